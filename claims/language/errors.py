@@ -1,0 +1,9 @@
+"""The two ways a run can stop early."""
+
+
+class BadInput(ValueError):
+    """The user's input cannot be used. The message names the cause."""
+
+
+class InternalError(RuntimeError):
+    """Two parts of the auditor disagree, so no verdict of this run can be trusted."""

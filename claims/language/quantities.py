@@ -1,0 +1,104 @@
+"""Exact quantities of the design. One entry here is all that a new one needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from flint import fmpq, fmpq_mat
+
+from claims.language.fact import Fact
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str
+    latex: str
+    degree: int  # multiplying X by a multiplies it by a**degree
+    compute: Callable[[fmpq_mat, tuple[int, ...]], fmpq | None]  # from X and S; None where it is undefined
+    facts: tuple[Fact, ...]  # offered to the prover, on each vector u and column j of a claim that names it
+    root: bool = False  # `compute` gives its square
+
+
+def _mean_squares(X: fmpq_mat) -> list[fmpq]:
+    return [sum(x * x for x in column) / X.nrows() for column in X.transpose().tolist()]
+
+
+def _incoherence(X: fmpq_mat, S: tuple[int, ...]) -> fmpq:
+    gram = (X.transpose() * X / X.nrows()).tolist()
+    return max(abs(entry - int(i == j)) for i, row in enumerate(gram) for j, entry in enumerate(row))
+
+
+def _irrepresentable(X: fmpq_mat, S: tuple[int, ...]) -> fmpq | None:
+    if not S:
+        return None
+    # pinv(A) = R' (A R')^+ for any R whose rows are a basis of A's row space, and A R' has independent columns.
+    on_support = fmpq_mat([[row[j] for j in S] for row in X.tolist()])
+    reduced, rank = on_support.rref()
+    if rank == 0:
+        return fmpq(0)
+    basis = fmpq_mat(reduced.tolist()[:rank]).transpose()
+    image = (on_support * basis).transpose()
+    coefficients = (basis * (image * image.transpose()).solve(image * X)).transpose().tolist()
+    return max((sum(map(abs, column)) for j, column in enumerate(coefficients) if j not in S), default=fmpq(0))
+
+
+QUANTITIES = {
+    quantity.name: quantity
+    for quantity in (
+        Quantity(
+            "col_min",
+            r"\mathrm{col}_{\min}",
+            1,
+            lambda X, S: min(_mean_squares(X)),
+            (
+                Fact("definition of col_min", "0 <= col_min <= col_max"),
+                Fact("definition of col_min", "col_min * sqrt(n) == min(norm2(X[:, k]) for k in range(d))"),
+            ),
+            root=True,
+        ),
+        Quantity(
+            "col_max",
+            r"\mathrm{col}_{\max}",
+            1,
+            lambda X, S: max(_mean_squares(X)),
+            (
+                Fact("definition of col_max", "0 <= col_min <= col_max"),
+                Fact("definition of col_max", "col_max * sqrt(n) == max(norm2(X[:, k]) for k in range(d))"),
+                Fact("triangle inequality over columns", "norm2(X @ u)**2 <= n * col_max**2 * norm1(u)**2"),
+                Fact("Cauchy-Schwarz on each column", "norminf(X.T @ p)**2 <= n * col_max**2 * norm2(p)**2"),
+            ),
+            root=True,
+        ),
+        Quantity(
+            "rank",
+            r"\mathrm{rank}(X)",
+            0,
+            lambda X, S: fmpq(X.rank()),
+            (Fact("rank of a matrix", "0 <= rank <= min(n, d)"),),
+        ),
+        Quantity(
+            "incoherence",
+            r"\mathrm{incoh}",
+            0,
+            _incoherence,
+            (
+                Fact("definition of incoherence", "incoherence >= 0"),
+                Fact("definition of incoherence", "norminf(X.T @ X @ u / n - u) <= incoherence * norm1(u)"),
+                Fact("definition of incoherence", "abs(norm2(X @ u)**2 / n - norm2(u)**2) <= incoherence * norm1(u)**2"),
+                Fact("definition of incoherence", "col_max**2 - 1 <= incoherence and 1 - col_min**2 <= incoherence"),
+            ),
+        ),
+        Quantity(
+            "irrepresentable",
+            r"\mathrm{irrep}",
+            0,
+            _irrepresentable,
+            (
+                Fact("definition of irrepresentable", "irrepresentable >= 0"),
+                Fact(
+                    "definition of irrepresentable",
+                    "norminf((X.T @ X @ u[S])[Sc]) <= irrepresentable * norminf((X.T @ X @ u[S])[S])",
+                ),
+            ),
+        ),
+    )
+}

@@ -1,0 +1,70 @@
+"""Every name that a formula may use."""
+
+from dataclasses import dataclass
+
+from claims.language.expr import Expr, Kind
+from claims.language.quantities import QUANTITIES
+
+
+@dataclass(frozen=True)
+class Word:
+    kind: Kind
+    latex: str
+    # The powers of a and b by which it changes when X is multiplied by a and Y by b. None: the hypotheses say.
+    scaling: tuple[int, int] | None
+
+
+_PARAMETER = (-1, 1)
+
+WORDS = {
+    "Y": Word("n", "Y", (0, 1)),
+    "eps": Word("n", r"\epsilon", (0, 1)),
+    "theta_star": Word("d", r"\theta^\ast", _PARAMETER),
+    "theta_hat": Word("d", r"\hat\theta", _PARAMETER),
+    "theta_alt": Word("d", r"\tilde\theta", _PARAMETER),
+    "Delta": Word("d", r"\Delta", _PARAMETER),
+    "n": Word("number", "n", (0, 0)),
+    "d": Word("number", "d", (0, 0)),
+    "s": Word("number", "s", (0, 0)),
+    "j": Word("column", "j", (0, 0)),
+    "lam": Word("number", r"\lambda", (1, 1)),
+    "kappa": Word("number", r"\kappa", (2, 0)),
+    "c_min": Word("number", r"c_{\min}", (2, 0)),
+    "c_max": Word("number", r"c_{\max}", (2, 0)),
+    "C": Word("number", "C", None),
+    "t": Word("number", "t", None),
+    "delta": Word("number", r"\delta", (0, 0)),
+    "sigma": Word("number", r"\sigma", (0, 1)),
+} | {quantity.name: Word("number", quantity.latex, (quantity.degree, 0)) for quantity in QUANTITIES.values()}
+
+FUNCTIONS = (
+    *("norm0", "norm1", "norm2", "norminf", "dot", "sqrt", "log", "exp", "abs", "sign", "min", "max", "sum"),
+    *("re", "compat", "prob", "all", "any", "some"),
+)
+RESERVED = frozenset({*WORDS, *FUNCTIONS, "X", "S", "Sc", "range"})
+
+POSITIVE = ("sigma", "delta", "C", "t", "lam")
+MINIMISERS = frozenset({"theta_hat", "theta_alt", "Delta"})
+NOISY = MINIMISERS | {"eps", "Y"}
+
+
+def noisy_names(expr: Expr) -> set[str]:
+    """The names outside any `prob` that depend on the noise."""
+    return {node.label for node in expr.walk(("prob",)) if node.op == "name" and node.label in NOISY}
+
+
+def depends_on_minimiser(expr: Expr) -> bool:
+    """False only if every minimiser gives `expr` one value. They all share X @ theta_hat and norm1(theta_hat)."""
+    if expr.op == "prob" or not expr.names & MINIMISERS:
+        return False
+    if expr.op == "X@":
+        return _depends_beyond_fit(expr.args[0])
+    if expr.op == "norm1" and expr.args[0].label in ("theta_hat", "theta_alt"):
+        return False
+    return expr.op == "name" or any(map(depends_on_minimiser, expr.args))
+
+
+def _depends_beyond_fit(vector: Expr) -> bool:
+    if vector.op in ("+", "-", "neg"):
+        return any(map(_depends_beyond_fit, vector.args))
+    return vector.op != "name" and depends_on_minimiser(vector)

@@ -1,0 +1,146 @@
+"""Lines 96-123: Theorem 9.4, its proof, and the end of the proof, which the notes do not have."""
+
+from claims import Chain, Claim
+from claims.lecture9 import basic_inequality
+
+PENALTY = "lam >= 2 * norminf(X.T @ eps) / n"
+HYPOTHESES = ["s > 0", "kappa > 0", PENALTY]
+PREDICTION = "norm2(X @ Delta)**2 / n <= 9 * lam**2 * s"
+ESTIMATION = "<= 3 / kappa * sqrt(s) * lam"
+NOISE = "2 * norminf(X.T @ eps) / n * norm1(Delta)"
+SLACK = "lam * (3 * norm1(Delta[S]) - norm1(Delta[Sc]))"
+
+cone = Claim(
+    "theorem-9.4/cone",
+    "norm1(Delta[Sc]) <= 3 * norm1(Delta[S])",
+    assume=HYPOTHESES,
+    expect="proved",
+    uses=[basic_inequality.lemma],
+    title="Δ lies in the cone",
+    where="line 119",
+)
+
+prediction = Claim(
+    "theorem-9.4/prediction",
+    assume=HYPOTHESES,
+    printed=f"{PREDICTION} * kappa",
+    corrected=f"{PREDICTION} / kappa",
+    expect="refuted",
+    expect_corrected="proved",
+    uses=[cone],
+    title="Theorem 9.4, prediction",
+    where="line 104",
+    note="A better conditioned design should tighten the bound, so κ divides. "
+    "The norm in line 100 has no subscript; the maximum norm is the intended reading.",
+)
+
+estimation = Claim(
+    "theorem-9.4/estimation",
+    f"norm2(Delta) {ESTIMATION}",
+    assume=HYPOTHESES,
+    expect="proved",
+    uses=[cone],
+    title="Theorem 9.4, estimation",
+    where="line 105",
+    note="The norm has no subscript; the Euclidean norm is the intended reading.",
+)
+
+for theorem, formula, verdict in [
+    (prediction, f"{PREDICTION} * kappa", "refuted"),
+    (estimation, f"norm2(Delta) {ESTIMATION}", "proved"),
+]:
+    Claim(
+        f"{theorem.id}/euclidean-noise",
+        formula,
+        assume=["s > 0", "kappa > 0", "lam >= 2 * norm2(X.T @ eps) / n"],
+        expect=verdict,
+        variant_of=theorem,
+        title=f"{theorem.entries[0].title}, with the ℓ2 norm in line 100",
+        where="lines 100-105",
+    )
+
+for norm, label, verdict in [("norm1", "ℓ1", "refuted"), ("norminf", "maximum", "proved")]:
+    Claim(
+        f"theorem-9.4/estimation/{norm}",
+        f"{norm}(Delta) {ESTIMATION}",
+        assume=HYPOTHESES,
+        expect=verdict,
+        variant_of=estimation,
+        title=f"Theorem 9.4, estimation, with the {label} norm of Δ",
+        where="line 105",
+    )
+
+Chain(
+    "theorem-9.4/basic",
+    "0",
+    "<= norm2(X @ Delta)**2 / (2*n)",
+    "<= dot(eps, X @ Delta) / n + lam * (norm1(theta_star) - norm1(theta_hat))",
+    proves=cone,
+    expect="proved",
+    title="Proof of Theorem 9.4, basic inequality",
+    where="line 111",
+)
+
+Chain(
+    "theorem-9.4/sparsity",
+    "norm1(theta_star) - norm1(theta_hat)",
+    "== norm1(theta_star[S]) - norm1(theta_star[S] + Delta[S]) - norm1(theta_hat[Sc])",
+    "== norm1(theta_star[S]) - norm1(theta_star[S] + Delta[S]) - norm1(Delta[Sc])",
+    proves=cone,
+    expect="proved",
+    title="Proof of Theorem 9.4, splitting over S",
+    where="line 115",
+)
+
+Chain(
+    "theorem-9.4/proof",
+    "0",
+    "<= norm2(X @ Delta)**2 / (2*n)",
+    f"<= {NOISE} + 2 * lam * (norm1(theta_star[S]) - norm1(theta_star[S] + Delta[S]) - norm1(Delta[Sc]))",
+    f"<= {NOISE} + 2 * lam * (norm1(Delta[S]) - norm1(Delta[Sc]))",
+    "<= lam * norm1(Delta[S]) + lam * norm1(Delta[Sc]) + 2 * lam * norm1(Delta[S]) - 2 * lam * norm1(Delta[Sc])",
+    f"== {SLACK}",
+    proves=cone,
+    expect="proved",
+    title="Proof of Theorem 9.4, the cone",
+    where="line 119",
+)
+
+Chain(
+    "theorem-9.4/ending",
+    "norm2(X @ Delta)**2 / n",
+    f"<= {SLACK}",
+    "<= 3 * lam * norm1(Delta[S])",
+    "<= 3 * lam * sqrt(s) * norm2(Delta)",
+    "<= 3 * lam * sqrt(s / kappa) * norm2(X @ Delta) / sqrt(n)",
+    proves=prediction,
+    expect="proved",
+    ours=True,
+    title="End of the proof, prediction",
+    where="after line 123",
+    note="The printed proof stops at the cone. Dividing the two ends by the root of the first gives the bound.",
+)
+
+Chain(
+    "theorem-9.4/ending-estimation",
+    "kappa * norm2(Delta)**2",
+    "<= norm2(X @ Delta)**2 / n",
+    "<= 9 * lam**2 * s / kappa",
+    proves=estimation,
+    expect="proved",
+    ours=True,
+    title="End of the proof, estimation",
+    where="after line 123",
+)
+
+Claim(
+    "theorem-9.4/l1-error",
+    "norm1(Delta) <= 12 * s * lam / kappa",
+    assume=HYPOTHESES,
+    expect="proved",
+    uses=[cone, estimation],
+    ours=True,
+    title="The ℓ1 bound that follows",
+    where="after line 123",
+    note="The cone and the estimation bound give this. Its worst case needs a growing d.",
+)

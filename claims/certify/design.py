@@ -1,0 +1,58 @@
+"""A rational design matrix, with what is computed from it once."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from operator import mul
+from typing import Any, TypeAlias
+
+from flint import fmpq, fmpq_mat
+
+from claims.certify.numbers import ZERO, Real
+
+Vector: TypeAlias = Sequence[Real]
+
+
+def dot(u: Vector, v: Vector) -> Real:
+    return sum(map(mul, u, v), ZERO)
+
+
+def norm1(v: Iterable[Real]) -> Real:
+    return sum(map(abs, v), ZERO)
+
+
+def times(matrix: fmpq_mat, v: Vector) -> list[Real]:
+    if set(map(type, v)) == {fmpq}:
+        return list((matrix * fmpq_mat(len(v), 1, v)).entries())
+    return [dot(row, v) for row in matrix.tolist()]
+
+
+def block(rows: Sequence[Vector], indices: Sequence[int]) -> fmpq_mat:
+    return fmpq_mat(len(indices), len(indices), [rows[i][k] for i in indices for k in indices])
+
+
+class Design:
+    def __init__(self, rows: Iterable[Iterable[fmpq]]) -> None:
+        self.rows = [list(row) for row in rows]
+        self.n, self.d = len(self.rows), len(self.rows[0])
+        self.matrix = fmpq_mat(self.rows)
+        self.transpose = self.matrix.transpose()
+        self.known: dict[Any, Any] = {}  # quantities and certificates, by name and support
+
+    @cached_property
+    def columns(self) -> list[list[fmpq]]:
+        return list(self.transpose.tolist())
+
+    @cached_property
+    def gram(self) -> fmpq_mat:
+        """X.T @ X / n."""
+        return self.transpose * self.matrix / self.n
+
+    def independent(self, indices: Sequence[int]) -> bool:
+        """Whether these columns are linearly independent."""
+        count = len(indices)
+        return count == 0 or (count <= self.n and fmpq_mat([self.columns[j] for j in indices]).rank() == count)
+
+    def curvature(self, v: Vector) -> fmpq:
+        """norm2(X @ v)**2 / n."""
+        fit = times(self.matrix, v)
+        return dot(fit, fit) / self.n

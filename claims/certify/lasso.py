@@ -1,0 +1,56 @@
+"""The KKT conditions, which hold exactly at the minimisers of norm2(Y - X @ theta)**2 / 2 + mu * norm1(theta)."""
+
+from dataclasses import dataclass
+from operator import sub
+
+from flint import fmpq
+
+from claims.certify.design import Design, Vector, times
+from claims.certify.numbers import ZERO, Real, between, bounds
+from claims.language.errors import BadInput
+
+
+class BadCertificate(BadInput):
+    """Evidence that does not show what it is offered for."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """theta = at_zero + mu * per_mu. The second part lets rationals describe a solution at an irrational mu."""
+
+    at_zero: Vector
+    per_mu: Vector | None = None
+
+    def at(self, mu: fmpq) -> Vector:
+        return [a + mu * b for a, b in zip(self.at_zero, self.per_mu, strict=True)] if self.per_mu else self.at_zero
+
+
+def correlations(design: Design, Y: Vector, theta: Vector) -> list[fmpq]:
+    return times(design.transpose, list(map(sub, Y, times(design.matrix, theta))))
+
+
+def _tight_columns(design: Design, Y: Vector, mu: fmpq, theta: Vector) -> set[int]:
+    tight = set()
+    for j, (c, coefficient) in enumerate(zip(correlations(design, Y, theta), theta, strict=True)):
+        if abs(c) > mu or (coefficient and c != (mu if coefficient > ZERO else -mu)):
+            raise BadCertificate(f"is no Lasso solution: the KKT condition fails at coordinate {j}")
+        if abs(c) == mu:
+            tight.add(j)
+    return tight
+
+
+def certify_solution(design: Design, Y: Vector, mu: Real, solution: Solution) -> tuple[Vector, list[int]]:
+    """The minimiser, and columns that include the support of every minimiser. Raises BadCertificate if it is none.
+
+    While the signs stay fixed the conditions are linear in mu, so the two ends of mu's enclosure vouch for all of it.
+    """
+    low, high = bounds(mu)
+    first = solution.at(low)
+    tight = _tight_columns(design, Y, low, first)
+    if low == high:
+        return first, sorted(tight)
+    last = solution.at(high)
+    tight |= _tight_columns(design, Y, high, last)
+    if any(a * b <= ZERO and (a or b) for a, b in zip(first, last, strict=True)):
+        raise BadCertificate("is no Lasso solution: its signs change within the enclosure of lam")
+    return [between(min(pair), max(pair)) for pair in zip(first, last, strict=True)], sorted(tight)

@@ -1,0 +1,183 @@
+"""Real numbers that are never rounded: rationals, signed square roots of rationals, and enclosing intervals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from flint import arb, ctx, fmpq
+
+Real: TypeAlias = Any  # fmpq, Root or Interval; they share Python's + - * and unary minus
+
+ZERO, ONE = fmpq(0), fmpq(1)
+PRECISION = 96  # bits
+MAX_EXP = 4096  # beyond this argument, exp is not computed
+
+
+class Undefined(ArithmeticError):
+    """The value does not exist, or the enclosures cannot show that it does."""
+
+
+class _Irrational:
+    def __add__(self, other: Real) -> Real:
+        if type(other) is fmpq and not other:
+            return self
+        if type(self) is Root and type(other) is Root and type(ratio := other * inverse(self)) is fmpq:
+            return self * (ratio + 1)
+        (a, b), (c, d) = bounds(self), bounds(other)
+        return between(a + c, b + d)
+
+    def __mul__(self, other: Real) -> Real:
+        if type(self) is Root and type(other) is not Interval:
+            return _root(self.signed_square * _signed_square(other))
+        ends = [x * y for x in bounds(self) for y in bounds(other)]
+        return between(min(ends), max(ends))
+
+    def __neg__(self) -> Real:
+        return self * -ONE
+
+    def __sub__(self, other: Real) -> Real:
+        return self + -other
+
+    def __rsub__(self, other: Real) -> Real:
+        return -self + other
+
+    def __abs__(self) -> Real:
+        if type(self) is Root:
+            return Root(abs(self.signed_square))
+        low, high = bounds(self)
+        return between(max(low, -high, ZERO), max(-low, high))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+@dataclass(frozen=True)
+class Root(_Irrational):
+    """The irrational x with x * abs(x) == signed_square. Norms stay exact in this form, so equality is decided."""
+
+    signed_square: fmpq
+
+
+@dataclass(frozen=True)
+class Interval(_Irrational):
+    """Some number from low to high, ends included."""
+
+    low: fmpq
+    high: fmpq
+
+
+def between(low: fmpq, high: fmpq) -> Real:
+    return low if low == high else Interval(low, high)
+
+
+def _signed_square(x: Real) -> fmpq:
+    return x.signed_square if type(x) is Root else x * abs(x)
+
+
+def _root(signed_square: fmpq) -> Real:
+    size = abs(signed_square)
+    if size.p.is_square() and size.q.is_square():
+        return size.sqrt() if signed_square >= ZERO else -size.sqrt()
+    return Root(signed_square)
+
+
+def bounds(x: Real) -> tuple[fmpq, fmpq]:
+    if type(x) is Interval:
+        return x.low, x.high
+    if type(x) is not Root:
+        return x, x
+    size = abs(x.signed_square)
+    floor, scale = ((size.p * size.q) << 2 * PRECISION).isqrt(), size.q << PRECISION
+    low, high = fmpq(floor, scale), fmpq(floor + 1, scale)
+    return (low, high) if x.signed_square > ZERO else (-high, -low)
+
+
+def signs(x: Real, y: Real = ZERO) -> tuple[int, int]:
+    """The least and the greatest sign that x - y can have."""
+    if type(x) is Interval or type(y) is Interval:
+        (a, b), (c, d) = bounds(x), bounds(y)
+        return (a > d) - (a < d), (b > c) - (b < c)
+    if type(x) is Root or type(y) is Root:
+        x, y = _signed_square(x), _signed_square(y)
+    only = (x > y) - (x < y)
+    return only, only
+
+
+def sign(x: Real) -> Real:
+    return between(*map(fmpq, signs(x)))
+
+
+def inverse(x: Real) -> Real:
+    least, greatest = signs(x)
+    if least <= 0 <= greatest:
+        raise Undefined("division by zero" if least == greatest else "a divisor may be zero")
+    if type(x) is Interval:
+        return Interval(1 / x.high, 1 / x.low)
+    return Root(1 / x.signed_square) if type(x) is Root else 1 / x
+
+
+def sqrt(x: Real) -> Real:
+    if signs(x)[0] < 0:
+        raise Undefined("the root of a number that may be negative")
+    if type(x) is fmpq:
+        return _root(x)
+    low, high = bounds(x)
+    return between(bounds(_root(low))[0], bounds(_root(high))[1])
+
+
+def _increasing(function: str, x: Real) -> Real:
+    with ctx.workprec(PRECISION):
+        low, high = (getattr(arb(end), function)() for end in bounds(x))
+        return between(low.mid().fmpq() - low.rad().fmpq(), high.mid().fmpq() + high.rad().fmpq())
+
+
+def log(x: Real) -> Real:
+    if signs(x)[0] <= 0:
+        raise Undefined("the logarithm of a number that may not be positive")
+    return _increasing("log", x)
+
+
+def exp(x: Real) -> Real:
+    low, high = bounds(x)
+    if high > MAX_EXP:
+        raise Undefined("an exponential too large to enclose")
+    if low < -MAX_EXP:
+        return Interval(ZERO, bounds(_increasing("exp", max(high, fmpq(-MAX_EXP))))[1])
+    return _increasing("exp", x)
+
+
+def power(x: Real, k: int) -> Real:
+    if k < 0:
+        return inverse(power(x, -k))
+    if type(x) is Root:
+        return _root((x.signed_square if k % 2 else abs(x.signed_square)) ** k)
+    if type(x) is fmpq or k == 0:
+        return bounds(x)[0] ** k
+    low, high = bounds(x if k % 2 else abs(x))
+    return between(low**k, high**k)
+
+
+def greatest(values: Iterable[Real]) -> Real:
+    values = list(values)
+    if not values:
+        raise Undefined("an extreme over no coordinates")
+    kinds = set(map(type, values))
+    if Interval in kinds:
+        lows, highs = zip(*map(bounds, values), strict=True)
+        return between(max(lows), max(highs))
+    return max(values, key=_signed_square) if Root in kinds else max(values)
+
+
+def least(values: Iterable[Real]) -> Real:
+    return -greatest(-x for x in values)
+
+
+def approximate(x: Real) -> float:
+    """For ranking and display only."""
+    low, high = bounds(x)
+    middle = low if low is high else (low + high) / 2
+    try:
+        return float(middle)
+    except OverflowError:
+        return 1e308 if middle > ZERO else -1e308

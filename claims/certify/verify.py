@@ -1,0 +1,33 @@
+"""Re-check stored counterexamples from their JSON alone."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from claims.certify.evaluate import FALSE, World
+from claims.certify.instance import read_instance
+from claims.language.errors import BadInput
+from claims.language.statement import Statement
+
+
+def objection(statement: Statement, data: Any) -> str | None:
+    """Why `data` does not refute the statement, or None if it does."""
+    try:
+        world = World(statement, read_instance(data, statement))
+        for label in world.instance.solutions:
+            world.minimiser(label)
+        truth = world.judge(statement.conclusion)
+    except BadInput as problem:
+        return str(problem)
+    if truth is None:
+        return "the instance does not certainly meet the hypotheses"
+    return None if truth is FALSE else f"the conclusion is not broken there (it is judged: {truth.value})"
+
+
+def stored_refutations(record: dict[str, Any]) -> Iterator[tuple[str, Statement, Any]]:
+    """Each statement that a claim's record calls refuted, with its label and its counterexample."""
+    if record.get("verdict") == "refuted" or "counterexample" in record:
+        yield "counterexample", Statement.from_json(record), record.get("counterexample")
+    for key, value in record.items():
+        for part in value if isinstance(value, list) else [value]:
+            if isinstance(part, dict) and key != "counterexample":
+                yield from ((key, statement, data) for _, statement, data in stored_refutations(part))

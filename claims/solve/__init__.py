@@ -1,0 +1,1 @@
+"""Proposes solutions and certificates. Nothing here is trusted: `claims.certify` checks all of it."""

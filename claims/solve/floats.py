@@ -1,0 +1,62 @@
+"""Between exact rationals and the floats that guide the proposals."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from claims.certify.design import Design
+from claims.certify.numbers import ONE, ZERO
+
+Array: TypeAlias = NDArray[Any]
+
+
+def scaled(values: Iterable[fmpq]) -> tuple[Array, fmpq]:
+    """Floats of size at most 1, and the exact factor that restores them, so that nothing overflows."""
+    values = list(values)
+    scale = max(map(abs, values)) or ONE
+    return np.array([float(x / scale) for x in values]), scale
+
+
+def scaled_design(design: Design) -> tuple[Array, fmpq]:
+    if "floats" not in design.known:
+        entries, scale = scaled(design.matrix.entries())
+        design.known["floats"] = entries.reshape(design.n, design.d), scale
+    return design.known["floats"]  # type: ignore[no-any-return]
+
+
+def exact(x: float | Fraction) -> fmpq:
+    return fmpq(*x.as_integer_ratio())
+
+
+def simplest(low: fmpq, high: fmpq) -> fmpq:
+    """The rational with the smallest denominator from low to high."""
+    if low <= ZERO <= high:
+        return ZERO
+    if high < ZERO:
+        return -simplest(-high, -low)
+    wholes = []
+    while (whole := low.ceil()) > high:
+        wholes.append(whole - 1)
+        low, high = 1 / (high - whole + 1), 1 / (low - whole + 1)
+    result = fmpq(whole)
+    for whole in reversed(wholes):
+        result = whole + 1 / result
+    return result
+
+
+def near(x: float, relative: float) -> fmpq:
+    """A simple rational within a relative distance of x."""
+    if not math.isfinite(x):
+        return ZERO
+    return simplest(exact(x - abs(x) * relative), exact(x + abs(x) * relative))
+
+
+def on_grid(values: Array, bits: int = 24) -> list[fmpq]:
+    """Small integers in nearly the proportions of `values`."""
+    largest = np.abs(values).max() or 1.0
+    return [fmpq(int(k)) for k in np.rint(np.nan_to_num(values / largest) * 2**bits)]

@@ -1,0 +1,65 @@
+"""The proposer that the search and the commands hand to the trusted core."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq, fmpq_mat
+
+from claims.certify.curvature import Certificate
+from claims.certify.design import Design, Vector
+from claims.certify.instance import rational, read_design, vector
+from claims.certify.lasso import BadCertificate, Solution, certify_solution
+from claims.certify.numbers import ZERO, Real, Undefined, bounds
+from claims.language.errors import BadInput
+from claims.solve.curvature import propose_certificate
+from claims.solve.pivots import Signs, active_system, pivot, solution_set
+from claims.solve.stacked import propose_signs
+
+# Above this many entries of X, one call of cvxpy costs less than pivoting from zero.
+_LARGE = 2000
+
+
+@dataclass
+class Solver:
+    signs: Signs | None = field(default=None)  # a guess: from cvxpy, or from a neighbouring instance
+    refined: bool = False  # spend a semidefinite program on each RE constant
+
+    def solution(self, design: Design, Y: Vector, mu: Real) -> Solution:
+        low, high = bounds(mu)
+        if self.signs is None:
+            self.signs = propose_signs([(design, Y, low)])[0] if design.n * design.d > _LARGE else {}
+        theta = pivot(design, Y, low, {j: sign for j, sign in self.signs.items() if j < design.d})
+        self.signs = signs = {j: 1 if x > ZERO else -1 for j, x in enumerate(theta) if x}
+        if low == high:
+            return Solution(theta)
+        slopes = {}
+        if signs:
+            pattern = fmpq_mat(len(signs), 1, [-sign for sign in signs.values()])
+            slopes = dict(zip(signs, active_system(design, list(signs))[1].solve(pattern).entries(), strict=True))
+        per_mu = [slopes.get(j, ZERO) for j in range(design.d)]
+        solution = Solution([x - low * slope for x, slope in zip(theta, per_mu, strict=True)], per_mu)
+        try:
+            certify_solution(design, Y, mu, solution)
+        except BadCertificate:
+            raise Undefined("the solution path has a kink within the enclosure of lam") from None
+        return solution
+
+    def minimisers(self, design: Design, theta: Vector, mu: Real, Y: Vector) -> list[Solution]:
+        return [Solution(other) for other in solution_set(design, theta, mu, Y)] if type(mu) is fmpq else []
+
+    def certificate(self, design: Design, what: str, S: tuple[int, ...], alpha: fmpq) -> Certificate:
+        key = ("proposal", what, S, str(alpha), self.refined)
+        if key not in design.known:
+            design.known[key] = propose_certificate(design, what, S, alpha, self.refined)
+        return design.known[key]  # type: ignore[no-any-return]
+
+
+def solve_plain(X: Iterable[Iterable[Any]], Y: Iterable[Any], lam: Any) -> tuple[Fraction, ...]:
+    design = read_design([list(row) if isinstance(row, Iterable) else row for row in X])
+    problem = design, vector(list(Y), design.n, "Y"), design.n * rational(lam, "lam")
+    if problem[2] <= ZERO:
+        raise BadInput("lam must be positive")
+    theta, _ = certify_solution(*problem, Solver(propose_signs([problem])[0]).solution(*problem))
+    return tuple(Fraction(int(x.p), int(x.q)) for x in theta)

@@ -38,6 +38,9 @@ class Design:
         self.transpose = self.matrix.transpose()
         self.known: dict[Any, Any] = {}  # quantities and certificates, by name and support
 
+    def __reduce__(self) -> tuple[type["Design"], tuple[list[list[fmpq]]]]:
+        return Design, (self.rows,)
+
     @cached_property
     def columns(self) -> list[list[fmpq]]:
         return list(self.transpose.tolist())

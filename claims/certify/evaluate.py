@@ -135,7 +135,7 @@ class World:
                 wanted = (0, 0) if label == "lam" and self.setting.zero_penalty else (1, 1)
                 if signs(self.value(name(label))) != wanted and label in POSITIVE:
                     return False
-            return not self.setting.probabilistic or bool(self._outcomes)
+            return not self.setting.probabilistic or bool(self.outcomes)
         except Undefined:
             return False
 
@@ -147,7 +147,7 @@ class World:
 
     def evidence(self) -> Instance:
         """The instance with exactly the evidence that was used, so that it can be judged again with no proposer."""
-        worlds = [world for _, world in vars(self).get("_outcomes", ())]
+        worlds = [world for _, world in vars(self).get("outcomes", ())]
         defined = {label: self._values.get(name(label)) for label in self.setting.definitions}
         return replace(
             self.instance,
@@ -287,7 +287,9 @@ class World:
     @cached_property
     def problem(self) -> tuple[Design, Vector, Real]:
         """X, Y and mu."""
-        return self.design, self.value(name("Y", "n")), self.value(self.setting.mu)
+        if signs(mu := self.value(self.setting.mu))[0] < 0:
+            raise Undefined("lam may be negative")
+        return self.design, self.value(name("Y", "n")), mu
 
     def minimiser(self, label: str) -> tuple[Vector, Sequence[int]]:
         solution = self.instance.solutions.get(label) or self._proposer(label).solution(*self.problem)
@@ -307,12 +309,15 @@ class World:
         """True only if there is one minimiser: all share one fit, and the columns they may use are independent."""
         return self.design.independent(self._first_minimiser[1])
 
-    def other_minimisers(self) -> list[Solution]:
-        """Further vertices of the solution set and points inside it, yet to be checked."""
+    @cached_property
+    def alternatives(self) -> list[World]:
+        """This instance with other vertices of the solution set, and a point inside it, as theta_hat."""
         if self.proposer is None or self.unique:
             return []
         design, Y, mu = self.problem
-        return self.proposer.minimisers(design, self._first_minimiser[0], mu, Y)
+        first, others = self._solutions["theta_hat"], self.proposer.minimisers(design, self._first_minimiser[0], mu, Y)
+        pairs = [(other, first) for other in others] + [(first, other) for other in others[:1]]
+        return [self.varied(solutions={"theta_hat": hat, "theta_alt": alt}) for hat, alt in pairs]
 
     def varied(self, **changes: Any) -> World:
         world = World(self.setting, replace(self.instance, **changes), self.proposer)
@@ -324,14 +329,14 @@ class World:
         if truth is TRUE or not depends_on_minimiser(statement) or self.unique:
             return truth
         alternative = self.instance.solutions.get("theta_alt", self._solutions["theta_hat"])
-        for witness in self.instance.witnesses or self.other_minimisers():
+        for witness in self.instance.witnesses or [world.instance.solutions["theta_hat"] for world in self.alternatives]:
             if self.varied(solutions={"theta_hat": witness, "theta_alt": alternative}).truth(statement) is TRUE:
                 self._witnesses.append(witness)
                 return TRUE
         return UNDEFINED if truth is UNDEFINED else UNDECIDED
 
     @cached_property
-    def _outcomes(self) -> list[tuple[fmpq, World]]:
+    def outcomes(self) -> list[tuple[fmpq, World]]:
         instance, variance = self.instance, bounds(numbers.power(self.value(name("sigma")), 2))[0]
         stored = instance.outcomes
         return [
@@ -342,7 +347,7 @@ class World:
     def _probability(self, event: Expr) -> Real:
         """An outcome counts when the event holds for every minimiser, so one minimiser can only rule it out."""
         low, high, invariant = ZERO, ONE, not depends_on_minimiser(event)
-        for mass, world in self._outcomes:
+        for mass, world in self.outcomes:
             truth = world.truth(event)
             if truth is UNDEFINED:
                 raise Undefined("the event is undefined for some noise")

@@ -16,6 +16,7 @@ class Quantity:
     compute: Callable[[fmpq_mat, tuple[int, ...]], fmpq | None]  # from X and S; None where it is undefined
     facts: tuple[Fact, ...]  # offered to the prover, on each vector u and column j of a claim that names it
     root: bool = False  # `compute` gives its square
+    defined: str = "n > 0"  # exactly where `compute` gives a number
 
 
 def _mean_squares(X: fmpq_mat) -> list[fmpq]:
@@ -51,7 +52,7 @@ QUANTITIES = {
             lambda X, S: min(_mean_squares(X)),
             (
                 Fact("definition of col_min", "0 <= col_min <= col_max"),
-                Fact("definition of col_min", "col_min * sqrt(n) == min(norm2(X[:, k]) for k in range(d))"),
+                Fact("definition of col_min", "n * col_min**2 == min(norm2(X[:, k])**2 for k in range(d))"),
             ),
             root=True,
         ),
@@ -62,9 +63,9 @@ QUANTITIES = {
             lambda X, S: max(_mean_squares(X)),
             (
                 Fact("definition of col_max", "0 <= col_min <= col_max"),
-                Fact("definition of col_max", "col_max * sqrt(n) == max(norm2(X[:, k]) for k in range(d))"),
-                Fact("triangle inequality over columns", "norm2(X @ u)**2 <= n * col_max**2 * norm1(u)**2"),
-                Fact("Cauchy-Schwarz on each column", "norminf(X.T @ p)**2 <= n * col_max**2 * norm2(p)**2"),
+                Fact("definition of col_max", "n * col_max**2 == max(norm2(X[:, k])**2 for k in range(d))"),
+                Fact("triangle inequality over columns", "norm2(X @ u)**2 <= n * col_max**2 * norm1(u)**2", tier=2),
+                Fact("Cauchy-Schwarz on each column", "norminf(X.T @ p)**2 <= n * col_max**2 * norm2(p)**2", tier=2),
             ),
             root=True,
         ),
@@ -73,7 +74,7 @@ QUANTITIES = {
             r"\mathrm{rank}(X)",
             0,
             lambda X, S: fmpq(X.rank()),
-            (Fact("rank of a matrix", "0 <= rank <= min(n, d)"),),
+            (Fact("rank of a matrix", "0 <= rank and rank <= n and rank <= d and (rank == d or rank <= d - 1)"),),
         ),
         Quantity(
             "incoherence",
@@ -82,7 +83,7 @@ QUANTITIES = {
             _incoherence,
             (
                 Fact("definition of incoherence", "incoherence >= 0"),
-                Fact("definition of incoherence", "norminf(X.T @ X @ u / n - u) <= incoherence * norm1(u)"),
+                Fact("definition of incoherence", "norminf(X.T @ X @ u / n - u) <= incoherence * norm1(u)", tier=2),
                 Fact("definition of incoherence", "abs(norm2(X @ u)**2 / n - norm2(u)**2) <= incoherence * norm1(u)**2"),
                 Fact("definition of incoherence", "col_max**2 - 1 <= incoherence and 1 - col_min**2 <= incoherence"),
             ),
@@ -99,6 +100,7 @@ QUANTITIES = {
                     "norminf((X.T @ X @ u[S])[Sc]) <= irrepresentable * norminf((X.T @ X @ u[S])[S])",
                 ),
             ),
+            defined="s > 0",
         ),
     )
 }

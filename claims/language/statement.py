@@ -12,7 +12,7 @@ from claims.language.expr import Expr, Kind, conjuncts, isolate, name, number
 from claims.language.parse import Declared, parse
 from claims.language.spelling import respell
 from claims.language.text import text
-from claims.language.vocabulary import MINIMISERS, POSITIVE, RESERVED, noisy_names
+from claims.language.vocabulary import MINIMISERS, POSITIVE, RESERVED, depends_on_minimiser, noisy_names
 
 LOSS_SCALE, PENALTY_SCALE = "1/(2*n)", "1"
 MAX_HYPOTHESES = 32
@@ -108,6 +108,21 @@ class Statement:
                     found[label] = hypothesis, value
                     break
         return found
+
+    @cached_property
+    def varies_with_minimiser(self) -> bool:
+        return any(map(depends_on_minimiser, self.parts))
+
+    @cached_property
+    def setting(self) -> Statement:
+        """The same hypotheses and free names with an empty conclusion: statements that share it share instances."""
+        free = {*self.free_scalars, *dict(self.free_vectors)} & self.conclusion.names
+        kinds = dict(self.declared)
+        terms = [label if kinds.get(label, "number") == "number" else f"norm1({label})" for label in sorted(free - {"lam"})]
+        terms += ["theta_star[j]"] * ("j" in self.names)
+        solved = "norm1(theta_hat)" if self.names & MINIMISERS else "0"
+        terms.append(f"prob({solved} > 0)" if self.probabilistic else solved)
+        return replace(self, formula=" + ".join(terms) + " == 0")
 
     def concluding(self, conclusion: Expr) -> Statement:
         return replace(self, formula=text(conclusion))

@@ -1,0 +1,1 @@
+"""Proofs for every n and d: norms and inner products become real unknowns, and z3 derives the claim from base facts."""

@@ -1,0 +1,1 @@
+"""Looks for counterexamples. A bug here may lose one; it cannot make one, since `claims.certify` judges them all."""

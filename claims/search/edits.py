@@ -1,0 +1,92 @@
+"""Changes to an instance. Each returns a new instance without evidence."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from flint import fmpq
+
+from claims.certify.design import Design, Vector, dot
+from claims.certify.instance import Instance
+from claims.certify.numbers import ONE, ZERO, Real, bounds, inverse, sqrt
+from claims.language.statement import Statement
+from claims.solve.floats import simplest
+
+Arrays = dict[str, list[fmpq]]
+
+
+def changed(instance: Instance, **changes: Any) -> Instance:
+    kept = {key: getattr(instance, key) for key in ("design", "theta_star", "eps", "scalars", "vectors", "j", "law")}
+    return Instance(**kept | changes)
+
+
+def arrays(instance: Instance) -> Arrays:
+    """Every number of the instance, by name: X row by row, and a scalar as a list of one."""
+    return {
+        "X": list(instance.design.matrix.entries()),
+        "theta_star": list(instance.theta_star),
+        "eps": list(instance.eps),
+        **{label: [x] for label, x in instance.scalars.items()},
+        **{label: list(v) for label, v in instance.vectors.items()},
+    }
+
+
+def with_arrays(instance: Instance, new: Mapping[str, Vector]) -> Instance:
+    changes: dict[str, Any] = {label: new[label] for label in ("theta_star", "eps") if label in new}
+    if "X" in new:
+        d = instance.design.d
+        changes["design"] = Design(new["X"][i : i + d] for i in range(0, len(new["X"]), d))
+    scalars = {label: new[label][0] if label in new else x for label, x in instance.scalars.items()}
+    vectors = {label: new.get(label, v) for label, v in instance.vectors.items()}
+    return changed(instance, scalars=scalars, vectors=vectors, **changes)
+
+
+def rescaled(instance: Instance, factors: Mapping[str, fmpq]) -> Instance:
+    old = arrays(instance)
+    return with_arrays(instance, {label: [x * k for x in old[label]] for label, k in factors.items() if label in old})
+
+
+def in_other_units(setting: Statement, instance: Instance, a: fmpq, b: fmpq) -> Instance:
+    """The same problem with X multiplied by a and Y by b."""
+    vectors = {label: b if kind == "n" else b / a for label, kind in setting.free_vectors}
+    return rescaled(instance, {"X": a, "theta_star": b / a, "eps": b, "lam": a * b, "sigma": b, **vectors})
+
+
+def selected(setting: Statement, instance: Instance, rows: Sequence[int], columns: Sequence[int]) -> Instance:
+    """These rows and columns, which may repeat. The index -1 gives zeros."""
+
+    def part(v: Vector, indices: Sequence[int]) -> list[fmpq]:
+        return [ZERO if i < 0 else v[i] for i in indices]
+
+    X = instance.design.rows
+    return changed(
+        instance,
+        design=Design([ZERO] * len(columns) if i < 0 else part(X[i], columns) for i in rows),
+        theta_star=part(instance.theta_star, columns),
+        eps=part(instance.eps, rows),
+        vectors={k: part(instance.vectors[k], rows if kind == "n" else columns) for k, kind in setting.free_vectors},
+        j=columns.index(instance.j) if instance.j in columns else 0,
+    )
+
+
+def rounded(x: Real, relative: fmpq) -> fmpq:
+    middle = bounds(x)[0]
+    return simplest(middle - abs(middle) * relative, middle + abs(middle) * relative)
+
+
+def normalised(design: Design) -> Design:
+    """Columns of norm sqrt(n) exactly, in nearly the same directions."""
+    return Design(zip(*map(_on_sphere, design.columns), strict=True))
+
+
+def _on_sphere(column: Vector) -> Vector:
+    corner = [-ONE if x < ZERO else ONE for x in column]
+    if not any(column):
+        return corner
+    factor = inverse(sqrt(dot(column, column) / len(column)))
+    if type(factor) is fmpq:
+        return [x * factor for x in column]
+    # A rational line from one rational point of the sphere meets it in another.
+    line = [fmpq(math.floor(bounds(x * factor)[0] * 256), 256) + c for x, c in zip(column, corner, strict=True)]
+    step = 2 * dot(corner, line) / dot(line, line)
+    return [step * x - c for x, c in zip(line, corner, strict=True)]

@@ -1,0 +1,75 @@
+"""How near an instance comes to breaking a statement, on its worst minimiser. The floats only steer the search."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from claims.certify.evaluate import FALSE, TRUE, UNDECIDED, UNDEFINED, Truth, World
+from claims.certify.numbers import Undefined, approximate
+from claims.language.expr import BINDERS, COMPARISONS, Expr, number
+from claims.language.statement import Statement
+from claims.language.vocabulary import depends_on_minimiser
+
+_SEVERITY = {None: 0, TRUE: 1, UNDECIDED: 2, UNDEFINED: 3, FALSE: 4}
+
+
+@dataclass(frozen=True)
+class Case:
+    world: World
+    truth: Truth | None  # None: the hypotheses do not certainly hold
+    margin: float  # from -1 to 1; above 0 the conclusion fails
+
+    @property
+    def valid(self) -> bool:
+        return self.truth not in (None, UNDEFINED)
+
+
+def margin(world: World, statement: Expr, holds: bool = True) -> float:
+    """Positive where the statement is not as `holds` wants it."""
+    op = statement.op
+    if op == "not":
+        return margin(world, statement.args[0], not holds)
+    if op in ("and", "or", "all", "any"):
+        parts = statement.args if op in ("and", "or") else world.bodies(statement)
+        worst, default = (max, -1.0) if (op in ("and", "all")) == holds else (min, 1.0)
+        return worst((margin(world, part, holds) for part in parts), default=default)
+    try:
+        left, right = (approximate(world.value(side)) for side in statement.args) if op in COMPARISONS else (0, 0)
+    except Undefined:
+        return -1.0
+    if left == right == 0:
+        return 1.0 if world.truth(statement) is (FALSE if holds else TRUE) else -1.0
+    excess = (left / 2 - right / 2) / (abs(left) / 2 + abs(right) / 2 or 1)
+    excess = {"<": excess, ">": -excess, "=": abs(excess), "!": -abs(excess)}[op[0]]
+    return excess if holds else -excess
+
+
+def event_slope(world: World, statement: Expr) -> float:
+    """The margin with each probability blurred by how near its event is to turning: a probability alone is flat."""
+    soft = {}
+    for node in statement.walk(("prob", *BINDERS)):
+        if node.op == "prob":
+            blurred = sum(float(mass) * (1 - margin(each, node.args[0])) / 2 for mass, each in world.outcomes)
+            soft[node] = number(Fraction(round(blurred * 4096), 4096))
+    return margin(world, statement.replace(soft))
+
+
+def minimiser_worlds(statement: Statement, world: World) -> Iterator[World]:
+    """The world itself, and where it matters, the same instance with each other minimiser."""
+    yield world
+    if not statement.varies_with_minimiser or world.instance.solutions or not world.in_setting:
+        return
+    if all(world.meets(h) for h in statement.hypotheses if not depends_on_minimiser(h)):
+        try:
+            yield from world.alternatives
+        except Undefined:
+            return
+
+
+def examine(statement: Statement, world: World) -> Case:
+    """The worst case among the minimisers."""
+    cases = []
+    for each in minimiser_worlds(statement, world):
+        truth = each.judge(statement.conclusion)
+        cases.append(Case(each, truth, -2.0 if truth in (None, UNDEFINED) else margin(each, statement.conclusion)))
+    return cases[0] if len(cases) == 1 else max(cases, key=lambda case: (_SEVERITY[case.truth], case.margin))

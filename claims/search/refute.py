@@ -1,0 +1,69 @@
+"""The search for one statement's counterexample: the survey's, or else evolution's, or else the walk's."""
+
+from collections.abc import Iterator
+from itertools import cycle, islice
+from random import Random
+
+import numpy as np
+
+from claims.certify.evaluate import FALSE, World
+from claims.certify.instance import Instance
+from claims.language.statement import Statement
+from claims.search.evolve import evolve, families
+from claims.search.margin import event_slope, examine
+from claims.search.settle import settle
+from claims.search.shrink import BUDGET, shrink, size
+from claims.search.survey import Tally
+from claims.search.walk import walk
+from claims.solve.lasso import Solver
+
+WALK = 300  # steps in a round
+
+
+def guided(statement: Statement, seed: int, rounds: float, beat: float | None = None) -> Iterator[World]:
+    """Exact worlds from evolution. One round is one run on each family."""
+    plans, random = families(statement), np.random.default_rng(abs(seed))
+    for family, generations in islice(cycle(plans), round(rounds * len(plans))):
+        for instance in evolve(statement, family, generations, random, beat):
+            yield settle(statement.setting, instance, Solver())
+
+
+def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None:
+    """Go on from a survey until the tally holds a counterexample or the rounds are spent."""
+    random, found = Random(seed), Tally(closest=tally.closest)
+
+    def score(world: World) -> float:
+        case = examine(statement, world)
+        found.add(case)
+        if statement.probabilistic and case.valid:
+            return case.margin / 4 + event_slope(world, statement.conclusion)
+        return case.margin
+
+    def steps() -> Iterator[object]:
+        for count in range(int(np.ceil(rounds))):
+            share = min(1, rounds - count)
+            yield from map(score, guided(statement, seed * 100 + count, share))
+            starts = [instance for _, instance in found.closest if size(instance)[0] <= 200]
+            length = WALK * share * (1 if families(statement) else 3)
+            yield from walk(statement.setting, random.sample(starts, min(2, len(starts))), score, int(length), random)
+
+    for _ in steps() if not tally.counterexamples else ():
+        if found.counterexamples:
+            break
+    tally.counterexamples, tally.closest = tally.counterexamples or found.counterexamples, found.closest
+    tally.counts["searched"] += found.counts["valid"]
+
+
+def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
+    """The tally's counterexample, shrunk."""
+
+    def accept(world: World) -> World | None:
+        case = examine(statement, world)
+        return case.world if case.truth is FALSE else None
+
+    starts = tally.counterexamples[:2]
+    for world in guided(statement, seed, 0.4) if 1 < size(starts[0])[0] < 100 else ():
+        if (refuting := accept(world)) is not None:
+            starts.append(refuting.evidence())
+            break
+    return min((shrink(statement.setting, start, accept, BUDGET // len(starts)) for start in starts), key=size)

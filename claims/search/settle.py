@@ -1,0 +1,188 @@
+"""Moves an instance until it meets the hypotheses. The moves are read off the hypotheses themselves."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import product
+
+from flint import fmpq
+
+from claims.certify.design import Design
+from claims.certify.evaluate import TRUE, World
+from claims.certify.instance import MAX_ROWS, Instance
+from claims.certify.numbers import ONE, ZERO, Undefined, approximate, bounds, inverse, sqrt
+from claims.language.expr import COMPARISONS, Expr, constant, isolate, name
+from claims.language.quantities import QUANTITIES
+from claims.language.statement import Statement
+from claims.language.vocabulary import MINIMISERS, POSITIVE
+from claims.search.edits import changed, normalised, rescaled, rounded, selected, with_arrays
+from claims.solve.floats import near, simplest
+from claims.solve.lasso import Solver
+
+MAX_SIGNS = 6  # a Rademacher law is enumerated, and each random sign doubles the work
+_OF_DESIGN = frozenset({"X", "kappa", "c_min", "c_max", *QUANTITIES})
+_NUDGES = (fmpq(1, 1000), fmpq(-1, 1000))
+
+
+@lru_cache(maxsize=1024)
+def boundaries(setting: Statement) -> dict[Expr, tuple[str, Expr]]:
+    """For each inequality among the hypotheses, the last free scalar that it can be solved for, and the solution."""
+    found = {}
+    for hypothesis, label in product(setting.hypotheses, setting.free_scalars):
+        value = isolate(name(label), hypothesis) if label not in setting.definitions else None
+        circular = any(label in setting.definitions[k][1].names for k in hypothesis.names & setting.definitions.keys())
+        if value is not None and hypothesis.op not in ("==", "!=") and not circular:
+            found[hypothesis] = label, value
+    return found
+
+
+def settle(setting: Statement, instance: Instance, solver: Solver, tight: bool = False) -> World:
+    """The instance, or a neighbour that meets more hypotheses. `tight` puts scalars on their boundaries."""
+    world = World(setting, _with_law(setting, _resized(setting, instance), tight), solver)
+    for hypothesis, (label, value) in boundaries(setting).items() if tight else ():
+        world = _mended(world, hypothesis, _at_boundary(world, label, value)) or world
+    for _ in range(2):
+        before = world
+        for hypothesis in _in_order(setting):
+            if not world.meets(hypothesis):
+                if (mended := _mended(world, hypothesis, _moves(world, hypothesis))) is None:
+                    return world
+                world = mended
+        if world is before:
+            break
+    return world
+
+
+@lru_cache(maxsize=1024)
+def _in_order(setting: Statement) -> list[Expr]:
+    """First what constrains the design alone, last what depends on the solution."""
+    free = {*setting.free_scalars, *dict(setting.free_vectors)}
+    return sorted(setting.hypotheses, key=lambda h: (bool(h.names & MINIMISERS), bool(h.names & free)))
+
+
+def _mended(world: World, hypothesis: Expr, candidates: Iterator[Instance]) -> World | None:
+    with suppress(Undefined):
+        for candidate in candidates:
+            moved = World(world.setting, candidate, world.proposer)
+            if moved.meets(hypothesis):
+                return moved
+    return None
+
+
+def _at_boundary(world: World, label: str, value: Expr) -> Iterator[Instance]:
+    with suppress(Undefined):
+        low, high = bounds(world.value(value))
+        beside = (simplest(*sorted([high + abs(high) * k / 1000, high + (abs(high) or 1000) * k])) for k in _NUDGES)
+        for x in (*([low] if low == high else []), *(x or k * 1000 for x, k in zip(beside, _NUDGES, strict=True))):
+            if (x > ZERO or label not in POSITIVE) and not (label == "lam" and world.setting.zero_penalty):
+                yield changed(world.instance, scalars={**world.instance.scalars, label: x})
+
+
+def _moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
+    instance, setting, names = world.instance, world.setting, set(hypothesis.names)
+    for label in hypothesis.names & setting.definitions.keys():
+        names |= setting.definitions[label][1].names
+    if hypothesis in boundaries(setting):
+        yield from _at_boundary(world, *boundaries(setting)[hypothesis])
+    if "j" in names:
+        yield from (changed(instance, j=j) for j in range(world.design.d))
+    yield from _assigned_vector(world, hypothesis)
+    against_zero = hypothesis.op in COMPARISONS and 0 in map(constant, hypothesis.args)
+    of_design = (names & _OF_DESIGN or hypothesis.ops & {"re", "compat"}) and not against_zero
+    if of_design and (hypothesis.op == "==" or not names & {"eps", "Y", *MINIMISERS}):
+        instance = changed(instance, design=normalised(world.design))
+        yield instance
+    for label in (label for label in instance.vectors if label in names):
+        if dict(setting.free_vectors)[label] == "d":
+            inside = [x if star else ZERO for x, star in zip(instance.vectors[label], instance.theta_star, strict=True)]
+            blend = [(a + 7 * b) / 8 for a, b in zip(instance.vectors[label], inside, strict=True)]
+            yield from (with_arrays(instance, {label: v}) for v in (blend, inside))
+    noisy = names & {"eps", "Y", *MINIMISERS}
+    scalable = [label for label in (*instance.vectors, *instance.scalars, "theta_star") if label in names]
+    for label in [] if against_zero else scalable + ["eps"] * bool(noisy) + ["X"] * bool(of_design):
+        yield from _scaled_to_equality(World(setting, instance, world.proposer), hypothesis, label)
+    if of_design and not noisy:
+        yield from _nearly_orthonormal(setting, instance)
+    if noisy:
+        yield rescaled(world.instance, {"eps": ZERO})
+        yield rescaled(world.instance, {"eps": ZERO, "theta_star": ZERO})
+
+
+def _assigned_vector(world: World, hypothesis: Expr) -> Iterator[Instance]:
+    if hypothesis.op == "all" and (body := hypothesis.args[0]).op == "==" and {a.op for a in body.args} == {"at"}:
+        pair = [side.args[0] for side in body.args]
+        for target, value in (pair, pair[::-1]):
+            if target.label in (*world.instance.vectors, "eps") and hypothesis.index.label not in value.names:
+                yield with_arrays(world.instance, {target.label: [bounds(x)[0] for x in world.value(value)]})
+
+
+def _scaled_to_equality(world: World, hypothesis: Expr, label: str) -> Iterator[Instance]:
+    """Scale one array. If the ratio of the two sides goes as a power of the factor, that gives the boundary."""
+    if hypothesis.op in COMPARISONS:
+        doubled = World(world.setting, rescaled(world.instance, {label: fmpq(2)}), world.proposer)
+        with suppress(Undefined, ZeroDivisionError, ValueError, OverflowError):
+            ratio, grown = (w.value(hypothesis.args[0] / hypothesis.args[1]) for w in (world, doubled))
+            degree = math.log2(approximate(grown) / approximate(ratio))
+            factor = near(approximate(ratio) ** (-1 / degree), 1e-9) if approximate(ratio) > 0 else ONE
+            if abs(degree) in (1, 2):
+                factor = inverse(ratio) if degree > 0 else ratio
+                factor = sqrt(factor) if abs(degree) == 2 else factor
+            factors = [rounded(factor * (1 + 20 * nudge), abs(10 * nudge)) for nudge in _NUDGES]
+            for k in ([factor] if type(factor) is fmpq else []) + factors:
+                if ZERO < k and k.height_bits() < 200:
+                    yield rescaled(world.instance, {label: k})
+    yield from (rescaled(world.instance, {label: k}) for k in (fmpq(1, 16), fmpq(16)))
+
+
+def _nearly_orthonormal(setting: Statement, instance: Instance) -> Iterator[Instance]:
+    """A Hadamard design, plus less and less of the present one."""
+    n, d = instance.design.n, instance.design.d
+    size = 1 << (max(n, d) - 1).bit_length()
+    tall = selected(setting, instance, [*range(n), *[-1] * (size - n)], range(d))
+    for weight in (fmpq(1, 8), fmpq(1, 256), ZERO):
+        rows = enumerate(tall.design.rows)
+        design = Design([(-1) ** (i & j).bit_count() + weight * x for j, x in enumerate(row)] for i, row in rows)
+        yield changed(tall, design=normalised(design) if setting.names & {"col_min", "col_max"} else design)
+
+
+def _with_law(setting: Statement, instance: Instance, tight: bool) -> Instance:
+    if not setting.probabilistic or instance.law != "rademacher":
+        return instance
+    eps = [x if i < MAX_SIGNS else ZERO for i, x in enumerate(instance.eps)]
+    largest, sigma = max(map(abs, eps)), instance.scalars.get("sigma", ONE)
+    return with_arrays(instance, {"eps": eps, "sigma": [largest if tight and largest else max(sigma, largest)]})
+
+
+@lru_cache(maxsize=8192)
+def nearest_size(setting: Statement, n: int, d: int, s: int) -> tuple[int, int, int]:
+    """The closest n, d and s that meet the hypotheses on them alone."""
+    conditions = [h for h in setting.hypotheses if h.names and h.names <= {"n", "d", "s"} and h.op != "all"]
+    literals = {int(constant(node) or 0) for h in conditions for node in h.walk() if node.op == "number"}
+    others = {*range(9), 16, 32, *(k + extra for k in literals if k < MAX_ROWS // 2 for extra in (0, 1))}
+    world = World(setting, Instance(Design([[ONE]]), [ONE], [ONE], {}))
+
+    def fits(size: tuple[int, ...]) -> bool:
+        table = {name(label): Expr("number", "number", (), str(k)) for label, k in zip("nds", size, strict=True)}
+        return all(world.truth(condition.replace(table)) is TRUE for condition in conditions)
+
+    if fits((n, d, s)):
+        return n, d, s
+    sizes = [(a, b, c) for a, b, c in product({n, *others}, {d, *others}, {s, *others}) if a and b and c <= b]
+    sizes.sort(key=lambda size: (abs(size[0] - n) + abs(size[1] - d) + abs(size[2] - s), size))
+    return next(filter(fits, sizes), (n, d, s))
+
+
+def _resized(setting: Statement, instance: Instance) -> Instance:
+    old = instance.design.n, instance.design.d, sum(map(bool, instance.theta_star))
+    n, d, s = nearest_size(setting, *old)
+    if (n, d) != old[:2]:
+        instance = selected(setting, instance, [i % old[0] for i in range(n)], [j % old[1] for j in range(d)])
+        # Repeated rows and columns get a diagonal of their own, so that they add to the rank.
+        rows = enumerate(instance.design.rows)
+        fresh = ([x + int(i % d == j and (i >= old[0] or j >= old[1])) for j, x in enumerate(row)] for i, row in rows)
+        instance = changed(instance, design=Design(fresh))
+    if (n, d, s) == old:
+        return instance
+    support = sorted(range(d), key=lambda j: not instance.theta_star[j])[:s]
+    return changed(instance, theta_star=[x or ONE if j in support else ZERO for j, x in enumerate(instance.theta_star)])

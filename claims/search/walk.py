@@ -1,0 +1,79 @@
+"""A random uphill walk over exact instances. It is slow, and works for every statement."""
+
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+
+from flint import fmpq
+
+from claims.certify.evaluate import World
+from claims.certify.instance import Instance
+from claims.certify.numbers import ONE, ZERO
+from claims.language.statement import Statement
+from claims.search.edits import arrays, changed, in_other_units, rescaled, rounded, selected, with_arrays
+from claims.search.settle import settle
+from claims.solve.floats import near
+from claims.solve.lasso import Solver
+
+MAX_ROWS, MAX_COLUMNS = 64, 8
+
+
+def _factor(random: Random) -> fmpq:
+    spread = random.choice((0.02, 0.1, 0.4, 1.5))
+    return near(2 ** random.gauss(0, spread), spread / 8)
+
+
+def _reshaped(setting: Statement, instance: Instance, random: Random) -> Instance:
+    rows, columns = list(range(instance.design.n)), list(range(instance.design.d))
+    indices, limit = random.choice([(rows, MAX_ROWS), (columns, MAX_COLUMNS)])
+    move = random.random()
+    if move < 0.4 and len(indices) > 1:
+        indices.remove(random.choice(indices))
+    elif move < 0.6 and 2 * len(indices) <= limit:
+        indices *= 2
+        if indices is rows and setting.probabilistic:
+            # Twice the rows at the same length of the noise, so that the law keeps its masses.
+            return rescaled(selected(setting, instance, rows, columns), {"eps": fmpq(7, 10), "theta_star": fmpq(3, 4)})
+    elif len(indices) < limit:
+        indices.append(random.choice([-1, *indices]))
+    return selected(setting, instance, rows, columns)
+
+
+def _step(setting: Statement, instance: Instance, random: Random) -> Instance:
+    move, numbers = random.random(), arrays(instance)
+    label = random.choice(["X", *numbers])
+    if move < 0.12:
+        return _reshaped(setting, instance, random)
+    if move < 0.16:
+        law = random.choice(["rademacher", "spike"]) if setting.probabilistic else instance.law
+        return changed(instance, j=random.randrange(instance.design.d), law=law)
+    if move < 0.2:
+        return in_other_units(setting, instance, *random.sample([ONE, random.choice([fmpq(4), fmpq(1, 4)])], 2))
+    values = numbers[label]
+    if move < 0.45:
+        factor = _factor(random)
+        return with_arrays(instance, {label: [rounded(x * factor, fmpq(1, 10**4)) for x in values]})
+    place, unit = random.randrange(len(values)), max(map(abs, values)) or ONE
+    if move < 0.85:
+        moved = values[place] + (_factor(random) - 1) * (unit if random.random() < 0.5 else values[place])
+        values[place] = rounded(moved, fmpq(1, 10**4))
+    else:
+        values[place] = random.choice([ZERO, -values[place], random.choice(values), unit, -unit])
+    return with_arrays(instance, {label: values})
+
+
+def walk(
+    setting: Statement, starts: Sequence[Instance], score: Callable[[World], float], steps: int, random: Random
+) -> Iterator[None]:
+    """Climb `score` from each start in turn, pausing after every step. `score` keeps whatever it wants to keep."""
+    for start in starts:
+        solver = Solver()
+        here = changed(start, scalars={k: x for k, x in start.scalars.items() if k not in setting.definitions})
+        height = score(World(setting, here, solver))
+        for _ in range(steps // len(starts)):
+            there = _step(setting, here, random)
+            if random.random() < 0.3:
+                there = _step(setting, there, random)
+            world = settle(setting, there, solver, tight=random.random() < 0.5)
+            if (reached := score(world)) >= height:
+                here, height = world.instance, reached
+            yield

@@ -1,0 +1,27 @@
+"""Problems too large to draw entry by entry."""
+
+import random
+from fractions import Fraction
+
+from hypothesis.errors import InvalidArgument
+
+from strategies.entries import GAUSSIAN, SIGNS, ZERO, require_size
+from strategies.problem import Problem
+from strategies.signal import largest_correlation
+
+
+def large_problem(n: int, d: int, s: int, *, seed: int, design: str = "gaussian", factor: int = 2) -> Problem:
+    """A seeded problem with s entries of theta_star at 1 or -1, Gaussian noise, and lam at its boundary.
+
+    The design is "gaussian" or "normalised" (random signs). Draw `seed` with Hypothesis to get a strategy.
+    """
+    require_size("n", n, most=500)
+    require_size("d", d, most=2000)
+    require_size("s", s, least=0, most=d)
+    if design not in ("gaussian", "normalised"):
+        raise InvalidArgument(f"design={design!r} must be gaussian or normalised")
+    generator = random.Random(seed)
+    X = tuple(tuple(generator.choices(GAUSSIAN if design == "gaussian" else SIGNS, k=d)) for _ in range(n))
+    theta, eps = (*generator.choices(SIGNS, k=s), *[ZERO] * (d - s)), tuple(generator.choices(GAUSSIAN, k=n))
+    regime = {"design": design, "parameter": "sparse", "noise": "gaussian", "penalty": "boundary"}
+    return Problem(X, theta, eps, factor * largest_correlation(X, eps) or Fraction(1), regime)

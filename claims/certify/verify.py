@@ -29,5 +29,5 @@ def stored_refutations(record: dict[str, Any]) -> Iterator[tuple[str, Statement,
         yield "counterexample", Statement.from_json(record), record.get("counterexample")
     for key, value in record.items():
         for part in value if isinstance(value, list) else [value]:
-            if isinstance(part, dict) and key != "counterexample":
+            if isinstance(part, dict) and key not in ("counterexample", "instance"):
                 yield from ((key, statement, data) for _, statement, data in stored_refutations(part))

@@ -12,7 +12,7 @@ from claims.language.fact import Fact
 class Quantity:
     name: str
     latex: str
-    degree: int  # multiplying X by a multiplies it by a**degree
+    degree: int | None  # multiplying X by a multiplies it by a**degree; None if there is no such law
     compute: Callable[[fmpq_mat, tuple[int, ...]], fmpq | None]  # from X and S; None where it is undefined
     facts: tuple[Fact, ...]  # offered to the prover, on each vector u and column j of a claim that names it
     root: bool = False  # `compute` gives its square
@@ -79,7 +79,7 @@ QUANTITIES = {
         Quantity(
             "incoherence",
             r"\mathrm{incoh}",
-            0,
+            None,
             _incoherence,
             (
                 Fact("definition of incoherence", "incoherence >= 0"),

@@ -12,7 +12,7 @@ from claims.language.expr import Expr, Kind, conjuncts, isolate, name, number
 from claims.language.parse import Declared, parse
 from claims.language.spelling import respell
 from claims.language.text import text
-from claims.language.vocabulary import MINIMISERS, POSITIVE, RESERVED, depends_on_minimiser, noisy_names
+from claims.language.vocabulary import INSTANCE_KEYS, MINIMISERS, POSITIVE, RESERVED, depends_on_minimiser, noisy_names
 
 LOSS_SCALE, PENALTY_SCALE = "1/(2*n)", "1"
 MAX_HYPOTHESES = 32
@@ -44,7 +44,7 @@ class Statement:
             label, _, length = respell(entry).text.replace(" ", "").partition(":")
             if not label.isidentifier() or keyword.iskeyword(label) or length not in (("", "d", "n") if vector else ("",)):
                 raise BadInput(f"cannot declare {entry!r}; give a name such as beta, or w:n for a vector of length n")
-            if label in RESERVED or label in kinds:
+            if label in RESERVED or label in kinds or label in INSTANCE_KEYS:
                 raise BadInput(f"cannot declare {entry!r}: the name already has a meaning")
             kinds[label] = "n" if length == "n" else "d" if vector else "number"
         return tuple(kinds.items())

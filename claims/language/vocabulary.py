@@ -11,7 +11,7 @@ class Word:
     kind: Kind
     latex: str
     # The powers of a and b by which it changes when X is multiplied by a and Y by b. None: the hypotheses say.
-    scaling: tuple[int, int] | None
+    scaling: tuple[int | None, int] | None
 
 
 _PARAMETER = (-1, 1)
@@ -42,6 +42,7 @@ FUNCTIONS = (
     *("re", "compat", "prob", "all", "any", "some"),
 )
 RESERVED = frozenset({*WORDS, *FUNCTIONS, "X", "S", "Sc", "range"})
+INSTANCE_KEYS = ("law", "outcomes", "witnesses", "certificates")  # a free name is stored beside these
 
 POSITIVE = ("sigma", "delta", "C", "t", "lam")
 MINIMISERS = frozenset({"theta_hat", "theta_alt", "Delta"})

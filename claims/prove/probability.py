@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from claims.language.expr import COMPARISONS, Expr, call, isolate, logic, name, number, times_design
-from claims.language.vocabulary import NOISY, depends_on_minimiser, noisy_names
+from claims.language.vocabulary import NOISY, noisy_names
 from claims.prove.algebra import lowered, scalar
 from claims.prove.schemas import ALWAYS
 from claims.prove.theory import Theory
@@ -22,17 +22,17 @@ def _indices(expr: Expr) -> set[str]:
 
 
 def _tail_events(event: Expr, mu: Expr) -> Iterator[Expr]:
-    """Events that the tail facts bound, at the levels that the claim suggests."""
+    """Events that the tail facts bound, at the levels that the claim suggests, highest first."""
     levels, hole = [], name("#level")
     projections = [_LARGEST] if not _indices(event) else []
     for comparison in (node for node in event.walk(("all", "any")) if node.op in COMPARISONS):
         for node in comparison.walk(("abs", "norminf", "max over")):
             if node.op in ("abs", "norminf", "max over") and noisy_names(node) == {"eps"}:
                 level = isolate(hole, comparison.replace({node: hole}))
-                levels += [level, _N * level] if level is not None and not level.names & NOISY else []
+                levels += [_N * level, level] if level is not None and not level.names & NOISY else []
                 dots = [x for x in node.walk(("max over",)) if x.op == "dot" and _EPS in x.args]
                 projections += [call("abs", call("dot", x.args[x.args[0] is _EPS], _EPS)) for x in dots[:1]]
-    levels = levels or [mu / number(k) for k in (2, 1, 3, 4)]
+    levels = levels or [mu / number(k) for k in (1, 2, 3, 4)]
     return (logic(">=", projection, lowered(level)) for projection in projections for level in levels)
 
 
@@ -70,11 +70,8 @@ def relate(implies: Implies) -> Callable[[Theory, Expr], None]:
         if event not in tails:
             for tail in tails:
                 likely = logic(">=", term, _ONE - call("prob", tail))
-                if not depends_on_minimiser(event) and conclude(MONOTONE, event, tail, logic("<=", term, call("prob", tail))):
-                    break
-                if conclude(COMPLEMENT, logic("not", tail), event, likely):
-                    break
-                if depends_on_minimiser(event) and conclude(MONOTONE, event, tail, logic("<=", term, call("prob", tail))):
+                rare = logic("<=", term, call("prob", tail))
+                if conclude(MONOTONE, event, tail, rare) or conclude(COMPLEMENT, logic("not", tail), event, likely):
                     break
             else:
                 conclude(MONOTONE, ALWAYS, event, logic("==", term, _ONE))

@@ -21,6 +21,7 @@ NEVER = logic("<", ZERO, ZERO)
 
 @dataclass(frozen=True)
 class Proof:
+    tier: int
     denial: Formula  # the hypotheses hold and the conclusion does not
     assertions: Mapping[Formula, str]
     inner: Mapping[str, "Proof"]  # the proofs about events, by the suffix of the label that rests on them
@@ -69,7 +70,7 @@ def _derive(
             theory.saturate(probability.relate(implies) if random else None)
             assertions = theory.assertions | dict(zip(given, (label for label, _, _ in lemmas), strict=True))
             if contradictory([denial, *assertions]):
-                return Proof(denial, assertions, inner)
+                return Proof(tier, denial, assertions, inner)
     return None
 
 

@@ -80,7 +80,6 @@ class Theory:
         self._seen: set[object] = set()
         nodes = [node for part in parts for node in part.walk(("prob",))]
         self.indexed = any(node.kind in ("column", "row") or node.op == "prob" for node in nodes)
-        self.noisy = bool(set().union(*map(noisy_names, parts)))
         self._note(*parts)
         self.focus = self._focus(nodes)
 

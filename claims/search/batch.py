@@ -72,7 +72,9 @@ class Batch:
         system = np.where(active[:, None] & active[None], inner, np.eye(len(signs))[:, :, None, None])
         theta = _solve(system, (pull - mu * sizes * signs) * active)
         slack = np.abs(pull - (inner * theta[None]).sum(1)) - mu * sizes
-        wrong = np.where(active, -theta * signs * np.einsum("kkb->kb", self.inner)[:, None], slack).max(0)
+        held = theta * signs * np.einsum("kkb->kb", self.inner)[:, None]
+        wrong = np.where(active, -held, slack).max(0)
+        theta = theta * (np.abs(held) > 1e-9 * (np.abs(pull) + mu))  # rounding error is no coefficient
         return np.take_along_axis(theta, np.nan_to_num(wrong, nan=np.inf).argmin(0)[None, None], 1)[:, 0]
 
     @cached_property

@@ -14,9 +14,10 @@ from claims.solve.floats import Array, near
 
 ISLANDS, MEMBERS = 8, 24
 NOISE = 1e-7  # margins below this are taken for rounding error, and not worth an exact check
+CLEAR = 2e-4  # a margin that survives the rounding to simple rationals
 _PRECISIONS = (0.4, 0.2, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-6)
 # Groups of columns, whether they have copies, and generations.
-_SCHEDULE = ((1, False, 20), (2, False, 120), (2, True, 240), (1, True, 30), (3, False, 120))
+_SCHEDULE = ((1, False, 20), (1, True, 40), (2, False, 120), (2, True, 240), (3, False, 120))
 
 
 def families(statement: Statement) -> list[tuple[Family, int]]:
@@ -27,11 +28,15 @@ def families(statement: Statement) -> list[tuple[Family, int]]:
     return [(Family(statement.setting, groups, copies), generations) for groups, copies, generations in plans]
 
 
-def _fitness(statement: Statement, family: Family, p: Parameters) -> Array:
-    """The conclusion's margin where the hypotheses hold, and less than -1 elsewhere."""
+def _fitness(statement: Statement, family: Family, p: Parameters, frugal: bool) -> Array:
+    """The conclusion's margin where the hypotheses hold, and less than -1 elsewhere.
+
+    With `frugal`, a clear counterexample scores above 1, and the more the smaller it is.
+    """
     with np.errstate(all="ignore"):
         batch = family.batch(p)
-        fitness = batch.margin(statement.conclusion) - 1e-9 * (p["copies"].sum(0) + p["padding"][0])
+        margin, size = batch.margin(statement.conclusion), p["copies"].sum(0) + p["padding"][0]
+        fitness = np.where(frugal & (margin > CLEAR), 1 + (1 + margin / size) / size, margin - 1e-9 * size)
         broken = sum(np.maximum(batch.margin(hypothesis) - 1e-9, 0) for hypothesis in statement.hypotheses)
         for label in (batch.given.keys() & POSITIVE) - ({"lam"} if statement.zero_penalty else set()):
             broken = broken + (batch.given[label] <= 0)
@@ -39,11 +44,13 @@ def _fitness(statement: Statement, family: Family, p: Parameters) -> Array:
 
 
 def _exact_members(statement: Statement, family: Family, p: Parameters, floor: float) -> Iterator[Instance]:
-    """The member at each rounding, coarsest first, whose margin is still above `floor`."""
+    """The member at its coarsest roundings whose margin is still above `floor`."""
+    found = 0
     for relative in _PRECISIONS:
         coarse = {key: np.array([float(near(x, relative)) for x in v[:, 0]])[:, None] for key, v in p.items()}
         coarse |= {key: p[key] for key in ("copies", "padding")}
-        if _fitness(statement, family, coarse)[0] > floor:
+        if found < 3 and _fitness(statement, family, coarse, frugal=False)[0] > floor:
+            found += 1
             with suppress(ZeroDivisionError):  # exactly normalised columns can come out dependent
                 yield family.instance(p, relative)
 
@@ -51,7 +58,7 @@ def _exact_members(statement: Statement, family: Family, p: Parameters, floor: f
 def evolve(
     statement: Statement, family: Family, generations: int, random: np.random.Generator, beat: float | None = None
 ) -> Iterator[Instance]:
-    """Instances that seem to break the statement; or, at the end, the best one if its margin exceeds `beat`.
+    """Small instances that seem to break the statement; or, at the end, the best one if its margin exceeds `beat`.
 
     The islands never mix, and each has a support of its own, so that one easy optimum cannot take them all.
     """
@@ -59,11 +66,8 @@ def evolve(
     island = np.arange(size) // MEMBERS
     counts = [1, family.groups, 1, max(1, family.groups - 1)] * (ISLANDS // 4)
     support = np.arange(family.groups)[:, None] < np.repeat([*counts[:-1], "s" in statement.names], MEMBERS)
-
-    def fitness_of(genes: Array) -> Array:
-        return _fitness(statement, family, family.parameters(genes, support))
-
-    genes, fitness, tried = np.zeros((length, size)), np.full(size, -np.inf), NOISE
+    genes, fitness = np.zeros((length, size)), np.full(size, -np.inf)
+    offered, waited = np.zeros(ISLANDS, dtype=bool), 0
     for generation in range(generations):
         if generation < 6:
             trial = random.uniform(-1, 1, genes.shape)
@@ -73,10 +77,14 @@ def evolve(
             one, other = random.integers(MEMBERS, size=(2, size)) + island * MEMBERS
             step = random.uniform(0.4, 1, size) * (genes[:, leader] - genes + genes[:, one] - genes[:, other])
             trial = np.clip(genes + step * (random.random(genes.shape) < 0.9), -1, 1)
-        reached = fitness_of(trial)
+        reached = _fitness(statement, family, family.parameters(trial, support), frugal=beat is None)
         genes, fitness = np.where(reached >= fitness, trial, genes), np.maximum(reached, fitness)
-        best, last = [int(fitness.argmax())], generation == generations - 1
-        top = float(fitness[best[0]])
-        if (generation % 10 == 9 and top > 2 * tried) if beat is None else (last and top > beat):
-            floor, tried = (NOISE, top) if beat is None else (top - 1e-4, top)
-            yield from _exact_members(statement, family, family.parameters(genes[:, best], support[:, best]), floor)
+        fresh = np.where(offered[island], -np.inf, fitness)
+        best = [int(fresh.argmax())]
+        top = float(fresh[best[0]])
+        waited += top > NOISE  # a few more generations make the first counterexample smaller
+        due = generation == generations - 1 or (beat is None and waited > (20 if family.copies else 4))
+        if due and top > (NOISE if beat is None else beat):
+            offered[island[best]], waited = True, 0
+            member = family.parameters(genes[:, best], support[:, best])
+            yield from _exact_members(statement, family, member, NOISE if beat is None else top - 1e-4)

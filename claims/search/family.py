@@ -23,6 +23,10 @@ MAX_COPIES = 160
 Parameters = dict[str, Array]
 
 
+def _flat_at_zero(genes: Array) -> Array:
+    return genes - np.clip(genes, -0.1, 0.1)
+
+
 @dataclass(frozen=True)
 class Family:
     """Designs with `groups` kinds of column.
@@ -56,7 +60,7 @@ class Family:
         """From genes in [-1, 1]. Flat stretches give the boundary values a real chance."""
         part = {key: genes[place] for key, place in self.layout.items()}
         p = {key: np.sinh(4 * x) / 2 for key, x in part.items()}
-        p["diagonal"] = np.exp(4 * np.sign(part["diagonal"]) * np.maximum(np.abs(part["diagonal"]) - 0.1, 0))
+        p["diagonal"] = np.exp(3 * _flat_at_zero(part["diagonal"]) + 6 * _flat_at_zero(part["diagonal"]) ** 3)
         p["diagonal"][0] = 1
         p["theta_star"] = np.sinh(9 * part["theta_star"] ** 3 + part["theta_star"]) * 4 * support
         p["correlations"] = np.clip(2 * part["correlations"], -1, 1)
@@ -64,7 +68,7 @@ class Family:
         p["copies"] = np.ones_like(p["diagonal"])
         if self.copies:
             p["copies"] = np.rint(MAX_COPIES ** np.clip(1.5 * part["copies"], 0, 1))
-            p["shared"] = p["shared"] / p["copies"] ** 0.5
+            p["shared"] = np.sinh(6 * _flat_at_zero(part["shared"])) / 2
         p["units"] = np.exp(5 * part["units"] ** 3)
         p["units"][0] *= np.sqrt(p["copies"].sum(0) + self.copies + p["padding"][0])
         for label in (label for label in POSITIVE if f" {label}" in p):

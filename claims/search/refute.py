@@ -10,7 +10,7 @@ from claims.certify.evaluate import FALSE, World
 from claims.certify.instance import Instance
 from claims.language.statement import Statement
 from claims.search.evolve import evolve, families
-from claims.search.margin import event_slope, examine
+from claims.search.margin import event_slope, examine, margin
 from claims.search.settle import settle
 from claims.search.shrink import BUDGET, shrink, size
 from claims.search.survey import Tally
@@ -35,7 +35,9 @@ def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None
     def score(world: World) -> float:
         case = examine(statement, world)
         found.add(case)
-        if statement.probabilistic and case.valid:
+        if not case.valid:
+            return case.margin - sum(max(margin(world, hypothesis), 0) for hypothesis in statement.hypotheses)
+        if statement.probabilistic:
             return case.margin / 4 + event_slope(world, statement.conclusion)
         return case.margin
 
@@ -43,7 +45,7 @@ def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None
         for count in range(int(np.ceil(rounds))):
             share = min(1, rounds - count)
             yield from map(score, guided(statement, seed * 100 + count, share))
-            starts = [instance for _, instance in found.closest if size(instance)[0] <= 200]
+            starts = [instance for _, instance in found.closest if size(instance)[0] <= 200] or tally.invalid
             length = WALK * share * (1 if families(statement) else 3)
             yield from walk(statement.setting, random.sample(starts, min(2, len(starts))), score, int(length), random)
 
@@ -62,6 +64,7 @@ def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
         return case.world if case.truth is FALSE else None
 
     starts = tally.counterexamples[:2]
+    # Evolution starts from one column, and often finds a smaller instance than shrinking would reach.
     for world in guided(statement, seed, 0.4) if 1 < size(starts[0])[0] < 100 else ():
         if (refuting := accept(world)) is not None:
             starts.append(refuting.evidence())

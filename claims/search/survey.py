@@ -38,12 +38,12 @@ class Tally:
     regimes: Counter[tuple[str, str]] = field(default_factory=Counter)
     counterexamples: list[Instance] = field(default_factory=list)  # the smallest
     closest: list[tuple[float, Instance]] = field(default_factory=list)  # valid cases that held or were undecided
-    undefined: Instance | None = None
+    invalid: list[Instance] = field(default_factory=list)  # where to start if no case is valid
 
     def add(self, case: Case, regime: Iterable[tuple[str, str]] = ()) -> None:
         self.counts[case.truth.value if case.truth else "excluded"] += 1
         if not case.valid:
-            self.undefined = self.undefined or (case.truth and case.world.evidence())
+            self.invalid += [case.world.instance] * (len(self.invalid) < KEPT)
             return
         design = case.world.design
         self.counts["valid"] += 1
@@ -72,7 +72,7 @@ class Drawn:
 def _draw(seed: int, chunk: int, count: int) -> list[Drawn]:
     drawn: list[Problem] = []
 
-    # A lam that is free of the noise in half of the chunks, since a claim need not assume anything of it.
+    # factor=0 leaves lam free of the noise, since a claim need not assume anything of it.
     @hypothesis.seed(f"{seed}/{chunk}")
     @hypothesis.given(problems(factor=0) | problems(factor=1) | problems(factor=2))
     @hypothesis.settings(
@@ -128,7 +128,7 @@ def solved_worlds(setting: Statement, drawn: Iterable[Drawn], random: Random) ->
 
 
 @lru_cache(maxsize=48)
-def _worlds(setting: Statement, seed: int, chunk: int, count: int) -> list[World]:
+def sample(setting: Statement, seed: int, chunk: int, count: int) -> list[World]:
     drawn = _draw(seed, chunk, count)
     return solved_worlds(setting, drawn[: -(-count // RANDOM_SHARE)] if setting.probabilistic else drawn, Random(seed))
 
@@ -140,6 +140,6 @@ def survey(statements: Iterable[Statement], seed: int, examples: int) -> dict[St
         count = min(CHUNK, examples - start)
         regimes = [tuple(each.regime.items()) for each in _draw(seed, chunk, count)]
         for statement, tally in tallies.items():
-            for world, regime in zip(_worlds(statement.setting, seed, chunk, count), regimes, strict=False):
+            for world, regime in zip(sample(statement.setting, seed, chunk, count), regimes, strict=False):
                 tally.add(examine(statement, world), regime)
     return tallies

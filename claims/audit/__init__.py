@@ -1,0 +1,1 @@
+"""From claims to findings: verdicts, best constants, the hypotheses that matter, and repairs."""

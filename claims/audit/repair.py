@@ -1,0 +1,90 @@
+"""The smallest edits that make a refuted statement provable."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+from typing import Any
+
+from flint import fmpq
+
+from claims.audit.decide import Decision
+from claims.audit.scaling import mismatches
+from claims.audit.slips import slips
+from claims.certify.evaluate import FALSE, TRUE, UNDEFINED, World
+from claims.language.errors import BadInput
+from claims.language.expr import Expr, logic, number, sides
+from claims.language.statement import Statement
+from claims.language.vocabulary import MINIMISERS
+from claims.prove.proof import prove
+from claims.search.edits import in_other_units
+from claims.search.margin import event_slope, examine, margin
+from claims.search.refute import guided
+from claims.search.settle import settle
+from claims.search.survey import CHUNK, sample
+from claims.solve.lasso import Solver
+
+MAX_PROPOSALS, MAX_ATTEMPTS, MAX_PAIRS = 3, 8, 6000
+
+
+def _tests(decision: Decision) -> list[World]:
+    """Instances that a repair must survive: the counterexamples, the same in other units, and the survey's."""
+    statement, budget = decision.statement, decision.budget
+    worlds = [World(statement, instance, Solver()) for instance in decision.tally.counterexamples]
+    for a, b in product((fmpq(1), fmpq(1000), fmpq(1, 1000)), repeat=2):
+        for instance in decision.tally.counterexamples[:2]:
+            worlds.append(settle(statement, in_other_units(statement, instance, a, b), Solver(), tight=True))
+    worlds += sample(statement.setting, budget.seed, 0, min(CHUNK, budget.examples))
+    return [world for world in worlds if world.admissible]
+
+
+def _survives(conclusion: Expr, worlds: list[World]) -> bool:
+    for k, world in enumerate(worlds):
+        if world.truth(conclusion) in (FALSE, UNDEFINED):
+            worlds.insert(0, worlds.pop(k))  # what broke one edit tends to break the next
+            return False
+    return True
+
+
+def _trivial(original: Statement, edited: Statement) -> bool:
+    """It compares a term with itself, has lost the solution, or bounds something that is never positive."""
+    if original.conclusion.names & MINIMISERS and not edited.conclusion.names & MINIMISERS:
+        return True
+    comparisons = [node for node in edited.conclusion.walk() if sides(node) or node.op == "=="]
+    if any(node.args[0] is node.args[1] for node in comparisons):
+        return True
+    pair, was = sides(edited.conclusion), sides(original.conclusion)
+    if pair is None or was is None or pair[0] is was[0] or edited.probabilistic:
+        return False
+    return prove(edited.concluding(logic("<=", pair[0], number(0))), tiers=2) is not None
+
+
+def _proposals(decision: Decision, candidates: dict[Expr, tuple[str, ...]], worlds: list[World]) -> Iterator[dict[str, Any]]:
+    statement, ranked = decision.statement, []
+    slope = event_slope if statement.probabilistic else margin
+    reference = worlds[-40:] + worlds[:4]
+    for conclusion, edits in candidates.items():
+        with suppress(BadInput):  # an edit may move a noisy name out of prob(...), or pass a limit
+            if _survives(conclusion, worlds) and not mismatches(edited := statement.concluding(conclusion)):
+                ranked.append((-sum(slope(world, conclusion) for world in reference), len(edited.formula), edited, edits))
+    attempts = MAX_ATTEMPTS // (2 if statement.probabilistic else 1)
+    for _, _, edited, edits in sorted(ranked, key=lambda item: item[:2]):
+        if attempts and _survives(edited.conclusion, worlds) and not _trivial(statement, edited):
+            attempts -= 1
+            if proof := prove(edited, tiers=3):
+                if any(world.truth(edited.conclusion) is TRUE for world in worlds):
+                    yield {"formula": edited.formula, "edits": list(edits), "facts": list(proof.facts)}
+            else:
+                cases = (examine(edited, world) for world in guided(edited, decision.budget.seed, 0.4))
+                worlds[:0] = islice((case.world for case in cases if case.truth is FALSE), 1)
+
+
+def repairs(decision: Decision) -> list[dict[str, Any]]:
+    """Proved statements one edit away, the tightest first; if there is none, two edits away."""
+    original, worlds = decision.statement.conclusion, _tests(decision)
+    single = {new: (edit,) for edit, new in slips(original)}
+    limit = 1 if decision.statement.probabilistic else MAX_PROPOSALS
+    if found := list(islice(_proposals(decision, single, worlds), limit)):
+        return found
+    pairs = ((new, (*first, edit)) for once, first in single.items() for edit, new in slips(once))
+    double = {new: edits for new, edits in islice(pairs, MAX_PAIRS) if new not in single and new is not original}
+    return list(islice(_proposals(decision, double, worlds), 1))

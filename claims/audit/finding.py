@@ -29,7 +29,9 @@ def _normalised(statement: Statement, counterexample: Any, budget: Budget) -> di
     """The verdict when every column has norm sqrt(n), so that nobody can blame the scaling."""
     narrowed = replace(statement, assume=(*statement.assume, *NORMALISED))
     if objection(narrowed, counterexample) is None:
-        return narrowed.to_json() | {"verdict": "refuted"} | refutation(narrowed, read_instance(counterexample, narrowed))
+        return (
+            narrowed.to_json() | {"verdict": "refuted"} | refutation(narrowed, read_instance(counterexample, narrowed))
+        )
     return decide(narrowed, budget.light()).record(brief=True)
 
 

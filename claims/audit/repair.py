@@ -1,6 +1,6 @@
 """The smallest edits that make a refuted statement provable."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, product
 from typing import Any
@@ -33,6 +33,7 @@ def _tests(decision: Decision) -> list[World]:
     for a, b in product((fmpq(1), fmpq(1000), fmpq(1, 1000)), repeat=2):
         for instance in decision.tally.counterexamples[:2]:
             worlds.append(settle(statement, in_other_units(statement, instance, a, b), Solver(), tight=True))
+    worlds += guided(statement, budget.seed, 1) if statement.probabilistic else ()
     worlds += sample(statement.setting, budget.seed, 0, min(CHUNK, budget.examples))
     return [world for world in worlds if world.admissible]
 
@@ -58,20 +59,27 @@ def _trivial(original: Statement, edited: Statement) -> bool:
     return prove(edited.concluding(logic("<=", pair[0], number(0))), tiers=2) is not None
 
 
-def _proposals(decision: Decision, candidates: dict[Expr, tuple[str, ...]], worlds: list[World]) -> Iterator[dict[str, Any]]:
+def _proposals(
+    decision: Decision, candidates: Mapping[Expr, tuple[str, ...]], worlds: list[World]
+) -> Iterator[dict[str, Any]]:
     statement, ranked = decision.statement, []
     slope = event_slope if statement.probabilistic else margin
     reference = worlds[-40:] + worlds[:4]
     for conclusion, edits in candidates.items():
         with suppress(BadInput):  # an edit may move a noisy name out of prob(...), or pass a limit
             if _survives(conclusion, worlds) and not mismatches(edited := statement.concluding(conclusion)):
-                ranked.append((-sum(slope(world, conclusion) for world in reference), len(edited.formula), edited, edits))
-    attempts = MAX_ATTEMPTS // (2 if statement.probabilistic else 1)
+                ranked.append(
+                    (-sum(slope(world, conclusion) for world in reference), len(edited.formula), edited, edits)
+                )
+    attempts, constant_mended = MAX_ATTEMPTS, False
     for _, _, edited, edits in sorted(ranked, key=lambda item: item[:2]):
+        if len(edits) == 1 and edits[0].startswith("constant") and constant_mended:
+            continue
         if attempts and _survives(edited.conclusion, worlds) and not _trivial(statement, edited):
             attempts -= 1
             if proof := prove(edited, tiers=3):
                 if any(world.truth(edited.conclusion) is TRUE for world in worlds):
+                    constant_mended |= edits[0].startswith("constant")  # a looser constant is no second repair
                     yield {"formula": edited.formula, "edits": list(edits), "facts": list(proof.facts)}
             else:
                 cases = (examine(edited, world) for world in guided(edited, decision.budget.seed, 0.4))

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from claims.language.expr import COMPARISONS, Expr, constant, isolate, name
+from claims.language.expr import COMPARISONS, Expr, against_zero, constant, isolate, name
 from claims.language.statement import Statement
 from claims.language.vocabulary import WORDS
 
@@ -40,13 +40,19 @@ def _comparisons(statement: Expr) -> list[Expr]:
 
 def _known_degrees(statement: Statement, axis: int) -> dict[str, Fraction]:
     """Raises _Mixed if the hypotheses themselves notice the scaling."""
-    known = {label: Fraction(k) for label, word in WORDS.items() if word.scaling and (k := word.scaling[axis]) is not None}
+    known = {
+        label: Fraction(k) for label, word in WORDS.items() if word.scaling and (k := word.scaling[axis]) is not None
+    }
     known |= {label: known["eps" if kind == "n" else "Delta"] for label, kind in statement.free_vectors}
     comparisons = [comparison for hypothesis in statement.hypotheses for comparison in _comparisons(hypothesis)]
     for comparison in comparisons:
         for label in sorted(comparison.names & set(statement.free_scalars) - known.keys()):
             value = isolate(name(label), comparison)
-            if value is not None and constant(value) != 0 and not value.names & set(statement.free_scalars) - known.keys():
+            if (
+                value is not None
+                and constant(value) != 0
+                and not value.names & set(statement.free_scalars) - known.keys()
+            ):
                 known[label] = _degree(value, axis, known)
     for comparison in comparisons:
         _degree(comparison, axis, known)
@@ -63,7 +69,7 @@ def mismatches(statement: Statement) -> list[dict[str, str]]:
                 left, right = (_degree(side, axis, known) for side in comparison.args)
             except _Mixed:
                 continue
-            if left != right and 0 not in map(constant, comparison.args):
+            if left != right and not against_zero(comparison):
                 found.append({"scaled": scaled, "left": str(left), "right": str(right)})
                 break
     return found

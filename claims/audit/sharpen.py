@@ -14,7 +14,7 @@ from claims.audit.evidence import refutation
 from claims.certify.evaluate import FALSE, World
 from claims.certify.numbers import ONE, ZERO, Undefined, approximate, bounds
 from claims.language.errors import BadInput, InternalError
-from claims.language.expr import Expr, constant, isolate, name, number, sides
+from claims.language.expr import Expr, against_zero, constant, isolate, name, number, sides
 from claims.language.statement import Statement
 from claims.language.text import text
 from claims.prove.proof import TIERS, prove
@@ -80,7 +80,9 @@ class _Bound:
         if not self.fails(world, low):
             return None
         for _ in range(40):
-            probe = simplest((2 * low + high) / 3, (low + 2 * high) / 3) if high is not None else low + (abs(low) or ONE)
+            probe = (
+                simplest((2 * low + high) / 3, (low + 2 * high) / 3) if high is not None else low + (abs(low) or ONE)
+            )
             low, high = (probe, high) if self.fails(world, probe) else (low, probe)
             if high is not None and high - low < abs(high) / 1000:
                 break
@@ -144,7 +146,9 @@ def _pursue(bound: _Bound, proved: fmpq | None) -> None:
         yield from guided(target, seed, 0.6, beat=margin(bound.world, target.conclusion) if bound.world else -1)
 
     for gap in (fmpq(1, 10**6), fmpq(1, 500), fmpq(1, 100)):
-        stream = guided(bound.at(proved - abs(proved) * gap), seed, 0.2) if proved and gap < _HAIR * 10**4 else worlds(gap)
+        stream = (
+            guided(bound.at(proved - abs(proved) * gap), seed, 0.2) if proved and gap < _HAIR * 10**4 else worlds(gap)
+        )
         while not bound.within(proved, gap) and (world := next(stream, None)) is not None:
             bound.consider(world)
     if proved is not None and not bound.within(proved, fmpq(1, 100)):
@@ -168,7 +172,10 @@ def sharpen(statement: Statement, budget: Budget, printed: fmpq | None = None) -
     result: dict[str, Any] = {"proved": None, "attained": None, "instance": None, "smaller_is_better": bound.side > 0}
     if bound.world is None or bound.attained is None:
         valid = any(w.admissible for w in sample(bound.base.setting, budget.seed, 0, min(CHUNK, budget.examples)))
-        return result | {"proved": str(bound.side * proved) if valid and proved is not None else None, "vacuous": not valid}
+        return result | {
+            "proved": str(bound.side * proved) if valid and proved is not None else None,
+            "vacuous": not valid,
+        }
     if proved is not None and bound.attained > proved:
         raise InternalError(f"{statement.formula} is proved with c = {proved}, but an instance needs {bound.attained}")
     level, floor = bound.attained, bound.attained
@@ -198,14 +205,18 @@ def opened(statement: Statement) -> tuple[Statement, Fraction] | None:
         if term.op in ("*", "/") and (term.args[0].op in ("*", "/") or constant(term.args[0]) is not None):
             first, value = open_factor(term.args[0])
             return term.with_args(first, term.args[1]), value
-        return (term.with_args(UNKNOWN * term.args[0], term.args[1]) if term.op in ("*", "/") else UNKNOWN * term), Fraction(1)
+        return (
+            term.with_args(UNKNOWN * term.args[0], term.args[1]) if term.op in ("*", "/") else UNKNOWN * term
+        ), Fraction(1)
 
     pair, conclusion = sides(statement.conclusion), statement.conclusion
     if pair is None or UNKNOWN.label in dict(statement.declared):
         return None
     inequality = pair[1].args[0] if pair[1].op == "prob" else conclusion
-    if (pair := sides(inequality)) is None or 0 in map(constant, pair):
+    if (pair := sides(inequality)) is None or against_zero(inequality):
         return None
     greater, value = open_factor(pair[1])
     new = inequality.with_args(*(greater if side is pair[1] else side for side in inequality.args))
-    return replace(statement, formula=text(conclusion.replace({inequality: new})), scalars=(*statement.scalars, "c")), value
+    return replace(
+        statement, formula=text(conclusion.replace({inequality: new})), scalars=(*statement.scalars, "c")
+    ), value

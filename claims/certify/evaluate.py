@@ -17,7 +17,7 @@ from claims.certify.design import Design, Vector, dot, norm1, times
 from claims.certify.instance import Instance
 from claims.certify.lasso import BadCertificate, Solution, certify_solution
 from claims.certify.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
-from claims.language.expr import Expr, constant, name
+from claims.language.expr import COMPARISONS, Expr, constant, name
 from claims.language.quantities import QUANTITIES
 from claims.language.statement import Statement
 from claims.language.text import text
@@ -32,7 +32,6 @@ class Truth(Enum):
 
 
 TRUE, FALSE, UNDECIDED, UNDEFINED = Truth
-_SIGNS = {"<": {-1}, "<=": {-1, 0}, "==": {0}, ">=": {0, 1}, ">": {1}, "!=": {-1, 1}}
 
 
 class Proposer(Protocol):
@@ -170,10 +169,10 @@ class World:
 
     def _truth(self, statement: Expr) -> Truth:
         op, args = statement.op, statement.args
-        if op in _SIGNS:
+        if op in COMPARISONS:
             least, greatest = signs(self.value(args[0]), self.value(args[1]))
             possible = {0} if args[0] is args[1] else set(range(least, greatest + 1))
-            return TRUE if possible <= _SIGNS[op] else UNDECIDED if possible & _SIGNS[op] else FALSE
+            return TRUE if possible <= COMPARISONS[op] else UNDECIDED if possible & COMPARISONS[op] else FALSE
         if op == "not":
             return _negation(self.truth(args[0]))
         if op == "some":
@@ -217,7 +216,7 @@ class World:
                 return self._curvature(text(expr), op, self.value(args[0]))
             case "prob":
                 return self._probability(args[0])
-        return _REDUCERS[op](map(self.value, self.bodies(expr)))  # type: ignore[operator]
+        return _REDUCERS[op](map(self.value, self.bodies(expr)))
 
     def _power(self, base: Real, exponent: Expr) -> Real:
         literal = _literal(exponent)
@@ -329,7 +328,9 @@ class World:
         if truth is TRUE or not depends_on_minimiser(statement) or self.unique:
             return truth
         alternative = self.instance.solutions.get("theta_alt", self._solutions["theta_hat"])
-        for witness in self.instance.witnesses or [world.instance.solutions["theta_hat"] for world in self.alternatives]:
+        for witness in self.instance.witnesses or [
+            world.instance.solutions["theta_hat"] for world in self.alternatives
+        ]:
             if self.varied(solutions={"theta_hat": witness, "theta_alt": alternative}).truth(statement) is TRUE:
                 self._witnesses.append(witness)
                 return TRUE

@@ -38,7 +38,7 @@ class Instance:
     certificates: Mapping[str, Certificate] = field(default_factory=dict)
 
     def to_json(self, statement: Statement) -> dict[str, Any]:
-        data = {"X": self.design.rows, "theta_star": self.theta_star, "eps": self.eps}
+        data: dict[str, Any] = {"X": self.design.rows, "theta_star": self.theta_star, "eps": self.eps}
         data |= {label: self.scalars[label] for label in statement.free_scalars if label in self.scalars}
         data |= {label: self.vectors[label] for label, _ in statement.free_vectors} | dict(self.solutions)
         optional = {
@@ -78,11 +78,9 @@ def rational(value: Any, where: str) -> fmpq:
 
 def _typed(value: Any, kind: type, where: str) -> Any:
     if not isinstance(value, kind):
-        raise BadInput(f"{where} {'is missing' if value is None else f'must be a JSON {_JSON_NAMES[kind]}'}")
+        wanted = "must be a list" if kind is list else "must be a JSON object"
+        raise BadInput(f"{where} {'is missing' if value is None else wanted}")
     return value
-
-
-_JSON_NAMES = {list: "list", dict: "object"}
 
 
 def vector(value: Any, length: int, where: str) -> tuple[fmpq, ...]:
@@ -154,12 +152,12 @@ def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
-def read_json(path: Path, decimals: type = str) -> Any:
-    """A JSON file. Decimals stay text by default, so that 0.1 is one tenth."""
+def read_json(path: Path) -> Any:
+    """A JSON file. Decimals stay text, so that 0.1 is one tenth."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES // 10**6} MB, which is the limit")
-        return json.loads(path.read_bytes(), parse_float=decimals, object_pairs_hook=_no_repeats)
+        return json.loads(path.read_bytes(), parse_float=str, object_pairs_hook=_no_repeats)
     except OSError as problem:
         raise BadInput(f"{path}: {problem.strerror}") from None
     except (ValueError, RecursionError) as problem:

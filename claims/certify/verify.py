@@ -1,6 +1,6 @@
 """Re-check stored counterexamples from their JSON alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from claims.certify.evaluate import FALSE, World
@@ -31,3 +31,10 @@ def stored_refutations(record: dict[str, Any]) -> Iterator[tuple[str, Statement,
         for part in value if isinstance(value, list) else [value]:
             if isinstance(part, dict) and key not in ("counterexample", "instance"):
                 yield from ((key, statement, data) for _, statement, data in stored_refutations(part))
+
+
+def failures(records: Iterable[dict[str, Any]]) -> Iterator[str]:
+    for record in records:
+        for label, statement, data in stored_refutations(record):
+            if problem := objection(statement, data):
+                yield f"{record['id']} ({label}): {problem}"

@@ -77,10 +77,12 @@ class Claim:
             entry = replace(entry, existence=True, statement=replace(entry.statement, formula=f"not ({printed})"))
         entry = replace(
             entry,
-            uses=tuple(_claim(id, "uses", claim).entries[-1] for claim in ([uses] if isinstance(uses, Claim) else uses)),
-            variant_of=variant_of and _claim(id, "variant_of", variant_of).id,
+            uses=tuple(
+                _claim(id, "uses", claim).entries[-1] for claim in ([uses] if isinstance(uses, Claim) else uses)
+            ),
+            variant_of=None if variant_of is None else _claim(id, "variant_of", variant_of).id,
         )
-        self.id = id
+        self.id: str = id
         self.entries: tuple[Entry, ...] = (entry, *_correction(entry, corrected, expect_corrected, details))
         _register(self)
 
@@ -115,7 +117,7 @@ class Chain:
         entries: list[Entry] = []
         for k, before, after in zip(numbers, printed, mended, strict=True):
             link = _entry(f"{id}/link-{k}", before, expected.get(k), details)
-            link = replace(link, chain=id, link=k, proves=proves and proves.id)
+            link = replace(link, chain=id, link=k, proves=proves.id if proves else None)
             entries += [link, *_correction(link, after if after != before else None, None, details)]
         self.id, self.entries = id, tuple(entries)
         _register(self)

@@ -10,7 +10,8 @@ from weakref import WeakValueDictionary
 # "d" and "n" are vectors of that length; "column" and "row" are their indices.
 Kind = Literal["number", "d", "n", "column", "row", "statement"]
 
-COMPARISONS = ("<=", "<", "==", ">=", ">", "!=")
+# Each comparison, with the signs of left - right that make it true.
+COMPARISONS = {"<=": {-1, 0}, "<": {-1}, "==": {0}, ">=": {0, 1}, ">": {1}, "!=": {-1, 1}}
 # A binder has one argument, and the label "<index> in <domain>".
 BINDERS = ("sum over", "max over", "min over", "all", "any")
 NORMS = ("norm0", "norm1", "norm2", "norminf")
@@ -150,6 +151,11 @@ def constant(expr: Expr) -> Fraction | None:
     if expr.op == "/":
         return first / last if last else None
     return {"+": first + last, "-": first - last, "*": first * last}[expr.op]
+
+
+def against_zero(statement: Expr) -> bool:
+    """Whether this compares something with the literal 0."""
+    return statement.op in COMPARISONS and any(constant(side) == 0 for side in statement.args)
 
 
 def conjuncts(statement: Expr) -> list[Expr]:

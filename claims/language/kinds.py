@@ -39,8 +39,8 @@ def _same_kind(verb: str, left: Expr, right: Expr) -> None:
 
 
 def _total_exponent(expr: Expr) -> Fraction:
-    own = abs(constant(expr.args[1]) or 1) if expr.op == "**" else 1
-    return max(own, 1) * max(map(_total_exponent, expr.args), default=Fraction(1))
+    own = abs(constant(expr.args[1]) or Fraction(1)) if expr.op == "**" else Fraction(1)
+    return max(own, Fraction(1)) * max(map(_total_exponent, expr.args), default=Fraction(1))
 
 
 def arithmetic(op: str, left: Expr, right: Expr) -> Expr:

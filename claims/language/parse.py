@@ -38,7 +38,9 @@ class _Matrix:
         return _Matrix(self.gives, self.takes, self.transposed_times, self.times)
 
     def then(self, scale: Callable[[Expr], Expr]) -> "_Matrix":
-        return _Matrix(self.takes, self.gives, lambda v: scale(self.times(v)), lambda v: scale(self.transposed_times(v)))
+        return _Matrix(
+            self.takes, self.gives, lambda v: scale(self.times(v)), lambda v: scale(self.transposed_times(v))
+        )
 
 
 def _product(left: Expr | _Matrix, right: Expr | _Matrix) -> Expr | _Matrix:
@@ -155,7 +157,9 @@ class _Reader:
     def unknown(self, label: str) -> str:
         known = {word.lower(): word for word in sorted({*RESERVED, *self.kinds})} | {"ln": "log", "epsilon": "eps"}
         close = difflib.get_close_matches(label.lower(), known, n=1) if len(label) > 1 else []
-        hint = f"did you mean {known[close[0]]}?" if close else "declare it with --scalar or --vector (scalars=, vectors=)"
+        hint = (
+            f"did you mean {known[close[0]]}?" if close else "declare it with --scalar or --vector (scalars=, vectors=)"
+        )
         return f"unknown name {label!r}; {hint}"
 
     def binary(self, op: str, left: Expr | _Matrix, right: Expr | _Matrix) -> Expr | _Matrix:

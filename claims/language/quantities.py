@@ -84,7 +84,9 @@ QUANTITIES = {
             (
                 Fact("definition of incoherence", "incoherence >= 0"),
                 Fact("definition of incoherence", "norminf(X.T @ X @ u / n - u) <= incoherence * norm1(u)", tier=2),
-                Fact("definition of incoherence", "abs(norm2(X @ u)**2 / n - norm2(u)**2) <= incoherence * norm1(u)**2"),
+                Fact(
+                    "definition of incoherence", "abs(norm2(X @ u)**2 / n - norm2(u)**2) <= incoherence * norm1(u)**2"
+                ),
                 Fact("definition of incoherence", "col_max**2 - 1 <= incoherence and 1 - col_min**2 <= incoherence"),
             ),
         ),

@@ -42,7 +42,11 @@ class Statement:
         kinds: dict[str, Kind] = {}
         for entry, vector in [(s, False) for s in self.scalars] + [(v, True) for v in self.vectors]:
             label, _, length = respell(entry).text.replace(" ", "").partition(":")
-            if not label.isidentifier() or keyword.iskeyword(label) or length not in (("", "d", "n") if vector else ("",)):
+            if (
+                not label.isidentifier()
+                or keyword.iskeyword(label)
+                or length not in (("", "d", "n") if vector else ("",))
+            ):
                 raise BadInput(f"cannot declare {entry!r}; give a name such as beta, or w:n for a vector of length n")
             if label in RESERVED or label in kinds or label in INSTANCE_KEYS:
                 raise BadInput(f"cannot declare {entry!r}: the name already has a meaning")
@@ -102,7 +106,7 @@ class Statement:
             if hypothesis.op != "==" or hypothesis.names & MINIMISERS or "prob" in hypothesis.ops:
                 continue
             alone = {side.label for side in hypothesis.args if side.op == "name"}
-            for label in sorted(reversed(self.free_scalars), key=lambda label: label not in alone):
+            for label in sorted(self.free_scalars[::-1], key=lambda label: label not in alone):
                 value = isolate(name(label), hypothesis)
                 if label not in found and value is not None and not reaches(value, label):
                     found[label] = hypothesis, value
@@ -118,7 +122,9 @@ class Statement:
         """The same hypotheses and free names with an empty conclusion: statements that share it share instances."""
         free = {*self.free_scalars, *dict(self.free_vectors)} & self.conclusion.names
         kinds = dict(self.declared)
-        terms = [label if kinds.get(label, "number") == "number" else f"norm1({label})" for label in sorted(free - {"lam"})]
+        terms = [
+            label if kinds.get(label, "number") == "number" else f"norm1({label})" for label in sorted(free - {"lam"})
+        ]
         terms += ["theta_star[j]"] * ("j" in self.names)
         solved = "norm1(theta_hat)" if self.names & MINIMISERS else "0"
         terms.append(f"prob({solved} > 0)" if self.probabilistic else solved)
@@ -159,7 +165,9 @@ def require_bound_constant(statement: Statement) -> Statement:
 def _scale(which: str, source: str) -> Expr:
     expr = parse(source, kind="number")
     if not _positive(expr):
-        raise BadInput(f"the {which} scale {source!r} must be built from positive numbers, n and d by + * / ** and sqrt")
+        raise BadInput(
+            f"the {which} scale {source!r} must be built from positive numbers, n and d by + * / ** and sqrt"
+        )
     return expr
 
 

@@ -23,8 +23,7 @@ _NAMED: dict[str, Combination] = {
     "Y": {("X", _STAR): ONE, (_EPS,): ONE},
 }
 _TRANSPOSED = {"X": "X.T", "X.T": "X", "S": "S"}
-_SORTS = dict.fromkeys(("sqrt", "abs", "re", "compat"), NOT_NEGATIVE)
-_EXPONENTS: dict[str, Polynomial] = {}  # the argument of each unknown that stands for an exponential
+_LOGS: dict[str, Polynomial] = {}  # the logarithm of each unknown that stands for an exponential or a root
 
 
 @lru_cache(maxsize=65536)
@@ -128,12 +127,13 @@ def _log(p: Polynomial) -> Polynomial:
         return Polynomial.unknown(REAL, f"log{p.key}")
     # The product is positive, so each factor that cannot be negative is positive.
     monomial, c = p.terms[0]
-    parts = [(k, _EXPONENTS.get(unknown) or Polynomial.unknown(REAL, f"log {unknown}")) for unknown, k in monomial]
+    parts = [(k, _LOGS.get(unknown) or Polynomial.unknown(REAL, f"log {unknown}")) for unknown, k in monomial]
     for whole, side in ((c.numerator, 1), (c.denominator, -1)):
-        for factor in (2, 3, 5, 7, None):
-            while whole > 1 and whole % (factor := factor or whole) == 0:
-                whole //= factor
-                parts.append((side, Polynomial.unknown(POSITIVE, f"log {factor}")))
+        for prime in (2, 3, 5, 7):
+            while whole % prime == 0:
+                whole //= prime
+                parts.append((side, Polynomial.unknown(POSITIVE, f"log {prime}")))
+        parts += [(side, Polynomial.unknown(POSITIVE, f"log {whole}"))] * (whole > 1)
     return sum((Polynomial.constant(k) * part for k, part in parts), Polynomial())
 
 
@@ -162,9 +162,11 @@ def scalar(expr: Expr) -> Polynomial:
             return dot(vector(args[0]), vector(args[1]))
         case "log":
             return _log(scalar(args[0]))
-        case "exp":
-            unknown = Polynomial.unknown(POSITIVE, f"exp{scalar(args[0]).key}")
-            _EXPONENTS.update(dict.fromkeys(unknown.unknowns, scalar(args[0])))
+        case "exp" | "sqrt":
+            inner = scalar(args[0])
+            unknown = Polynomial.unknown(POSITIVE if op == "exp" else NOT_NEGATIVE, op + inner.key)
+            logarithm = inner if op == "exp" else _log(inner) * Polynomial.constant(Fraction(1, 2))
+            _LOGS.update(dict.fromkeys(unknown.unknowns, logarithm))
             return unknown
         case "abs":
             factor, _, rest = scalar(args[0]).split()
@@ -175,4 +177,6 @@ def scalar(expr: Expr) -> Polynomial:
         return _norm(op, vector(args[0]))
     if op in BINDERS:
         return Polynomial.unknown(REAL, f"{op} {expr.domain} {scalar(expr.body_at(generic_index(expr))).key}")
-    return Polynomial.unknown(_SORTS.get(op, REAL), f"{op}{[scalar(arg).key for arg in args]}")
+    return Polynomial.unknown(
+        NOT_NEGATIVE if op in ("re", "compat") else REAL, f"{op}{[scalar(arg).key for arg in args]}"
+    )

@@ -69,8 +69,15 @@ _NORMS = [
             ("homogeneity of norms", "N(a * u) == abs(a) * N(u)", "N(a * u)", 0),
         ]
     ),
-    Fact("Hölder's inequality", "-norminf(u) * norm1(v) <= dot(u, v) <= norminf(u) * norm1(v)", on=("norminf(u)",), tier=1),
-    _relating("Hölder's inequality", "-norminf(u) * norm1(v) <= dot(u, v) <= norminf(u) * norm1(v)", "norminf(u)", "norm1(v)"),
+    Fact(
+        "Hölder's inequality",
+        "-norminf(u) * norm1(v) <= dot(u, v) <= norminf(u) * norm1(v)",
+        on=("norminf(u)",),
+        tier=1,
+    ),
+    _relating(
+        "Hölder's inequality", "-norminf(u) * norm1(v) <= dot(u, v) <= norminf(u) * norm1(v)", "norminf(u)", "norm1(v)"
+    ),
     _relating("Cauchy-Schwarz", "dot(u, v)**2 <= dot(u, u) * dot(v, v)", tier=3),
     _relating("Cauchy-Schwarz", "norm1(u[S])**2 <= s * norm2(u)**2", either_length=False),
     _relating("Cauchy-Schwarz", "norm1(u)**2 <= d * norm2(u)**2", "norm1(u)", either_length=False),
@@ -87,11 +94,8 @@ _NORMS = [
     Fact("counting", "norm0(u) <= d and norm0(u[S]) <= s and norm0(theta_star) == s", on=("norm0(u)",)),
     Fact("counting", "norm0(p) <= n", on=("norm0(p)",)),
     *(
-        fact
+        _relating("only zero has norm zero", f"({size} > 0 and norm1(u) > 0) or {size} == norm1(u) == 0", tier=2)
         for size in ("norm0(u)", "norm2(u)**2", "norminf(u)")
-        for fact in (
-            _relating("only zero has norm zero", f"({size} > 0 and norm1(u) > 0) or {size} == norm1(u) == 0", tier=2),
-        )
     ),
     _relating("only zero has norm zero", "norm1(u) > 0 or norm2(X @ u)**2 == 0", tier=2, either_length=False),
     _relating("only zero has norm zero", "norm2(u)**2 > 0 or norm2(X @ u)**2 == 0", tier=2, either_length=False),
@@ -109,7 +113,9 @@ _COORDINATES = [
     _relating("definition of S", "s == 0 or norm1(theta_star) > 0", tier=2, either_length=False),
     Fact("definition of S", "(theta_star[j] == 0 and s < d) or (theta_star[j] != 0 and s > 0)", on=("s",), tier=2),
     Fact("definition of S", "u[S][j] == u[j] and theta_star[j] != 0 or u[S][j] == theta_star[j] == 0", on=("u[S][j]",)),
-    Fact("definition of S", "u[S][j] == u[j] and theta_star[j] != 0 or u[S][j] == theta_star[j] == 0", on=("u[Sc][j]",)),
+    Fact(
+        "definition of S", "u[S][j] == u[j] and theta_star[j] != 0 or u[S][j] == theta_star[j] == 0", on=("u[Sc][j]",)
+    ),
     Fact("maximum norm", "-norminf(u) <= u[j] <= norminf(u)", on=("norminf(u)",)),
     Fact("maximum norm", "any(abs(u[k]) == norminf(u) for k in range(d))", on=("norminf(u)",)),
     Fact("sum norm", "norm1(u) == sum(abs(u[k]) for k in range(d))", on=("norm1(u)",), tier=3),
@@ -122,7 +128,9 @@ _COORDINATES = [
 
 _IN_CONE = "norm1(u[Sc]) <= a * norm1(u[S])"
 _CURVATURE = [
-    Fact("definition of the RE constant", "re(a) * norm2(u)**2 <= norm2(X @ u)**2 / n", _IN_CONE, on=("re(a)",), tier=1),
+    Fact(
+        "definition of the RE constant", "re(a) * norm2(u)**2 <= norm2(X @ u)**2 / n", _IN_CONE, on=("re(a)",), tier=1
+    ),
     Fact("definition of the RE constant", "re(a) == c_min", "s == d", on=("re(a)", "d"), tier=2),
     Fact("definition of the RE constant", "re(a) >= re(b)", "a <= b", on=("re(a)", "re(b)")),
     Fact("definition of the RE constant", "c_min <= re(a)", on=("re(a)", "c_min")),
@@ -143,6 +151,7 @@ _CURVATURE = [
     Fact("extreme eigenvalues", "0 <= c_min <= c_max", on=("c_min",), tier=2),
     Fact("extreme eigenvalues", "0 <= c_min <= col_min**2", on=("c_min", "col_min")),
     Fact("extreme eigenvalues", "c_max >= col_max**2", on=("c_max", "col_max")),
+    Fact("rank of a matrix", "re(a) == 0 or s <= n", on=("re(a)", "n"), tier=2),
     Fact("rank of a matrix", "(c_min > 0 and rank == d) or (c_min == 0 and rank < d)", on=("c_min", "d"), tier=2),
 ]
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
+
+from claims.language.expr import COMPARISONS
 
 MAX_TERMS = 300
 
@@ -129,8 +131,7 @@ def _term(monomial: Monomial, c: Fraction) -> str:
     return f"(* {' '.join(factors)})" if monomial else factors[0]
 
 
-_ALLOWED: Mapping[str, set[int]] = {"<": {-1}, "<=": {-1, 0}, "==": {0}, ">=": {0, 1}, ">": {1}, "!=": {-1, 1}}
-_SMT = {(-1,): "(< {} 0.0)", (0,): "(= {} 0.0)", (1,): "(> {} 0.0)"}
+_SMT = {-1: "(< {} 0.0)", 0: "(= {} 0.0)", 1: "(> {} 0.0)"}
 
 
 def compared(difference: Polynomial, op: str) -> Formula:
@@ -141,11 +142,11 @@ def compared(difference: Polynomial, op: str) -> Formula:
             power = -lowest + (lowest % 2 if unknown[0] == REAL else 0)  # an even power keeps the sign
             difference = difference * Polynomial([(((unknown, power),), Fraction(1))])
     _, sign, rest = difference.split()
-    allowed = {sign * each for each in _ALLOWED[op]}
+    allowed = {sign * each for each in COMPARISONS[op]}
     if not rest.unknowns:
         return YES if len(rest.terms) in allowed else NO
     terms = [_term(*term) for term in rest.terms]
     total = f"(+ {' '.join(terms)})" if len(terms) > 1 else terms[0]
     if len(allowed) == 1:
-        return Formula(_SMT[(*allowed,)].format(total), rest.unknowns)
-    return ~Formula(_SMT[(*{-1, 0, 1} - allowed,)].format(total), rest.unknowns)
+        return Formula(_SMT[allowed.pop()].format(total), rest.unknowns)
+    return ~Formula(_SMT[({-1, 0, 1} - allowed).pop()].format(total), rest.unknowns)

@@ -65,7 +65,9 @@ def relate(implies: Implies) -> Callable[[Theory, Expr], None]:
         tails = list(dict.fromkeys(_tail_events(event, theory.mu)))
         if event in tails and event.args[0].op == "abs":
             for b in theory.variances:
-                one_column = number(2) * call("exp", -event.args[1] ** number(2) / (number(2) * name("sigma") ** number(2) * b))
+                one_column = number(2) * call(
+                    "exp", -(event.args[1] ** number(2)) / (number(2) * name("sigma") ** number(2) * b)
+                )
                 theory.seed(call("log", name("d") * one_column if _indices(event) else one_column))
         if event not in tails:
             for tail in tails:

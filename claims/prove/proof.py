@@ -64,7 +64,12 @@ def _derive(
         random = any("prob" in part.ops for part in (*hypotheses, conclusion))
         for tier in range(tiers if not random else 1):
             given = [either([~true(assume), true(formula)]) for _, assume, formula in lemmas]
-            theory = Theory([*hypotheses, conclusion, *(x for lemma in lemmas for x in lemma[1:])], every([denial, *given]), mu, tier)
+            theory = Theory(
+                [*hypotheses, conclusion, *(x for lemma in lemmas for x in lemma[1:])],
+                every([denial, *given]),
+                mu,
+                tier,
+            )
             if random:
                 theory.variances = probability.variances(hypotheses, conclusion, implies)
             theory.saturate(probability.relate(implies) if random else None)
@@ -118,7 +123,7 @@ def missing_conditions(statement: Statement) -> list[str]:
         return []
     missing = []
     needs = filter(None, map(condition, lowered(statement.conclusion).walk(BINDERS)))
-    for need in dict.fromkeys(factor for need in needs for factor in _factors(need)):
+    for need in dict.fromkeys(factor for each in needs for factor in _factors(each)):
         if not _attempt(statement, need):
             signed = need.op == "!=" and _attempt(statement, logic(">=", *need.args), if_defined=True)
             missing.append((logic(">", *need.args) if signed else need).replace({call("re", number(3)): name("kappa")}))

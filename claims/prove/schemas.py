@@ -21,7 +21,11 @@ def about(term: Expr, others: Iterable[Expr]) -> Iterator[Lemma]:
         with suppress(Undefined):
             low, high = bounds(World(Statement("0 == 0"), Instance(Design([[ONE]]), [ONE], [ONE], {})).value(term))
             ends = (number(Fraction(int(k), 10**9)) for k in ((low * 10**9).floor(), (high * 10**9).ceil()))
-            yield "value of a constant", ALWAYS, logic("and", logic("<=", next(ends), term), logic("<=", term, next(ends)))
+            yield (
+                "value of a constant",
+                ALWAYS,
+                logic("and", logic("<=", next(ends), term), logic("<=", term, next(ends))),
+            )
     if not term.op.endswith(" over"):
         return
     body, exists, size = term.args[0], logic("==", term, term), SIZES[term.domain]
@@ -34,7 +38,11 @@ def about(term: Expr, others: Iterable[Expr]) -> Iterator[Lemma]:
         yield "extreme over indices", exists, ranging("any", logic("==", body, term))
         return
     for op in ("<=", ">="):
-        yield "sum over indices", logic("and", exists, logic(">", size, ZERO)), ranging("any", logic(op, term, size * body))
+        yield (
+            "sum over indices",
+            logic("and", exists, logic(">", size, ZERO)),
+            ranging("any", logic(op, term, size * body)),
+        )
     yield "sum over indices", logic("==", size, ZERO), logic("==", term, ZERO)
     for other in others:
         if other is not term and (other.op, other.domain) == (term.op, term.domain):
@@ -42,4 +50,8 @@ def about(term: Expr, others: Iterable[Expr]) -> Iterator[Lemma]:
             if term.index in inner:  # the renamed index would be captured
                 continue
             for op in ("<=", ">="):
-                yield "sum over indices", ranging("all", logic(op, body, other.body_at(term.index))), logic(op, term, other)
+                yield (
+                    "sum over indices",
+                    ranging("all", logic(op, body, other.body_at(term.index))),
+                    logic(op, term, other),
+                )

@@ -7,9 +7,12 @@ import z3
 
 from claims.prove.polynomial import BOOLEAN, NOT_NEGATIVE, POSITIVE, Formula
 
-# Effort is counted in z3's own steps, so that a verdict does not depend on the machine's load. The timeout is for
-# the rare loop that counts none.
-_PORTFOLIO = (("smt", 60_000), ("qfnra-nlsat", 150_000))
+# Effort is counted in z3's own steps, so that a verdict does not depend on the machine's load. Bound optimisation is
+# off because it can run for seconds without counting a step; the timeout is a last resort against the like.
+_PORTFOLIO: tuple[tuple[str, int, dict[str, bool]], ...] = (
+    ("qfnra-nlsat", 150_000, {}),
+    ("smt", 60_000, {"arith.nl.optimize_bounds": False}),
+)
 _TIMEOUT = 10_000  # milliseconds
 
 
@@ -26,8 +29,8 @@ def contradictory(formulas: Sequence[Formula]) -> bool:
 @lru_cache(maxsize=1024)
 def _unsatisfiable(script: str) -> bool:
     context = z3.Context()
-    for tactic, effort in _PORTFOLIO:
-        solver = z3.Then("simplify", "solve-eqs", tactic, ctx=context).solver()
+    for tactic, effort, options in _PORTFOLIO:
+        solver = z3.Then("simplify", "solve-eqs", z3.With(z3.Tactic(tactic, context), **options), ctx=context).solver()
         solver.set(rlimit=effort, timeout=_TIMEOUT)
         solver.from_string(script)
         if (answer := solver.check()) != z3.unknown:

@@ -48,7 +48,12 @@ def patterns() -> list[Pattern]:
 def _match(pattern: Expr, term: Expr, binding: Binding) -> bool:
     if pattern in _HOLES:
         return pattern.kind == term.kind and binding.setdefault(pattern, term) is term
-    same = (pattern.op, pattern.label, pattern.kind, len(pattern.args)) == (term.op, term.label, term.kind, len(term.args))
+    same = (pattern.op, pattern.label, pattern.kind, len(pattern.args)) == (
+        term.op,
+        term.label,
+        term.kind,
+        len(term.args),
+    )
     return same and all(_match(a, b, binding) for a, b in zip(pattern.args, term.args, strict=True))
 
 
@@ -98,9 +103,13 @@ class Theory:
             if "eps" in names or self.tier > 1:
                 self.seed(call("norminf", times_design(eps)))
         if self.tier > 2 or not focus:
-            focus += [arg for node in self.terms for arg in node.args if node.kind == "number" and arg.kind in ("d", "n")]
+            focus += [
+                arg for node in self.terms for arg in node.args if node.kind == "number" and arg.kind in ("d", "n")
+            ]
         for node in (node for node in nodes if node.op in COMPARISONS and node.ops & {"exp", "prob"}):
-            for side in (side for side in node.args if "prob" not in side.ops and set(_closed_terms(side)) <= self.terms.keys()):
+            for side in (
+                side for side in node.args if "prob" not in side.ops and set(_closed_terms(side)) <= self.terms.keys()
+            ):
                 self.seed(*(call("log", x) for x in (side, number(1) - side) if len(scalar(x).terms) == 1))
         return _distinct(focus + [eps] * ("eps" in names and self.tier > 1))
 
@@ -166,7 +175,9 @@ class Theory:
             binder, said = UNIVERSALS[label]
             for index in self.indices(binder.index.kind):
                 body = binder.body_at(index)
-                self._assert("", either([~Formula(label, frozenset({label})), ~in_domain(binder, index), said(body)]), body)
+                self._assert(
+                    "", either([~Formula(label, frozenset({label})), ~in_domain(binder, index), said(body)]), body
+                )
 
     def _instantiate(self, live: list[Expr], opens: bool) -> None:
         vectors = self.focus if opens else _distinct(term for term in live if term.kind in ("d", "n"))
@@ -184,9 +195,9 @@ class Theory:
                     pairs = (*binding.items(), *zip(free, values, strict=True))
                     if "prob" in formula.ops and any(noisy_names(value) for _, value in pairs):
                         continue
-                    instance = _instance(assume, formula, (*pairs, (MU, self.mu)))
-                    if opens or instance[0].unknowns <= self.unknowns:
-                        self._assert(fact.name, *instance[: None if opens else 1])
+                    assertion, *sources = _instance(assume, formula, (*pairs, (MU, self.mu)))
+                    if opens or assertion.unknowns <= self.unknowns:
+                        self._assert(fact.name, assertion, *(sources if opens else ()))
 
 
 def _bindings(on: Sequence[Expr], by_op: dict[str, list[Expr]], binding: Binding) -> Iterator[Binding]:

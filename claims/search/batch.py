@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from claims.language.expr import COMPARISONS, Expr, constant, name
+from claims.language.expr import COMPARISONS, Expr, against_zero, name
 from claims.language.statement import Statement
 from claims.solve.floats import Array
 
@@ -42,7 +42,9 @@ def _solve(A: Array, b: Array) -> Array:
     for i, k in product(range(len(right)), repeat=2):
         if k != i:
             factor = rows[k][i] / rows[i][i]
-            rows[k] = [x - factor * y if column > i else x for column, (x, y) in enumerate(zip(rows[k], rows[i], strict=True))]
+            rows[k] = [
+                x - factor * y if column > i else x for column, (x, y) in enumerate(zip(rows[k], rows[i], strict=True))
+            ]
             right[k] = right[k] - factor * right[i]
     return np.array([x / rows[i][i] for i, x in enumerate(right)])
 
@@ -174,7 +176,7 @@ class Batch:
             return worst.reduce(np.where(inside, terms, default))
         left, right = map(self.value, statement.args)
         excess = (left - right) / (np.abs(left) + np.abs(right))
-        if 0 in map(constant, statement.args):
+        if against_zero(statement):
             excess = excess * (0.5 + np.arctan(np.log(np.abs(left + right))) / 4)  # a slope, where it would be flat
         excess = {"<": excess, ">": -excess, "=": np.abs(excess), "!": -np.abs(excess)}[op[0]]
         excess = np.where((left == 0) & (right == 0), 1.0 if op in ("<", ">", "!=") else -1.0, excess)

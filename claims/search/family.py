@@ -24,7 +24,7 @@ Parameters = dict[str, Array]
 
 
 def _flat_at_zero(genes: Array) -> Array:
-    return genes - np.clip(genes, -0.1, 0.1)
+    return np.asarray(genes - np.clip(genes, -0.1, 0.1))
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,11 @@ class Family:
         for label in (label for label in POSITIVE if f" {label}" in p):
             # Zero stands for "on the boundary", if the hypotheses give one.
             bounded = any(bound == label for bound, _ in boundaries(self.setting).values())
-            p[f" {label}"] = np.exp(8 * part[f" {label}"] - 4) * (part[f" {label}"] > 0) if bounded else np.exp(4 * part[f" {label}"])
+            p[f" {label}"] = (
+                np.exp(8 * part[f" {label}"] - 4) * (part[f" {label}"] > 0)
+                if bounded
+                else np.exp(4 * part[f" {label}"])
+            )
         return p
 
     def batch(self, p: Parameters) -> Batch:
@@ -124,7 +128,12 @@ class Family:
         pull = fmpq_mat(d, 1, [exact["correlations"][k] * b for k in group])
         eps = times(design.matrix, design.gram.solve(pull).entries())
         free = (label for label in self.setting.free_scalars if f" {label}" in p)
-        scalars = {label: (exact[f" {label}"][0] or fmpq(label in POSITIVE, 10**6)) * (b if label == "lam" else 1) for label in free}
+        scalars = {
+            label: (exact[f" {label}"][0] or fmpq(label in POSITIVE, 10**6)) * (b if label == "lam" else 1)
+            for label in free
+        }
         vectors = {label: [exact[f" {label}"][k] * unit for k in group] for label, _ in self.setting.free_vectors}
         theta_star = [exact["theta_star"][k] * unit for k in group]
-        return Instance(design, theta_star, eps, scalars | ({"lam": ZERO} if self.setting.zero_penalty else {}), vectors, d - 1)
+        return Instance(
+            design, theta_star, eps, scalars | ({"lam": ZERO} if self.setting.zero_penalty else {}), vectors, d - 1
+        )

@@ -9,19 +9,23 @@ import numpy as np
 from claims.certify.evaluate import FALSE, World
 from claims.certify.instance import Instance
 from claims.language.statement import Statement
+from claims.search.edits import changed
 from claims.search.evolve import evolve, families
 from claims.search.margin import event_slope, examine, margin
 from claims.search.settle import settle
 from claims.search.shrink import BUDGET, shrink, size
+from claims.search.spikes import spikes
 from claims.search.survey import Tally
 from claims.search.walk import walk
 from claims.solve.lasso import Solver
 
-WALK = 300  # steps in a round
+WALK, SPIKES = 300, 60  # steps and draws in a round
 
 
 def guided(statement: Statement, seed: int, rounds: float, beat: float | None = None) -> Iterator[World]:
-    """Exact worlds from evolution. One round is one run on each family."""
+    """Exact worlds from structured families. One round is one run of evolution on each."""
+    if statement.probabilistic:
+        yield from spikes(statement.setting, int(SPIKES * rounds), Random(seed))
     plans, random = families(statement), np.random.default_rng(abs(seed))
     for family, generations in islice(cycle(plans), round(rounds * len(plans))):
         for instance in evolve(statement, family, generations, random, beat):
@@ -42,11 +46,14 @@ def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None
         return case.margin
 
     def steps() -> Iterator[object]:
+        if rounds >= 1 and ("kappa" in statement.names or "re" in statement.ops):
+            # A wide enclosure of an RE constant may be all that hides a counterexample.
+            yield from (score(World(statement, changed(i), Solver(refined=True))) for _, i in list(tally.closest))
         for count in range(int(np.ceil(rounds))):
             share = min(1, rounds - count)
             yield from map(score, guided(statement, seed * 100 + count, share))
             starts = [instance for _, instance in found.closest if size(instance)[0] <= 200] or tally.invalid
-            length = WALK * share * (1 if families(statement) else 3)
+            length = WALK * share * (1 if families(statement) or statement.probabilistic else 3)
             yield from walk(statement.setting, random.sample(starts, min(2, len(starts))), score, int(length), random)
 
     for _ in steps() if not tally.counterexamples else ():

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import product
+from operator import sub
 
 from flint import fmpq
 
-from claims.certify.design import Design
+from claims.certify.design import Design, times
 from claims.certify.evaluate import TRUE, World
 from claims.certify.instance import MAX_ROWS, Instance
 from claims.certify.numbers import ONE, ZERO, Undefined, approximate, bounds, inverse, sqrt
-from claims.language.expr import COMPARISONS, Expr, constant, isolate, name
+from claims.language.expr import COMPARISONS, Expr, against_zero, constant, isolate, name
 from claims.language.quantities import QUANTITIES
 from claims.language.statement import Statement
 from claims.language.vocabulary import MINIMISERS, POSITIVE
@@ -88,8 +89,7 @@ def _moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
     if "j" in names:
         yield from (changed(instance, j=j) for j in range(world.design.d))
     yield from _assigned_vector(world, hypothesis)
-    against_zero = hypothesis.op in COMPARISONS and 0 in map(constant, hypothesis.args)
-    of_design = (names & _OF_DESIGN or hypothesis.ops & {"re", "compat"}) and not against_zero
+    of_design = (names & _OF_DESIGN or hypothesis.ops & {"re", "compat"}) and not against_zero(hypothesis)
     if of_design and (hypothesis.op == "==" or not names & {"eps", "Y", *MINIMISERS}):
         instance = changed(instance, design=normalised(world.design))
         yield instance
@@ -100,12 +100,17 @@ def _moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
             yield from (with_arrays(instance, {label: v}) for v in (blend, inside))
     noisy = names & {"eps", "Y", *MINIMISERS}
     scalable = [label for label in (*instance.vectors, *instance.scalars, "theta_star") if label in names]
-    for label in [] if against_zero else scalable + ["eps"] * bool(noisy) + ["X"] * bool(of_design):
+    for label in [] if against_zero(hypothesis) else scalable + ["eps"] * bool(noisy) + ["X"] * bool(of_design):
         yield from _scaled_to_equality(World(setting, instance, world.proposer), hypothesis, label)
     if of_design and not noisy:
         yield from _nearly_orthonormal(setting, instance)
     if noisy:
         yield rescaled(world.instance, {"eps": ZERO})
+    if names & MINIMISERS:  # the same Y, with a minimiser as the truth
+        theta = [bounds(x)[0] for x in world.value(name("theta_hat", "d"))]
+        residual = map(sub, world.value(name("Y", "n")), times(world.design.matrix, theta))
+        yield changed(world.instance, theta_star=theta, eps=list(residual))
+    if noisy:
         yield rescaled(world.instance, {"eps": ZERO, "theta_star": ZERO})
 
 
@@ -130,7 +135,7 @@ def _scaled_to_equality(world: World, hypothesis: Expr, label: str) -> Iterator[
                 factor = sqrt(factor) if abs(degree) == 2 else factor
             factors = [rounded(factor * (1 + 20 * nudge), abs(10 * nudge)) for nudge in _NUDGES]
             for k in ([factor] if type(factor) is fmpq else []) + factors:
-                if ZERO < k and k.height_bits() < 200:
+                if k > ZERO and k.height_bits() < 200:
                     yield rescaled(world.instance, {label: k})
     yield from (rescaled(world.instance, {label: k}) for k in (fmpq(1, 16), fmpq(16)))
 

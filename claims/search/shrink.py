@@ -47,7 +47,9 @@ def _simpler_numbers(setting: Statement, instance: Instance) -> Iterator[Instanc
     for relative in (fmpq(1, 2), fmpq(1, 5), fmpq(1, 20), fmpq(1, 200)):
         coarse = {label: [rounded(x, relative) for x in values] for label, values in numbers.items()}
         yield with_arrays(instance, coarse)
-        yield from (with_arrays(instance, {label: coarse[label]}) for label in coarse if coarse[label] != numbers[label])
+        yield from (
+            with_arrays(instance, {label: coarse[label]}) for label in coarse if coarse[label] != numbers[label]
+        )
     yield changed(instance, design=Design([-ONE if x < ZERO else ONE for x in row] for row in instance.design.rows))
     yield with_arrays(instance, {"eps": [ZERO] * instance.design.n})
     yield changed(instance, law="rademacher")

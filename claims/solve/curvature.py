@@ -58,7 +58,7 @@ def _dense(sparse: Sequence[dict[int, fmpq]], d: int) -> Array:
 
 
 def _flattest(design: Design, S: Sequence[int], pattern: Sequence[int], alpha: fmpq) -> Vector:
-    """The direction with these signs on S that makes norm2(X @ D) / norm1(D[S]) least, by non-negative least squares."""
+    """The direction with these signs on S that makes norm2(X @ D) / norm1(D[S]) least."""
     from scipy.optimize import nnls
 
     (X, scale), edges = scaled_design(design), generators(design.d, S, pattern, alpha)

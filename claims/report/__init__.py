@@ -1,0 +1,1 @@
+"""Renders findings. It computes no verdict, and knows no claim."""

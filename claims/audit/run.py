@@ -1,5 +1,6 @@
 """Audits many claims, on every core."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +21,8 @@ T = TypeVar("T")
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles an interrupt, and prints one line
+    gc.freeze()  # collections would walk through every imported module again and again
+    gc.set_threshold(50_000)
     threadpool_limits(1)  # the matrices are tiny, and BLAS threads would only spin
 
 

@@ -1,6 +1,6 @@
 """The best constant of a bound: the best that is proved, and the best that a certified instance needs."""
 
-from collections.abc import Iterator
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -28,6 +28,8 @@ from claims.solve.floats import simplest
 
 UNKNOWN = name("c")
 _HAIR = fmpq(1, 10**9)
+# How far below the proved constant to look for a counterexample, and for how many rounds.
+_GAPS = ((fmpq(1, 10**6), 0.2), (fmpq(1, 500), 0.8), (fmpq(1, 100), 1.6))
 
 
 def _literal(value: fmpq) -> Expr:
@@ -136,28 +138,20 @@ def _lowest_proved(bound: _Bound, start: fmpq | None) -> fmpq | None:
 
 def _pursue(bound: _Bound, proved: fmpq | None) -> None:
     """Look for instances that need more, until the proved constant is all but reached."""
-    seed, rounds = bound.budget.seed, bound.budget.rounds
-
-    def worlds(gap: fmpq) -> Iterator[World]:
-        if proved is not None:
-            yield from guided(bound.at(proved - abs(proved) * gap), seed, min(rounds, 1.6))
-            return
-        target = bound.at(bound.attained or ONE)
-        yield from guided(target, seed, 0.6, beat=margin(bound.world, target.conclusion) if bound.world else -1)
-
-    for gap in (fmpq(1, 10**6), fmpq(1, 500), fmpq(1, 100)):
-        stream = (
-            guided(bound.at(proved - abs(proved) * gap), seed, 0.2) if proved and gap < _HAIR * 10**4 else worlds(gap)
-        )
+    seed, share = bound.budget.seed, min(bound.budget.rounds, 3) / 3
+    for k, (gap, rounds) in enumerate(_GAPS):
+        if proved is None:
+            break
+        stream = guided(bound.at(proved - abs(proved) * gap), seed + k, rounds * share)
         while not bound.within(proved, gap) and (world := next(stream, None)) is not None:
             bound.consider(world)
-    if proved is not None and not bound.within(proved, fmpq(1, 100)):
-        for world in guided(bound.at(proved), seed, 1, beat=-1):
-            bound.consider(world)
-    if bound.world and not bound.within(proved, fmpq(1, 100)) and size(bound.world.instance)[0] < 200:
-        steps = int(WALK * min(rounds, 6) / 2)
-        for _ in walk(bound.base.setting, [changed(bound.world.instance)], bound.consider, steps, Random(seed)):
-            pass
+    if bound.within(proved, _GAPS[-1][0]):
+        return
+    for world in guided(bound.at(proved or bound.attained or ONE), seed - 1, 1, beat=-1):
+        bound.consider(world)
+    if bound.world and size(bound.world.instance)[0] < 200:
+        starts = [changed(bound.world.instance)]
+        deque(walk(bound.base.setting, starts, bound.consider, int(WALK * share), Random(seed)), maxlen=0)
 
 
 def sharpen(statement: Statement, budget: Budget, printed: fmpq | None = None) -> dict[str, Any]:

@@ -21,13 +21,10 @@ def norm1(v: Iterable[Real]) -> Real:
 
 
 def times(matrix: fmpq_mat, v: Vector) -> list[Real]:
-    if set(map(type, v)) == {fmpq}:
+    try:
         return list((matrix * fmpq_mat(len(v), 1, v)).entries())
-    return [dot(row, v) for row in matrix.tolist()]
-
-
-def block(rows: Sequence[Vector], indices: Sequence[int]) -> fmpq_mat:
-    return fmpq_mat(len(indices), len(indices), [rows[i][k] for i in indices for k in indices])
+    except TypeError:  # an entry is irrational
+        return [dot(row, v) for row in matrix.tolist()]
 
 
 class Design:

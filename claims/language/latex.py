@@ -9,10 +9,15 @@ from claims.language.vocabulary import WORDS
 _INFIX = {"<=": r"\le", "<": r"\lt", "==": "=", ">=": r"\ge", ">": r"\gt", "!=": r"\ne", "+": "+", "-": "-"}
 _SETS = {"S": "S", "Sc": "S^c"}
 _GREEK = {"alpha", "beta", "gamma", "eta", "mu", "nu", "phi", "rho", "tau", "theta", "xi", "zeta", "omega"}
-_CALLS = {"prob": r"\mathbb{P}", "re": r"\kappa", "compat": r"\phi^2", "sign": r"\mathrm{sign}"}
+_CALLS = {"prob": r"\mathbb P", "re": r"\kappa", "compat": r"\phi^2", "sign": r"\mathrm{sign}"}
 _REDUCERS = {"sum over": r"\sum", "max over": r"\max", "min over": r"\min"}
 # A fraction bar groups by itself, and a sum or maximum reaches as far right as a product does.
 _LEVELS = PRECEDENCE | {"/": 7, "all": 0, "any": 0, "some": 0, "neg": 5} | dict.fromkeys(_REDUCERS, 5)
+
+
+def _group(source: str) -> str:
+    """GitHub stops rendering a page after 2000 braces, so one symbol gets none."""
+    return source if len(source) == 1 else f"{{{source}}}"
 
 
 def _operand(expr: Expr, at_least: int) -> str:
@@ -37,7 +42,7 @@ def _binder(expr: Expr) -> str:
     index, body = _word(expr.index.label), expr.args[0]
     where = rf"{index} \in {_SETS[expr.domain]}" if expr.domain in _SETS else index
     if expr.op in _REDUCERS:
-        return f"{_REDUCERS[expr.op]}_{{{where}}} {_operand(body, 6)}"
+        return f"{_REDUCERS[expr.op]}_{_group(where)} {_operand(body, 6)}"
     return rf"{latex(body)} \text{{ for {'all' if expr.op == 'all' else 'some'} }} {where}"
 
 
@@ -54,7 +59,7 @@ def latex(expr: Expr) -> str:
     if op == "number":
         digits, _, power = expr.label.lower().partition("e")
         return rf"({digits} \times 10^{{{int(power)}}})" if power else digits
-    if op == "name":
+    if op in ("name", "index"):
         return _word(expr.label)
     if op in BINDERS:
         return _binder(expr)
@@ -70,27 +75,28 @@ def latex(expr: Expr) -> str:
             right = _operand(args[1], 6)
             sign = r" \odot " if args[0].kind == args[1].kind != "number" else " "
             dotted = right[0] in "0123456789." or (args[1].op == "/" and args[0].op == "number")
-            return _operand(args[0], 6) + (r" \cdot " if dotted else sign) + right
+            return _operand(args[0], 5 if args[0].op == "neg" else 6) + (r" \cdot " if dotted else sign) + right
         case "/":
-            return rf"\frac{{{latex(args[0])}}}{{{latex(args[1])}}}"
+            return rf"\frac {_group(latex(args[0]))}{_group(latex(args[1]))}"
         case "**":
             plain = args[0].op in ("name", "number", "abs", *NORMS)
-            return f"{latex(args[0]) if plain else _fenced(args[0], '(', ')')}^{{{latex(args[1])}}}"
+            return f"{latex(args[0]) if plain else _fenced(args[0], '(', ')')}^{_group(latex(args[1]))}"
         case "neg":
             return "-" + _operand(args[0], 6)
         case "X@" | "X.T@":
             return ("X " if op == "X@" else r"X^\top ") + _operand(args[0], 6)
         case "on" | "at":
             inner = latex(args[0]) if args[0].op == "name" else _fenced(args[0], "(", ")")
-            return f"{inner}_{{{_SETS[expr.label] if op == 'on' else latex(args[1])}}}"
+            return f"{inner}_{_group(_SETS[expr.label] if op == 'on' else latex(args[1]))}"
         case "column":
-            return f"X_{{{latex(args[0])}}}"
+            return f"X_{_group(latex(args[0]))}"
         case "dot":
-            return rf"{{{_operand(args[0], ATOM)}}}^\top {_operand(args[1], 6)}"
+            left = _operand(args[0], ATOM)
+            return rf"{_group(left) if '^' in left else left}^\top {_operand(args[1], 6)}"
         case "abs":
             return _fenced(args[0], r"\lvert", r"\rvert")
         case "sqrt":
-            return rf"\sqrt{{{latex(args[0])}}}"
+            return rf"\sqrt {_group(latex(args[0]))}"
         case "not":
             return r"\text{not } " + _fenced(args[0], "(", ")")
         case "some":

@@ -106,7 +106,7 @@ class Statement:
             if hypothesis.op != "==" or hypothesis.names & MINIMISERS or "prob" in hypothesis.ops:
                 continue
             alone = {side.label for side in hypothesis.args if side.op == "name"}
-            for label in sorted(self.free_scalars[::-1], key=lambda label: label not in alone):
+            for label in reversed(sorted(self.free_scalars, key=alone.__contains__)):  # noqa: C413 (ties reverse too)
                 value = isolate(name(label), hypothesis)
                 if label not in found and value is not None and not reaches(value, label):
                     found[label] = hypothesis, value

@@ -7,6 +7,8 @@ stands for a scalar, a norm, an inner product of two words, or a function value.
 from fractions import Fraction
 from functools import lru_cache
 
+from flint import fmpq
+
 from claims.language import vocabulary
 from claims.language.expr import BINDERS, NORMS, Expr, call, constant, name, number
 from claims.language.text import text
@@ -87,6 +89,7 @@ def vector(expr: Expr) -> Combination:
     return {(f"{expr.kind} {op}{[combination_key(vector(arg)) for arg in args]}",): ONE}
 
 
+@lru_cache(maxsize=65536)
 def _inner(left: Word, right: Word) -> Polynomial:
     """Move every operator to one side; of the two ways to do so, take the first in the alphabet."""
 
@@ -128,7 +131,7 @@ def _log(p: Polynomial) -> Polynomial:
     # The product is positive, so each factor that cannot be negative is positive.
     monomial, c = p.terms[0]
     parts = [(k, _LOGS.get(unknown) or Polynomial.unknown(REAL, f"log {unknown}")) for unknown, k in monomial]
-    for whole, side in ((c.numerator, 1), (c.denominator, -1)):
+    for whole, side in ((int(c.p), 1), (int(c.q), -1)):
         for prime in (2, 3, 5, 7):
             while whole % prime == 0:
                 whole //= prime
@@ -142,7 +145,7 @@ def scalar(expr: Expr) -> Polynomial:
     op, args = expr.op, expr.args
     match op:
         case "number":
-            return Polynomial.constant(Fraction(expr.label))
+            return Polynomial.constant(fmpq(*Fraction(expr.label).as_integer_ratio()))
         case "name":
             positive = expr.label in ("n", "d", *vocabulary.POSITIVE)
             return Polynomial.unknown(POSITIVE if positive else NOT_NEGATIVE if expr.label == "s" else REAL, expr.label)
@@ -165,7 +168,7 @@ def scalar(expr: Expr) -> Polynomial:
         case "exp" | "sqrt":
             inner = scalar(args[0])
             unknown = Polynomial.unknown(POSITIVE if op == "exp" else NOT_NEGATIVE, op + inner.key)
-            logarithm = inner if op == "exp" else _log(inner) * Polynomial.constant(Fraction(1, 2))
+            logarithm = inner if op == "exp" else _log(inner) * Polynomial.constant(fmpq(1, 2))
             _LOGS.update(dict.fromkeys(unknown.unknowns, logarithm))
             return unknown
         case "abs":

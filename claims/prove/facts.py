@@ -84,7 +84,7 @@ _NORMS = [
     _relating("Cauchy-Schwarz", "norm1(p)**2 <= n * norm2(p)**2", "norm1(p)", either_length=False),
     _relating("Cauchy-Schwarz", "norm1(u)**2 <= norm0(u) * norm2(u)**2", "norm0(u)"),
     _relating("order of the norms", "norminf(u) <= norm2(u)", "norminf(u)"),
-    _relating("order of the norms", "norminf(u)**2 <= norm2(u)**2", "norminf(u)", tier=2),
+    _relating("order of the norms", "norminf(u)**2 <= norm2(u)**2", "norminf(u)"),
     _relating("order of the norms", "norminf(u) <= norm1(u)", "norminf(u)"),
     _relating("order of the norms", "norm2(u)**2 <= norm1(u)**2", "norm1(u)", tier=2),
     _relating("order of the norms", "norm1(u) <= d * norminf(u)", "norminf(u)", either_length=False),

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
+
+from flint import fmpq
 
 from claims.language.expr import COMPARISONS
 
@@ -22,12 +23,15 @@ class TooLarge(Exception):
     """The expansion has more terms than a proof could use."""
 
 
+@lru_cache(maxsize=65536)
 def symbol(sort: str, meaning: str) -> str:
     """One name for one meaning, whatever was proved before: z3's effort depends on the names."""
     return sort + sha256(meaning.encode()).hexdigest()[:32]
 
 
 def _times(left: Monomial, right: Monomial) -> Monomial:
+    if not left or not right:
+        return left or right
     powers = dict(left)
     for unknown, k in right:
         powers[unknown] = powers.get(unknown, 0) + k
@@ -35,8 +39,8 @@ def _times(left: Monomial, right: Monomial) -> Monomial:
 
 
 class Polynomial:
-    def __init__(self, terms: Iterable[tuple[Monomial, Fraction]] = ()) -> None:
-        total: dict[Monomial, Fraction] = {}
+    def __init__(self, terms: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
+        total: dict[Monomial, fmpq] = {}
         for monomial, c in terms:
             total[monomial] = total[monomial] + c if monomial in total else c
         self.terms = sorted(item for item in total.items() if item[1])
@@ -44,12 +48,12 @@ class Polynomial:
             raise TooLarge
 
     @classmethod
-    def constant(cls, value: Fraction | int) -> Polynomial:
-        return cls([((), Fraction(value))])
+    def constant(cls, value: fmpq | int) -> Polynomial:
+        return cls([((), fmpq(value))])
 
     @classmethod
     def unknown(cls, sort: str, meaning: str) -> Polynomial:
-        return cls([(((symbol(sort, meaning), 1),), Fraction(1))])
+        return cls([(((symbol(sort, meaning), 1),), fmpq(1))])
 
     def __add__(self, other: Polynomial) -> Polynomial:
         return Polynomial([*self.terms, *other.terms])
@@ -76,7 +80,7 @@ class Polynomial:
             return Polynomial.constant(1), 1, self
         powers = [dict(monomial) for monomial, _ in self.terms]
         common = ((u, min(p.get(u, 0) for p in powers)) for u in sorted(self.unknowns) if u[0] == POSITIVE)
-        factor = Polynomial([(tuple(item for item in common if item[1]), Fraction(1))])
+        factor = Polynomial([(tuple(item for item in common if item[1]), fmpq(1))])
         rest = self * factor**-1
         lead = rest.terms[0][1]
         return factor * Polynomial.constant(abs(lead)), 1 if lead > 0 else -1, rest * Polynomial.constant(1 / lead)
@@ -125,8 +129,8 @@ def either(parts: Iterable[Formula]) -> Formula:
     return ~every(~part for part in parts)
 
 
-def _term(monomial: Monomial, c: Fraction) -> str:
-    size = f"{abs(c.numerator)}.0" if c.denominator == 1 else f"(/ {abs(c.numerator)}.0 {c.denominator}.0)"
+def _term(monomial: Monomial, c: fmpq) -> str:
+    size = f"{abs(c.p)}.0" if c.q == 1 else f"(/ {abs(c.p)}.0 {c.q}.0)"
     factors = [size if c > 0 else f"(- {size})", *(unknown for unknown, k in monomial for _ in range(k))]
     return f"(* {' '.join(factors)})" if monomial else factors[0]
 
@@ -140,7 +144,7 @@ def compared(difference: Polynomial, op: str) -> Formula:
     for unknown in sorted(difference.unknowns):
         if (lowest := min(p.get(unknown, 0) for p in powers)) < 0:
             power = -lowest + (lowest % 2 if unknown[0] == REAL else 0)  # an even power keeps the sign
-            difference = difference * Polynomial([(((unknown, power),), Fraction(1))])
+            difference = difference * Polynomial([(((unknown, power),), fmpq(1))])
     _, sign, rest = difference.split()
     allowed = {sign * each for each in COMPARISONS[op]}
     if not rest.unknowns:

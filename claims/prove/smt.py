@@ -9,8 +9,9 @@ from claims.prove.polynomial import BOOLEAN, NOT_NEGATIVE, POSITIVE, Formula
 
 # Effort is counted in z3's own steps, so that a verdict does not depend on the machine's load. Bound optimisation is
 # off because it can run for seconds without counting a step; the timeout is a last resort against the like.
-_PORTFOLIO: tuple[tuple[str, int, dict[str, bool]], ...] = (
+_PORTFOLIO: tuple[tuple[str, int, dict[str, int]], ...] = (
     ("qfnra-nlsat", 150_000, {}),
+    ("qfnra-nlsat", 150_000, {"variable_ordering_strategy": 1}),
     ("smt", 60_000, {"arith.nl.optimize_bounds": False}),
 )
 _TIMEOUT = 10_000  # milliseconds

@@ -1,6 +1,5 @@
 """Changes to an instance. Each returns a new instance without evidence."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -74,19 +73,37 @@ def rounded(x: Real, relative: fmpq) -> fmpq:
     return simplest(middle - abs(middle) * relative, middle + abs(middle) * relative)
 
 
-def normalised(design: Design) -> Design:
-    """Columns of norm sqrt(n) exactly, in nearly the same directions."""
-    return Design(zip(*map(_on_sphere, design.columns), strict=True))
+def normalised(design: Design, grid: int = 256) -> Design:
+    """Columns of norm sqrt(n) exactly. A finer grid keeps their directions better, and gives longer numbers."""
+    return Design(zip(*(_on_sphere(column, grid) for column in design.columns), strict=True))
 
 
-def _on_sphere(column: Vector) -> Vector:
+def _on_sphere(column: Vector, grid: int) -> Vector:
     corner = [-ONE if x < ZERO else ONE for x in column]
     if not any(column):
         return corner
     factor = inverse(sqrt(dot(column, column) / len(column)))
-    if type(factor) is fmpq:
+    if type(factor) is fmpq and all((x * factor).q <= grid for x in column):
         return [x * factor for x in column]
     # A rational line from one rational point of the sphere meets it in another.
-    line = [fmpq(math.floor(bounds(x * factor)[0] * 256), 256) + c for x, c in zip(column, corner, strict=True)]
+    line = [fmpq((bounds(x * factor)[0] * grid).round(), grid) + c for x, c in zip(column, corner, strict=True)]
     step = 2 * dot(corner, line) / dot(line, line)
     return [step * x - c for x, c in zip(line, corner, strict=True)]
+
+
+def turned(instance: Instance) -> Instance:
+    """The same problem after a reflection of the rows that takes the first column to a multiple of (1, ..., 1).
+
+    If no rational reflection does, the instance is returned as it is.
+    """
+    first = instance.design.columns[0]
+    height = sqrt(dot(first, first) / len(first))
+    if type(height) is not fmpq or not any(mirror := [x - height for x in first]):
+        return instance
+
+    def reflected(v: Vector) -> Vector:
+        factor = 2 * dot(mirror, v) / dot(mirror, mirror)
+        return [x - factor * m for x, m in zip(v, mirror, strict=True)]
+
+    design = Design(zip(*map(reflected, instance.design.columns), strict=True))
+    return changed(instance, design=design, eps=reflected(instance.eps))

@@ -70,7 +70,7 @@ def evolve(
     offered, waited = np.zeros(ISLANDS, dtype=bool), 0
     for generation in range(generations):
         if generation < 6:
-            trial = random.random(genes.shape) * 2 - 1
+            trial: Array = random.uniform(-1, 1, (length, size))
         else:
             ranked = np.argsort(-fitness.reshape(ISLANDS, MEMBERS))
             leader = ranked[island, random.integers(MEMBERS // 4, size=size)] + island * MEMBERS

@@ -21,7 +21,7 @@ from claims.search.edits import changed, normalised, rescaled, rounded, selected
 from claims.solve.floats import near, simplest
 from claims.solve.lasso import Solver
 
-MAX_SIGNS = 6  # a Rademacher law is enumerated, and each random sign doubles the work
+MAX_ENUMERATED = 128  # rows times outcomes: a Rademacher law is enumerated, and each random sign doubles the work
 _OF_DESIGN = frozenset({"X", "kappa", "c_min", "c_max", *QUANTITIES})
 _NUDGES = (fmpq(1, 1000), fmpq(-1, 1000))
 
@@ -154,7 +154,7 @@ def _nearly_orthonormal(setting: Statement, instance: Instance) -> Iterator[Inst
 def _with_law(setting: Statement, instance: Instance, tight: bool) -> Instance:
     if not setting.probabilistic or instance.law != "rademacher":
         return instance
-    eps = [x if i < MAX_SIGNS else ZERO for i, x in enumerate(instance.eps)]
+    eps = [x if instance.design.n << (i + 1) <= MAX_ENUMERATED else ZERO for i, x in enumerate(instance.eps)]
     largest, sigma = max(map(abs, eps)), instance.scalars.get("sigma", ONE)
     return with_arrays(instance, {"eps": eps, "sigma": [largest if tight and largest else max(sigma, largest)]})
 

@@ -10,7 +10,7 @@ from claims.certify.evaluate import World
 from claims.certify.instance import Instance
 from claims.certify.numbers import ONE, ZERO
 from claims.language.statement import Statement
-from claims.search.edits import arrays, changed, in_other_units, rounded, selected, with_arrays
+from claims.search.edits import arrays, changed, in_other_units, normalised, rounded, selected, turned, with_arrays
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
 
@@ -51,6 +51,8 @@ def _simpler_numbers(setting: Statement, instance: Instance) -> Iterator[Instanc
             with_arrays(instance, {label: coarse[label]}) for label in coarse if coarse[label] != numbers[label]
         )
     yield changed(instance, design=Design([-ONE if x < ZERO else ONE for x in row] for row in instance.design.rows))
+    for base in (instance, turned(instance)):
+        yield from (changed(base, design=normalised(base.design, grid)) for grid in (1, 2, 3, 4, 8))
     yield with_arrays(instance, {"eps": [ZERO] * instance.design.n})
     yield changed(instance, law="rademacher")
     units = {abs(x) for x in numbers["X"][:6] if x}
@@ -80,7 +82,7 @@ def shrink(
         present = size(instance)
         for candidate in (c for moves in (_smaller_shapes, _simpler_numbers) for c in moves(setting, free)):
             for tight in (False, True):
-                budget -= (10 + present[0]) * (3 if setting.probabilistic else 1)
+                budget -= (10 + present[0]) * (2 + len(instance.outcomes) if setting.probabilistic else 1)
                 if budget < 0:
                     return instance
                 if size(candidate) < (present[0], present[1] + 4):

@@ -24,9 +24,12 @@ def spikes(setting: Statement, count: int, random: Random) -> Iterator[World]:
     for _ in range(count):
         n = random.choice((1, 2, 4, 9, 16, 36, 36))
         spike, parameter, level = (near(random.uniform(0.2, top) / n**0.5, 0.01) for top in (3.2, 6, 3))
-        plain = Instance(Design([[ONE]] * n), [parameter], [spike] * n, {})
+        slack = random.choice((ONE, ONE, ONE, fmpq(30)))  # of the bound C on the column
+        plain = Instance(Design([[ONE]] * n), [parameter * slack], [spike] * n, {})
         drawn = completed(setting, plain, random)
-        given = {"sigma": ONE, "C": ONE, "t": spike, "lam": level, "delta": near(random.uniform(0.05, 1), 0.1)}
+        given = {"sigma": ONE, "C": slack, "t": spike, "lam": level, "delta": near(random.uniform(0.05, 1), 0.1)}
         scalars = {label: given.get(label, x) if x else x for label, x in drawn.scalars.items()}
         instance = Instance(plain.design, plain.theta_star, plain.eps, scalars, drawn.vectors, law="spike")
-        yield settle(setting, in_other_units(setting, instance, *random.choices(_UNITS, k=2)), Solver(), tight=True)
+        yield settle(
+            setting, in_other_units(setting, instance, *random.choices(_UNITS, k=2)), Solver(), tight=slack == ONE
+        )

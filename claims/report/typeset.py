@@ -1,0 +1,163 @@
+"""Text, formulas and instances as Markdown that GitHub renders."""
+
+import re
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from claims.language.expr import COMPARISONS, Expr, name
+from claims.language.latex import latex
+from claims.language.parse import parse
+from claims.language.statement import Statement
+from claims.language.text import text
+from claims.report.plain import is_large
+from claims.report.record import Record
+
+# GitHub charges a formula 1, and 1 for each opening brace. It renders none that costs over 100, nor any after 2000.
+FORMULA_LIMIT, PAGE_LIMIT = 100, 1950
+CELL_WIDTH = 24  # symbols that fit into a cell of the errata
+
+_SYMBOLS = {
+    "theta_star": "θ\\*",
+    "theta_hat": "θ̂",
+    "theta_alt": "θ̃",
+    "eps": "ε",
+    "lam": "λ",
+    "sigma": "σ",
+    "delta": "δ",
+    "kappa": "κ",
+}
+_DOTS = name("…")
+
+
+def escape(words: str) -> str:
+    """Text that Markdown, HTML and GitHub's mathematics all leave alone, on one line."""
+    plain = re.sub(r"[\\`*_\[\]|~#]|^[-+=]", r"\\\g<0>", " ".join(words.split()))
+    plain = re.sub(r"^(\d+)([.)])", r"\1\\\2", plain).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return plain.replace("$", "<span>$</span>")  # GitHub looks for $ after it has undone backslashes and entities
+
+
+def expression(record: Record, source: str | None = None) -> Expr:
+    """A formula in the record's setting; by default what the record claims."""
+    declared = dict(Statement.from_json(record).declared)
+    expr = parse(source or record["formula"], tuple(({"c": "number"} | declared).items()), None)
+    return expr.args[0] if record.get("existence") and source is None else expr
+
+
+def _width(expr: Expr) -> int:
+    widths = list(map(_width, expr.args))
+    if expr.op in ("/", "**"):
+        return max(widths) if expr.op == "/" else widths[0]
+    return sum(widths) + {"*": 0, "name": 1, "number": 1, "on": 0, "X@": 1}.get(expr.op, 2)
+
+
+def excerpts(printed: Expr, corrected: Expr) -> tuple[Expr, Expr]:
+    """The two formulas; where they are too wide for a table, with dots for operands that they share."""
+    same_shape = printed.op == corrected.op and len(printed.args) == len(corrected.args)
+    pairs = list(zip(printed.args, corrected.args, strict=False))
+    if (
+        max(_width(printed), _width(corrected)) <= CELL_WIDTH
+        or not same_shape
+        or sum(a is not b for a, b in pairs) != 1
+    ):
+        return printed, corrected
+    shortened = [excerpts(a, b) if a is not b else (_DOTS, _DOTS) for a, b in pairs]
+    return printed.with_args(*(a for a, _ in shortened)), corrected.with_args(*(b for _, b in shortened))
+
+
+class Page:
+    """Typesets formulas while GitHub's allowance for the page lasts, and writes them as code after that."""
+
+    def __init__(self) -> None:
+        self.left = PAGE_LIMIT
+
+    def _afford(self, *sources: str) -> bool:
+        costs = [1 + source.count("{") for source in sources]
+        if affordable := max(costs) <= FORMULA_LIMIT and sum(costs) <= self.left:
+            self.left -= sum(costs)
+        return affordable
+
+    def inline(self, expr: Expr) -> str:
+        """A wide comparison comes in two pieces, so that the line can break."""
+        pieces = [latex(expr)]
+        if expr.op in COMPARISONS and _width(expr) > CELL_WIDTH:
+            left = latex(expr.args[0])
+            pieces = [left, pieces[0].removeprefix(left).strip()] if pieces[0].startswith(left) else pieces
+        pieces = [piece.replace("…", r"\ldots") for piece in pieces]
+        return " ".join(f"$`{piece}`$" for piece in pieces) if self._afford(*pieces) else f"`{text(expr)}`"
+
+    def display(self, expr: Expr) -> str:
+        return f"```math\n{latex(expr)}\n```" if self._afford(latex(expr)) else f"```text\n{text(expr)}\n```"
+
+
+def number(spelled: str) -> str:
+    """A rational, a root or an enclosure, with its relation in front. One too long to read is rounded, and says so."""
+    if spelled[0] == "[":
+        low, high = map(float, spelled[1:-1].split(","))
+        return f"≈ {(low + high) / 2:.4g}" if high - low <= 1e-3 * abs(high) else f"from {low:.4g} to {high:.4g}"
+    if root := re.fullmatch(r"(-?)sqrt\((.*)\)", spelled):
+        return f"= {root[1]}√({root[2]})" if len(spelled) <= 24 else f"≈ {root[1]}{_float(root[2]) ** 0.5:.6g}"
+    return f"= {spelled}" if len(spelled) <= 16 else f"≈ {_float(spelled):.6g}"
+
+
+def _float(spelled: str) -> float:
+    return float(max(min(Fraction(spelled), Fraction(10**308)), -Fraction(10**308)))
+
+
+def constant(spelled: str | None) -> str:
+    if spelled is None:
+        return "none"
+    value = Fraction(spelled)
+    digits = int(abs(value) * 1000)
+    cut = "…" * (digits != abs(value) * 1000)
+    return (
+        spelled
+        if value.denominator <= 16 or digits < 10
+        else f"{'-' * (value < 0)}{digits // 1000}.{digits % 1000:03}{cut}"
+    )
+
+
+def _vector(values: Any) -> str:
+    if isinstance(values, dict):
+        return f"{_vector(values['at_zero'])} + μ · {_vector(values['per_mu'])}"
+    if len(values) > 4 and len(set(values)) == 1:
+        return f"({values[0]}, …, {values[0]})"
+    return f"({', '.join(values)})" if len(values) > 1 else str(values[0])
+
+
+def _design(rows: list[list[str]]) -> str:
+    if len(rows) > 4 and all(a == b for a, b in pairwise(rows)):
+        return f"{len(rows)} rows of {_vector(rows[0])}"
+    identity = [[rows[0][0] if i == j else "0" for j in range(len(rows))] for i in range(len(rows))]
+    if len(rows) > 2 and rows == identity:
+        return f"{'' if rows[0][0] == '1' else rows[0][0] + ' · '}I<sub>{len(rows)}</sub>"
+    return rows[0][0] if rows == [rows[0][:1]] else "\\[" + "; ".join(" ".join(row) for row in rows) + "\\]"
+
+
+def instance(described: Record, key: str = "counterexample") -> str:
+    """Every number exactly, and as text, which wraps and costs no formula."""
+    data = described[key]
+    if is_large(data):
+        return f"an instance with n = {len(data['X'])} and d = {len(data['X'][0])}, stored in `audit.json`"
+    parts = [f"X = {_design(data['X'])}"]
+    for label, value in data.items():
+        if label == "law":
+            parts.append(f"{value} noise")
+        elif label not in ("X", "outcomes", "witnesses", "certificates"):
+            parts.append(
+                f"{_SYMBOLS.get(label) or escape(label)} = {value if isinstance(value, str | int) else _vector(value)}"
+            )
+    derived = ((term, x) for term, x in described.get("values", {}).items() if term not in data)
+    parts += [
+        f"{_SYMBOLS.get(term) or escape(term)} {number(x)}"
+        for term, x in derived
+        if not (term.startswith("col_") and x == "1")
+    ]
+    return ", ".join(part.replace(" = ", "\u00a0=\u00a0") for part in parts)
+
+
+def sides(described: Record) -> str:
+    both = described.get("sides")
+    return (
+        ", ".join(f"{side} {number(both[side])}".replace(" ", "\u00a0") for side in ("left", "right")) if both else ""
+    )

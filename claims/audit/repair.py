@@ -12,7 +12,7 @@ from claims.audit.scaling import mismatches
 from claims.audit.slips import slips
 from claims.certify.evaluate import FALSE, TRUE, UNDEFINED, World
 from claims.language.errors import BadInput
-from claims.language.expr import Expr, logic, number, sides
+from claims.language.expr import Expr, constant, logic, number, sides
 from claims.language.statement import Statement
 from claims.language.vocabulary import MINIMISERS
 from claims.prove.proof import prove
@@ -47,16 +47,22 @@ def _survives(conclusion: Expr, worlds: list[World]) -> bool:
 
 
 def _trivial(original: Statement, edited: Statement) -> bool:
-    """It compares a term with itself, has lost the solution, or bounds something that is never positive."""
+    """It has lost the solution, compares a term with a multiple of itself, or bounds what is never positive."""
     if original.conclusion.names & MINIMISERS and not edited.conclusion.names & MINIMISERS:
         return True
-    comparisons = [node for node in edited.conclusion.walk() if sides(node) or node.op == "=="]
-    if any(node.args[0] is node.args[1] for node in comparisons):
-        return True
+    for node in (node for node in edited.conclusion.walk() if sides(node) or node.op == "=="):
+        left, right = (_without_constant(side) for side in node.args)
+        if left is right:
+            return True
     pair, was = sides(edited.conclusion), sides(original.conclusion)
     if pair is None or was is None or pair[0] is was[0] or edited.probabilistic:
         return False
     return prove(edited.concluding(logic("<=", pair[0], number(0))), tiers=2) is not None
+
+
+def _without_constant(term: Expr) -> Expr:
+    rest = [arg for arg in term.args if constant(arg) is None]
+    return _without_constant(rest[0]) if term.op in ("*", "/") and len(rest) == 1 else term
 
 
 def _proposals(

@@ -18,10 +18,9 @@ from claims.language.expr import Expr, against_zero, constant, isolate, name, nu
 from claims.language.statement import Statement
 from claims.language.text import text
 from claims.prove.proof import TIERS, prove
-from claims.search.edits import changed
 from claims.search.margin import event_slope, margin, minimiser_worlds
 from claims.search.refute import WALK, guided
-from claims.search.shrink import BUDGET, shrink, size
+from claims.search.shrink import BUDGET, entries, shrink
 from claims.search.survey import CHUNK, sample
 from claims.search.walk import walk
 from claims.solve.floats import simplest
@@ -149,8 +148,8 @@ def _pursue(bound: _Bound, proved: fmpq | None) -> None:
         return
     for world in guided(bound.at(proved or bound.attained or ONE), seed - 1, 1, beat=-1):
         bound.consider(world)
-    if bound.world and size(bound.world.instance)[0] < 200:
-        starts = [changed(bound.world.instance)]
+    if bound.world and entries(bound.world.instance) < 200:
+        starts = [bound.world.instance]
         deque(walk(bound.base.setting, starts, bound.consider, int(WALK * share), Random(seed)), maxlen=0)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from math import floor
 
 from claims.language.expr import NORMS, Expr, call, constant, name, number, restrict, sides
 from claims.language.text import text
@@ -24,7 +25,7 @@ def _here(expr: Expr, parent: Expr | None) -> Iterator[tuple[str, Expr]]:
     op, args, within = expr.op, expr.args, parent.op if parent else ""
     if op == "number":
         value = Fraction(expr.label)
-        yield from _changed("constant", expr, *map(number, (2 * value, value / 2, value + 1)))
+        yield from _changed("constant", expr, *map(number, (2 * value, value / 2, Fraction(floor(value) + 1))))
     if op == "**" and (k := constant(args[1])) is not None:
         yield from _changed(
             "exponent", expr, *(args[0] if m == 1 else args[0] ** number(m) for m in (k - 1, k + 1) if m)

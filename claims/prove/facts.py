@@ -97,6 +97,7 @@ _NORMS = [
         _relating("only zero has norm zero", f"({size} > 0 and norm1(u) > 0) or {size} == norm1(u) == 0", tier=2)
         for size in ("norm0(u)", "norm2(u)**2", "norminf(u)")
     ),
+    _relating("only zero has norm zero", "norm2(u)**2 > 0 or dot(u, v) == 0", tier=2),
     _relating("only zero has norm zero", "norm1(u) > 0 or norm2(X @ u)**2 == 0", tier=2, either_length=False),
     _relating("only zero has norm zero", "norm2(u)**2 > 0 or norm2(X @ u)**2 == 0", tier=2, either_length=False),
     _relating("only zero has norm zero", "norm2(p)**2 > 0 or norminf(X.T @ p) == 0", tier=2, either_length=False),
@@ -155,6 +156,22 @@ _CURVATURE = [
     Fact("rank of a matrix", "(c_min > 0 and rank == d) or (c_min == 0 and rank < d)", on=("c_min", "d"), tier=2),
 ]
 
+# Each of these constants is an extreme of a quotient, and some vector u attains it.
+_ATTAINED = [
+    Fact(f"{name} is attained", f"{formula} and norm2(u)**2 > 0", assume, on=(term,), exists=True)
+    for name, term, assume, formula in [
+        ("the RE constant", "re(a)", "s > 0", f"re(a) * norm2(u)**2 == norm2(X @ u)**2 / n and {_IN_CONE}"),
+        (
+            "the compatibility constant",
+            "compat(a)",
+            "s > 0",
+            f"compat(a) * norm1(u[S])**2 == s * norm2(X @ u)**2 / n and {_IN_CONE} and norm1(u[S]) > 0",
+        ),
+        ("an extreme eigenvalue", "c_min", "n > 0", "c_min * norm2(u)**2 == norm2(X @ u)**2 / n"),
+        ("an extreme eigenvalue", "c_max", "n > 0", "c_max * norm2(u)**2 == norm2(X @ u)**2 / n"),
+    ]
+]
+
 _PROBABILITY = [
     Fact(
         "union bound",
@@ -176,6 +193,7 @@ FACTS = (
     *_NORMS,
     *_COORDINATES,
     *_CURVATURE,
+    *_ATTAINED,
     *_PROBABILITY,
     *(replace(fact, on=(label, *fact.on)) for label, quantity in QUANTITIES.items() for fact in quantity.facts),
 )

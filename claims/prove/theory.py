@@ -8,6 +8,7 @@ from itertools import product
 from claims.language.expr import BINDERS, COMPARISONS, Expr, call, name, number, times_design
 from claims.language.fact import PLACEHOLDERS, Fact
 from claims.language.parse import parse
+from claims.language.text import text
 from claims.language.vocabulary import MINIMISERS, noisy_names
 from claims.prove import schemas
 from claims.prove.algebra import combination_key, lowered, scalar, vector
@@ -86,7 +87,11 @@ class Theory:
         nodes = [node for part in parts for node in part.walk(("prob",))]
         self.indexed = any(node.kind in ("column", "row") or node.op == "prob" for node in nodes)
         self._note(*parts)
-        self.focus = self._focus(nodes)
+        # A claim on the design alone may need the vector at which a constant is attained. Each gets a name of its own.
+        on_design = tier > 1 and not any(node.label in MINIMISERS for node in nodes)
+        extremes = [t for t in self.terms if on_design and (t.op in ("re", "compat") or t.label in ("c_min", "c_max"))]
+        self.extremes = {term: name(f"#at {text(term)}", "d") for term in extremes}
+        self.focus = [*self._focus(nodes), *self.extremes.values()]
 
     def _focus(self, nodes: list[Expr]) -> list[Expr]:
         """The vectors on which facts may open new terms."""
@@ -190,6 +195,11 @@ class Theory:
             if fact.opens != opens or fact.tier > self.tier or (formula.ops.intersection(BINDERS) and not self.indexed):
                 continue
             for binding in _bindings(on, by_op, {}):
+                if fact.exists:
+                    term = on[0].replace(binding)
+                    if term not in self.extremes:
+                        continue
+                    binding[name("u", "d")] = self.extremes[term]
                 free = [hole for hole in dict.fromkeys(_holes(formula) + _holes(assume)) if hole not in binding]
                 for values in product(*(pools[hole.kind] for hole in free)):
                     pairs = (*binding.items(), *zip(free, values, strict=True))

@@ -15,7 +15,7 @@ from claims.report.record import Record
 
 # GitHub charges a formula 1, and 1 for each opening brace. It renders none that costs over 100, nor any after 2000.
 FORMULA_LIMIT, PAGE_LIMIT = 100, 1950
-CELL_WIDTH = 24  # symbols that fit into a cell of the errata
+CELL_WIDTH = 15  # symbols that fit into a cell of the errata
 
 _SYMBOLS = {
     "theta_star": "θ\\*",
@@ -52,17 +52,23 @@ def _width(expr: Expr) -> int:
 
 
 def excerpts(printed: Expr, corrected: Expr) -> tuple[Expr, Expr]:
-    """The two formulas; where they are too wide for a table, with dots for operands that they share."""
-    same_shape = printed.op == corrected.op and len(printed.args) == len(corrected.args)
-    pairs = list(zip(printed.args, corrected.args, strict=False))
-    if (
-        max(_width(printed), _width(corrected)) <= CELL_WIDTH
-        or not same_shape
-        or sum(a is not b for a, b in pairs) != 1
-    ):
+    """The two formulas; where they are very wide, with dots for a wide side that they share."""
+    if printed.op not in COMPARISONS or corrected.op not in COMPARISONS or _width(printed) <= 3 * CELL_WIDTH:
         return printed, corrected
-    shortened = [excerpts(a, b) if a is not b else (_DOTS, _DOTS) for a, b in pairs]
-    return printed.with_args(*(a for a, _ in shortened)), corrected.with_args(*(b for _, b in shortened))
+    shared = {a: _DOTS for a, b in zip(printed.args, corrected.args, strict=True) if a is b and _width(a) > CELL_WIDTH}
+    first, second = (form.with_args(*(shared.get(side, side) for side in form.args)) for form in (printed, corrected))
+    return first, second
+
+
+def _pieces(expr: Expr, source: str) -> list[str]:
+    """A wide formula in parts, cut before a relation or a sign, since one piece of mathematics cannot wrap."""
+    if expr.op not in (*COMPARISONS, "+", "-") or _width(expr) <= CELL_WIDTH:
+        return [source]
+    left, right = map(latex, expr.args)
+    if not (source.startswith(left) and source.endswith(right)):
+        return [source]
+    first, *rest = _pieces(expr.args[1], right)
+    return [*_pieces(expr.args[0], left), source[len(left) + 1 : -len(right)] + first, *rest]
 
 
 class Page:
@@ -78,12 +84,7 @@ class Page:
         return affordable
 
     def inline(self, expr: Expr) -> str:
-        """A wide comparison comes in two pieces, so that the line can break."""
-        pieces = [latex(expr)]
-        if expr.op in COMPARISONS and _width(expr) > CELL_WIDTH:
-            left = latex(expr.args[0])
-            pieces = [left, pieces[0].removeprefix(left).strip()] if pieces[0].startswith(left) else pieces
-        pieces = [piece.replace("…", r"\ldots") for piece in pieces]
+        pieces = [piece.replace("…", r"\ldots") for piece in _pieces(expr, latex(expr))]
         return " ".join(f"$`{piece}`$" for piece in pieces) if self._afford(*pieces) else f"`{text(expr)}`"
 
     def display(self, expr: Expr) -> str:
@@ -131,7 +132,7 @@ def _design(rows: list[list[str]]) -> str:
     identity = [[rows[0][0] if i == j else "0" for j in range(len(rows))] for i in range(len(rows))]
     if len(rows) > 2 and rows == identity:
         return f"{'' if rows[0][0] == '1' else rows[0][0] + ' · '}I<sub>{len(rows)}</sub>"
-    return rows[0][0] if rows == [rows[0][:1]] else "\\[" + "; ".join(" ".join(row) for row in rows) + "\\]"
+    return rows[0][0] if rows == [rows[0][:1]] else "\\[" + "; ".join(", ".join(row) for row in rows) + "\\]"
 
 
 def instance(described: Record, key: str = "counterexample") -> str:
@@ -142,17 +143,13 @@ def instance(described: Record, key: str = "counterexample") -> str:
     parts = [f"X = {_design(data['X'])}"]
     for label, value in data.items():
         if label == "law":
-            parts.append(f"{value} noise")
+            parts += [f"{value} noise"] * (set(data["eps"]) != {"0"})
         elif label not in ("X", "outcomes", "witnesses", "certificates"):
             parts.append(
                 f"{_SYMBOLS.get(label) or escape(label)} = {value if isinstance(value, str | int) else _vector(value)}"
             )
     derived = ((term, x) for term, x in described.get("values", {}).items() if term not in data)
-    parts += [
-        f"{_SYMBOLS.get(term) or escape(term)} {number(x)}"
-        for term, x in derived
-        if not (term.startswith("col_") and x == "1")
-    ]
+    parts += [f"{_SYMBOLS.get(term) or escape(term)} {number(x)}" for term, x in derived if not term.startswith("col_")]
     return ", ".join(part.replace(" = ", "\u00a0=\u00a0") for part in parts)
 
 

@@ -46,7 +46,8 @@ def _solve(A: Array, b: Array) -> Array:
                 x - factor * y if column > i else x for column, (x, y) in enumerate(zip(rows[k], rows[i], strict=True))
             ]
             right[k] = right[k] - factor * right[i]
-    return np.array([x / rows[i][i] for i, x in enumerate(right)])
+    # A pivot that is mostly rounding error would only send the search after counterexamples that are not there.
+    return np.array([x / np.where(rows[i][i] > 1e-9 * A[i, i], rows[i][i], np.nan) for i, x in enumerate(right)])
 
 
 class Batch:

@@ -1,11 +1,12 @@
 """Changes to an instance. Each returns a new instance without evidence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
-from claims.certify.design import Design, Vector, dot
+from claims.certify.design import Design, Vector, dot, times
 from claims.certify.instance import Instance
 from claims.certify.numbers import ONE, ZERO, Real, bounds, inverse, sqrt
 from claims.language.statement import Statement
@@ -17,6 +18,11 @@ Arrays = dict[str, list[fmpq]]
 def changed(instance: Instance, **changes: Any) -> Instance:
     kept = {key: getattr(instance, key) for key in ("design", "theta_star", "eps", "scalars", "vectors", "j", "law")}
     return Instance(**kept | changes)
+
+
+def unsolved(setting: Statement, instance: Instance) -> Instance:
+    """The instance without what follows from the rest: its evidence, and the scalars that have a definition."""
+    return changed(instance, scalars={k: x for k, x in instance.scalars.items() if k not in setting.definitions})
 
 
 def arrays(instance: Instance) -> Arrays:
@@ -66,6 +72,19 @@ def selected(setting: Statement, instance: Instance, rows: Sequence[int], column
         vectors={k: part(instance.vectors[k], rows if kind == "n" else columns) for k, kind in setting.free_vectors},
         j=columns.index(instance.j) if instance.j in columns else 0,
     )
+
+
+def noise_for(design: Design, correlations: Vector) -> Vector:
+    """The shortest eps with X.T @ eps / n == correlations. Dependent columns raise ZeroDivisionError."""
+    return times(design.matrix, design.gram.solve(fmpq_mat(design.d, 1, correlations)).entries())
+
+
+def keeping_correlations(setting: Statement, instance: Instance, design: Design) -> Iterator[Instance]:
+    """The instance on another design with the same X.T @ eps / n, where there is such noise."""
+    if any(instance.eps) and (design.n == instance.design.n or "n" not in dict(setting.free_vectors).values()):
+        with suppress(ZeroDivisionError):
+            correlations = [x / instance.design.n for x in times(instance.design.transpose, instance.eps)]
+            yield changed(instance, design=design, eps=noise_for(design, correlations))
 
 
 def rounded(x: Real, relative: fmpq) -> fmpq:

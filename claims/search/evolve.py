@@ -15,6 +15,7 @@ from claims.solve.floats import Array, near
 ISLANDS, MEMBERS = 8, 24
 NOISE = 1e-7  # margins below this are taken for rounding error, and not worth an exact check
 CLEAR = 2e-4  # a margin that survives the rounding to simple rationals
+COSTLY = 30  # columns; a run offers one such member, since its exact check costs more than the whole run
 _PRECISIONS = (0.4, 0.2, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-6)
 # Groups of columns, whether they have copies, and generations.
 _SCHEDULE = ((1, False, 20), (1, True, 40), (2, False, 120), (2, True, 240), (3, False, 120))
@@ -88,3 +89,5 @@ def evolve(
             offered[island[best]], waited = True, 0
             member = family.parameters(genes[:, best], support[:, best])
             yield from _exact_members(statement, family, member, NOISE if beat is None else top - 1e-4)
+            if member["copies"].sum() > COSTLY:
+                return

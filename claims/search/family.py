@@ -5,16 +5,16 @@ from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
-from claims.certify.design import Design, times
+from claims.certify.design import Design
 from claims.certify.instance import Instance
 from claims.certify.numbers import ZERO
 from claims.language.expr import name
 from claims.language.statement import Statement
 from claims.language.vocabulary import MINIMISERS, POSITIVE
 from claims.search.batch import Batch
-from claims.search.edits import normalised
+from claims.search.edits import noise_for, normalised
 from claims.search.settle import boundaries
 from claims.solve.floats import Array, near
 
@@ -69,8 +69,11 @@ class Family:
         if self.copies:
             p["copies"] = np.rint(MAX_COPIES ** np.clip(1.5 * part["copies"], 0, 1))
             p["shared"] = np.sinh(6 * _flat_at_zero(part["shared"])) / 2
+        rows = p["copies"].sum(0) + self.copies
+        if self.unit_columns and self.copies:  # a column with one entry needs sqrt(n) to be whole
+            p["padding"] = np.ceil(np.sqrt(rows + p["padding"])) ** 2 - rows
         p["units"] = np.exp(5 * part["units"] ** 3)
-        p["units"][0] *= np.sqrt(p["copies"].sum(0) + self.copies + p["padding"][0])
+        p["units"][0] *= np.sqrt(rows + p["padding"][0])
         for label in (label for label in POSITIVE if f" {label}" in p):
             # Zero stands for "on the boundary", if the hypotheses give one.
             bounded = any(bound == label for bound, _ in boundaries(self.setting).values())
@@ -125,8 +128,7 @@ class Family:
         unit = b * design.n / a**2
         if self.unit_columns:
             design, unit = normalised(design), b
-        pull = fmpq_mat(d, 1, [exact["correlations"][k] * b for k in group])
-        eps = times(design.matrix, design.gram.solve(pull).entries())
+        eps = noise_for(design, [exact["correlations"][k] * b for k in group])
         free = (label for label in self.setting.free_scalars if f" {label}" in p)
         scalars = {
             label: (exact[f" {label}"][0] or fmpq(label in POSITIVE, 10**6)) * (b if label == "lam" else 1)

@@ -13,12 +13,13 @@ from claims.search.edits import changed
 from claims.search.evolve import evolve, families
 from claims.search.margin import event_slope, examine, margin
 from claims.search.settle import settle
-from claims.search.shrink import BUDGET, shrink, size
+from claims.search.shrink import BUDGET, entries, shrink, size
 from claims.search.spikes import spikes
 from claims.search.survey import Tally
 from claims.search.walk import walk
 from claims.solve.lasso import Solver
 
+SMALL = 25  # a size that needs no second attempt
 WALK, SPIKES = 300, 60  # steps and draws in a round
 
 
@@ -52,7 +53,7 @@ def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None
         for count in range(int(np.ceil(rounds))):
             share = min(1, rounds - count)
             yield from map(score, guided(statement, seed * 100 + count, share))
-            starts = [instance for _, instance in found.closest if size(instance)[0] <= 200] or tally.invalid
+            starts = [instance for _, instance in found.closest if entries(instance) <= 200] or tally.invalid
             length = WALK * share * (1 if families(statement) or statement.probabilistic else 3)
             yield from walk(statement.setting, random.sample(starts, min(2, len(starts))), score, int(length), random)
 
@@ -70,10 +71,10 @@ def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
         case = examine(statement, world)
         return case.world if case.truth is FALSE else None
 
-    starts = tally.counterexamples[:2]
+    best = shrink(statement.setting, tally.counterexamples[0], accept, BUDGET // 2)
+    if size(best) <= SMALL or entries(best) > 200:
+        return best
     # Evolution starts from one column, and often finds a smaller instance than shrinking would reach.
-    for world in guided(statement, seed, 0.4) if 1 < size(starts[0])[0] < 100 else ():
-        if (refuting := accept(world)) is not None:
-            starts.append(refuting.evidence())
-            break
-    return min((shrink(statement.setting, start, accept, BUDGET // len(starts)) for start in starts), key=size)
+    others = (world.evidence() for world in filter(None, map(accept, guided(statement, seed, 0.6))))
+    starts = sorted([*tally.counterexamples[1:], *islice(others, 16)], key=size)[:2]
+    return min([best, *(shrink(statement.setting, start, accept, BUDGET // 4) for start in starts)], key=size)

@@ -89,7 +89,9 @@ def _moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
     if "j" in names:
         yield from (changed(instance, j=j) for j in range(world.design.d))
     yield from _assigned_vector(world, hypothesis)
-    of_design = (names & _OF_DESIGN or hypothesis.ops & {"re", "compat"}) and not against_zero(hypothesis)
+    of_design = (names & _OF_DESIGN or hypothesis.ops & {"re", "compat"}) and not (
+        against_zero(hypothesis) and hypothesis.op in ("<", ">", "!=")
+    )
     if of_design and (hypothesis.op == "==" or not names & {"eps", "Y", *MINIMISERS}):
         instance = changed(instance, design=normalised(world.design))
         yield instance

@@ -9,7 +9,7 @@ from claims.certify.evaluate import World
 from claims.certify.instance import Instance
 from claims.certify.numbers import ONE, ZERO
 from claims.language.statement import Statement
-from claims.search.edits import arrays, changed, in_other_units, rescaled, rounded, selected, with_arrays
+from claims.search.edits import arrays, changed, in_other_units, rescaled, rounded, selected, unsolved, with_arrays
 from claims.search.settle import settle
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
@@ -67,7 +67,7 @@ def walk(
     """Climb `score` from each start in turn, pausing after every step. `score` keeps whatever it wants to keep."""
     for start in starts:
         solver = Solver()
-        here = changed(start, scalars={k: x for k, x in start.scalars.items() if k not in setting.definitions})
+        here = unsolved(setting, start)
         height = score(World(setting, here, solver))
         for _ in range(steps // len(starts)):
             there = _step(setting, here, random)

@@ -3,7 +3,7 @@
 from strategies.design import DESIGNS, designs
 from strategies.entries import rationals
 from strategies.large import large_problem
-from strategies.problem import Problem, problems
+from strategies.problem import Problem, batches, problems
 from strategies.signal import NOISES, PARAMETERS, PENALTIES, noises, parameters, penalties
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "PARAMETERS",
     "PENALTIES",
     "Problem",
+    "batches",
     "designs",
     "large_problem",
     "noises",

@@ -5,13 +5,15 @@ from fractions import Fraction
 
 from hypothesis.errors import InvalidArgument
 
-from strategies.entries import GAUSSIAN, SIGNS, ZERO, require_size
+from strategies.entries import GAUSSIAN, SIGNS, ZERO, require_size, scale
 from strategies.problem import Problem
 from strategies.signal import largest_correlation
 
 
-def large_problem(n: int, d: int, s: int, *, seed: int, design: str = "gaussian", factor: int = 2) -> Problem:
-    """A seeded problem with s entries of theta_star at 1 or -1, Gaussian noise, and lam at its boundary.
+def large_problem(
+    n: int, d: int, s: int, *, seed: int, design: str = "gaussian", sigma: Fraction | int | str = 1, factor: int = 2
+) -> Problem:
+    """A seeded problem with s entries of theta_star at 1 or -1, Gaussian noise of size sigma, and lam at its boundary.
 
     The design is "gaussian" or "normalised" (random signs). Draw `seed` with Hypothesis to get a strategy.
     """
@@ -22,6 +24,9 @@ def large_problem(n: int, d: int, s: int, *, seed: int, design: str = "gaussian"
         raise InvalidArgument(f"design={design!r} must be gaussian or normalised")
     generator = random.Random(seed)
     X = tuple(tuple(generator.choices(GAUSSIAN if design == "gaussian" else SIGNS, k=d)) for _ in range(n))
-    theta, eps = (*generator.choices(SIGNS, k=s), *[ZERO] * (d - s)), tuple(generator.choices(GAUSSIAN, k=n))
+    theta, eps = (
+        (*generator.choices(SIGNS, k=s), *[ZERO] * (d - s)),
+        scale(Fraction(sigma), generator.choices(GAUSSIAN, k=n)),
+    )
     regime = {"design": design, "parameter": "sparse", "noise": "gaussian", "penalty": "boundary"}
     return Problem(X, theta, eps, factor * largest_correlation(X, eps) or Fraction(1), regime)

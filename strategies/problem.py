@@ -1,13 +1,16 @@
 """Whole Lasso problems."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import itemgetter
+from typing import TypedDict, Unpack
 
 from hypothesis import strategies as st
+from hypothesis.errors import InvalidArgument
 
 from strategies.design import build_design, curved_columns, design_bytes, design_kinds
-from strategies.entries import ONE, ZERO, Matrix, Vector, blocks, dot, kinds, pick
+from strategies.entries import ONE, ZERO, Matrix, Vector, blocks, dot, kinds, pick, require_size
 from strategies.signal import (
     NOISES,
     PARAMETERS,
@@ -37,37 +40,51 @@ class Problem:
         return response(self.X, self.theta_star, self.eps)
 
 
-def problems(
-    *,
-    design: Kinds = None,
-    parameter: Kinds = None,
-    noise: Kinds = None,
-    penalty: Kinds = None,
-    factor: Fraction | int = 2,
-    max_n: int = 6,
-    max_d: int = 6,
-) -> st.SearchStrategy[Problem]:
+class Options(TypedDict, total=False):
+    design: Kinds
+    parameter: Kinds
+    noise: Kinds
+    penalty: Kinds
+    factor: Fraction | int | Sequence[Fraction | int]  # 2 by default; of several, each problem takes one
+    max_n: int  # 6 by default
+    max_d: int  # 6 by default
+
+
+def problems(**options: Unpack[Options]) -> st.SearchStrategy[Problem]:
     """Problems with lam > 0 and lam >= factor * norminf(X.T @ eps) / n; factor=0 leaves lam free of the noise.
 
     On a "wide-re" design the parameter is confined to the columns on which the RE constant is positive.
     """
-    options = {
-        "design": design_kinds("design", design, max_n, max_d),
-        "parameter": kinds("parameter", parameter, PARAMETERS),
-        "noise": kinds("noise", noise, NOISES),
-        "penalty": kinds("penalty", penalty, PENALTIES),
-    }
+    return batches(1, **options).map(itemgetter(0))
 
-    def build(parts: tuple[bytes, bytes]) -> Problem:
-        source = iter(parts[1])
-        regime = {part: pick(source, chosen) for part, chosen in options.items()}
-        X = build_design(iter(parts[0]), regime["design"], max_n, max_d)
+
+def batches(size: int, **options: Unpack[Options]) -> st.SearchStrategy[tuple[Problem, ...]]:
+    """Tuples of `size` problems in one draw. Hypothesis spends more on an example than on a problem."""
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise InvalidArgument(f"there is no option {min(unknown)!r}; choose from {', '.join(Options.__annotations__)}")
+    max_n, max_d, factor = options.get("max_n", 6), options.get("max_d", 6), options.get("factor", 2)
+    factors = [Fraction(each) for each in (factor if isinstance(factor, Sequence) else [factor])]
+    choices = {
+        "design": design_kinds("design", options.get("design"), max_n, max_d),
+        "parameter": kinds("parameter", options.get("parameter"), PARAMETERS),
+        "noise": kinds("noise", options.get("noise"), NOISES),
+        "penalty": kinds("penalty", options.get("penalty"), PENALTIES),
+    }
+    # The design has bytes of its own, so that shrinking it leaves the rest as it is.
+    rest = max_n + 3 * max_d + 10
+    length = rest + design_bytes(max_n, max_d)
+    require_size("size", size, most=4000 // length)
+
+    def build(block: bytes) -> Problem:
+        source = iter(block)
+        regime = {part: pick(source, chosen) for part, chosen in choices.items()}
+        X = build_design(iter(block[rest:]), regime["design"], max_n, max_d)
         n, d, eps = len(X), len(X[0]), build_noise(source, regime["noise"], X)
-        boundary = factor * largest_correlation(X, eps)
+        boundary = pick(source, factors) * largest_correlation(X, eps)
         first = [row[0] for row in X]
         threshold = (boundary or ONE) * n / (dot(first, first) or n)
         width = curved_columns(n) if regime["design"] == "wide-re" else d
         theta = build_parameter(source, regime["parameter"], width, threshold) + (ZERO,) * (d - width)
         return Problem(X, theta, eps, build_penalty(source, regime["penalty"], X, theta, eps, boundary), regime)
 
-    return st.tuples(blocks(design_bytes(max_n, max_d)), blocks(max_n + 3 * max_d + 9)).map(build)
+    return blocks(size * length).map(lambda block: tuple(build(block[k * length :][:length]) for k in range(size)))

@@ -44,11 +44,8 @@ class Decision:
         if self.verdict != "refuted" and tally.closest:
             world = World(statement, tally.closest[0][1], Solver())
             record["closest"] = describe(statement, world) | {"instance": world.evidence().to_json(statement)}
-        regimes: dict[str, dict[str, int]] = {}
-        for (part, kind), count in sorted(tally.regimes.items()):
-            regimes.setdefault(part, {})[kind] = count
         keys = ("valid", "holds", "fails", "undecided", "undefined", "excluded", "searched")
-        return record | {"cases": {key: tally.counts[key] for key in keys} | {"regimes": regimes}}
+        return record | {"cases": {key: tally.counts[key] for key in keys} | {"regimes": tally.regimes()}}
 
 
 def _construct_a_case(statement: Statement, tally: Tally, budget: Budget) -> None:
@@ -57,7 +54,7 @@ def _construct_a_case(statement: Statement, tally: Tally, budget: Budget) -> Non
     found = Tally(invalid=tally.invalid)
     search(absurd, found, budget.seed, budget.rounds)
     for instance in found.counterexamples[:1] or [instance for _, instance in found.closest[:1]]:
-        tally.add(examine(statement, World(statement, instance, Solver())), [("design", "constructed")])
+        tally.add(examine(statement, World(statement, instance, Solver())), (("design", "constructed"),))
 
 
 def decide(

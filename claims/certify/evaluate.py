@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import Any, Protocol
 
 from flint import fmpq
@@ -59,31 +60,26 @@ def _connective(truths: Iterable[Truth], decisive: Truth) -> Truth:
     return result
 
 
-def _elementwise(function: Callable[..., Real]) -> Callable[..., Any]:
-    def apply(*args: Any) -> Any:
-        length = next((len(arg) for arg in args if type(arg) is list), None)
-        if length is None:
-            return function(*args)
-        return list(map(function, *(arg if type(arg) is list else [arg] * length for arg in args)))
-
-    return apply
+def _elementwise(function: Callable[..., Real], *args: Any) -> list[Real]:
+    return list(map(function, *(arg if type(arg) is list else repeat(arg) for arg in args)))
 
 
-def _count(v: Vector) -> Real:
-    return sum((abs(numbers.sign(x)) for x in v), ZERO)
+def _squared_length(v: Vector) -> Real:
+    total = dot(v, v)
+    return total if type(total) is fmpq else sum((numbers.power(x, 2) for x in v), ZERO)  # never below zero
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "+": _elementwise(operator.add),
-    "-": _elementwise(operator.sub),
-    "*": _elementwise(operator.mul),
-    "/": lambda a, b: _FUNCTIONS["*"](a, numbers.inverse(b)),
-    "neg": _elementwise(operator.neg),
-    "abs": _elementwise(abs),
-    "sign": _elementwise(numbers.sign),
-    "norm0": _count,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: a / b if type(a) is type(b) is fmpq and b else a * numbers.inverse(b),
+    "neg": operator.neg,
+    "abs": abs,
+    "sign": numbers.sign,
+    "norm0": lambda v: norm1(map(numbers.sign, v)),
     "norm1": norm1,
-    "norm2": lambda v: numbers.sqrt(sum((numbers.power(x, 2) for x in v), ZERO)),
+    "norm2": lambda v: numbers.sqrt(_squared_length(v)),
     "norminf": lambda v: numbers.greatest(map(abs, v)),
     "dot": dot,
     "sqrt": numbers.sqrt,
@@ -107,6 +103,9 @@ def _body(binder: Expr, index: int) -> Expr:
     return binder.body_at(Expr("index", binder.index.kind, (), str(index)))
 
 
+_NOTHING = Statement("0 == 0"), Instance(Design([[ONE]]), [ONE], [ONE], {})
+
+
 class World:
     """An instance in the setting of a statement. Statements that differ only in their conclusion can share one."""
 
@@ -117,6 +116,11 @@ class World:
         self._solutions: dict[str, Solution] = {}
         self._witnesses: list[Solution] = []
         self._certificates: dict[str, Certificate] = {}
+
+    @classmethod
+    def of_constants(cls) -> World:
+        """For formulas that name nothing of an instance."""
+        return cls(*_NOTHING)
 
     def judge(self, conclusion: Expr) -> Truth | None:
         """The truth of the conclusion, or None unless the hypotheses certainly hold."""
@@ -171,7 +175,9 @@ class World:
         op, args = statement.op, statement.args
         if op in COMPARISONS:
             least, greatest = signs(self.value(args[0]), self.value(args[1]))
-            possible = {0} if args[0] is args[1] else set(range(least, greatest + 1))
+            if least == greatest or args[0] is args[1]:
+                return TRUE if (least if least == greatest else 0) in COMPARISONS[op] else FALSE
+            possible = set(range(least, greatest + 1))
             return TRUE if possible <= COMPARISONS[op] else UNDECIDED if possible & COMPARISONS[op] else FALSE
         if op == "not":
             return _negation(self.truth(args[0]))
@@ -184,8 +190,13 @@ class World:
         """A number, an index, or a vector as a list. Raises Undefined."""
         known = self._values.get(expr)
         if known is None:
-            function = _FUNCTIONS.get(expr.op)
-            known = self._values[expr] = function(*map(self.value, expr.args)) if function else self._special(expr)
+            if (function := _FUNCTIONS.get(expr.op)) is None:
+                known = self._special(expr)
+            elif expr.kind == "number":
+                known = function(*map(self.value, expr.args))
+            else:
+                known = _elementwise(function, *map(self.value, expr.args))
+            self._values[expr] = known
         return known
 
     def bodies(self, binder: Expr) -> list[Expr]:
@@ -204,7 +215,7 @@ class World:
             case "index":
                 return int(expr.label)
             case "**":
-                return self._power(self.value(args[0]), args[1])
+                return self._power(*args)
             case "X@" | "X.T@":
                 return times(self.design.matrix if op == "X@" else self.design.transpose, self.value(args[0]))
             case "on":
@@ -218,17 +229,21 @@ class World:
                 return self._probability(args[0])
         return _REDUCERS[op](map(self.value, self.bodies(expr)))
 
-    def _power(self, base: Real, exponent: Expr) -> Real:
+    def _power(self, base: Expr, exponent: Expr) -> Real:
         literal = _literal(exponent)
-        if literal is not None and literal.q <= 2:
-            return numbers.power(base if literal.q == 1 else numbers.sqrt(base), int(literal.p))
-        return numbers.exp(self.value(exponent) * numbers.log(base))
+        if literal is None or literal.q > 2:
+            return numbers.exp(self.value(exponent) * numbers.log(self.value(base)))
+        if base.op == "norm2" and literal == 2:
+            return _squared_length(self.value(base.args[0]))
+        return numbers.power(self.value(base) if literal.q == 1 else numbers.sqrt(self.value(base)), int(literal.p))
 
     def _named(self, label: str) -> Any:
         instance, design = self.instance, self.design
+        if label in instance.scalars:
+            return instance.scalars[label]
         match label:
             case "n" | "d" | "s":
-                return fmpq({"n": design.n, "d": design.d, "s": len(self.S)}[label])
+                return fmpq(len(self.S) if label == "s" else getattr(design, label))
             case "j":
                 return instance.j
             case "theta_star" | "eps":
@@ -247,7 +262,7 @@ class World:
             return self._quantity(label)
         if label in instance.vectors:
             return list(instance.vectors[label])
-        return instance.scalars[label] if label in instance.scalars else self.value(self.setting.definitions[label][1])
+        return self.value(self.setting.definitions[label][1])
 
     def _quantity(self, label: str) -> Real:
         quantity, key = QUANTITIES[label], (label, self.S)

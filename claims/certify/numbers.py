@@ -95,13 +95,12 @@ def bounds(x: Real) -> tuple[fmpq, fmpq]:
 
 def signs(x: Real, y: Real = ZERO) -> tuple[int, int]:
     """The least and the greatest sign that x - y can have."""
+    if type(x) is type(y) is fmpq:
+        return (1, 1) if x > y else (0, 0) if x == y else (-1, -1)
     if type(x) is Interval or type(y) is Interval:
         (a, b), (c, d) = bounds(x), bounds(y)
         return (a > d) - (a < d), (b > c) - (b < c)
-    if type(x) is Root or type(y) is Root:
-        x, y = _signed_square(x), _signed_square(y)
-    only = (x > y) - (x < y)
-    return only, only
+    return signs(_signed_square(x), _signed_square(y))
 
 
 def sign(x: Real) -> Real:
@@ -175,8 +174,7 @@ def least(values: Iterable[Real]) -> Real:
 
 def approximate(x: Real) -> float:
     """For ranking and display only."""
-    low, high = bounds(x)
-    middle = low if low is high else (low + high) / 2
+    middle = x if type(x) is fmpq else sum(bounds(x)) / 2
     try:
         return float(middle)
     except OverflowError:

@@ -4,12 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from claims.certify.design import Design
 from claims.certify.evaluate import World
-from claims.certify.instance import Instance
-from claims.certify.numbers import ONE, Undefined, bounds
+from claims.certify.numbers import Undefined, bounds
 from claims.language.expr import Expr, binder, logic, number
-from claims.language.statement import Statement
 from claims.prove.logic import SIZES, ZERO
 
 Lemma = tuple[str, Expr, Expr]  # a name, what is assumed, and what is then never false
@@ -19,7 +16,7 @@ ALWAYS = logic("==", ZERO, ZERO)
 def about(term: Expr, others: Iterable[Expr]) -> Iterator[Lemma]:
     if term.op in ("log", "exp") and not term.names and not term.ops & {"re", "compat"}:
         with suppress(Undefined):
-            low, high = bounds(World(Statement("0 == 0"), Instance(Design([[ONE]]), [ONE], [ONE], {})).value(term))
+            low, high = bounds(World.of_constants().value(term))
             ends = (number(Fraction(int(k), 10**9)) for k in ((low * 10**9).floor(), (high * 10**9).ceil()))
             yield (
                 "value of a constant",

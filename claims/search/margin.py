@@ -1,8 +1,8 @@
 """How near an instance comes to breaking a statement, on its worst minimiser. The floats only steer the search."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from fractions import Fraction
+from typing import NamedTuple
 
 from claims.certify.evaluate import FALSE, TRUE, UNDECIDED, UNDEFINED, Truth, World
 from claims.certify.numbers import Undefined, approximate
@@ -13,8 +13,7 @@ from claims.language.vocabulary import depends_on_minimiser
 _SEVERITY = {None: 0, TRUE: 1, UNDECIDED: 2, UNDEFINED: 3, FALSE: 4}
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(NamedTuple):
     world: World
     truth: Truth | None  # None: the hypotheses do not certainly hold
     margin: float  # from -1 to 1; above 0 the conclusion fails
@@ -34,7 +33,7 @@ def margin(world: World, statement: Expr, holds: bool = True) -> float:
         worst, default = (max, -1.0) if (op in ("and", "all")) == holds else (min, 1.0)
         return worst((margin(world, part, holds) for part in parts), default=default)
     try:
-        left, right = (approximate(world.value(side)) for side in statement.args) if op in COMPARISONS else (0, 0)
+        left, right = map(approximate, map(world.value, statement.args)) if op in COMPARISONS else (0, 0)
     except Undefined:
         return -1.0
     if left == right == 0:
@@ -54,22 +53,24 @@ def event_slope(world: World, statement: Expr) -> float:
     return margin(world, statement.replace(soft))
 
 
-def minimiser_worlds(statement: Statement, world: World) -> Iterator[World]:
+def minimiser_worlds(statement: Statement, world: World) -> list[World]:
     """The world itself, and where it matters, the same instance with each other minimiser."""
-    yield world
-    if not statement.varies_with_minimiser or world.instance.solutions or not world.in_setting:
-        return
-    if all(world.meets(h) for h in statement.hypotheses if not depends_on_minimiser(h)):
-        try:
-            yield from world.alternatives
-        except Undefined:
-            return
+    if statement.varies_with_minimiser and not world.instance.solutions and world.in_setting:
+        settled = (world.meets(h) for h in statement.hypotheses if not depends_on_minimiser(h))
+        if world.admissible or all(settled):
+            with suppress(Undefined):
+                return [world, *world.alternatives]
+    return [world]
+
+
+def _case(conclusion: Expr, world: World) -> Case:
+    truth = world.judge(conclusion)
+    return Case(world, truth, -2.0 if truth is None or truth is UNDEFINED else margin(world, conclusion))
 
 
 def examine(statement: Statement, world: World) -> Case:
     """The worst case among the minimisers."""
-    cases = []
-    for each in minimiser_worlds(statement, world):
-        truth = each.judge(statement.conclusion)
-        cases.append(Case(each, truth, -2.0 if truth in (None, UNDEFINED) else margin(each, statement.conclusion)))
-    return cases[0] if len(cases) == 1 else max(cases, key=lambda case: (_SEVERITY[case.truth], case.margin))
+    worlds = minimiser_worlds(statement, world)
+    if len(worlds) == 1:
+        return _case(statement.conclusion, world)
+    return max((_case(statement.conclusion, each) for each in worlds), key=lambda c: (_SEVERITY[c.truth], c.margin))

@@ -11,13 +11,14 @@ from flint import fmpq
 
 from claims.certify.design import Design, times
 from claims.certify.evaluate import TRUE, World
-from claims.certify.instance import MAX_ROWS, Instance
+from claims.certify.instance import Instance
 from claims.certify.numbers import ONE, ZERO, Undefined, approximate, bounds, inverse, sqrt
-from claims.language.expr import COMPARISONS, Expr, against_zero, constant, isolate, name
+from claims.language.expr import COMPARISONS, Expr, against_zero, isolate, logic, name
 from claims.language.quantities import QUANTITIES
 from claims.language.statement import Statement
-from claims.language.vocabulary import MINIMISERS, POSITIVE
+from claims.language.vocabulary import MINIMISERS, NOISY, POSITIVE
 from claims.search.edits import changed, normalised, rescaled, rounded, selected, with_arrays
+from claims.search.sizes import resized
 from claims.solve.floats import near, simplest
 from claims.solve.lasso import Solver
 
@@ -40,9 +41,10 @@ def boundaries(setting: Statement) -> dict[Expr, tuple[str, Expr]]:
 
 def settle(setting: Statement, instance: Instance, solver: Solver, tight: bool = False) -> World:
     """The instance, or a neighbour that meets more hypotheses. `tight` puts scalars on their boundaries."""
-    world = World(setting, _with_law(setting, _resized(setting, instance), tight), solver)
+    world = World(setting, _with_law(setting, resized(setting, instance), tight), solver)
     for hypothesis, (label, value) in boundaries(setting).items() if tight else ():
-        world = _mended(world, hypothesis, _at_boundary(world, label, value)) or world
+        if world.truth(logic("==", *hypothesis.args)) is not TRUE:
+            world = _mended(world, hypothesis, _at_boundary(world, label, value)) or world
     for _ in range(2):
         before = world
         for hypothesis in _in_order(setting):
@@ -81,47 +83,61 @@ def _at_boundary(world: World, label: str, value: Expr) -> Iterator[Instance]:
 
 
 def _moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
+    """Instances that may meet the hypothesis, the least changed first."""
     instance, setting, names = world.instance, world.setting, set(hypothesis.names)
     for label in hypothesis.names & setting.definitions.keys():
         names |= setting.definitions[label][1].names
+    noisy, of_design = bool(names & NOISY), bool(names & _OF_DESIGN or hypothesis.ops & {"re", "compat"})
     if hypothesis in boundaries(setting):
         yield from _at_boundary(world, *boundaries(setting)[hypothesis])
     if "j" in names:
         yield from (changed(instance, j=j) for j in range(world.design.d))
-    yield from _assigned_vector(world, hypothesis)
-    of_design = (names & _OF_DESIGN or hypothesis.ops & {"re", "compat"}) and not (
-        against_zero(hypothesis) and hypothesis.op in ("<", ">", "!=")
-    )
-    if of_design and (hypothesis.op == "==" or not names & {"eps", "Y", *MINIMISERS}):
-        instance = changed(instance, design=normalised(world.design))
-        yield instance
-    for label in (label for label in instance.vectors if label in names):
-        if dict(setting.free_vectors)[label] == "d":
-            inside = [x if star else ZERO for x, star in zip(instance.vectors[label], instance.theta_star, strict=True)]
-            blend = [(a + 7 * b) / 8 for a, b in zip(instance.vectors[label], inside, strict=True)]
-            yield from (with_arrays(instance, {label: v}) for v in (blend, inside))
-    noisy = names & {"eps", "Y", *MINIMISERS}
+    yield from _vector_moves(world, hypothesis)
+    if of_design and not noisy and against_zero(hypothesis):
+        yield from _better_conditioned(world)
+    elif of_design and not noisy:
+        yield (instance := changed(instance, design=normalised(world.design)))
     scalable = [label for label in (*instance.vectors, *instance.scalars, "theta_star") if label in names]
-    for label in [] if against_zero(hypothesis) else scalable + ["eps"] * bool(noisy) + ["X"] * bool(of_design):
+    for label in [] if against_zero(hypothesis) else scalable + ["eps"] * noisy + ["X"] * of_design:
         yield from _scaled_to_equality(World(setting, instance, world.proposer), hypothesis, label)
     if of_design and not noisy:
         yield from _nearly_orthonormal(setting, instance)
     if noisy:
+        yield from _quieter(world, bool(names & MINIMISERS))
+
+
+def _better_conditioned(world: World) -> Iterator[Instance]:
+    """Short columns off the support push null vectors out of the cone; rows of the identity leave none at all."""
+    instance, rows, d = world.instance, world.design.rows, world.design.d
+    if 0 < len(world.S) < d and world.design.independent(world.S):
+        yield changed(instance, design=Design([x if j in world.S else x / 16 for j, x in enumerate(r)] for r in rows))
+    taller = selected(world.setting, instance, [*range(len(rows)), *[-1] * d], range(d))
+    yield changed(taller, design=Design([*rows, *([ONE if i == j else ZERO for j in range(d)] for i in range(d))]))
+
+
+def _quieter(world: World, solved: bool) -> Iterator[Instance]:
+    if not solved:
         yield rescaled(world.instance, {"eps": ZERO})
-    if names & MINIMISERS:  # the same Y, with a minimiser as the truth
-        theta = [bounds(x)[0] for x in world.value(name("theta_hat", "d"))]
-        residual = map(sub, world.value(name("Y", "n")), times(world.design.matrix, theta))
-        yield changed(world.instance, theta_star=theta, eps=list(residual))
-    if noisy:
         yield rescaled(world.instance, {"eps": ZERO, "theta_star": ZERO})
+        return
+    # The same Y with a minimiser as the truth, then no noise at all.
+    theta = [bounds(x)[0] for x in world.value(name("theta_hat", "d"))]
+    residual = map(sub, world.value(name("Y", "n")), times(world.design.matrix, theta))
+    yield changed(world.instance, theta_star=theta, eps=list(residual))
+    yield from _quieter(world, solved=False)
 
 
-def _assigned_vector(world: World, hypothesis: Expr) -> Iterator[Instance]:
+def _vector_moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
+    """Give a vector the value that an equality asks for, or draw it towards the support, as a cone asks."""
     if hypothesis.op == "all" and (body := hypothesis.args[0]).op == "==" and {a.op for a in body.args} == {"at"}:
         pair = [side.args[0] for side in body.args]
         for target, value in (pair, pair[::-1]):
             if target.label in (*world.instance.vectors, "eps") and hypothesis.index.label not in value.names:
                 yield with_arrays(world.instance, {target.label: [bounds(x)[0] for x in world.value(value)]})
+    for label in (label for label, kind in world.setting.free_vectors if kind == "d" and label in hypothesis.names):
+        for factor in (fmpq(1, 8), ZERO):
+            drawn = [x if j in world.S else x * factor for j, x in enumerate(world.instance.vectors[label])]
+            yield with_arrays(world.instance, {label: drawn})
 
 
 def _scaled_to_equality(world: World, hypothesis: Expr, label: str) -> Iterator[Instance]:
@@ -159,37 +175,3 @@ def _with_law(setting: Statement, instance: Instance, tight: bool) -> Instance:
     eps = [x if instance.design.n << (i + 1) <= MAX_ENUMERATED else ZERO for i, x in enumerate(instance.eps)]
     largest, sigma = max(map(abs, eps)), instance.scalars.get("sigma", ONE)
     return with_arrays(instance, {"eps": eps, "sigma": [largest if tight and largest else max(sigma, largest)]})
-
-
-@lru_cache(maxsize=8192)
-def nearest_size(setting: Statement, n: int, d: int, s: int) -> tuple[int, int, int]:
-    """The closest n, d and s that meet the hypotheses on them alone."""
-    conditions = [h for h in setting.hypotheses if h.names and h.names <= {"n", "d", "s"} and h.op != "all"]
-    literals = {int(constant(node) or 0) for h in conditions for node in h.walk() if node.op == "number"}
-    others = {*range(9), 16, 32, *(k + extra for k in literals if k < MAX_ROWS // 2 for extra in (0, 1))}
-    world = World(setting, Instance(Design([[ONE]]), [ONE], [ONE], {}))
-
-    def fits(size: tuple[int, ...]) -> bool:
-        table = {name(label): Expr("number", "number", (), str(k)) for label, k in zip("nds", size, strict=True)}
-        return all(world.truth(condition.replace(table)) is TRUE for condition in conditions)
-
-    if fits((n, d, s)):
-        return n, d, s
-    sizes = [(a, b, c) for a, b, c in product({n, *others}, {d, *others}, {s, *others}) if a and b and c <= b]
-    sizes.sort(key=lambda size: (abs(size[0] - n) + abs(size[1] - d) + abs(size[2] - s), size))
-    return next(filter(fits, sizes), (n, d, s))
-
-
-def _resized(setting: Statement, instance: Instance) -> Instance:
-    old = instance.design.n, instance.design.d, sum(map(bool, instance.theta_star))
-    n, d, s = nearest_size(setting, *old)
-    if (n, d) != old[:2]:
-        instance = selected(setting, instance, [i % old[0] for i in range(n)], [j % old[1] for j in range(d)])
-        # Repeated rows and columns get a diagonal of their own, so that they add to the rank.
-        rows = enumerate(instance.design.rows)
-        fresh = ([x + int(i % d == j and (i >= old[0] or j >= old[1])) for j, x in enumerate(row)] for i, row in rows)
-        instance = changed(instance, design=Design(fresh))
-    if (n, d, s) == old:
-        return instance
-    support = sorted(range(d), key=lambda j: not instance.theta_star[j])[:s]
-    return changed(instance, theta_star=[x or ONE if j in support else ZERO for j, x in enumerate(instance.theta_star)])

@@ -1,8 +1,9 @@
 """Runs statements on Hypothesis-generated problems with cvxpy-proposed solutions, and counts what happens."""
 
+import gc
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import cycle, islice
@@ -19,39 +20,54 @@ from claims.language.statement import Statement
 from claims.language.vocabulary import MINIMISERS, POSITIVE
 from claims.search.margin import Case, examine
 from claims.search.settle import settle
-from claims.search.shrink import size
+from claims.search.shrink import entries, size
 from claims.solve.floats import exact
 from claims.solve.lasso import Solver
 from claims.solve.stacked import propose_signs
-from strategies import Problem, problems
+from strategies import Problem, batches
 
 CHUNK = 100  # problems that are generated, solved and forgotten together
+REMEMBERED = 3  # the first chunks are kept for the next statement with the same hypotheses
 KEPT = 4  # instances that a tally keeps as starting points
 RANDOM_SHARE = 4  # a claim with prob enumerates a law on each problem, so it gets one problem in this many
 
+_BATCH = 10
+_BATCHES = batches(_BATCH, factor=(2, 1, 0))  # 0 leaves lam free, since a claim need not assume anything of it
 _SPARE = [fmpq(x) for x in ("1", "2", "1/2", "3", "1/4", "1/10", "5")]
+
+
+Regime = tuple[tuple[str, str], ...]
 
 
 @dataclass
 class Tally:
     counts: Counter[str] = field(default_factory=Counter)
-    regimes: Counter[tuple[str, str]] = field(default_factory=Counter)
+    combinations: Counter[tuple[Regime, bool]] = field(default_factory=Counter)  # of regime, and whether d > n
     counterexamples: list[Instance] = field(default_factory=list)  # the smallest
     closest: list[tuple[float, Instance]] = field(default_factory=list)  # valid cases that held or were undecided
     invalid: list[Instance] = field(default_factory=list)  # where to start if no case is valid
 
-    def add(self, case: Case, regime: Iterable[tuple[str, str]] = ()) -> None:
+    def add(self, case: Case, regime: Regime = ()) -> None:
         self.counts[case.truth.value if case.truth else "excluded"] += 1
         if not case.valid:
             self.invalid += [case.world.instance] * (len(self.invalid) < KEPT)
             return
-        design = case.world.design
         self.counts["valid"] += 1
-        self.regimes.update((*regime, ("shape", "d > n" if design.d > design.n else "d <= n")))
+        self.combinations[regime, case.world.design.d > case.world.design.n] += 1
         if case.truth is FALSE:
-            self.counterexamples = sorted([*self.counterexamples, case.world.evidence()], key=size)[:KEPT]
+            kept = self.counterexamples
+            if len(kept) < KEPT or entries(case.world.instance) < entries(kept[-1]):
+                self.counterexamples = sorted([*kept, case.world.evidence()], key=size)[:KEPT]
         elif len(self.closest) < KEPT or case.margin > self.closest[-1][0]:
             self.closest = sorted([*self.closest, (case.margin, case.world.evidence())], key=lambda c: -c[0])[:KEPT]
+
+    def regimes(self) -> dict[str, dict[str, int]]:
+        """The valid cases by kind of design, parameter, noise and penalty, and by shape."""
+        found: dict[str, Counter[str]] = {}
+        for (regime, wide), count in self.combinations.items():
+            for part, kind in (*regime, ("shape", "d > n" if wide else "d <= n")):
+                found.setdefault(part, Counter())[kind] += count
+        return {part: dict(sorted(kinds.items())) for part, kinds in found.items()}
 
 
 @dataclass(frozen=True)
@@ -70,24 +86,23 @@ class Drawn:
 
 @lru_cache(maxsize=4)
 def _draw(seed: int, chunk: int, count: int) -> list[Drawn]:
-    drawn: list[Problem] = []
+    drawn: dict[Problem, None] = {}
 
-    # factor=0 leaves lam free of the noise, since a claim need not assume anything of it.
     @hypothesis.seed(f"{seed}/{chunk}")
-    @hypothesis.given(problems(factor=0) | problems(factor=1) | problems(factor=2))
+    @hypothesis.given(_BATCHES)
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
-        max_examples=count,
+        max_examples=count // _BATCH + 2,  # the first is all alike, and no problem counts twice
         database=None,
         deadline=None,
         phases=[hypothesis.Phase.generate],
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    def collect(problem: Problem) -> None:
-        drawn.append(problem)
+    def collect(batch: tuple[Problem, ...]) -> None:
+        drawn.update(dict.fromkeys(batch))
 
     collect()
-    return list(map(Drawn.of, drawn))
+    return list(map(Drawn.of, islice(drawn, count)))
 
 
 def completed(setting: Statement, instance: Instance, random: Random) -> Instance:
@@ -121,25 +136,52 @@ def solved_worlds(setting: Statement, drawn: Iterable[Drawn], random: Random) ->
         with suppress(Undefined):
             if world.admissible:
                 design, Y, mu = world.problem
-                waiting[world] = design, Y, bounds(mu)[0]
-    for world, signs in zip(waiting, propose_signs(list(waiting.values())), strict=True):
-        world.proposer = Solver(signs)
+                # Many settings leave a problem as it is, and then one proposal serves them all.
+                solver = design.known.setdefault(("solver", str(Y), str(mu)), Solver())
+                world.proposer = solver
+                if solver.signs is None:
+                    waiting[solver] = design, Y, bounds(mu)[0]
+    for solver, signs in zip(waiting, propose_signs(list(waiting.values())), strict=True):
+        solver.signs = signs
     return worlds
 
 
-@lru_cache(maxsize=48)
+@lru_cache(maxsize=24)
 def sample(setting: Statement, seed: int, chunk: int, count: int) -> list[World]:
     drawn = _draw(seed, chunk, count)
     return solved_worlds(setting, drawn[: -(-count // RANDOM_SHARE)] if setting.probabilistic else drawn, Random(seed))
 
 
+def forget() -> None:
+    """Drop the problems that are kept for the next statement."""
+    _draw.cache_clear()
+    sample.cache_clear()
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A chunk makes many lists and hardly a cycle, so the collector would only walk the heap again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def survey(statements: Iterable[Statement], seed: int, examples: int) -> dict[Statement, Tally]:
     """Statements with the same hypotheses share each instance, its solution and its common terms."""
     tallies = {statement: Tally() for statement in statements}
+    groups: dict[Statement, list[tuple[Statement, Tally]]] = {}
+    for statement, tally in tallies.items():
+        groups.setdefault(statement.setting, []).append((statement, tally))
     for chunk, start in enumerate(range(0, examples, CHUNK)):
-        count = min(CHUNK, examples - start)
-        regimes = [tuple(each.regime.items()) for each in _draw(seed, chunk, count)]
-        for statement, tally in tallies.items():
-            for world, regime in zip(sample(statement.setting, seed, chunk, count), regimes, strict=False):
-                tally.add(examine(statement, world), regime)
+        count, worlds_of = min(CHUNK, examples - start), sample if chunk < REMEMBERED else sample.__wrapped__
+        with _without_collections():
+            regimes = [tuple(each.regime.items()) for each in _draw(seed, chunk, count)]
+            for setting, group in groups.items():
+                for world, regime in zip(worlds_of(setting, seed, chunk, count), regimes, strict=False):
+                    for statement, tally in group:
+                        tally.add(examine(statement, world), regime)
     return tallies

@@ -1,7 +1,7 @@
 """The proposer that the search and the commands hand to the trusted core."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -21,9 +21,9 @@ from claims.solve.stacked import propose_signs
 _LARGE = 2000
 
 
-@dataclass
+@dataclass(eq=False)
 class Solver:
-    signs: Signs | None = field(default=None)  # a guess: from cvxpy, or from a neighbouring instance
+    signs: Signs | None = None  # a guess: from cvxpy, or from a neighbouring instance
     refined: bool = False  # spend a semidefinite program on each RE constant
 
     def solution(self, design: Design, Y: Vector, mu: Real) -> Solution:

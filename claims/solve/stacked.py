@@ -12,7 +12,8 @@ from claims.solve.floats import scaled, scaled_design
 from claims.solve.pivots import Signs
 
 # On normalised data, what lies below this is taken for zero. A wrong guess only costs pivots.
-_ZERO = 1e-5
+_ZERO = 1e-4
+_LOOSE = {"tol_gap_abs": 1e-6, "tol_gap_rel": 1e-7, "tol_feas": 1e-6, "iterative_refinement_enable": False}
 
 
 def propose_signs(problems: Sequence[tuple[Design, Vector, fmpq]]) -> list[Signs]:
@@ -41,7 +42,7 @@ def propose_signs(problems: Sequence[tuple[Design, Vector, fmpq]]) -> list[Signs
     objective = cp.sum_squares(residual) / 2 - np.concatenate(responses) @ residual
     try:
         with warnings.catch_warnings(action="ignore"):
-            cp.Problem(cp.Minimize(objective), sides).solve(solver=cp.CLARABEL, warm_start=False)
+            cp.Problem(cp.Minimize(objective), sides).solve(solver=cp.CLARABEL, warm_start=False, **_LOOSE)
     except cp.SolverError:
         return [{} for _ in problems]
     if sides[0].dual_value is None:

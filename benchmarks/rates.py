@@ -1,0 +1,57 @@
+"""Draws docs/rates.svg, the prediction error against n beside the slow and fast bounds: python benchmarks/rates.py"""
+
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from claims.certify.evaluate import TRUE, World
+from claims.certify.numbers import bounds
+from claims.language.parse import parse
+from claims.language.statement import Statement
+from claims.search.survey import Drawn
+from claims.solve.lasso import Solver
+from strategies import large_problem
+
+D, S, SEEDS = 1000, 2, range(5)
+SIZES = (100, 140, 200, 280, 400)
+ERROR = "norm2(X @ Delta)**2 / n"
+BOUNDS = {
+    "slow bound, 4 λ ‖θ*‖₁": "4 * lam * norm1(theta_star)",
+    "fast bound, 9 λ² s / κ": "9 * lam**2 * s / kappa",
+    "fast bound, 4 λ² s / compat(3)": "4 * lam**2 * s / compat(3)",
+}
+SETTING = Statement("0 == 0", ("lam >= 2 * norminf(X.T @ eps) / n", "kappa > 0"))
+
+
+def measure(n, seed):
+    """The certified error and the low end of each bound. It stops unless every bound certainly holds."""
+    problem = large_problem(n, D, S, seed=seed, design="normalised", sigma="1/4")
+    world = World(SETTING, Drawn.of(problem).instance, Solver())
+    if any(world.judge(parse(f"{ERROR} <= {bound}")) is not TRUE for bound in BOUNDS.values()):
+        raise SystemExit(f"a bound is not certified at n = {n}, seed {seed}")
+    return [float(bounds(world.value(parse(term, kind="number")))[0]) for term in (*BOUNDS.values(), ERROR)]
+
+
+def main():
+    medians = np.array([np.median([measure(n, seed) for seed in SEEDS], axis=0) for n in SIZES])
+    figure = Figure(figsize=(7.5, 4))
+    axes = figure.subplots()
+    for label, values in zip([*BOUNDS, "error, ‖XΔ‖² / n"], medians.T, strict=True):
+        slope = np.polyfit(np.log(SIZES), np.log(values), 1)[0]
+        axes.loglog(
+            SIZES, values, "o-", label=f"{label}: slope {slope:.2f}", color=None if label in BOUNDS else "black"
+        )
+        print(f"{label}: slope {slope:.2f}, from {values[0]:.3g} to {values[-1]:.3g}")
+    axes.set_xticks(SIZES, map(str, SIZES))
+    axes.set_xticks([], minor=True)
+    axes.set(xlabel="n", title=f"d = {D}, s = {S}; medians over seeds {SEEDS[0]} to {SEEDS[-1]}")
+    axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+    with matplotlib.rc_context({"svg.hashsalt": "rates", "svg.fonttype": "none"}):
+        path = Path(__file__).parent.parent / "docs/rates.svg"
+        figure.savefig(path, bbox_inches="tight", metadata={"Date": None, "Creator": None})
+
+
+if __name__ == "__main__":
+    main()

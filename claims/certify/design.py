@@ -22,7 +22,7 @@ def norm1(v: Iterable[Real]) -> Real:
 
 def times(matrix: fmpq_mat, v: Vector) -> list[Real]:
     try:
-        return list((matrix * fmpq_mat(len(v), 1, v)).entries())
+        return (matrix * fmpq_mat(len(v), 1, v)).entries()  # type: ignore[no-any-return]
     except TypeError:  # an entry is irrational
         return [dot(row, v) for row in matrix.tolist()]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from enum import Enum
+from enum import StrEnum
 from functools import cached_property, lru_cache
 from itertools import repeat
 from typing import Any, Protocol
@@ -25,7 +25,7 @@ from claims.language.text import text
 from claims.language.vocabulary import POSITIVE, depends_on_minimiser
 
 
-class Truth(Enum):
+class Truth(StrEnum):
     TRUE = "holds"
     FALSE = "fails"
     UNDECIDED = "undecided"  # defined, but the enclosures overlap
@@ -188,16 +188,14 @@ class World:
 
     def value(self, expr: Expr) -> Any:
         """A number, an index, or a vector as a list. Raises Undefined."""
-        known = self._values.get(expr)
-        if known is None:
+        values = self._values
+        if expr not in values:
             if (function := _FUNCTIONS.get(expr.op)) is None:
-                known = self._special(expr)
-            elif expr.kind == "number":
-                known = function(*map(self.value, expr.args))
+                values[expr] = self._special(expr)
             else:
-                known = _elementwise(function, *map(self.value, expr.args))
-            self._values[expr] = known
-        return known
+                args = [values[arg] if arg in values else self.value(arg) for arg in expr.args]
+                values[expr] = function(*args) if expr.kind == "number" else _elementwise(function, *args)
+        return values[expr]
 
     def bodies(self, binder: Expr) -> list[Expr]:
         indices: Iterable[int] = range(self.design.n if binder.domain == "n" else self.design.d)

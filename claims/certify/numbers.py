@@ -31,6 +31,9 @@ class _Irrational:
     def __mul__(self, other: Real) -> Real:
         if type(self) is Root and type(other) is not Interval:
             return _root(self.signed_square * _signed_square(other))
+        if type(other) is fmpq:
+            low, high = bounds(self)
+            return between(low * other, high * other) if other > ZERO else between(high * other, low * other)
         ends = [x * y for x in bounds(self) for y in bounds(other)]
         return between(min(ends), max(ends))
 
@@ -127,7 +130,8 @@ def sqrt(x: Real) -> Real:
 
 def _increasing(function: str, x: Real) -> Real:
     with ctx.workprec(PRECISION):
-        low, high = (getattr(arb(end), function)() for end in bounds(x))
+        balls = [getattr(arb(end), function)() for end in ([x] if type(x) is fmpq else bounds(x))]
+        low, high = balls[0], balls[-1]
         return between(low.mid().fmpq() - low.rad().fmpq(), high.mid().fmpq() + high.rad().fmpq())
 
 

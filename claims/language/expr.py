@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 from weakref import WeakValueDictionary
 
@@ -103,6 +104,7 @@ class Expr:
         return Expr("neg", self.kind, (self,))
 
 
+@lru_cache(maxsize=4096)
 def name(label: str, kind: Kind = "number") -> Expr:
     return Expr("name", kind, (), label)
 

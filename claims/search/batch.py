@@ -179,6 +179,6 @@ class Batch:
         excess = (left - right) / (np.abs(left) + np.abs(right))
         if against_zero(statement):
             excess = excess * (0.5 + np.arctan(np.log(np.abs(left + right))) / 4)  # a slope, where it would be flat
-        excess = {"<": excess, ">": -excess, "=": np.abs(excess), "!": -np.abs(excess)}[op[0]]
+        excess = (np.abs(excess) if op in ("==", "!=") else excess) * (1 if op[0] in "<=" else -1)
         excess = np.where((left == 0) & (right == 0), 1.0 if op in ("<", ">", "!=") else -1.0, excess)
         return excess if holds else -excess

@@ -13,11 +13,11 @@ from claims.language.statement import Statement
 from claims.solve.floats import simplest
 
 Arrays = dict[str, list[fmpq]]
+_NO_EVIDENCE: dict[str, Any] = {"solutions": {}, "witnesses": (), "outcomes": {}, "certificates": {}}
 
 
 def changed(instance: Instance, **changes: Any) -> Instance:
-    kept = {key: getattr(instance, key) for key in ("design", "theta_star", "eps", "scalars", "vectors", "j", "law")}
-    return Instance(**kept | changes)
+    return Instance(**vars(instance) | _NO_EVIDENCE | changes)
 
 
 def unsolved(setting: Statement, instance: Instance) -> Instance:

@@ -39,8 +39,8 @@ def margin(world: World, statement: Expr, holds: bool = True) -> float:
     if left == right == 0:
         return 1.0 if world.truth(statement) is (FALSE if holds else TRUE) else -1.0
     excess = (left / 2 - right / 2) / (abs(left) / 2 + abs(right) / 2 or 1)
-    excess = {"<": excess, ">": -excess, "=": abs(excess), "!": -abs(excess)}[op[0]]
-    return excess if holds else -excess
+    excess = abs(excess) if op in ("==", "!=") else excess
+    return excess if holds == (op[0] in "<=") else -excess
 
 
 def event_slope(world: World, statement: Expr) -> float:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 from operator import sub
 
 from flint import fmpq
@@ -76,8 +76,8 @@ def _mended(world: World, hypothesis: Expr, candidates: Iterator[Instance]) -> W
 def _at_boundary(world: World, label: str, value: Expr) -> Iterator[Instance]:
     with suppress(Undefined):
         low, high = bounds(world.value(value))
-        beside = (simplest(*sorted([high + abs(high) * k / 1000, high + (abs(high) or 1000) * k])) for k in _NUDGES)
-        for x in (*([low] if low == high else []), *(x or k * 1000 for x, k in zip(beside, _NUDGES, strict=True))):
+        beside = (simplest(*sorted([high + abs(high) * k / 1000, high + abs(high) * k])) or k * 1000 for k in _NUDGES)
+        for x in chain([low] * (low == high), beside):
             if (x > ZERO or label not in POSITIVE) and not (label == "lam" and world.setting.zero_penalty):
                 yield changed(world.instance, scalars={**world.instance.scalars, label: x})
 

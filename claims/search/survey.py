@@ -48,7 +48,7 @@ class Tally:
     invalid: list[Instance] = field(default_factory=list)  # where to start if no case is valid
 
     def add(self, case: Case, regime: Regime = ()) -> None:
-        self.counts[case.truth.value if case.truth else "excluded"] += 1
+        self.counts[case.truth or "excluded"] += 1
         if not case.valid:
             self.invalid += [case.world.instance] * (len(self.invalid) < KEPT)
             return

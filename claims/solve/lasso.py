@@ -25,8 +25,14 @@ _LARGE = 2000
 class Solver:
     signs: Signs | None = None  # a guess: from cvxpy, or from a neighbouring instance
     refined: bool = False  # spend a semidefinite program on each RE constant
+    last: tuple[tuple[Design, Vector, Real], Solution] | None = None
 
     def solution(self, design: Design, Y: Vector, mu: Real) -> Solution:
+        if self.last is None or self.last[0] != (design, Y, mu):
+            self.last = (design, Y, mu), self._solve(design, Y, mu)
+        return self.last[1]
+
+    def _solve(self, design: Design, Y: Vector, mu: Real) -> Solution:
         low, high = bounds(mu)
         if self.signs is None:
             self.signs = propose_signs([(design, Y, low)])[0] if design.n * design.d > _LARGE else {}

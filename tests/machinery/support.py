@@ -1,0 +1,21 @@
+from pathlib import Path
+
+from claims import lecture9
+from claims.audit.budget import Budget
+from claims.audit.single import evaluate
+from claims.language.source import collect
+from claims.language.statement import Statement
+
+ROOT = Path(__file__).parent.parent.parent
+LECTURE = {entry.id: entry for entry in collect(vars(lecture9), "").entries}
+SMALL = Budget(examples=100, rounds=1)
+PENALTY = "lam >= 2 * norminf(X.T @ eps) / n"
+ONE_BY_ONE = {"X": [["1/2"]], "theta_star": ["4"], "eps": ["0"], "lam": "1"}
+
+
+def statement(formula, *assume, **setting):
+    return Statement(formula, assume, **{k: (v,) if k in ("scalars", "vectors") else v for k, v in setting.items()})
+
+
+def holds(formula, *assume, on=ONE_BY_ONE, **changes):
+    return evaluate(statement(formula, *assume), on | changes)["holds"]

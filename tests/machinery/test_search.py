@@ -1,0 +1,63 @@
+from dataclasses import replace
+
+import pytest
+from support import LECTURE, PENALTY, SMALL, statement
+
+from claims.audit.decide import decide
+from claims.certify.verify import objection
+from claims.search.refute import search
+from claims.search.survey import survey
+
+THIN = {
+    "theorem-9.2": "norm2(X @ Delta)**2 / n <= 0.99 * 2 * lam * norm1(theta_star)",
+    "estimation": "norm2(Delta)**2 <= 0.99 * 2 * lam * norm1(theta_star) / c_min",
+    "theorem-9.4/cone": "norm1(Delta[Sc]) <= 0.99 * 3 * norm1(Delta[S])",
+    "theorem-9.4/prediction": "norm2(X @ Delta)**2 / n <= 0.99 * 9/4 * lam**2 * s / kappa",
+    "theorem-9.4/estimation": "norm2(Delta) <= 0.99 * 3/2 * sqrt(s) * lam / kappa",
+    "theorem-9.4/l1-error": "norm1(Delta) <= 0.99 * 2 * s * lam / kappa",
+}
+FALSE = {f"{id}, lowered": replace(LECTURE[id].statement, formula=formula) for id, formula in THIN.items()} | {
+    id: entry.statement
+    for id, entry in LECTURE.items()
+    if entry.expect == "refuted" and not entry.statement.probabilistic
+}
+
+
+@pytest.mark.parametrize("seeds", [range(1, 3), pytest.param(range(10), marks=pytest.mark.thorough)], ids=["2", "10"])
+@pytest.mark.parametrize("id", FALSE)
+def test_the_search_does_not_depend_on_luck(id, seeds):
+    for seed in seeds:
+        tally = survey([FALSE[id]], seed, 100)[FALSE[id]]
+        search(FALSE[id], tally, seed, 3)
+        assert objection(FALSE[id], tally.counterexamples[0].to_json(FALSE[id])) is None
+
+
+@pytest.mark.parametrize(
+    "assume",
+    [
+        ("col_min == 1", "col_max == 1"),
+        ("all(norm2(X[:, k])**2 == n for k in range(d))",),
+        ("lam == 3 * norminf(X.T @ eps) / n",),
+        ("lam == sqrt(log(2 * d) / n)",),
+        ("norm2(eps) <= 1/100", "norm1(theta_star) == 1"),
+        ("n >= 20", "d > n", "s == 5"),
+        ("incoherence <= 1 / (32 * d)",),
+        ("kappa >= 10", "s > 0"),
+        ("v == 2 * theta_star", "norm1(v) > 3"),
+        ("0 < a < lam / 1000",),
+    ],
+)
+def test_hypotheses_are_met_by_construction(assume):
+    claim = statement("norm1(Delta) >= 0", *assume, scalars="a", vectors="v")
+    assert survey([claim], 0, 40)[claim].counts["valid"] >= 15
+
+
+def test_a_counterexample_is_small_enough_to_check_by_hand():
+    found = decide(LECTURE["theorem-9.4/prediction"].statement, SMALL).record()["counterexample"]
+    assert len(found["X"]) == len(found["X"][0]) == 1
+    assert all(len(x) <= 3 for x in (*found["X"][0], *found["theta_star"], *found["eps"], found["lam"]))
+
+
+@pytest.mark.parametrize("formula", ["n <= 50", "s <= 12", "lam >= 1e-6", "norm0(theta_hat[Sc]) == 0"])
+def test_a_claim_that_holds_only_in_the_usual_range_is_refuted(formula):
+    assert decide(statement(formula, PENALTY), SMALL).verdict == "refuted"

@@ -74,7 +74,7 @@ class Uncertified(World):
 
 
 def attack(statement, examples, random_seed):
-    """ "hit", "miss" or "bogus". It borrows the auditor's formula, its way to meet hypotheses, and its value of kappa."""
+    """Gives hit, miss or bogus. It borrows the auditor's formulas, its way to meet hypotheses, and its kappa."""
     reported = []
 
     def test(problem):

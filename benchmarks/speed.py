@@ -1,5 +1,6 @@
 """The auditor beside the baseline, in one run: python benchmarks/speed.py [throughput|refutation|commands|growth]..."""
 
+import contextlib
 import os
 import resource
 import statistics
@@ -97,10 +98,8 @@ def watched(command):
     waiter = threading.Thread(target=process.wait)
     waiter.start()
     while waiter.is_alive():
-        try:
+        with contextlib.suppress(psutil.Error):
             peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-        except psutil.Error:
-            pass
         waiter.join(0.05)
     wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     if process.returncode:

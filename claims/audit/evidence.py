@@ -51,7 +51,8 @@ def describe(statement: Statement, world: World) -> dict[str, Any]:
     if comparison.op in COMPARISONS:
         try:
             left, right = (spelled(world.value(side)) for side in comparison.args)
-            description["sides"] = {"of": text(comparison), "left": left, "right": right}
+            description["sides"] = {"left": left, "right": right}
+            description["sides"] |= {} if comparison is statement.conclusion else {"of": text(comparison)}
         except Undefined as reason:
             description["undefined"] = str(reason)
     derived = {"kappa", "c_min", "c_max", *QUANTITIES}

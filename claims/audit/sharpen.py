@@ -27,8 +27,8 @@ from claims.solve.floats import simplest
 
 UNKNOWN = name("c")
 _HAIR = fmpq(1, 10**9)
-# How far below the proved constant to look for a counterexample, and for how many rounds.
-_GAPS = ((fmpq(1, 10**6), 0.2), (fmpq(1, 500), 0.8), (fmpq(1, 100), 1.6))
+# How far below the proved constant to look for a counterexample, each gap only if the one before was closed.
+_GAPS = (fmpq(1, 100), fmpq(1, 320), fmpq(1, 1000))
 
 
 def _literal(value: fmpq) -> Expr:
@@ -138,13 +138,16 @@ def _lowest_proved(bound: _Bound, start: fmpq | None) -> fmpq | None:
 def _pursue(bound: _Bound, proved: fmpq | None) -> None:
     """Look for instances that need more, until the proved constant is all but reached."""
     seed, share = bound.budget.seed, min(bound.budget.rounds, 3) / 3
-    for k, (gap, rounds) in enumerate(_GAPS):
-        if proved is None:
-            break
-        stream = guided(bound.at(proved - abs(proved) * gap), seed + k, rounds * share)
-        while not bound.within(proved, gap) and (world := next(stream, None)) is not None:
+
+    def closes(level: fmpq, gap: fmpq, rounds: float) -> bool:
+        stream = guided(bound.at(level - abs(level) * gap), seed + int(gap.q), rounds)
+        while not bound.within(level, gap) and (world := next(stream, None)) is not None:
             bound.consider(world)
-    if bound.within(proved, _GAPS[-1][0]):
+        return bound.within(level, gap)
+
+    if proved is not None and not closes(proved, _HAIR, 0.2):
+        all(closes(proved, gap, 1.6 * share) for gap in _GAPS)
+    if bound.within(proved, _GAPS[0]):
         return
     for world in guided(bound.at(proved or bound.attained or ONE), seed - 1, 1, beat=-1):
         bound.consider(world)

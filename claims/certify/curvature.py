@@ -52,9 +52,15 @@ def _rayleigh(design: Design, direction: Vector) -> fmpq:
     return design.curvature(direction) / dot(direction, direction)
 
 
+def is_floor(design: Design, bound: fmpq) -> bool:
+    """Whether no eigenvalue of the Gram matrix lies below `bound`."""
+    if (key := ("floor", str(bound))) not in design.known:
+        design.known[key] = bound <= ZERO or semidefinite(design.gram - diagonal(design.d, bound))
+    return bool(design.known[key])
+
+
 def _floor(design: Design, bound: fmpq) -> fmpq:
-    if bound > ZERO:
-        _require(semidefinite(design.gram - diagonal(design.d, bound)), "its bound exceeds an eigenvalue")
+    _require(is_floor(design, bound), "its bound exceeds an eigenvalue")
     return max(bound, ZERO)
 
 

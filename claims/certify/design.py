@@ -5,7 +5,7 @@ from functools import cached_property
 from operator import mul
 from typing import Any, TypeAlias
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, nmod_mat
 
 from claims.certify.numbers import ZERO, Real
 
@@ -50,7 +50,11 @@ class Design:
     def independent(self, indices: Sequence[int]) -> bool:
         """Whether these columns are linearly independent."""
         count = len(indices)
-        return count == 0 or (count <= self.n and fmpq_mat([self.columns[j] for j in indices]).rank() == count)
+        if not 0 < count <= self.n:
+            return count == 0
+        integers = fmpq_mat([self.columns[j] for j in indices]).numer_denom()[0]
+        # Full rank modulo a prime is full rank, and spares a large matrix the growth of its numbers.
+        return bool((count > 8 and nmod_mat(integers, 2**61 - 1).rank() == count) or integers.rank() == count)
 
     def curvature(self, v: Vector) -> fmpq:
         """norm2(X @ v)**2 / n."""

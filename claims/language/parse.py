@@ -21,6 +21,7 @@ Declared = tuple[tuple[str, Kind], ...]
 
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 _COMPARISONS = {ast.LtE: "<=", ast.Lt: "<", ast.Eq: "==", ast.GtE: ">=", ast.Gt: ">", ast.NotEq: "!="}
+_SYNONYMS = {"ln": "log", "epsilon": "eps", "beta_hat": "theta_hat", "beta_star": "theta_star"}
 _DOMAINS = {"range(d)": "d", "range(n)": "n", "S": "S", "Sc": "Sc"}
 _REDUCERS = {"sum": "sum over", "max": "max over", "min": "min over", "all": "all", "any": "any"}
 
@@ -155,11 +156,11 @@ class _Reader:
         raise KindError(self.unknown(label))
 
     def unknown(self, label: str) -> str:
-        known = {word.lower(): word for word in sorted({*RESERVED, *self.kinds})} | {"ln": "log", "epsilon": "eps"}
-        close = difflib.get_close_matches(label.lower(), known, n=1) if len(label) > 1 else []
-        hint = (
-            f"did you mean {known[close[0]]}?" if close else "declare it with --scalar or --vector (scalars=, vectors=)"
-        )
+        words = sorted({*RESERVED, *self.kinds})
+        known = {word.lower(): word for word in words} | {word: word for word in words} | _SYNONYMS
+        close = difflib.get_close_matches(label, known, n=1) or difflib.get_close_matches(label.lower(), known, n=1)
+        declare = "declare it with --scalar or --vector (scalars=, vectors=)"
+        hint = f"did you mean {known[close[0]]}? If it is your own, {declare}" if close and len(label) > 1 else declare
         return f"unknown name {label!r}; {hint}"
 
     def binary(self, op: str, left: Expr | _Matrix, right: Expr | _Matrix) -> Expr | _Matrix:

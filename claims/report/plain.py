@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from decimal import Context
 from typing import Any
 
 from claims.certify.laws import LAWS
@@ -21,6 +22,14 @@ def _listed(value: Any) -> str:
     return f"[{', '.join(map(_listed, value))}]" if isinstance(value, list) else str(value)
 
 
+def _is(spelled: str) -> str:
+    if spelled[0] == "[":
+        return f"in {spelled}"
+    top, _, bottom = spelled.partition("/")
+    hard_to_read = len(bottom) > 1 and "sqrt" not in spelled
+    return f"= {spelled}" + (f", about {Context(prec=6).divide(int(top), int(bottom))}" if hard_to_read else "")
+
+
 def instance_lines(instance: Record, described: Record) -> Iterator[str]:
     if is_large(instance):
         yield f"X is {len(instance['X'])} by {len(instance['X'][0])}; --json gives the instance"
@@ -32,13 +41,10 @@ def instance_lines(instance: Record, described: Record) -> Iterator[str]:
                 yield f"{key} = {_listed(value)}"
         for outcome in instance.get("outcomes", ()):
             yield f"at eps = {_listed(outcome['eps'])}: theta_hat = {_listed(outcome['theta_hat'])}"
-    for key, value in described.get("values", {}).items():
-        if key not in instance:
-            yield f"{key} {'in' if value[0] == '[' else '='} {value}"
+    yield from (f"{key} {_is(value)}" for key, value in described.get("values", {}).items() if key not in instance)
     if sides := described.get("sides"):
-        if sides["of"] != described.get("formula", sides["of"]) and sides["of"] not in described["formula"]:
-            yield f"in {sides['of']}"
-        yield from (f"{side} side {'in' if sides[side][0] == '[' else '='} {sides[side]}" for side in ("left", "right"))
+        yield from [f"in {sides['of']}"] if "of" in sides else []
+        yield from (f"{side} side {_is(sides[side])}" for side in ("left", "right"))
     if "undefined" in described:
         yield f"undefined: {described['undefined']}"
 

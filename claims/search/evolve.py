@@ -15,6 +15,7 @@ from claims.solve.floats import Array, near
 ISLANDS, MEMBERS = 8, 24
 NOISE = 1e-7  # margins below this are taken for rounding error, and not worth an exact check
 CLEAR = 2e-4  # a margin that survives the rounding to simple rationals
+MAX_COLUMNS = 200
 COSTLY = 30  # columns; a run offers one such member, since its exact check costs more than the whole run
 _PRECISIONS = (0.4, 0.2, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-6)
 # Groups of columns, whether they have copies, and generations.
@@ -46,8 +47,8 @@ def _fitness(statement: Statement, family: Family, p: Parameters, frugal: bool) 
 
 def _exact_members(statement: Statement, family: Family, p: Parameters, floor: float) -> Iterator[Instance]:
     """The member at its coarsest roundings whose margin is still above `floor`."""
-    found = 0
-    for relative in _PRECISIONS:
+    found, columns = 0, p["copies"].sum()
+    for relative in _PRECISIONS if columns <= COSTLY else _PRECISIONS[:-2] if columns <= MAX_COLUMNS else ():
         coarse = {key: np.array([float(near(x, relative)) for x in v[:, 0]])[:, None] for key, v in p.items()}
         coarse |= {key: p[key] for key in ("copies", "padding")}
         if found < 3 and _fitness(statement, family, coarse, frugal=False)[0] > floor:
@@ -84,10 +85,11 @@ def evolve(
         best = [int(fresh.argmax())]
         top = float(fresh[best[0]])
         waited += top > NOISE  # a few more generations make the first counterexample smaller
-        due = generation == generations - 1 or (beat is None and waited > (20 if family.copies else 4))
+        member = family.parameters(genes[:, best], support[:, best]) if waited or generation == generations - 1 else {}
+        patience = 4 if not family.copies or not member else 20 if member["copies"].sum() <= COSTLY else 100
+        due = generation == generations - 1 or (beat is None and waited > patience)
         if due and top > (NOISE if beat is None else beat):
             offered[island[best]], waited = True, 0
-            member = family.parameters(genes[:, best], support[:, best])
             yield from _exact_members(statement, family, member, NOISE if beat is None else top - 1e-4)
             if member["copies"].sum() > COSTLY:
                 return

@@ -60,9 +60,9 @@ class Family:
         """From genes in [-1, 1]. Flat stretches give the boundary values a real chance."""
         part = {key: genes[place] for key, place in self.layout.items()}
         p = {key: np.sinh(4 * x) / 2 for key, x in part.items()}
-        p["diagonal"] = np.exp(3 * _flat_at_zero(part["diagonal"]) + 6 * _flat_at_zero(part["diagonal"]) ** 3)
+        p["diagonal"] = np.exp(3 * _flat_at_zero(part["diagonal"]) + 9 * _flat_at_zero(part["diagonal"]) ** 3)
         p["diagonal"][0] = 1
-        p["theta_star"] = np.sinh(9 * part["theta_star"] ** 3 + part["theta_star"]) * 4 * support
+        p["theta_star"] = np.sinh(12 * part["theta_star"] ** 3 + part["theta_star"]) * 4 * support
         p["correlations"] = np.clip(2 * part["correlations"], -1, 1)
         p["padding"] = np.rint(32 ** np.maximum(1.5 * part["padding"] - 0.5, 0)) - 1
         p["copies"] = np.ones_like(p["diagonal"])

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from claims.certify.curvature import Certificate, cone_constant, diagonal, generators, patterns, semidefinite
+from claims.certify.curvature import Certificate, cone_constant, diagonal, generators, is_floor, patterns, semidefinite
 from claims.certify.design import Design, Vector, dot, norm1, times
 from claims.certify.lasso import BadCertificate
 from claims.certify.numbers import ONE, ZERO, approximate, bounds
@@ -36,15 +36,19 @@ def _eigenvalue(design: Design, largest: bool) -> Certificate:
     rounded, estimate = on_grid(vectors[k]), float(singular[k]) ** 2 / design.n
     gram = design.gram if design.d <= design.n else design.matrix * design.transpose / design.n
     size = gram.nrows()
+
+    def beyond_all(bound: fmpq) -> bool:
+        return semidefinite(diagonal(size, bound) - gram) if largest else is_floor(design, bound)
+
     if size <= MAX_EIGEN:
         guess = near(estimate, 1e-12) * scale**2
         if size <= _EXACT and (null := null_vector(gram - diagonal(size, guess))):
             direction = null if design.d <= design.n else times(design.transpose, null)
-            if any(direction) and semidefinite(side * (diagonal(size, guess) - gram)):
+            if any(direction) and beyond_all(guess):
                 return Certificate(direction, guess)
         for slack in (1e-6, 1e-3, 0.3):
             bound = near(estimate * (1 + side * slack), slack / 2) * scale**2
-            if semidefinite(side * (diagonal(size, bound) - gram)):
+            if beyond_all(bound):
                 return Certificate(rounded, bound)
     return Certificate(rounded, sum(gram[i, i] for i in range(size)) if largest else ZERO)
 
@@ -134,7 +138,11 @@ def _refine(design: Design, S: tuple[int, ...], alpha: fmpq, rough: Certificate)
         grid = np.rint(((shift.value + shift.value.T) / 2 + 1e-6 * np.outer(signs, signs)) * 2.0**32)
         shifts.append([[exact(x / 2.0**32) * scale**2 for x in row] for row in grid.tolist()])
         floors.append(float(floor.value) - 2e-6 * len(S))
-        directions.append(_into_cone(on_grid(np.linalg.eigh(curved.dual_value)[1][:, -1]), S, alpha))
+        # The dual is a mixture of the flattest directions; with a tie, they are sums of its leading factors.
+        sizes, axes = np.linalg.eigh(curved.dual_value)
+        first, second = (axes * np.sqrt(np.abs(sizes))).T[[-1, -min(d, 2)]]
+        guesses = [first, first + second, first - second, *V.T]
+        directions += [_into_cone(on_grid(guess), S, alpha) for guess in guesses]
     rough = replace(rough, direction=min(filter(any, directions), key=lambda D: design.curvature(D) / dot(D, D)))
     tight = replace(rough, bound=near(min(floors), 1e-7) * scale**2, shifts=shifts)
     try:

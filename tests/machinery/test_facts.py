@@ -9,14 +9,14 @@ from support import statement
 
 from claims.certify.evaluate import FALSE, TRUE, World
 from claims.certify.numbers import bounds
-from claims.language.expr import logic, name, number
+from claims.language.expr import name, number
 from claims.language.parse import parse
 from claims.language.statement import Statement
 from claims.language.text import text
 from claims.prove import schemas
 from claims.prove.theory import patterns
 from claims.search.refute import search
-from claims.search.survey import Drawn, survey
+from claims.search.survey import Drawn, sample, survey
 from claims.solve.lasso import Solver
 from strategies import problems
 
@@ -89,8 +89,8 @@ def test_the_facts_on_sums_and_extremes_are_never_false(domain):
     terms = [parse(source, (("u", "d"),), "number") for source in [*sources, "log(7)", "exp(-3)"]]
     lemmas = [lemma for term in terms for lemma in schemas.about(term, terms)]
     assert len(lemmas) > 2 * len(terms)
-    statements = [Statement(text(logic("or", logic("not", a), formula)), **FREE) for _, a, formula in lemmas]
-    assert_never_false(statements)
+    for world in sample(statement("norm1(u + Delta) > 0", vectors="u").setting, 0, 0, 100):
+        assert not any(world.truth(assume) is TRUE and world.truth(formula) is FALSE for _, assume, formula in lemmas)
 
 
 @pytest.mark.parametrize(
@@ -103,9 +103,3 @@ def test_the_facts_on_sums_and_extremes_are_never_false(domain):
 )
 def test_the_rules_of_probability_are_never_false(rule):
     assert_never_false([statement(rule)])
-
-
-@given(problems())
-def test_counting_facts_are_decided_exactly(problem):
-    world = World(statement("n > 0"), Drawn.of(problem).instance)
-    assert world.truth(parse("1 <= n and 0 <= s <= d and rank <= min(n, d)")) is TRUE

@@ -15,7 +15,8 @@ SOURCE = """
 from claims import Claim
 
 TITLE = "<script>x</script> $5 | *draft*"
-Claim("true", "norm1(Delta) <= norm1(theta_hat) + norm1(theta_star)", title="# a | b `c` $x$", note="1. [n](o)\\n\\n<b>")
+Claim("true", "norm1(Delta) <= norm1(theta_hat) + norm1(theta_star)",
+      title="# a | b `c` $x$", note="1. [n](o)\\n\\n<b>")
 Claim("false", "norm1(Delta) <= lam / kappa", assume="kappa > 0", expect="refuted", where="p. 1 | 2")
 """
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from support import installed
 
 from claims.report.record import read_audit
 
@@ -38,19 +39,19 @@ def test_claims_are_tests_named_by_their_ids(suite):
     assert listed[:4] == ["draft_claims.py::lemma/true", "test_own.py::test_it", "test_own.py::inline", ""]
 
 
-def test_a_failure_prints_the_instance_both_sides_and_a_command_that_reproduces_it(suite, run):
+def test_a_failure_prints_the_instance_both_sides_and_a_command_that_reproduces_it(suite):
     suite.makepyfile(draft_claims=SOURCE.replace(', expect="refuted"', ""))
     result = suite.runpytest_subprocess("draft_claims.py")
     result.assert_outcomes(passed=1, failed=1)
     result.stdout.fnmatch_lines(["*X = *", "*left side = *", "*right side = *", "lasso-audit check *"])
     command = next(line for line in result.outlines if line.startswith("lasso-audit check"))
-    assert run(*shlex.split(command)[1:])[0] == 1
+    assert installed(*shlex.split(command)).returncode == 1
 
 
-def test_workers_write_the_report_that_the_gate_accepts(suite, run):
+def test_workers_write_the_report_that_the_gate_accepts(suite):
     suite.runpytest_subprocess("-n", "2", "--audit-report", "out").assert_outcomes(passed=2)
     assert verdicts(suite.path / "out") == {"lemma/true": "proved", "lemma/false": "refuted"}
-    assert run("gate", "draft_claims.py", "--out", "out", "--examples", 30)[0] == 0
+    assert installed("lasso-audit", "gate", "draft_claims.py", "--out=out", "--examples=30").returncode == 0
 
 
 def test_a_remote_worker_needs_no_shared_disk(suite, tmp_path):
@@ -62,14 +63,12 @@ def test_a_remote_worker_needs_no_shared_disk(suite, tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
         try:
             assert any(b"Accept loop" in line for line in server.stdout)
-            result = suite.runpytest_subprocess(
-                "-d", "--tx", f"socket={address}//chdir={tmp_path}", "--audit-report", "."
-            )
+            result = suite.runpytest_subprocess("-d", f"--tx=socket={address}//chdir={tmp_path}", "--audit-report=.")
         finally:
             server.kill()
     result.assert_outcomes(passed=2)
     assert verdicts(suite.path) == {"lemma/true": "proved", "lemma/false": "refuted"}
-    assert not (tmp_path / "REPORT.md").exists()
+    assert not list(tmp_path.rglob("REPORT.md"))
 
 
 def test_a_killed_worker_fails_the_run_and_leaves_no_report(suite):

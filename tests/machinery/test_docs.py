@@ -1,0 +1,75 @@
+"""The docs' commands are run, and their lists are compared with the code."""
+
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, installed
+
+from claims.language.vocabulary import FUNCTIONS, WORDS
+from claims.prove.facts import FACTS
+
+PAGES = {path.stem: path for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
+
+
+def read(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def blocks(page):
+    """Each fenced block: the file that the sentence before it names, its language, and its text."""
+    return re.findall(r"(?:`([\w.]+)`:)?\n\n```(\w+)\n(.*?)```", read(page), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["README", "tutorial"])
+def test_the_commands_print_what_the_page_shows(page, tmp_path):
+    ran = 0
+    for file, language, text in blocks(page):
+        if language in ("python", "json"):
+            (tmp_path / file).write_text(text, encoding="utf-8")
+        for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text if language == "console" else "", re.M):
+            output = installed(*shlex.split(command), cwd=tmp_path).stdout
+            # The lines of a counterexample are left out, since another one would be as good.
+            for line in (line for line in shown.splitlines() if not line.startswith("    ")):
+                pattern = re.escape(line).replace(re.escape("..."), ".*")
+                assert re.search(f"^{pattern}$", output, re.M), output
+            ran += 1
+    assert ran >= (1 if page == "README" else 7)
+
+
+def test_the_example_of_the_strategies_runs(tmp_path):
+    (tmp_path / "example.py").write_text(blocks("strategies")[0][2])
+    runpy.run_path(tmp_path / "example.py")["test_the_solution_is_not_much_longer_than_the_truth"]()
+
+
+def test_a_quantity_is_added_in_one_place(tmp_path):
+    shutil.copytree(ROOT / "claims", tmp_path / "claims")
+    module, marker = tmp_path / "claims/language/quantities.py", "    for quantity in (\n"
+    module.write_text(module.read_text("utf-8").replace(marker, marker + blocks("vocabulary")[0][2] + ","), "utf-8")
+    claims = ["norm2(X @ Delta)^2 <= n * trace * norm2(Delta)^2", "trace <= c_max"]
+    script = f"from claims.cli import main; print([main(['check', f, '--examples=30']) for f in {claims}])"
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert output.startswith("proved")
+    assert "from: definition of trace" in output
+    assert output.endswith("[0, 1]\n")
+
+
+def test_the_page_of_facts_lists_exactly_the_facts():
+    table = read("facts").split("## Rules")[0]
+    listed = set(re.findall(r"^\|[^|]*\| `([^`]*)`(?: if `([^`]*)`)?", table, re.M))
+    stated = {(f.formula.replace("theta_alt", "theta_hat"), "" if f.assume == "n > 0" else f.assume) for f in FACTS}
+    assert listed == stated
+
+
+def test_the_vocabulary_lists_every_name():
+    assert not [word for word in (*WORDS, *FUNCTIONS) if not re.search(rf"`{word}[`(]", read("vocabulary"))]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", read(page))
+    assert not [target for target in targets if not (PAGES[page].parent / target).exists()]

@@ -1,17 +1,20 @@
 """Everything that the audit has to say about one claim, as a JSON record."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from claims.audit.bound import opened
 from claims.audit.budget import Budget
 from claims.audit.decide import Decision, decide
 from claims.audit.evidence import refutation
 from claims.audit.repair import repairs
 from claims.audit.scaling import mismatches
-from claims.audit.sharpen import opened, sharpen
+from claims.audit.sharpen import sharpen
 from claims.certify.instance import read_instance
 from claims.certify.verify import objection
 from claims.language.claim import Entry
+from claims.language.errors import BadInput
 from claims.language.statement import Statement
 from claims.language.vocabulary import MINIMISERS
 from claims.prove.proof import prove
@@ -54,9 +57,10 @@ def _without_each_hypothesis(statement: Statement, budget: Budget) -> list[dict[
 def _about_theorem(entry: Entry, budget: Budget) -> dict[str, Any]:
     statement, found = entry.statement, {}
     if (statement.names & MINIMISERS or statement.probabilistic) and (pair := opened(statement)):
-        best = sharpen(pair[0], budget.light() if statement.probabilistic else budget, exact(pair[1]))
-        del best["instance"]  # it stands in the evidence
-        found["constant"] = {"formula": pair[0].formula, "stated": str(pair[1])} | best
+        with suppress(BadInput):  # the constant found in a bound need not be one that has a best value
+            best = sharpen(pair[0], budget.light() if statement.probabilistic else budget, exact(pair[1]))
+            del best["instance"]  # it stands in the evidence
+            found["constant"] = {"formula": pair[0].formula, "stated": str(pair[1])} | best
     return found | ({} if entry.variant_of else {"without": _without_each_hypothesis(statement, budget)})
 
 

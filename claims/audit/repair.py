@@ -20,7 +20,7 @@ from claims.search.edits import in_other_units
 from claims.search.margin import event_slope, examine, margin
 from claims.search.refute import guided
 from claims.search.settle import settle
-from claims.search.survey import CHUNK, sample
+from claims.search.survey import chunks, sample
 from claims.solve.lasso import Solver
 
 MAX_PROPOSALS, MAX_ATTEMPTS, MAX_PAIRS = 3, 8, 6000
@@ -34,7 +34,7 @@ def _tests(decision: Decision) -> list[World]:
         for instance in decision.tally.counterexamples[:2]:
             worlds.append(settle(statement, in_other_units(statement, instance, a, b), Solver(), tight=True))
     worlds += guided(statement, budget.seed, 1) if statement.probabilistic else ()
-    worlds += sample(statement.setting, budget.seed, 0, min(CHUNK, budget.examples))
+    worlds += sample(statement.setting, budget.seed, *chunks(budget.examples)[0])
     return [world for world in worlds if world.admissible]
 
 

@@ -152,6 +152,11 @@ def sample(setting: Statement, seed: int, chunk: int, count: int) -> list[World]
     return solved_worlds(setting, drawn[: -(-count // RANDOM_SHARE)] if setting.probabilistic else drawn, Random(seed))
 
 
+def chunks(examples: int) -> list[tuple[int, int]]:
+    """The number of each chunk, and how many problems it holds."""
+    return [(start // CHUNK, min(CHUNK, examples - start)) for start in range(0, examples, CHUNK)]
+
+
 def forget() -> None:
     """Drop the problems that are kept for the next statement."""
     _draw.cache_clear()
@@ -176,8 +181,8 @@ def survey(statements: Iterable[Statement], seed: int, examples: int) -> dict[St
     groups: dict[Statement, list[tuple[Statement, Tally]]] = {}
     for statement, tally in tallies.items():
         groups.setdefault(statement.setting, []).append((statement, tally))
-    for chunk, start in enumerate(range(0, examples, CHUNK)):
-        count, worlds_of = min(CHUNK, examples - start), sample if chunk < REMEMBERED else sample.__wrapped__
+    for chunk, count in chunks(examples):
+        worlds_of = sample if chunk < REMEMBERED else sample.__wrapped__
         with _without_collections():
             regimes = [tuple(each.regime.items()) for each in _draw(seed, chunk, count)]
             for setting, group in groups.items():

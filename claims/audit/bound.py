@@ -26,15 +26,31 @@ def shortened(x: fmpq) -> fmpq:
     return (x / unit).floor() * unit
 
 
+def _monotone(expr: Expr) -> bool:
+    """Whether c stands once, and only under operations that keep or reverse order. Where it matters, c is positive."""
+    places = [k for k, arg in enumerate(expr.args) if UNKNOWN.label in arg.names]
+    if len(places) != 1:
+        return expr is UNKNOWN
+    inner = expr.args[places[0]]
+    if expr.op in ("**", "abs", "sign") or (expr.op, places) == ("/", [1]):
+        return _is_factor(inner)
+    return expr.op not in ("==", "!=") and inner.kind in ("number", "statement") and _monotone(inner)
+
+
+def _is_factor(expr: Expr) -> bool:
+    inner = [arg for arg in expr.args if UNKNOWN.label in arg.names]
+    return expr is UNKNOWN or (expr.op in ("*", "/", "**") and len(inner) == 1 and _is_factor(inner[0]))
+
+
 class Bound:
     """Levels are `side * c`, so that a higher level is a weaker statement."""
 
     def __init__(self, statement: Statement) -> None:
-        self.formula, self.side = statement.conclusion, 1
+        self.open, self.formula, self.side = statement, statement.conclusion, 1
         if UNKNOWN.label not in self.formula.names or any(UNKNOWN.label in h.names for h in statement.hypotheses):
             raise BadInput("the unknown constant c must stand in the formula, and in no hypothesis")
-        if any(node.op in ("==", "!=") and UNKNOWN.label in node.names for node in self.formula.walk()):
-            raise BadInput("the unknown constant c must stand in an inequality; an equality has no best constant")
+        if not _monotone(self.formula):
+            raise BadInput("the unknown constant c must stand once, in an inequality, as a factor, a divisor or a term")
         others = tuple(label for label in statement.scalars if label != UNKNOWN.label)
         self.base = replace(statement, formula=text(self._conclusion(ONE)), scalars=others)
         self.threshold = isolate(UNKNOWN, self.formula)

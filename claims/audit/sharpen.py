@@ -1,12 +1,13 @@
 """The best constant of a bound: the best that is proved, and the best that a certified instance needs."""
 
 from collections import deque
+from dataclasses import replace
 from random import Random
 from typing import Any
 
 from flint import fmpq
 
-from claims.audit.bound import HAIR, Bound, shortened
+from claims.audit.bound import HAIR, UNKNOWN, Bound, shortened
 from claims.audit.budget import Budget
 from claims.audit.evidence import refutation
 from claims.certify.evaluate import World
@@ -85,8 +86,9 @@ def _evidence(bound: Bound, best: World, attained: fmpq, proved: fmpq | None) ->
     level = shortened(max(floor, bound.need(world) or floor))
     if not bound.fails(world, bound.breaking(level)):
         raise BadInput(_NOT_MONOTONE)
-    broken = bound.at(bound.breaking(level))
-    return level, broken.to_json() | refutation(broken, world.evidence())
+    instance = world.evidence()
+    instance = replace(instance, scalars={**instance.scalars, UNKNOWN.label: bound.side * bound.breaking(level)})
+    return level, bound.open.to_json() | refutation(bound.open, instance)
 
 
 def sharpen(statement: Statement, budget: Budget, stated: fmpq | None = None) -> dict[str, Any]:

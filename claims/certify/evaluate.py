@@ -22,7 +22,7 @@ from claims.language.expr import COMPARISONS, Expr, constant, name
 from claims.language.quantities import QUANTITIES
 from claims.language.statement import Statement
 from claims.language.text import text
-from claims.language.vocabulary import POSITIVE, depends_on_minimiser
+from claims.language.vocabulary import POSITIVE
 
 
 class Truth(StrEnum):
@@ -338,7 +338,7 @@ class World:
 
     def _for_some_minimiser(self, statement: Expr) -> Truth:
         truth = self.truth(statement)
-        if truth is TRUE or not depends_on_minimiser(statement) or self.unique:
+        if truth is TRUE or not self.setting.varies(statement) or self.unique:
             return truth
         alternative = self.instance.solutions.get("theta_alt", self._solutions["theta_hat"])
         for witness in self.instance.witnesses or [
@@ -360,7 +360,7 @@ class World:
 
     def _probability(self, event: Expr) -> Real:
         """An outcome counts when the event holds for every minimiser, so one minimiser can only rule it out."""
-        low, high, invariant = ZERO, ONE, not depends_on_minimiser(event)
+        low, high, invariant = ZERO, ONE, not self.setting.varies(event)
         for mass, world in self.outcomes:
             truth = world.truth(event)
             if truth is UNDEFINED:

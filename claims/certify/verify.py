@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from claims.certify.evaluate import FALSE, World
-from claims.certify.instance import read_instance
+from claims.certify.instance import rational, read_instance
 from claims.language.errors import BadInput
 from claims.language.statement import Statement
 
@@ -33,8 +33,24 @@ def stored_refutations(record: dict[str, Any]) -> Iterator[tuple[str, Statement,
                 yield from ((key, statement, data) for _, statement, data in stored_refutations(part))
 
 
+def _backs_its_constant(record: dict[str, Any]) -> bool:
+    """Whether the evidence refutes this bound, under these hypotheses, at all but the constant that is reported."""
+    best = record.get("constant")
+    if not isinstance(best, dict) or best.get("attained") is None:
+        return True
+    try:
+        evidence, attained = best["evidence"], rational(best["attained"], "attained")
+        gap = abs(rational(evidence["counterexample"]["c"], "c") - attained)
+        same = (evidence["formula"], evidence["assume"]) == (best["formula"], record["assume"])
+    except (LookupError, TypeError):
+        return False
+    return bool(same and gap * 10**6 <= (abs(attained) or 1))
+
+
 def failures(records: Iterable[dict[str, Any]]) -> Iterator[str]:
     for record in records:
         for label, statement, data in stored_refutations(record):
             if problem := objection(statement, data):
                 yield f"{record['id']} ({label}): {problem}"
+        if not _backs_its_constant(record):
+            yield f"{record['id']} (constant): the evidence is not for the attained constant"

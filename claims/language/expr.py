@@ -155,6 +155,10 @@ def constant(expr: Expr) -> Fraction | None:
     return {"+": first + last, "-": first - last, "*": first * last}[expr.op]
 
 
+def loop_depth(expr: Expr) -> int:
+    return (expr.op in BINDERS) + max(map(loop_depth, expr.args), default=0)
+
+
 def against_zero(statement: Expr) -> bool:
     """Whether this compares something with the literal 0."""
     return statement.op in COMPARISONS and any(constant(side) == 0 for side in statement.args)

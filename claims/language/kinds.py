@@ -1,5 +1,6 @@
 """What may be combined with what: the checked constructors that the parser uses."""
 
+from collections.abc import Collection
 from fractions import Fraction
 
 from claims.language.expr import NORMS, Expr, Kind, binder, call, constant, logic, name
@@ -83,25 +84,25 @@ def _one_domain(found: set[str]) -> str:
     return found.pop()
 
 
-def _coordinates(*vectors: Expr) -> tuple[str, str, list[Expr]]:
+def _coordinates(taken: Collection[str], *vectors: Expr) -> tuple[str, str, list[Expr]]:
     """An unused index, its domain, and each vector's coordinate there."""
     domain = _one_domain({_domain(vector) for vector in vectors})
-    used = {node.label.partition(" in ")[0] for vector in vectors for node in vector.walk()}
+    used = {node.label.partition(" in ")[0] for vector in vectors for node in vector.walk()} | {*taken}
     label = next(i for i in ("i", "k", *(f"i{count}" for count in range(len(used) + 1))) if i not in used)
     index = name(label, "row" if domain == "n" else "column")
     return label, domain, [call("at", vector, index) for vector in vectors]
 
 
-def compare(op: str, left: Expr, right: Expr) -> Expr:
+def compare(op: str, left: Expr, right: Expr, taken: Collection[str]) -> Expr:
     """Numbers compare as usual, and vectors in each coordinate; u != v is the negation of u == v."""
     _same_kind("compare", require(left, "number", "d", "n"), right)
     if left.kind == "number":
         return logic(op, left, right)
-    index, domain, pair = _coordinates(left, right)
+    index, domain, pair = _coordinates(taken, left, right)
     return binder("any" if op == "!=" else "all", index, domain, logic(op, *pair))
 
 
-def apply(function: str, args: list[Expr]) -> Expr:
+def apply(function: str, args: list[Expr], taken: Collection[str] = ()) -> Expr:
     if function in ("min", "max") and len(args) > 1:
         return call(function, *(require(arg, "number") for arg in args))
     if len(args) != (count := 2 if function == "dot" else 1):
@@ -113,7 +114,7 @@ def apply(function: str, args: list[Expr]) -> Expr:
     if function in NORMS:
         return call(function, require(arg, "d", "n"))
     if function in ("min", "max", "sum"):
-        index, domain, (body,) = _coordinates(require(arg, "d", "n"))
+        index, domain, (body,) = _coordinates(taken, require(arg, "d", "n"))
         return binder(f"{function} over", index, domain, body)
     if function in ("abs", "sign"):
         return Expr(function, require(arg, "number", "d", "n").kind, (arg,))

@@ -1,5 +1,6 @@
 """An expression as LaTeX that GitHub renders, in a table too: no bar, angle bracket or asterisk appears in it."""
 
+import re
 from itertools import pairwise
 
 from claims.language.expr import BINDERS, COMPARISONS, NORMS, Expr
@@ -24,6 +25,12 @@ def _operand(expr: Expr, at_least: int) -> str:
     return latex(expr) if _LEVELS.get(expr.op, ATOM) >= at_least else _fenced(expr, "(", ")")
 
 
+def _factor(expr: Expr, of_vector: bool = False) -> str:
+    """What follows in a product must not look like a difference, nor like a product by coordinates of the whole."""
+    source = _operand(expr, 6)
+    return _fenced(expr, "(", ")") if source.startswith("-") or (of_vector and r"\odot" in source) else source
+
+
 def _fenced(expr: Expr, opening: str, closing: str) -> str:
     if expr.ops & {"/", "sum over"}:
         return rf"\left{opening} {latex(expr)} \right{closing}"
@@ -42,7 +49,7 @@ def _binder(expr: Expr) -> str:
     index, body = _word(expr.index.label), expr.args[0]
     where = rf"{index} \in {_SETS[expr.domain]}" if expr.domain in _SETS else index
     if expr.op in _REDUCERS:
-        return f"{_REDUCERS[expr.op]}_{_group(where)} {_operand(body, 6)}"
+        return f"{_REDUCERS[expr.op]}_{_group(where)} {_factor(body)}"
     return rf"{latex(body)} \text{{ for {'all' if expr.op == 'all' else 'some'} }} {where}"
 
 
@@ -72,19 +79,20 @@ def latex(expr: Expr) -> str:
         return _fenced(args[0], r"\lVert", r"\rVert") + f"_{order}"
     match op:
         case "*":
-            right = _operand(args[1], 6)
-            sign = r" \odot " if args[0].kind == args[1].kind != "number" else " "
-            dotted = right[0] in "0123456789." or (args[1].op == "/" and args[0].op == "number")
-            return _operand(args[0], 5 if args[0].op == "neg" else 6) + (r" \cdot " if dotted else sign) + right
+            if args[0].kind == args[1].kind != "number":
+                return rf"{_operand(args[0], 7)} \odot {_operand(args[1], 7)}"
+            left, right = _operand(args[0], 5 if args[0].op == "neg" else 6), _factor(args[1])
+            dotted = right[0] in "0123456789." or (right.startswith(r"\frac") and re.search(r"(^|[ -])[\d.]+$", left))
+            return left + (r" \cdot " if dotted else " ") + right
         case "/":
             return rf"\frac {_group(latex(args[0]))}{_group(latex(args[1]))}"
         case "**":
             plain = args[0].op in ("name", "number", "abs", *NORMS)
             return f"{latex(args[0]) if plain else _fenced(args[0], '(', ')')}^{_group(latex(args[1]))}"
         case "neg":
-            return "-" + _operand(args[0], 6)
+            return "-" + _factor(args[0])
         case "X@" | "X.T@":
-            return ("X " if op == "X@" else r"X^\top ") + _operand(args[0], 6)
+            return ("X " if op == "X@" else r"X^\top ") + _factor(args[0], of_vector=True)
         case "on" | "at":
             inner = latex(args[0]) if args[0].op == "name" else _fenced(args[0], "(", ")")
             return f"{inner}_{_group(_SETS[expr.label] if op == 'on' else latex(args[1]))}"
@@ -92,7 +100,7 @@ def latex(expr: Expr) -> str:
             return f"X_{_group(latex(args[0]))}"
         case "dot":
             left = _operand(args[0], ATOM)
-            return rf"{_group(left) if '^' in left else left}^\top {_operand(args[1], 6)}"
+            return rf"{_group(left) if '^' in left else left}^\top {_factor(args[1], of_vector=True)}"
         case "abs":
             return _fenced(args[0], r"\lvert", r"\rvert")
         case "sqrt":

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from claims.language.errors import BadInput
-from claims.language.expr import Expr, Kind, binder, call, logic, name, restrict, times_design
+from claims.language.expr import Expr, Kind, binder, call, logic, loop_depth, name, restrict, times_design
 from claims.language.kinds import KindError, apply, arithmetic, compare, describe, require
 from claims.language.spelling import Source, respell
 from claims.language.vocabulary import FUNCTIONS, RESERVED, WORDS
 
 MAX_DEPTH = 60
 MAX_DIGITS = 60
+MAX_LOOPS = 3
 
 Declared = tuple[tuple[str, Kind], ...]
 
@@ -65,6 +66,10 @@ class _Reader:
         self.kinds = {label: word.kind for label, word in WORDS.items()} | dict(declared)
         self.bound: dict[str, Kind] = {}
         self.depth = 0
+
+    @property
+    def taken(self) -> set[str]:
+        return {*self.kinds, *self.bound}
 
     def error(self, node: ast.expr, message: str) -> BadInput:
         return self.source.error(node.col_offset, node.end_col_offset or 0, message)
@@ -117,7 +122,9 @@ class _Reader:
                 return logic("and" if isinstance(connective, ast.And) else "or", *parts)
             case ast.Compare(left, ops, others) if all(type(op) in _COMPARISONS for op in ops):
                 terms = [self.expr(term) for term in (left, *others)]
-                links = [compare(_COMPARISONS[type(op)], *terms[i : i + 2]) for i, op in enumerate(ops)]
+                links = [
+                    compare(_COMPARISONS[type(op)], terms[i], terms[i + 1], self.taken) for i, op in enumerate(ops)
+                ]
                 return links[0] if len(links) == 1 else logic("and", *links)
             case ast.Subscript(ast.Name("X"), ast.Tuple([ast.Slice(None, None, None), index])):
                 return Expr("column", "n", (self.expr(index, "column"),))
@@ -134,7 +141,7 @@ class _Reader:
                 if function not in FUNCTIONS:
                     known = function in self.kinds
                     raise self.error(callee, "write * to multiply" if known else self.unknown(function))
-                return apply(function, [self.expr(arg) for arg in args])
+                return apply(function, [self.expr(arg) for arg in args], self.taken)
             case ast.Tuple():
                 raise KindError("a comma cannot stand here; write decimals with a point, and join statements by `and`")
         raise KindError("this is not part of the formula language")
@@ -180,8 +187,6 @@ class _Reader:
         taken = index in self.bound or (index != "j" and (index in self.kinds or index in RESERVED))
         if taken or not index.isidentifier():
             raise self.error(loop.target, "choose an index name that is not in use, such as i, j or k")
-        if len(self.bound) == 2:
-            raise KindError("the limit is two nested loops")
         self.bound[index] = "row" if domain == "n" else "column"
         inner = self.expr(body, "statement" if op in ("all", "any") else "number")
         for condition in reversed(loop.ifs):
@@ -205,7 +210,10 @@ def parse(text: str, declared: Declared = (), kind: Kind | None = "statement") -
         raise source.error(place, place + 1, _syntax_hint(problem)) from None
     except (RecursionError, MemoryError):
         raise BadInput(f"the formula is nested too deeply; the limit is {MAX_DEPTH} levels") from None
-    return _Reader(source, declared).expr(tree.body, kind)
+    expr = _Reader(source, declared).expr(tree.body, kind)
+    if loop_depth(expr) > MAX_LOOPS:
+        raise BadInput(f"the limit is {MAX_LOOPS} nested loops; min, max, sum or a comparison of vectors is a loop too")
+    return expr
 
 
 def _syntax_hint(problem: SyntaxError) -> str:

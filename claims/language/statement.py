@@ -115,7 +115,11 @@ class Statement:
 
     @cached_property
     def varies_with_minimiser(self) -> bool:
-        return any(map(depends_on_minimiser, self.parts))
+        return any(map(self.varies, self.parts))
+
+    def varies(self, expr: Expr) -> bool:
+        """Whether, in this setting, the choice of minimiser may matter to `expr`."""
+        return depends_on_minimiser(expr, penalised=not self.zero_penalty)
 
     @cached_property
     def setting(self) -> Statement:

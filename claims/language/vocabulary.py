@@ -54,18 +54,18 @@ def noisy_names(expr: Expr) -> set[str]:
     return {node.label for node in expr.walk(("prob",)) if node.op == "name" and node.label in NOISY}
 
 
-def depends_on_minimiser(expr: Expr) -> bool:
-    """False only if every minimiser gives `expr` one value. They all share X @ theta_hat and norm1(theta_hat)."""
+def depends_on_minimiser(expr: Expr, penalised: bool) -> bool:
+    """False only if every minimiser gives `expr` one value. They share X @ theta_hat, and if lam > 0 its norm1."""
+
+    def beyond_fit(vector: Expr) -> bool:
+        if vector.op in ("+", "-", "neg"):
+            return any(map(beyond_fit, vector.args))
+        return vector.op != "name" and depends_on_minimiser(vector, penalised)
+
     if expr.op == "prob" or not expr.names & MINIMISERS:
         return False
     if expr.op == "X@":
-        return _depends_beyond_fit(expr.args[0])
-    if expr.op == "norm1" and expr.args[0].label in ("theta_hat", "theta_alt"):
+        return beyond_fit(expr.args[0])
+    if penalised and expr.op == "norm1" and expr.args[0].label in ("theta_hat", "theta_alt"):
         return False
-    return expr.op == "name" or any(map(depends_on_minimiser, expr.args))
-
-
-def _depends_beyond_fit(vector: Expr) -> bool:
-    if vector.op in ("+", "-", "neg"):
-        return any(map(_depends_beyond_fit, vector.args))
-    return vector.op != "name" and depends_on_minimiser(vector)
+    return expr.op == "name" or any(depends_on_minimiser(arg, penalised) for arg in expr.args)

@@ -10,9 +10,10 @@ from functools import lru_cache
 from flint import fmpq
 
 from claims.language import vocabulary
-from claims.language.expr import BINDERS, NORMS, Expr, call, constant, name, number
+from claims.language.expr import BINDERS, NORMS, Expr, call, constant, loop_depth, name, number
+from claims.language.kinds import MAX_EXPONENT
 from claims.language.text import text
-from claims.prove.polynomial import NOT_NEGATIVE, POSITIVE, REAL, Polynomial
+from claims.prove.polynomial import NOT_NEGATIVE, POSITIVE, REAL, Polynomial, TooLarge
 
 Word = tuple[str, ...]  # operators from the left ("X", "X.T", "S"), and last the vector that they act on
 Combination = dict[Word, Polynomial]
@@ -47,11 +48,7 @@ def lowered(expr: Expr) -> Expr:
 
 def generic_index(binder: Expr) -> Expr:
     """A name for the bound index that depends on nothing but the depth of nesting."""
-
-    def depth(expr: Expr) -> int:
-        return (expr.op in BINDERS) + max(map(depth, expr.args), default=0)
-
-    return name(f"#{depth(binder)}", binder.index.kind)
+    return name(f"#{loop_depth(binder)}", binder.index.kind)
 
 
 def _combined(*parts: tuple[Polynomial, Combination]) -> Combination:
@@ -157,6 +154,8 @@ def scalar(expr: Expr) -> Polynomial:
             return -scalar(args[0])
         case "**":
             base, k = args[0], int(args[1].label)
+            if k > MAX_EXPONENT:  # it can become a literal when lam is put to zero
+                raise TooLarge
             if base.op not in ("norm2", "sqrt"):
                 return scalar(base) ** k
             square = scalar(base.args[0]) if base.op == "sqrt" else dot(vector(base.args[0]), vector(base.args[0]))
@@ -179,7 +178,8 @@ def scalar(expr: Expr) -> Polynomial:
     if op in NORMS:
         return _norm(op, vector(args[0]))
     if op in BINDERS:
-        return Polynomial.unknown(REAL, f"{op} {expr.domain} {scalar(expr.body_at(generic_index(expr))).key}")
+        index = generic_index(expr)
+        return Polynomial.unknown(REAL, f"{op} {index.label} in {expr.domain} {scalar(expr.body_at(index)).key}")
     return Polynomial.unknown(
         NOT_NEGATIVE if op in ("re", "compat") else REAL, f"{op}{[scalar(arg).key for arg in args]}"
     )

@@ -25,10 +25,11 @@ def in_domain(binder: Expr, index: Expr) -> Formula:
 
 
 def _for_every(binder: Expr, said: Callable[[Expr], Formula]) -> Formula:
-    body = said(binder.body_at(generic_index(binder)))
+    index = generic_index(binder)
+    body = said(binder.body_at(index))
     if body == YES:
         return YES
-    universal = Formula.unknown(f"for every {binder.domain} {body.text}")
+    universal = Formula.unknown(f"for every {index.label} in {binder.domain} {body.text}")
     UNIVERSALS[universal.text] = binder, said
     return universal
 

@@ -21,6 +21,13 @@ def _indices(expr: Expr) -> set[str]:
     return {label for label in expr.names if label.startswith("#")}
 
 
+def _closed(term: Expr) -> bool:
+    """False for a part of a loop's body that names the loop's index, which a fact could capture."""
+    return all(
+        node.label[0] == "#" for node in term.walk() if node.kind in ("column", "row") and node.label in term.names
+    )
+
+
 def _tail_events(event: Expr, mu: Expr) -> Iterator[Expr]:
     """Events that the tail facts bound, at the levels that the claim suggests, highest first."""
     levels, hole = [], name("#level")
@@ -33,7 +40,7 @@ def _tail_events(event: Expr, mu: Expr) -> Iterator[Expr]:
                 dots = [x for x in node.walk(("max over",)) if x.op == "dot" and _EPS in x.args]
                 projections += [call("abs", call("dot", x.args[x.args[0] is _EPS], _EPS)) for x in dots[:1]]
     levels = levels or [mu / number(k) for k in (1, 2, 3, 4)]
-    return (logic(">=", projection, lowered(level)) for projection in projections for level in levels)
+    return filter(_closed, (logic(">=", projection, lowered(level)) for projection in projections for level in levels))
 
 
 def variances(hypotheses: Sequence[Expr], conclusion: Expr, implies: Implies) -> list[Expr]:
@@ -41,13 +48,15 @@ def variances(hypotheses: Sequence[Expr], conclusion: Expr, implies: Implies) ->
     column = call("norm2", Expr("column", "n", (name("#any", "column"),))) ** number(2)
     about_columns = [h for h in hypotheses if h.names & {"X", "col_max"} and "prob" not in h.ops]
     ends = [side for h in about_columns for node in h.walk() if node.op in COMPARISONS for side in node.args]
-    ends = [end for end in ends if not end.names & {"X", "col_max", "col_min", "j", "k", "i"} and "at" not in end.ops]
+    ends = [end for end in ends if not end.names & {"X", "col_max", "col_min"}]
     named = [node for node in conclusion.walk(("prob", "max over", "sum over")) if node.op == "max over"]
     named += [_N * name("col_max") ** number(2)] * ("col_max" in conclusion.names)
     candidates = [x for end in ends for x in (_N * end ** number(2), end ** number(2), _N * end, end)] + named
-    distinct = {scalar(x).key: x for x in candidates}.values()
+    distinct = {scalar(x).key: x for x in candidates if _closed(x)}.values()
     lengths = [node ** number(2) for node in conclusion.walk(("prob", "max over", "sum over")) if node.op == "norm2"]
-    return [x for x in distinct if implies(ALWAYS, logic("<=", column, x)) is not None][:3] or lengths
+    return [x for x in distinct if implies(ALWAYS, logic("<=", column, x)) is not None][:3] or list(
+        filter(_closed, lengths)
+    )
 
 
 def relate(implies: Implies) -> Callable[[Theory, Expr], None]:

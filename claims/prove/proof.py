@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from claims.language.expr import BINDERS, Expr, call, logic, name, number
 from claims.language.statement import Statement
 from claims.language.text import text
+from claims.language.vocabulary import noisy_names
 from claims.prove import probability
 from claims.prove.algebra import lowered
 from claims.prove.logic import ZERO, condition, false, true
@@ -62,18 +63,15 @@ def _derive(
     with suppress(TooLarge):
         denial = every([*map(true, hypotheses), false(conclusion) if if_defined else ~true(conclusion)])
         random = any("prob" in part.ops for part in (*hypotheses, conclusion))
-        for tier in range(tiers if not random else 1):
-            given = [either([~true(assume), true(formula)]) for _, assume, formula in lemmas]
-            theory = Theory(
-                [*hypotheses, conclusion, *(x for lemma in lemmas for x in lemma[1:])],
-                every([denial, *given]),
-                mu,
-                tier,
-            )
+        own = [lemma for lemma in lemmas if not (random and any(map(noisy_names, lemma[1:])))]
+        given = {either([~true(assume), true(formula)]): label for label, assume, formula in own}
+        parts = [*hypotheses, conclusion, *(part for lemma in own for part in lemma[1:])]
+        for tier in range(1 if random else tiers):
+            theory = Theory(parts, every([denial, *given]), mu, tier)
             if random:
                 theory.variances = probability.variances(hypotheses, conclusion, implies)
             theory.saturate(probability.relate(implies) if random else None)
-            assertions = theory.assertions | dict(zip(given, (label for label, _, _ in lemmas), strict=True))
+            assertions = theory.assertions | given
             if contradictory([denial, *assertions]):
                 return Proof(tier, denial, assertions, inner)
     return None

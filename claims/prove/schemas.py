@@ -14,7 +14,7 @@ ALWAYS = logic("==", ZERO, ZERO)
 
 
 def about(term: Expr, others: Iterable[Expr]) -> Iterator[Lemma]:
-    if term.op in ("log", "exp") and not term.names and not term.ops & {"re", "compat"}:
+    if term.op in ("log", "exp") and not term.names and not term.ops & {"re", "compat", "prob"}:
         with suppress(Undefined):
             low, high = bounds(World.of_constants().value(term))
             ends = (number(Fraction(int(k), 10**9)) for k in ((low * 10**9).floor(), (high * 10**9).ceil()))

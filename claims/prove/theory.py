@@ -86,6 +86,9 @@ class Theory:
         self._seen: set[object] = set()
         nodes = [node for part in parts for node in part.walk(("prob",))]
         self.indexed = any(node.kind in ("column", "row") or node.op == "prob" for node in nodes)
+        # A proof about probabilities hands its indices to proofs about events, which must not take them for their own.
+        self.scope = "+" if any("prob" in part.ops for part in parts) else ""
+        self.unknowns |= scalar(name("n")).unknowns  # a comparison drops it where it is a common factor
         self._note(*parts)
         # A claim on the design alone may need the vector at which a constant is attained. Each gets a name of its own.
         on_design = tier > 1 and not any(node.label in MINIMISERS for node in nodes)
@@ -173,7 +176,7 @@ class Theory:
         """A universal that may fail gets an index at which it does; one that may hold is used at every index."""
         for label in sorted(self.denied & UNIVERSALS.keys()):
             binder, said = UNIVERSALS[label]
-            witness, universal = name(f"#{label}", binder.index.kind), Formula(label, frozenset({label}))
+            witness, universal = name(f"#{label}{self.scope}", binder.index.kind), Formula(label, frozenset({label}))
             body = binder.body_at(witness)
             self._assert("", either([universal, every([in_domain(binder, witness), ~said(body)])]), body, witness)
         for label in sorted(self.affirmed & UNIVERSALS.keys()):

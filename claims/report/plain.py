@@ -64,10 +64,11 @@ def _side_question(heading: str, record: Record) -> Iterator[str]:
 def constant_lines(result: Record) -> Iterator[str]:
     yield f"proved:   {'c = ' + result['proved'] if result['proved'] else 'no value of c'}"
     side = ">=" if result["smaller_is_better"] else "<="
-    attained = result["attained"] and f"an instance needs c {side} {result['attained']}"
+    attained = result["attained"] and f"an instance needs c {side} {_is(result['attained'])[2:]}"
     yield f"attained: {attained or 'no instance bounds c'}"
     if evidence := result.get("evidence"):
-        yield from _indented(instance_lines(evidence["counterexample"], {"values": evidence.get("values", {})}))
+        shown = {key: value for key, value in evidence["counterexample"].items() if key != "c"}
+        yield from _indented(instance_lines(shown, {"values": evidence.get("values", {})}))
 
 
 def finding_lines(record: Record) -> Iterator[str]:

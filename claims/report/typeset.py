@@ -135,7 +135,7 @@ def _design(rows: list[list[str]]) -> str:
     return rows[0][0] if rows == [rows[0][:1]] else "\\[" + "; ".join(", ".join(row) for row in rows) + "\\]"
 
 
-def instance(described: Record, key: str = "counterexample") -> str:
+def instance(described: Record, key: str = "counterexample", omit: str = "") -> str:
     """Every number exactly, and as text, which wraps and costs no formula."""
     data = described[key]
     if is_large(data):
@@ -144,7 +144,7 @@ def instance(described: Record, key: str = "counterexample") -> str:
     for label, value in data.items():
         if label == "law":
             parts += [f"{value} noise"] * (set(data["eps"]) != {"0"})
-        elif label not in ("X", "outcomes", "witnesses", "certificates"):
+        elif label not in (omit, "X", "outcomes", "witnesses", "certificates"):
             parts.append(
                 f"{_SYMBOLS.get(label) or escape(label)} = {value if isinstance(value, str | int) else _vector(value)}"
             )

@@ -8,7 +8,6 @@ from claims.certify.evaluate import FALSE, TRUE, UNDECIDED, UNDEFINED, Truth, Wo
 from claims.certify.numbers import Undefined, approximate
 from claims.language.expr import BINDERS, COMPARISONS, Expr, number
 from claims.language.statement import Statement
-from claims.language.vocabulary import depends_on_minimiser
 
 _SEVERITY = {None: 0, TRUE: 1, UNDECIDED: 2, UNDEFINED: 3, FALSE: 4}
 
@@ -56,7 +55,7 @@ def event_slope(world: World, statement: Expr) -> float:
 def minimiser_worlds(statement: Statement, world: World) -> list[World]:
     """The world itself, and where it matters, the same instance with each other minimiser."""
     if statement.varies_with_minimiser and not world.instance.solutions and world.in_setting:
-        settled = (world.meets(h) for h in statement.hypotheses if not depends_on_minimiser(h))
+        settled = (world.meets(h) for h in statement.hypotheses if not statement.varies(h))
         if world.admissible or all(settled):
             with suppress(Undefined):
                 return [world, *world.alternatives]

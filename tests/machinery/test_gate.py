@@ -76,6 +76,7 @@ def test_a_current_report_passes(folder, run):
         (edit_audit(lambda claims: claims.append(claims[0] | {"id": "gone"})), "there is no claim gone"),
         (edit_audit(lambda claims: claims[0].update(verdict="unrefuted")), "it calls true unrefuted"),
         (edit_audit(lambda claims: claims[1]["counterexample"].update(lam="1000")), "does not verify"),
+        (edit_audit(lambda claims: claims[0]["constant"].update(attained="2")), "not for the attained constant"),
         (lambda folder: (folder / "REPORT.md").unlink(), "cannot be read"),
         (lambda folder: (folder / "report/constants.svg").unlink(), "constants.svg is missing"),
     ],

@@ -75,11 +75,20 @@ def test_text_reads_back_as_the_same_formula_and_latex_fits_a_table():
     [
         ("(lam + 1) * (n - (d - s)) > 0", r"( \lambda + 1 ) ( n - ( d - s ) ) \gt 0"),
         ("2 * 3 / lam > (-n)**2", r"\frac {2 \cdot 3}{\lambda} \gt ( -n )^2"),
+        ("n * (-2 * lam) > 2 * (1/2 * n)", r"n ( -2 \lambda ) \gt 2 \cdot \frac 12 n"),
+        ("norm0(X @ (-lam * Delta)) > 0", r"\lVert X ( -\lambda \Delta ) \rVert_0 \gt 0"),
+        ("norm0(X.T @ (Y * Y)) > 0", r"\lVert X^\top ( Y \odot Y ) \rVert_0 \gt 0"),
+        ("norm0((X @ Delta) * Y) > 0", r"\lVert ( X \Delta ) \odot Y \rVert_0 \gt 0"),
         ("lam * -n <= 10**12", r"\lambda ( -n ) \le 10^{12}"),
     ],
 )
 def test_latex_keeps_the_grouping(formula, expected):
     assert latex(parse(formula)) == expected
+
+
+def test_a_hidden_index_avoids_the_users_names():
+    claim = statement("all(max(theta_star) <= i * Delta[k] for k in S)", scalars="i")
+    assert claim.concluding(claim.conclusion).conclusion is claim.conclusion
 
 
 def test_noise_outside_prob_is_bad_input():

@@ -51,6 +51,14 @@ def test_the_missing_condition_of_the_fast_rate_is_named():
         ("any(theta_star[j] != 0 for j in range(d))",),
         ("theta_star[j] != 0", "s > 0"),
         ("all(any(Delta[k] < Delta[j] for k in range(d)) for j in range(d))",),
+        (
+            "max(sum(theta_star[i] for k in range(d)) for i in range(d))"
+            " == max(sum(theta_star[k] + 0 * sum(eps) for k in range(d)) for i in range(d))",
+        ),
+        (
+            "any(all(theta_star[k] > 0 and max(eps) == max(eps) for k in range(d)) for m in range(d))",
+            "any(all(theta_star[m] > 0 for k in range(d)) for m in range(d))",
+        ),
         ("norm1(Delta) <= lam", "norm1(theta_alt - theta_star) <= lam"),
         ("prob(norm1(eps) >= t) <= 2 * exp(-t**2 / (2 * sigma**2))",),
         ("prob(abs(dot(eps, eps)) >= t) <= 2 * exp(-t**2 / (2 * sigma**2 * n))",),
@@ -67,6 +75,8 @@ def test_a_near_miss_is_not_proved(parts):
         ("norm1(theta_hat) == 0", "lam >= norminf(X.T @ Y) / n"),
         ("norm2(X @ Delta)**2 <= norm2(X @ (v - theta_star))**2 + 4 * n * lam * norm1(v)", PENALTY),
         ("norm1(Delta[Sc]) <= (a + 1) / (a - 1) * norm1(Delta[S])", "a > 1", "lam >= a * norminf(X.T @ eps) / n"),
+        ("norminf(X.T @ eps) <= norm1(X.T @ eps)",),
+        ("exp(prob(1 > 0)) >= 1",),
         ("kappa >= 1/2", "incoherence <= 1 / (32 * s)"),
         ("sign(theta_hat[S]) == sign(theta_star[S])", "min(abs(theta_star[S])) > norminf(Delta)"),
         ("theta_hat[j] == 0", "abs(dot(X[:, j], Y - X @ theta_hat)) < n * lam"),
@@ -80,6 +90,15 @@ def test_results_outside_the_lecture_are_proved(parts):
 def test_a_proof_names_the_facts_that_it_needs():
     facts = prove(LECTURE["theorem-9.2/corrected"].statement).facts
     assert facts == ("Hölder's inequality", "KKT conditions", "triangle inequality")
+
+
+def test_an_index_that_depends_on_the_noise_is_not_taken_for_a_fixed_one():
+    false = statement("any(prob(norminf(X.T @ eps) <= abs((X.T @ eps)[k])) > 0.0001 for k in range(d))", "n >= 2")
+    assert prove(false, [("noisy", statement("norminf(X.T @ eps) >= 0"))]) is None
+
+
+def test_an_exponent_that_becomes_huge_at_zero_penalty_is_not_expanded():
+    assert prove(statement("n**(-lam - 1e8) <= 1", zero_penalty=True)) is None
 
 
 def test_an_earlier_claim_is_used_only_if_it_is_proved():

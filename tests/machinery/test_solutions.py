@@ -85,6 +85,12 @@ def test_any_minimiser_covers_the_inside_of_the_solution_set():
     assert holds("some(norm0(theta_hat) == 0)", on=twins) is None
 
 
+def test_without_a_penalty_minimisers_differ_in_their_norm():
+    line = {"X": [[1, 2]], "theta_star": [0, 1], "eps": [0], "lam": 0}
+    assert holds("some(norm1(theta_hat) <= 1)", on=line, theta_hat=[2, 0]) is not False
+    assert holds("norm1(theta_hat) == norm1(theta_alt)", on=line) is False
+
+
 def test_plain_input_is_checked():
     assert certified_solution(np.array([[2.0]]), np.array([0.1]), "1/10") == (Fraction(1, 40),)
     for X, Y, lam in [([[1], [1, 2]], [1, 1], 1), ([[1]], [float("nan")], 1), ([[1]], [1], 0)]:

@@ -18,7 +18,16 @@ from claims.language.errors import BadInput
 from claims.language.source import Source, collect, load
 from claims.language.statement import LOSS_SCALE, PENALTY_SCALE, Statement, require_bound_constant
 from claims.report import plain
-from claims.report.record import Record, as_expected, assemble, broken_chains, expectation, read_audit, status
+from claims.report.record import (
+    Record,
+    as_expected,
+    assemble,
+    broken_chains,
+    expectation,
+    read_audit,
+    short_chains,
+    status,
+)
 
 OK, WRONG, BAD_INPUT, VACUOUS, INTERNAL, INTERRUPTED = 0, 1, 2, 3, 4, 130
 
@@ -96,6 +105,8 @@ def _summary(records: Sequence[Record], detailed: bool) -> Iterable[str]:
             yield from (f"    {line}" for line in plain.finding_lines(record))
     for chain, link in reversed(broken_chains(records).items()):
         yield f"The first broken link of {chain} is link {link['link']}: {link['formula']}"
+    for chain, theorem in short_chains(records).items():
+        yield f"Every link of {chain} holds, yet {theorem} is refuted: the chain does not reach its theorem."
     counts = [status(record) for record in records]
     yield ", ".join(f"{counts.count(word)} {word}" for word in dict.fromkeys(counts))
 
@@ -219,7 +230,7 @@ def show(id: str | None) -> int:
 @cli.command()
 @click.argument("audit", type=click.Path(path_type=Path), metavar="AUDIT.json")
 def verify(audit: Path) -> int:
-    """Check the stored counterexamples again, with no solver and no search."""
+    """Check the counterexamples of a report/audit.json again, with no solver and no search."""
     records = read_audit(audit)["claims"]
     failed, count = list(failures(records)), sum(1 for record in records for _ in stored_refutations(record))
     _print([*failed, f"{count - len(failed)} of {count} stored counterexamples verify"])
@@ -232,9 +243,11 @@ def verify(audit: Path) -> int:
 @_budget
 def gate(file: Path | None, out: Path, budget: Budget) -> int:
     """For CI: fail unless every verdict is as expected and the report is current."""
-    from claims.report.gate import complaints
+    from claims.report.gate import complaints, require_same_source
 
-    records = _audit(_source(file).entries, budget, detail=0)
+    entries = _source(file).entries
+    require_same_source({entry.id for entry in entries}, out)
+    records = _audit(entries, budget, detail=0)
     found = list(complaints(records, out))
     _print(found or [f"All {len(records)} verdicts are as expected, and the report is current."])
     return WRONG if found else OK

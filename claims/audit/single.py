@@ -32,8 +32,12 @@ def evaluate(statement: Statement, data: Any) -> dict[str, Any]:
         case = examine(statement, World(statement, instance, Solver(refined=True)))
     result: dict[str, Any] = {"holds": {TRUE: True, FALSE: False}.get(case.truth) if case.truth else None}
     if case.truth is None:
-        unmet = [text(h) for h in statement.hypotheses if not case.world.meets(h)]
-        result["reason"] = f"the instance does not certainly meet {' and '.join(unmet)}"
+        unmet = next(h for h in statement.hypotheses if not case.world.meets(h))
+        verb = "breaks" if case.world.truth(unmet) is FALSE else "does not certainly meet"
+        both = describe(statement.concluding(unmet), case.world).get("sides")
+        result["reason"] = f"the instance {verb} {text(unmet)}" + (
+            f" ({both['left']} against {both['right']})" if both else ""
+        )
     elif result["holds"] is None:
         result["reason"] = (
             "the enclosures of the two sides overlap" if case.truth is UNDECIDED else "it is undefined here"

@@ -5,13 +5,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import sub
 from pathlib import Path
 from typing import Any
 
 from flint import fmpq
 
 from claims.certify.curvature import Certificate
-from claims.certify.design import Design, Vector
+from claims.certify.design import Design, Vector, times
 from claims.certify.lasso import Solution
 from claims.certify.laws import LAWS
 from claims.language.errors import BadInput
@@ -116,12 +117,21 @@ def _certificate(value: Any, n: int, d: int, where: str) -> Certificate:
     return Certificate(direction, rational(value.get("bound", 0), f"{where}.bound"), duals, [s.rows for s in shifts])
 
 
+def _noise(data: dict[str, Any], design: Design, theta_star: Vector) -> tuple[fmpq, ...]:
+    if "Y" not in data:
+        return vector(data.get("eps"), design.n, "eps")
+    eps = tuple(map(sub, vector(data["Y"], design.n, "Y"), times(design.matrix, theta_star)))
+    if "eps" in data and vector(data["eps"], design.n, "eps") != eps:
+        raise BadInput("Y is not exactly X @ theta_star + eps; give only one of Y and eps")
+    return eps
+
+
 def read_instance(data: Any, statement: Statement) -> Instance:
     design = read_design(_typed(data, dict, "an instance").get("X"))
     n, d = design.n, design.d
     for label in statement.free_scalars:
         if label not in data and label not in statement.definitions:
-            raise BadInput(f"{label} is missing")
+            raise BadInput(f"{label} is missing; the keys here are {', '.join(data)}")
     j = rational(data.get("j", 0), "j")
     if "j" in statement.names and ("j" not in data or j.q != 1 or not 0 <= j < d):
         raise BadInput(f"j must be a column of X, from 0 to {d - 1}")
@@ -129,10 +139,11 @@ def read_instance(data: Any, statement: Statement) -> Instance:
     if law not in list(LAWS):
         raise BadInput(f"law must be one of {', '.join(LAWS)}")
     outcomes = [_typed(o, dict, "an outcome") for o in _typed(data.get("outcomes", []), list, "outcomes")]
+    theta_star = vector(data.get("theta_star"), d, "theta_star")
     return Instance(
         design,
-        vector(data.get("theta_star"), d, "theta_star"),
-        vector(data.get("eps"), n, "eps"),
+        theta_star,
+        _noise(data, design, theta_star),
         {label: rational(data[label], label) for label in statement.free_scalars if label in data},
         {label: vector(data.get(label), n if kind == "n" else d, label) for label, kind in statement.free_vectors},
         int(j.p),
@@ -160,5 +171,7 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes(), parse_float=str, object_pairs_hook=_no_repeats)
     except OSError as problem:
         raise BadInput(f"{path}: {problem.strerror}") from None
+    except json.JSONDecodeError as problem:
+        raise BadInput(f'{path} cannot be read as JSON: {problem}. Numbers look like 0.1 or "1/10"') from None
     except (ValueError, RecursionError) as problem:
         raise BadInput(f"{path} cannot be read as JSON: {problem}") from None

@@ -181,7 +181,7 @@ def _inherited(theorem: Entry) -> Details:
 
 
 def _links(id: str, first: str, steps: Sequence[str]) -> list[str]:
-    links = []
+    links, directions = [], set[str]()
     for step in _strings(steps):
         source = respell(f"={step.strip()}" if re.match(r"\s*=(?!\s*=)", step) else step)
         relation = next((op for op in COMPARISONS if source.text.startswith(op)), None)
@@ -189,7 +189,9 @@ def _links(id: str, first: str, steps: Sequence[str]) -> list[str]:
             raise BadInput(f"{id}: the step {step!r} must be a comparison and a term, such as '<= lam'")
         term = source.typed[source.origins[len(relation)] :].strip()
         links.append(f"{first} {relation} {term}")
-        first = term
+        first, directions = term, directions | {relation[0]}
+    if {"<", ">"} <= directions:
+        raise BadInput(f"{id}: the steps go both up and down, so the chain shows nothing about its two ends")
     return links
 
 

@@ -35,7 +35,8 @@ def _same_kind(verb: str, left: Expr, right: Expr) -> None:
     if {left.kind, right.kind} == {"d", "n"}:
         raise KindError(f"cannot {verb} vectors of different lengths, {left.kind} and {right.kind}")
     if left.kind != right.kind:
-        hint = "; take a norm, or write all(v[j] <= ... for j in range(d))" if verb == "compare" else ""
+        length = "n" if "n" in (left.kind, right.kind) else "d"
+        hint = f"; take a norm, or write all(v[k] <= ... for k in range({length}))" if verb == "compare" else ""
         raise KindError(f"cannot {verb} {describe(left.kind)} and {describe(right.kind)}{hint}")
 
 

@@ -42,6 +42,8 @@ def _word(label: str) -> str:
         return WORDS[label].latex
     if label in _GREEK:
         return "\\" + label
+    if numbered := re.fullmatch(r"([A-Za-z]+)_?(\d)", label):
+        return f"{{{_word(numbered[1])}}}_{numbered[2]}"
     return label if len(label) == 1 else r"\mathit{" + label.replace("_", r"\text{-}") + "}"
 
 

@@ -22,7 +22,12 @@ Declared = tuple[tuple[str, Kind], ...]
 
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 _COMPARISONS = {ast.LtE: "<=", ast.Lt: "<", ast.Eq: "==", ast.GtE: ">=", ast.Gt: ">", ast.NotEq: "!="}
-_SYNONYMS = {"ln": "log", "epsilon": "eps", "beta_hat": "theta_hat", "beta_star": "theta_star"}
+# What other notations call the vocabulary's names.
+_SYNONYMS = {
+    **{"ln": "log", "epsilon": "eps", "beta_hat": "theta_hat", "beta_star": "theta_star"},
+    **{"p": "d", "N": "n", "y": "Y", "c": "an unknown constant, for `lasso-audit sharpen`"},
+    **{f"{word}_{part}": f"{word}[{part}]" for word in ("Delta", "theta_hat", "theta_star") for part in ("S", "Sc")},
+}
 _DOMAINS = {"range(d)": "d", "range(n)": "n", "S": "S", "Sc": "Sc"}
 _REDUCERS = {"sum": "sum over", "max": "max over", "min": "min over", "all": "all", "any": "any"}
 
@@ -126,6 +131,10 @@ class _Reader:
                     compare(_COMPARISONS[type(op)], terms[i], terms[i + 1], self.taken) for i, op in enumerate(ops)
                 ]
                 return links[0] if len(links) == 1 else logic("and", *links)
+            case ast.Compare(_, [ast.In() | ast.NotIn()], _):
+                raise KindError("for j in S write theta_star[j] != 0, or all(... for j in S)")
+            case ast.Subscript(_, ast.Constant()):
+                raise KindError("a claim is about any column: write v[j], and give j in an instance file")
             case ast.Subscript(ast.Name("X"), ast.Tuple([ast.Slice(None, None, None), index])):
                 return Expr("column", "n", (self.expr(index, "column"),))
             case ast.Subscript(ast.Name("X"), _):
@@ -167,7 +176,8 @@ class _Reader:
         known = {word.lower(): word for word in words} | {word: word for word in words} | _SYNONYMS
         close = difflib.get_close_matches(label, known, n=1) or difflib.get_close_matches(label.lower(), known, n=1)
         declare = "declare it with --scalar or --vector (scalars=, vectors=)"
-        hint = f"did you mean {known[close[0]]}? If it is your own, {declare}" if close and len(label) > 1 else declare
+        guess = _SYNONYMS.get(label) or (known[close[0]] if close and len(label) > 1 else None)
+        hint = f"did you mean {guess}? If it is your own, {declare}" if guess else declare
         return f"unknown name {label!r}; {hint}"
 
     def binary(self, op: str, left: Expr | _Matrix, right: Expr | _Matrix) -> Expr | _Matrix:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from flint import fmpq, fmpq_mat
 
@@ -16,6 +17,8 @@ class Quantity:
     compute: Callable[[fmpq_mat, tuple[int, ...]], fmpq | None]  # from X and S; None where it is undefined
     facts: tuple[Fact, ...]  # offered to the prover, on each vector u and column j of a claim that names it
     root: bool = False  # `compute` gives its square
+    # Optional, and only a guide for the search: floats from a stack of matrices X.T @ X / n and of masks for S.
+    estimate: Callable[[Any, Any], Any] | None = None
     defined: str = "n > 0"  # exactly where `compute` gives a number
 
 
@@ -40,6 +43,22 @@ def _irrepresentable(X: fmpq_mat, S: tuple[int, ...]) -> fmpq | None:
     image = (on_support * basis).transpose()
     coefficients = (basis * (image * image.transpose()).solve(image * X)).transpose().tolist()
     return max((sum(map(abs, column)) for j, column in enumerate(coefficients) if j not in S), default=fmpq(0))
+
+
+def _estimate_incoherence(grams: Any, supports: Any) -> Any:
+    import numpy as np  # not at the top, since `verify` and `show` need none of it
+
+    return np.abs(grams - np.eye(grams.shape[1])).max((1, 2))
+
+
+def _estimate_irrepresentable(grams: Any, supports: Any) -> Any:
+    import numpy as np
+
+    on_support = np.where(supports[:, :, None] & supports[:, None], grams, 0) + 1e-12 * grams[:, :1, :1] * np.eye(
+        grams.shape[1]
+    )
+    coefficients = np.linalg.solve(on_support, grams * supports[:, :, None] * ~supports[:, None])
+    return np.where(supports.any(1), np.abs(coefficients).sum(1).max(1), np.nan)
 
 
 QUANTITIES = {
@@ -88,7 +107,14 @@ QUANTITIES = {
                     "definition of incoherence", "abs(norm2(X @ u)**2 / n - norm2(u)**2) <= incoherence * norm1(u)**2"
                 ),
                 Fact("definition of incoherence", "col_max**2 - 1 <= incoherence and 1 - col_min**2 <= incoherence"),
+                Fact(
+                    "definition of incoherence",
+                    "norminf(u) <= norminf(X.T @ X @ u) / n + incoherence * norm1(u)",
+                    on=("norminf(u)", "norm1(u)"),
+                    tier=1,
+                ),
             ),
+            estimate=_estimate_incoherence,
         ),
         Quantity(
             "irrepresentable",
@@ -102,6 +128,7 @@ QUANTITIES = {
                     "norminf((X.T @ X @ u[S])[Sc]) <= irrepresentable * norminf((X.T @ X @ u[S])[S])",
                 ),
             ),
+            estimate=_estimate_irrepresentable,
             defined="s > 0",
         ),
     )

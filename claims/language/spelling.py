@@ -59,6 +59,8 @@ def respell(typed: str) -> Source:
     source = Source(typed, text[indent:], tuple(place for _, place in pieces[indent:]))
     if not source.text:
         raise BadInput("the formula is empty")
+    if stray := re.search(r"=>|->|[⇒→⟹]", source.text):
+        raise source.error(*stray.span(), "for an implication, give its premise with --assume; for at least, write >=")
     if stray := re.search(r"(?<![<>=!])=(?!=)", source.text):
         raise source.error(*stray.span(), "write == for equality, and <= or >= for an inequality")
     if stray := re.search(r"[|‖]+", source.text):

@@ -78,6 +78,7 @@ _NORMS = [
     _relating(
         "Hölder's inequality", "-norminf(u) * norm1(v) <= dot(u, v) <= norminf(u) * norm1(v)", "norminf(u)", "norm1(v)"
     ),
+    _relating("Cauchy-Schwarz", "-norm2(u) * norm2(v) <= dot(u, v) <= norm2(u) * norm2(v)", "norm2(u)", "norm2(v)"),
     _relating("Cauchy-Schwarz", "dot(u, v)**2 <= dot(u, u) * dot(v, v)", tier=3),
     _relating("Cauchy-Schwarz", "norm1(u[S])**2 <= s * norm2(u)**2", either_length=False),
     _relating("Cauchy-Schwarz", "norm1(u)**2 <= d * norm2(u)**2", "norm1(u)", either_length=False),

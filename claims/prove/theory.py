@@ -110,6 +110,8 @@ class Theory:
             focus += [name("Delta", "d"), *(hat - node for node in own if node.kind == "d")]
             if "eps" in names or self.tier > 1:
                 self.seed(call("norminf", times_design(eps)))
+            if "Y" in names and self.tier > 1 and self.indexed:
+                self.seed(call("norm2", times_design(hat)))
         if self.tier > 2 or not focus:
             focus += [
                 arg for node in self.terms for arg in node.args if node.kind == "number" and arg.kind in ("d", "n")

@@ -19,6 +19,16 @@ def unexpected(records: Sequence[Record]) -> Iterator[str]:
             yield f"{record['id']} is {status(record)}; expected: {expectation(record)}"
 
 
+def require_same_source(ids: set[str], folder: Path) -> None:
+    """A forgotten file name should not cost a whole run. A report that cannot be read is left to `complaints`."""
+    try:
+        audit = read_audit(folder / AUDIT)
+    except BadInput:
+        return
+    if len(audit["claims"]) > 1 and not ids & {record["id"] for record in audit["claims"]}:
+        raise BadInput(f"{folder / AUDIT} is the audit of {audit.get('title')!r}, and holds none of these claims")
+
+
 def complaints(fresh: Sequence[Record], folder: Path) -> Iterator[str]:
     yield from unexpected(fresh)
     yield from (

@@ -72,6 +72,7 @@ def render(audit: Record) -> str:
         unexpected=[r for r in claims if not records.as_expected(r) and ("expect" in r or r not in refuted)],
         noted=noted,
         broken=broken,
+        short=records.short_chains(claims),
         roles=[
             word
             for word in ("False without", "Undefined without", "Proved without", "Undecided without")

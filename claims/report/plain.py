@@ -74,6 +74,9 @@ def constant_lines(result: Record) -> Iterator[str]:
 def finding_lines(record: Record) -> Iterator[str]:
     yield f"{status(record)}: {record['formula']}"
     yield from (f"  assuming {hypothesis}" for hypothesis in record["assume"])
+    if record.keys() & {"loss_scale", "penalty_scale"}:
+        loss, penalty = record.get("loss_scale", LOSS_SCALE), record.get("penalty_scale", PENALTY_SCALE)
+        yield f"  minimising ({loss}) * norm2(Y - X @ theta)**2 + ({penalty}) * lam * norm1(theta)"
     if record.get("existence"):
         yield "  (an existence claim is established by refuting its negation, shown above)"
     if "counterexample" in record:
@@ -101,7 +104,7 @@ def finding_lines(record: Record) -> Iterator[str]:
     yield from (f"  {scaling_remark(mismatch)}" for mismatch in record.get("scaling", ()))
     yield from (f"  proved repair ({'; '.join(r['edits'])}): {r['formula']}" for r in record.get("repairs", ()))
     if "at_zero_penalty" in record and record["at_zero_penalty"]["verdict"] == "refuted":
-        yield from _side_question("at lam = 0", record["at_zero_penalty"])
+        yield "  it needs lam > 0, which is always assumed; --json gives a counterexample at lam = 0"
     if "constant" in record:
         yield f"  best constant in {record['constant']['formula']} (stated: {record['constant']['stated']})"
         yield from (f"  {line}" for line in constant_lines(record["constant"]))

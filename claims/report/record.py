@@ -65,6 +65,13 @@ def broken_chains(records: Sequence[Record]) -> dict[str, Record]:
     return {link["chain"]: link for link in sorted(links, key=lambda link: -link["link"])}
 
 
+def short_chains(records: Sequence[Record]) -> dict[str, str]:
+    """Each chain whose links are all proved although its theorem is refuted and has no correction; and that theorem."""
+    false = {r["id"] for r in records if status(r) == "refuted"} - {r.get("corrects") for r in records}
+    unproved = {r["chain"] for r in records if "chain" in r and r["verdict"] != "proved"}
+    return {r["chain"]: r["proves"] for r in records if r.get("proves") in false and r["chain"] not in unproved}
+
+
 def why_open(record: Record) -> str:
     """Why a verdict is unrefuted or vacuous."""
     if record["verdict"] == "vacuous":

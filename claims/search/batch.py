@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from claims.language.expr import COMPARISONS, Expr, against_zero, name
+from claims.language.quantities import QUANTITIES
 from claims.language.statement import Statement
 from claims.solve.floats import Array
 
@@ -25,8 +26,11 @@ _NAMES = {"X", "Y", "eps", "theta_star", "theta_hat", "Delta", "n", "d", "s", "S
 _OF_DESIGN = {"kappa", "c_min", "c_max", "col_min", "col_max", "rank"}
 
 
-def supported(statement: Statement) -> bool:
+def supported(statement: Statement, copies: bool) -> bool:
+    if copies and "column" in statement.ops:  # one column is not symmetric within its group
+        return False
     free = {*statement.free_scalars, *(label for label, kind in statement.free_vectors if kind == "d")}
+    free |= {label for label, quantity in QUANTITIES.items() if quantity.estimate and not copies}
     by_row = any(node.kind == "row" for part in statement.parts for node in part.walk())
     return statement.names <= _NAMES | _OF_DESIGN | free and not statement.ops & {"prob", "some"} and not by_row
 
@@ -79,6 +83,12 @@ class Batch:
         wrong = np.where(active, -held, slack).max(0)
         theta = theta * (np.abs(held) > 1e-9 * (np.abs(pull) + mu))  # rounding error is no coefficient
         return np.take_along_axis(theta, np.nan_to_num(wrong, nan=np.inf).argmin(0)[None, None], 1)[:, 0]
+
+    def pressure(self) -> Array:
+        """From 0 to 1: how near a zero coefficient off the support is to entering."""
+        residual = self.value(name("Y", "n")) - np.einsum("ikb,kb->ib", self.forward, self.theta_hat)
+        pull = np.abs(np.einsum("ikb,ib->kb", self.backward, residual)) / self.value(self.setting.mu)
+        return np.asarray(np.fmin(np.where(self.support | (self.theta_hat != 0), 0, pull).max(0), 1))
 
     @cached_property
     def spectrum(self) -> Array:
@@ -156,6 +166,8 @@ class Batch:
                 return self.spectrum.max(0)
             case "col_min" | "col_max":
                 return getattr(self.column_sizes, label[4:])(0)
+        if label in QUANTITIES and (estimate := QUANTITIES[label].estimate):
+            return estimate(np.nan_to_num(self.inner / self._named("n")).transpose(2, 0, 1), self.support.T)
         return self.value(self.setting.definitions[label][1])
 
     @cached_property

@@ -6,8 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from claims.certify.instance import Instance
+from claims.language.expr import against_zero
 from claims.language.statement import Statement
-from claims.language.vocabulary import POSITIVE
+from claims.language.vocabulary import MINIMISERS, POSITIVE
 from claims.search.batch import supported
 from claims.search.family import Family, Parameters
 from claims.solve.floats import Array, near
@@ -23,10 +24,7 @@ _SCHEDULE = ((1, False, 20), (1, True, 40), (2, False, 120), (2, True, 240), (3,
 
 
 def families(statement: Statement) -> list[tuple[Family, int]]:
-    if not supported(statement):
-        return []
-    # One column is not symmetric within its group.
-    plans = [plan for plan in _SCHEDULE if not (plan[1] and "column" in statement.ops)]
+    plans = (plan for plan in _SCHEDULE if supported(statement, copies=plan[1]))
     return [(Family(statement.setting, groups, copies), generations) for groups, copies, generations in plans]
 
 
@@ -38,6 +36,8 @@ def _fitness(statement: Statement, family: Family, p: Parameters, frugal: bool) 
     with np.errstate(all="ignore"):
         batch = family.batch(p)
         margin, size = batch.margin(statement.conclusion), p["copies"].sum(0) + p["padding"][0]
+        if against_zero(statement.conclusion) and statement.names & MINIMISERS:
+            margin = np.where(margin <= -1, batch.pressure() / 10 - 1, margin)  # "is zero" has no slope of its own
         fitness = np.where(frugal & (margin > CLEAR), 1 + (1 + margin / size) / size, margin - 1e-9 * size)
         broken = sum(np.maximum(batch.margin(hypothesis) - 1e-9, 0) for hypothesis in statement.hypotheses)
         for label in (batch.given.keys() & POSITIVE) - ({"lam"} if statement.zero_penalty else set()):

@@ -14,19 +14,19 @@ from claims.search.evolve import evolve, families
 from claims.search.margin import event_slope, examine, margin
 from claims.search.settle import settle
 from claims.search.shrink import BUDGET, entries, shrink, size
-from claims.search.spikes import spikes
 from claims.search.survey import Tally
+from claims.search.tails import tails
 from claims.search.walk import walk
 from claims.solve.lasso import Solver
 
 SMALL = 25  # a size that needs no second attempt
-WALK, SPIKES = 300, 60  # steps and draws in a round
+WALK, TAILS = 300, 80  # steps and draws in a round
 
 
 def guided(statement: Statement, seed: int, rounds: float, beat: float | None = None) -> Iterator[World]:
     """Exact worlds from structured families. One round is one run of evolution on each."""
     if statement.probabilistic:
-        yield from spikes(statement.setting, int(SPIKES * rounds), Random(seed))
+        yield from tails(statement.setting, int(TAILS * rounds), Random(seed))
     plans, random = families(statement), np.random.default_rng(abs(seed))
     for family, generations in islice(cycle(plans), round(rounds * len(plans))):
         for instance in evolve(statement, family, generations, random, beat):

@@ -89,6 +89,7 @@ def test_integers_decimals_and_fractions_are_read_exactly(run, on, encoding):
         ({"eps": [float("nan")]}, "eps[0] is NaN"),
         ({"theta_hat": ["1"]}, "theta_hat is no Lasso solution"),
         ({"theta_star": [1, 2]}, "theta_star has 2 entries"),
+        ({"Y": [3]}, "Y is not exactly"),
         ({"lam": "1,5"}, "decimal with a point"),
         ({"lam": True}, "lam is True"),
         ({"lam": -1}, "lam may not be negative"),
@@ -110,6 +111,7 @@ def test_a_bad_instance_is_named_as_such(run, on, content, cause):
     [
         ("x = 1", "defines no Claim"),
         ("def (", "SyntaxError"),
+        ("from claims import Chain\nChain('a', 'n', '<= 2*n', '>= 0')", "both up and down"),
         ("from claims import Claim\nClaim('a', 'lam > nn')", "line 2: a: unknown name"),
         ("from claims import Claim\nClaim('a', 'lam > 0')\nClaim('a', 'n > 0')", "2 claims have the id"),
         ("from claims import Claim\nClaim('a', 'lam > 0', asume='n > 1')", "no keyword 'asume'"),
@@ -120,6 +122,12 @@ def test_a_bad_file_of_claims_is_named_as_such(run, tmp_path, source, cause):
     status, _, err = run("check", tmp_path / "claims.py")
     assert status == 2
     assert cause in err
+
+
+def test_a_sound_chain_under_a_false_theorem_is_pointed_out(run, tmp_path):
+    source = "from claims import *\nChain('c', 'n', '<= 2*n', proves=Claim('t', 'n <= 1', expect='refuted'))"
+    (tmp_path / "short.py").write_text(source)
+    assert "does not reach its theorem" in run("check", tmp_path / "short.py", "--examples", 20)[1]
 
 
 def test_the_first_broken_link_is_pointed_at_and_the_theorem_stands(run):

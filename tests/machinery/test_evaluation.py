@@ -57,6 +57,10 @@ def test_a_restriction_ranges_over_its_own_coordinates():
     assert holds("sign(theta_hat) == sign(theta_star)", on=two)
 
 
+def test_an_instance_may_give_the_response_in_place_of_the_noise():
+    assert holds("norm1(eps) == 1", on={"X": [[2]], "theta_star": [1], "Y": [3], "lam": 1})
+
+
 def test_the_scales_change_the_objective():
     unscaled = {"X": [[1], [1]], "theta_star": [3], "eps": [0, 0], "lam": 1}
     for scales, solution in [({}, "2"), ({"loss_scale": "1/2"}, "5/2"), ({"penalty_scale": "2"}, "1")]:

@@ -110,6 +110,12 @@ def test_verify_rejects_forged_evidence(folder, run, forge, complaint):
     assert complaint in out
 
 
+def test_the_gate_refuses_the_report_of_another_source_at_once(folder, run):
+    status, _, err = run("gate")
+    assert status == 2
+    assert "none of these claims" in err
+
+
 def test_an_audit_of_a_later_format_is_refused_and_left_alone(folder, run):
     edit_text(files.AUDIT, '"format": 1', '"format": 2')(folder)
     before = contents(folder)

@@ -1,10 +1,11 @@
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
 import pytest
 from support import LECTURE, PENALTY, SMALL, statement
 
-from claims import Claim
+from claims import BadInput, Claim
 from claims.audit import decide as deciding
 from claims.audit.decide import decide
 from claims.audit.finding import finding
@@ -138,6 +139,13 @@ def random_statement(random):
 
     def number(depth):
         forms = ["a", "lam", "s", "1", "2", "norm1({u})", "norm2({u})", "norminf({u})", "dot({u}, {w})", "{u}[j]"]
+        forms += [
+            "max({u})",
+            "sum({u})",
+            "min(abs({u}[k]) for k in S)",
+            "sum({u}[k] * max({w}) for k in Sc)",
+            "norm0({u})",
+        ]
         if depth and random.random() < 0.7:
             forms = ["({0} + {1})", "({0} - {1})", "({0} * {1})", "({0} / {1})", "abs({0})", "sqrt({0})", "log({0})"]
             forms += ["exp({0})", "({0})**2", "max({0}, {1})", "({0})**-1"]
@@ -151,13 +159,21 @@ def random_statement(random):
         left, right = random.sample([*terms, "0", f"{terms[0]} * {terms[1]}", f"{terms[1]} + {terms[2]}"], 2)
         return f"{left} {random.choice(['<=', '<', '>=', '!=', '=='])} {right}"
 
-    return Statement(comparison(), tuple(comparison() for _ in range(random.randint(0, 2))), ("a",), ("v",))
+    def sentence():
+        plain = comparison()
+        loop = f"{random.choice(['all', 'any'])}({plain} for j in {random.choice(['S', 'Sc', 'range(d)'])})"
+        return random.choice([plain, plain, loop, f"{plain} or {comparison()}", f"not ({plain} and {comparison()})"])
+
+    return Statement(sentence(), tuple(sentence() for _ in range(random.randint(0, 2))), ("a",), ("v",))
 
 
 @pytest.mark.parametrize("count", [120, pytest.param(3000, marks=pytest.mark.thorough)])
 def test_a_proved_random_statement_is_defined_and_true_on_every_instance(count):
     random = Random(count)
-    proved = [each for each in (random_statement(random) for _ in range(count)) if prove(each, tiers=2)]
+    proved = []
+    for _ in range(count):
+        with suppress(BadInput):  # vectors that are restricted differently cannot be compared
+            proved += [each] if prove(each := random_statement(random), tiers=2) else []
     assert len(proved) > count / 20
     for each, tally in survey(proved, 0, 40).items():
         assert not tally.counterexamples, each

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from support import LECTURE, PENALTY, SMALL, statement
 
+from claims.audit.budget import Budget
 from claims.audit.decide import decide
 from claims.certify.verify import objection
 from claims.search.refute import search
@@ -56,6 +57,18 @@ def test_a_counterexample_is_small_enough_to_check_by_hand():
     found = decide(LECTURE["theorem-9.4/prediction"].statement, SMALL).record()["counterexample"]
     assert len(found["X"]) == len(found["X"][0]) == 1
     assert all(len(x) <= 3 for x in (*found["X"][0], *found["theta_star"], *found["eps"], found["lam"]))
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ("prob(norminf(X.T @ eps) / n <= sigma * sqrt(t**2 / n)) >= 1 - 2 * exp(-t**2 / 2)", "col_max <= 1"),
+        ("prob(norminf(X.T @ eps) / n <= sigma * sqrt((t**2 + log(d)) / n)) >= 1 - 2 * exp(-t**2 / 2)", "col_max <= 1"),
+        ("norm1(theta_hat[Sc]) == 0", "c_min > 0", "irrepresentable <= 1/2", PENALTY.replace("2", "2.9")),
+    ],
+)
+def test_a_lost_union_bound_and_a_false_positive_are_found(parts):
+    assert decide(statement(*parts), Budget(examples=100)).verdict == "refuted"
 
 
 @pytest.mark.parametrize("formula", ["n <= 50", "s <= 12", "lam >= 1e-6", "norm0(theta_hat[Sc]) == 0"])

@@ -10,6 +10,7 @@ from claims.audit.budget import Budget
 from claims.audit.mutate import mutants, outcome
 from claims.audit.run import in_parallel
 from claims.language.source import collect
+from claims.prove.proof import missing_conditions
 
 
 def main(count=400, seed=0):
@@ -21,9 +22,10 @@ def main(count=400, seed=0):
     share = (counts["proved"] + counts["refuted"]) / len(sample)
     print(f"{len(sample)} mutants of {len(true)} claims, seed {seed}: {share:.1%} decided; {dict(counts)}\n")
     print("| Undecided mutant of | Edit | Outcome |\n|---|---|---|")
-    for (id, edit, _), result in zip(sample, outcomes, strict=True):
+    for (id, edit, statement), result in zip(sample, outcomes, strict=True):
         if result not in ("proved", "refuted"):
-            print(f"| {id} | `{edit}` | {result} |")
+            missing = missing_conditions(statement) if result == "unrefuted" else []
+            print(f"| {id} | `{edit}` | {result}{f': true where `{missing[0]}`' if missing else ''} |")
     return int(share < 0.95 or counts["both"] > 0)
 
 

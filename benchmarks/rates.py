@@ -16,6 +16,7 @@ from strategies import large_problem
 
 D, S, SEEDS = 1000, 2, range(5)
 SIZES = (100, 140, 200, 280, 400)
+DESIGNS = {"wide-re": "support orthogonal to the rest", "normalised": "independent random signs"}
 ERROR = "norm2(X @ Delta)**2 / n"
 BOUNDS = {
     "slow bound, 4 λ ‖θ*‖₁": "4 * lam * norm1(theta_star)",
@@ -25,29 +26,32 @@ BOUNDS = {
 SETTING = Statement("0 == 0", ("lam >= 2 * norminf(X.T @ eps) / n", "kappa > 0"))
 
 
-def measure(n, seed):
+def measure(design, n, seed):
     """The certified error and the low end of each bound. It stops unless every bound certainly holds."""
-    problem = large_problem(n, D, S, seed=seed, design="normalised", sigma="1/4")
+    problem = large_problem(n, D, S, seed=seed, design=design, sigma="1/4")
     world = World(SETTING, Drawn.of(problem).instance, Solver())
     if any(world.judge(parse(f"{ERROR} <= {bound}")) is not TRUE for bound in BOUNDS.values()):
         raise SystemExit(f"a bound is not certified at n = {n}, seed {seed}")
     return [float(bounds(world.value(parse(term, kind="number")))[0]) for term in (*BOUNDS.values(), ERROR)]
 
 
-def main():
-    medians = np.array([np.median([measure(n, seed) for seed in SEEDS], axis=0) for n in SIZES])
-    figure = Figure(figsize=(7.5, 4))
-    axes = figure.subplots()
+def panel(axes, design):
+    medians = np.array([np.median([measure(design, n, seed) for seed in SEEDS], axis=0) for n in SIZES])
     for label, values in zip([*BOUNDS, "error, ‖XΔ‖² / n"], medians.T, strict=True):
-        slope = np.polyfit(np.log(SIZES), np.log(values), 1)[0]
-        axes.loglog(
-            SIZES, values, "o-", label=f"{label}: slope {slope:.2f}", color=None if label in BOUNDS else "black"
-        )
-        print(f"{label}: slope {slope:.2f}, from {values[0]:.3g} to {values[-1]:.3g}")
+        legend = f"{label}: slope {np.polyfit(np.log(SIZES), np.log(values), 1)[0]:.2f}"
+        axes.loglog(SIZES, values, "o-", label=legend, color=None if label in BOUNDS else "black")
+        print(f"{design}, {legend}")
     axes.set_xticks(SIZES, map(str, SIZES))
     axes.set_xticks([], minor=True)
-    axes.set(xlabel="n", title=f"d = {D}, s = {S}; medians over seeds {SEEDS[0]} to {SEEDS[-1]}")
-    axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+    axes.set(xlabel="n", title=DESIGNS[design])
+    axes.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.15))
+
+
+def main():
+    figure = Figure(figsize=(9, 3.8))
+    figure.suptitle(f"d = {D}, s = {S}; medians over seeds {SEEDS[0]} to {SEEDS[-1]}", y=1.02)
+    for axes, design in zip(figure.subplots(1, 2, sharey=True), DESIGNS, strict=True):
+        panel(axes, design)
     with matplotlib.rc_context({"svg.hashsalt": "rates", "svg.fonttype": "none"}):
         path = Path(__file__).parent.parent / "docs/rates.svg"
         figure.savefig(path, bbox_inches="tight", metadata={"Date": None, "Creator": None})

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from hypothesis.errors import InvalidArgument
 
-from strategies.entries import GAUSSIAN, SIGNS, ZERO, require_size, scale
+from strategies.entries import GAUSSIAN, ONE, SIGNS, ZERO, require_size, scale
 from strategies.problem import Problem
 from strategies.signal import largest_correlation
 
@@ -15,18 +15,21 @@ def large_problem(
 ) -> Problem:
     """A seeded problem with s entries of theta_star at 1 or -1, Gaussian noise of size sigma, and lam at its boundary.
 
-    The design is "gaussian" or "normalised" (random signs). Draw `seed` with Hypothesis to get a strategy.
+    The design is "gaussian", "normalised" (random signs), or "wide-re": random signs for an even n, in which the first
+    s columns are orthogonal to all others, so that the RE constant is positive if those s are independent.
     """
     require_size("n", n, most=500)
     require_size("d", d, most=2000)
     require_size("s", s, least=0, most=d)
-    if design not in ("gaussian", "normalised"):
-        raise InvalidArgument(f"design={design!r} must be gaussian or normalised")
+    if design not in ("gaussian", "normalised", "wide-re") or (design == "wide-re" and n % 2):
+        raise InvalidArgument(f"design={design!r} must be gaussian, normalised, or wide-re with an even n")
     generator = random.Random(seed)
     X = tuple(tuple(generator.choices(GAUSSIAN if design == "gaussian" else SIGNS, k=d)) for _ in range(n))
+    if design == "wide-re":
+        X = X[: n // 2] + tuple(row[:s] + scale(-ONE, row[s:]) for row in X[: n // 2])
     theta, eps = (
         (*generator.choices(SIGNS, k=s), *[ZERO] * (d - s)),
         scale(Fraction(sigma), generator.choices(GAUSSIAN, k=n)),
     )
     regime = {"design": design, "parameter": "sparse", "noise": "gaussian", "penalty": "boundary"}
-    return Problem(X, theta, eps, factor * largest_correlation(X, eps) or Fraction(1), regime)
+    return Problem(X, theta, eps, factor * largest_correlation(X, eps) or ONE, regime)

@@ -76,21 +76,22 @@ def largest_eigenvalue(design: Design, certificate: Certificate) -> Real:
     return between(_rayleigh(design, certificate.direction), certificate.bound)
 
 
-def _dual_floor(design: Design, S: Sequence[int], alpha: fmpq, duals: Sequence[Vector]) -> fmpq:
-    """A lower bound of norm2(X @ D)**2 / (n * norm1(D[S])**2) on the cone.
+def dual_floor(design: Design, S: Sequence[int], alpha: fmpq, pattern: Sequence[int], y: Vector) -> fmpq:
+    """A lower bound of norm2(X @ D)**2 / (n * norm1(D[S])**2) on the part of the cone that has these signs on S.
 
-    With w = X.T @ y, each D of the pattern has dot(y, X @ D) >= h * norm1(D[S]); Cauchy-Schwarz does the rest.
+    With w = X.T @ y, each such D has dot(y, X @ D) >= h * norm1(D[S]); Cauchy-Schwarz does the rest.
     """
+    w = times(design.transpose, y)
+    off = max((abs(x) for j, x in enumerate(w) if j not in S), default=ZERO)
+    h = min(sign * w[i] for i, sign in zip(S, pattern, strict=True)) - alpha * off
+    return h * h / (design.n * dot(y, y)) if h > ZERO else ZERO
+
+
+def _dual_floor(design: Design, S: Sequence[int], alpha: fmpq, duals: Sequence[Vector]) -> fmpq:
     if not duals:
         return ZERO
     _require(len(duals) == 2 ** (len(S) - 1), "it needs one dual vector for each sign pattern")
-    floors = []
-    for pattern, y in zip(patterns(len(S)), duals, strict=True):
-        w = times(design.transpose, y)
-        off = max((abs(x) for j, x in enumerate(w) if j not in S), default=ZERO)
-        h = min(sign * w[i] for i, sign in zip(S, pattern, strict=True)) - alpha * off
-        floors.append(h * h / (design.n * dot(y, y)) if h > ZERO else ZERO)
-    return min(floors)
+    return min(dual_floor(design, S, alpha, *pair) for pair in zip(patterns(len(S)), duals, strict=True))
 
 
 def _cone_floor(design: Design, S: Sequence[int], alpha: fmpq, certificate: Certificate) -> fmpq:

@@ -44,6 +44,7 @@ _NUMBERS = [
     Fact("log is increasing", "a >= 1 or log(a) < 0", on=("log(a)",), tier=2),
     Fact("log is increasing", "a > b or log(a) <= log(b)", on=("log(a)", "log(b)")),
     Fact("log is increasing", "a >= b or log(a) < log(b)", on=("log(a)", "log(b)")),
+    *(_relating("log is increasing", f"log({size}) >= 0", either_length=False) for size in "nd"),
     Fact("exp is increasing", "(a <= 0 and exp(a) <= 1) or (a > 0 and exp(a) > 1)", on=("exp(a)",)),
     Fact("exp is increasing", "a > b or exp(a) <= exp(b)", on=("exp(a)", "exp(b)")),
     Fact("tangents of exp and log", "exp(a) >= 1 + a", on=("exp(a)",), tier=2),

@@ -7,12 +7,21 @@ from dataclasses import replace
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from claims.certify.curvature import Certificate, cone_constant, diagonal, generators, is_floor, patterns, semidefinite
+from claims.certify.curvature import (
+    Certificate,
+    cone_constant,
+    diagonal,
+    dual_floor,
+    generators,
+    is_floor,
+    patterns,
+    semidefinite,
+)
 from claims.certify.design import Design, Vector, dot, norm1, times
 from claims.certify.lasso import BadCertificate
 from claims.certify.numbers import ONE, ZERO, approximate, bounds
 from claims.solve.floats import Array, exact, near, on_grid, scaled_design
-from claims.solve.pivots import null_vector
+from claims.solve.pivots import active_system, null_vector
 
 MAX_EIGEN = 250  # the largest Gram matrix whose definiteness is checked
 MAX_SUPPORT = 7  # the sign patterns double with each column of S
@@ -83,6 +92,15 @@ def _flattest(design: Design, S: Sequence[int], pattern: Sequence[int], alpha: f
     return times(V, [weight / total for weight in weights])
 
 
+def _dual(design: Design, S: Sequence[int], alpha: fmpq, pattern: Sequence[int], flattest: Vector) -> Vector:
+    """X @ flattest is best. Where least squares lost its way among ties, the support's own dual vector may do."""
+    y = times(design.matrix, flattest)
+    if not any(y) or dual_floor(design, S, alpha, pattern, y):
+        return y
+    rows, gram = active_system(design, list(S))
+    return times(rows.transpose(), gram.solve(fmpq_mat(len(S), 1, list(pattern))).entries())
+
+
 def _into_cone(v: Vector, S: Sequence[int], alpha: fmpq) -> Vector:
     inside = norm1(v[i] for i in S)
     outside = norm1(v) - inside
@@ -108,7 +126,7 @@ def _cone(design: Design, S: tuple[int, ...], alpha: fmpq, compat: bool) -> Cert
     if len(S) > MAX_SUPPORT or quotient(best) <= floor * (1 if compat else 2):
         return Certificate(best, floor)
     flattest = [_flattest(design, S, pattern, alpha) for pattern in patterns(len(S))]
-    duals = [times(design.matrix, D) for D in flattest]
+    duals = [_dual(design, S, alpha, *pair) for pair in zip(patterns(len(S)), flattest, strict=True)]
     return Certificate(min([best, *flattest], key=quotient), floor, duals if all(map(any, duals)) else ())
 
 

@@ -11,7 +11,7 @@ from strategies import large_problem
 
 BOUNDS = ["lemma-9.1", "theorem-9.2/corrected", "theorem-9.4/cone", "theorem-9.4/prediction/corrected"]
 BOUNDS += ["theorem-9.4/estimation", "theorem-9.4/l1-error"]
-HEAVY = [(200, 1000, s, design) for s in (1, 2, 3) for design in ("gaussian", "normalised")]
+HEAVY = [(200, 1000, s, design) for s in (1, 2, 3) for design in ("gaussian", "normalised", "wide-re")]
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,11 @@ from claims.certify.design import Design, Vector, times
 from claims.certify.lasso import Solution
 from claims.certify.laws import LAWS
 from claims.language.errors import BadInput
+from claims.language.expr import BINDERS, Expr
 from claims.language.statement import Statement
 
 MAX_ROWS, MAX_COLUMNS, MAX_DIGITS, MAX_BYTES = 500, 2000, 2000, 50_000_000
+MAX_TERMS = 300_000
 
 _NUMBER = re.compile(r"[-+]?(\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)")
 
@@ -126,9 +128,16 @@ def _noise(data: dict[str, Any], design: Design, theta_star: Vector) -> tuple[fm
     return eps
 
 
+def _terms(expr: Expr, n: int, d: int) -> int:
+    own = 1 if expr.op not in BINDERS else n if expr.domain == "n" else d
+    return own * max((_terms(arg, n, d) for arg in expr.args), default=1)
+
+
 def read_instance(data: Any, statement: Statement) -> Instance:
     design = read_design(_typed(data, dict, "an instance").get("X"))
     n, d = design.n, design.d
+    if max(_terms(part, n, d) for part in statement.parts) > MAX_TERMS:
+        raise BadInput(f"the formula's nested loops have more than {MAX_TERMS:,} terms here, which is the limit")
     for label in statement.free_scalars:
         if label not in data and label not in statement.definitions:
             raise BadInput(f"{label} is missing; the keys here are {', '.join(data)}")

@@ -101,11 +101,13 @@ for slip, title, formula in [
         where="line 66",
     )
 
-CURVED = ["d <= n", "c_min > 0", "lam >= norminf(X.T @ eps / n)"]
+CURVED = ["d <= n", "c_min > 0"]
+PENALTY = "lam >= norminf(X.T @ eps / n)"  # carried over from Theorem 9.2; line 68 does not repeat it
 
 estimation = Claim(
     "estimation",
     assume=CURVED,
+    added=PENALTY,
     printed="norm2(Delta)**2 <= norm1(theta_star) / (c_min * lam)",
     corrected="norm2(Delta)**2 <= 4 * lam * norm1(theta_star) / c_min",
     expect="refuted",
@@ -126,6 +128,7 @@ for variant, title, formula, verdict in [
         f"estimation/{variant}",
         f"norm2(Delta)**2 <= {formula}",
         assume=CURVED,
+        added=PENALTY,
         expect=verdict,
         variant_of=estimation,
         title=f"Estimation bound, {title}",

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from claims.language.expr import COMPARISONS, Expr, against_zero, name
+from claims.language.expr import COMPARISONS, Expr, against_zero, loop_depth, name
 from claims.language.quantities import QUANTITIES
 from claims.language.statement import Statement
 from claims.solve.floats import Array
@@ -27,7 +27,8 @@ _OF_DESIGN = {"kappa", "c_min", "c_max", "col_min", "col_max", "rank"}
 
 
 def supported(statement: Statement, copies: bool) -> bool:
-    if copies and "column" in statement.ops:  # one column is not symmetric within its group
+    # One column is not symmetric within its group, and nested loops over many columns are slow to check exactly.
+    if copies and ("column" in statement.ops or max(map(loop_depth, statement.parts)) > 1):
         return False
     free = {*statement.free_scalars, *(label for label, kind in statement.free_vectors if kind == "d")}
     free |= {label for label, quantity in QUANTITIES.items() if quantity.estimate and not copies}

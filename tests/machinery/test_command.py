@@ -106,6 +106,13 @@ def test_a_bad_instance_is_named_as_such(run, on, content, cause):
     assert cause in err
 
 
+def test_loops_that_would_take_hours_are_refused(run, on):
+    wide = on({"X": [[1] * 1000], "theta_star": [0] * 1000})
+    status, _, err = run("eval", "all(Delta[k] <= max(Delta) for k in range(d))", *wide)
+    assert status == 2
+    assert "nested loops" in err
+
+
 @pytest.mark.parametrize(
     ("source", "cause"),
     [

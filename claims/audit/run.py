@@ -1,8 +1,10 @@
 """Audits many claims, on every core."""
 
 import gc
+import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
@@ -19,7 +21,14 @@ MAX_JOBS = 4  # each takes about 300 MB
 T = TypeVar("T")
 
 
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def _start_worker() -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()  # or a killed run would leave its workers waiting
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles an interrupt, and prints one line
     gc.freeze()  # collections would walk through every imported module again and again
     gc.set_threshold(50_000)

@@ -123,7 +123,15 @@ def commands():
 
 def growth():
     gate = ["gate", "--out", AUDIT.parent.parent, "--examples"]
-    timed({f"gate --examples {count}": [*gate, str(count)] for count in (1000, 10000)})
+    check = [
+        "check",
+        "norm1(Delta[Sc]) <= 3 * norm1(Delta[S])",
+        "--assume",
+        "lam >= 2 * norminf(X.T @ eps) / n",
+        "--examples",
+    ]
+    runs = {f"gate --examples {count}": [*gate, str(count)] for count in (1000, 10000)}
+    timed(runs | {f"check CONE --examples {count}": [*check, str(count)] for count in (10000, 100000)})
 
 
 if __name__ == "__main__":

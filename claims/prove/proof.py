@@ -125,4 +125,10 @@ def missing_conditions(statement: Statement) -> list[str]:
         if not _attempt(statement, need):
             signed = need.op == "!=" and _attempt(statement, logic(">=", *need.args), if_defined=True)
             missing.append((logic(">", *need.args) if signed else need).replace({call("re", number(3)): name("kappa")}))
-    return list(map(text, missing)) or ["that every term is defined"]
+    in_loops = any(
+        condition(node)
+        for loop in lowered(statement.conclusion).walk()
+        if loop.op in BINDERS
+        for node in loop.args[0].walk()
+    )
+    return list(map(text, missing)) or ["every term of its loops"] * in_loops

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from math import isqrt
 from typing import Any
 
+import numpy as np
 from flint import fmpq, fmpq_mat
 
 from claims.certify.design import Design, Vector, dot, times
 from claims.certify.instance import Instance
 from claims.certify.numbers import ONE, ZERO, Real, bounds, inverse, sqrt
 from claims.language.statement import Statement
-from claims.solve.floats import simplest
+from claims.solve.floats import on_grid, scaled_design, simplest
 
 Arrays = dict[str, list[fmpq]]
 _NO_EVIDENCE: dict[str, Any] = {"solutions": {}, "witnesses": (), "outcomes": {}, "certificates": {}}
@@ -94,11 +96,26 @@ def rounded(x: Real, relative: fmpq) -> fmpq:
 
 def normalised(design: Design, grid: int = 256) -> Design:
     """Columns of norm sqrt(n) exactly. A finer grid keeps their directions better, and gives longer numbers."""
-    return Design(zip(*(_on_sphere(column, grid) for column in design.columns), strict=True))
+    return Design(zip(*(_on_sphere(column, [ONE] * design.n, grid) for column in design.columns), strict=True))
 
 
-def _on_sphere(column: Vector, grid: int) -> Vector:
-    corner = [-ONE if x < ZERO else ONE for x in column]
+def triangular(design: Design, order: Sequence[int], grid: int) -> Design:
+    """Normalised columns at nearly the same angles, triangular when taken in this order.
+
+    The number of rows is a square, so that each axis holds a rational point of the sphere and the zeros stay zeros.
+    """
+    R = np.take(np.linalg.qr(scaled_design(design)[0][:, order], mode="r"), np.argsort(order), axis=1)
+    radius, columns = isqrt(len(R) - 1) + 1, []
+    for column in np.pad(R, ((0, radius**2 - len(R)), (0, 0))).T:
+        top = int(np.abs(column).argmax())
+        axis = [fmpq(radius * (i == top)) for i in range(len(column))]
+        columns.append(_on_sphere(on_grid(column), axis, grid))
+    return Design(zip(*columns, strict=True))
+
+
+def _on_sphere(column: Vector, start: Vector, grid: int) -> Vector:
+    """A rational point near the column's direction on the sphere of radius sqrt(n), on which `start` lies."""
+    corner = [-c if x < ZERO else c for x, c in zip(column, start, strict=True)]
     if not any(column):
         return corner
     factor = inverse(sqrt(dot(column, column) / len(column)))

@@ -19,7 +19,7 @@ from claims.search.tails import tails
 from claims.search.walk import walk
 from claims.solve.lasso import Solver
 
-SMALL = 25  # a size that needs no second attempt
+SMALL, UNWIELDY = 25, 100  # a size that needs no second attempt, and one that is worth a third
 WALK, TAILS = 300, 80  # steps and draws in a round
 
 
@@ -77,4 +77,5 @@ def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
     # Evolution starts from one column, and often finds a smaller instance than shrinking would reach.
     others = (world.evidence() for world in filter(None, map(accept, guided(statement, seed, 0.6))))
     starts = sorted([*tally.counterexamples[1:], *islice(others, 16)], key=size)[:2]
-    return min([best, *(shrink(statement.setting, start, accept, BUDGET // 4) for start in starts)], key=size)
+    best = min([best, *(shrink(statement.setting, start, accept, BUDGET // 4) for start in starts)], key=size)
+    return shrink(statement.setting, best, accept, 2 * BUDGET) if size(best) > UNWIELDY else best

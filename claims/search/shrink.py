@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from itertools import cycle, product
-from math import isqrt
 
 from flint import fmpq
 
@@ -20,6 +19,7 @@ from claims.search.edits import (
     rescaled,
     rounded,
     selected,
+    triangular,
     turned,
     unsolved,
     with_arrays,
@@ -30,6 +30,8 @@ from claims.solve.lasso import Solver
 # Work is counted in entries of X, not in seconds, so that the result does not depend on the machine's load.
 BUDGET = 45_000
 _SMALL = [fmpq(x) for x in ("0", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "-3", "4")]
+_GRIDS = (1, 2, 3, 4, 8)
+_OF_COLUMNS = {"col_min", "col_max"}
 
 
 def _cost(x: fmpq) -> int:
@@ -60,14 +62,9 @@ def _smaller_shapes(setting: Statement, instance: Instance) -> Iterator[Instance
 
 
 def _simpler_designs(instance: Instance) -> Iterator[Design]:
-    rows, d = instance.design.rows, instance.design.d
-    largest = max(abs(x) for row in rows for x in row)
+    rows = instance.design.rows
     yield Design([-ONE if x < ZERO else ONE for x in row] for row in rows)
     yield from (Design([rounded(x, fmpq(1, k)) for x in row] for row in rows) for k in (2, 5, 20))
-    if any(ZERO < abs(x) * 20 < largest for row in rows for x in row):
-        # Without its specks, and with a square number of rows, a normalised design may be whole numbers.
-        clean = [[x if abs(x) * 20 >= largest else ZERO for x in row] for row in rows]
-        yield normalised(Design(clean + [[ZERO] * d] * ((isqrt(len(rows) - 1) + 1) ** 2 - len(rows))))
     for i, k in product(range(len(rows) * (len(rows) <= 3)), (fmpq(2), fmpq(1, 2), fmpq(8))):
         yield Design([rounded(x * k, fmpq(1, 5)) for x in row] if m == i else row for m, row in enumerate(rows))
 
@@ -83,8 +80,15 @@ def _simpler_wholes(setting: Statement, instance: Instance) -> Iterator[Instance
     for design in _simpler_designs(instance):
         yield from [changed(instance, design=design)] * (design.n == instance.design.n)
         yield from keeping_correlations(setting, instance, design)
-    for base in (instance, turned(instance)) if setting.names & {"col_min", "col_max"} else ():
-        yield from (changed(base, design=normalised(base.design, grid)) for grid in (1, 2, 3, 4, 8))
+    for base in (instance, turned(instance)) if setting.names & _OF_COLUMNS else ():
+        yield from (changed(base, design=normalised(base.design, grid)) for grid in _GRIDS)
+
+
+def _triangular_designs(setting: Statement, instance: Instance) -> Iterator[Instance]:
+    if setting.names & _OF_COLUMNS and instance.design.d > 2:  # two columns do better in two rows than in four
+        order = sorted(range(instance.design.d), key=lambda j: not instance.theta_star[j])
+        for grid, columns in product(_GRIDS, (order, order[::-1])):
+            yield from keeping_correlations(setting, instance, triangular(instance.design, columns, grid))
 
 
 def _other_units(setting: Statement, instance: Instance) -> Iterator[Instance]:
@@ -112,7 +116,7 @@ def _simpler_entries(setting: Statement, instance: Instance) -> Iterator[Instanc
                         yield with_arrays(instance, {label: [*values[:k], new, *values[k + 1 :]]})
 
 
-_MOVES = (_smaller_shapes, _simpler_wholes, _other_units, _simpler_entries)
+_MOVES = (_smaller_shapes, _triangular_designs, _simpler_wholes, _other_units, _simpler_entries)
 
 
 def shrink(

@@ -81,3 +81,11 @@ def test_a_counterexample_is_shown_with_normalised_columns_too():
     record = finding(LECTURE["theorem-9.4/prediction"], SMALL, detail=1)
     X = record["normalised"]["counterexample"]["X"]
     assert {sum(Fraction(x) ** 2 for x in column) for column in zip(*X, strict=True)} == {len(X)}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_counterexample_that_needs_several_normalised_columns_has_short_numbers(seed):
+    parts = ("norm1(theta_hat) <= norm1(theta_star)", "lam >= norminf(X.T @ eps) / n", "col_min == 1", "col_max == 1")
+    found = decide(statement(*parts), Budget(seed=seed).light()).record(brief=True)["counterexample"]
+    assert 2 < len(found["theta_star"]) <= 6
+    assert max(Fraction(x).denominator for row in found["X"] for x in row) < 100

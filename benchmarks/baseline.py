@@ -9,10 +9,10 @@ from hypothesis import HealthCheck, Phase, assume, given, seed, settings, target
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from claims.certify.design import Design
-from claims.certify.evaluate import FALSE, World
-from claims.certify.instance import Instance
-from claims.certify.numbers import Undefined, approximate
+from claims.kernel.design import Design
+from claims.kernel.evaluate import FALSE, World
+from claims.kernel.instance import Instance
+from claims.kernel.numbers import Undefined, approximate
 from claims.search.margin import examine
 from claims.search.settle import settle
 from claims.solve.floats import exact

@@ -9,7 +9,7 @@ from claims import lecture9
 from claims.audit.budget import Budget
 from claims.audit.mutate import mutants, outcome
 from claims.audit.run import in_parallel
-from claims.language.source import collect
+from claims.audit.source import collect
 from claims.prove.proof import missing_conditions
 
 

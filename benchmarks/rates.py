@@ -6,12 +6,12 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from claims.certify.evaluate import TRUE, World
-from claims.certify.numbers import bounds
-from claims.language.parse import parse
-from claims.language.statement import Statement
+from claims.kernel.evaluate import TRUE, World
+from claims.kernel.numbers import bounds
 from claims.search.survey import Drawn
 from claims.solve.lasso import Solver
+from claims.syntax.parse import parse
+from claims.syntax.statement import Statement
 from strategies import large_problem
 
 D, S, SEEDS = 1000, 2, range(5)

@@ -19,12 +19,12 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from claims import lecture9
-from claims.language.expr import name, number
-from claims.language.source import collect
-from claims.language.statement import Statement
+from claims.audit.source import collect
+from claims.kernel.terms import name, number
 from claims.report.record import read_audit
 from claims.search import survey as surveys
 from claims.search.refute import search
+from claims.syntax.statement import Statement
 
 AUDIT = Path(__file__).parent.parent / "report/audit.json"
 ENTRIES = {entry.id: entry for entry in collect(vars(lecture9), "").entries}

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from claims.language.claim import Chain, Claim
-from claims.language.errors import BadInput
+from claims.audit.claim import Chain, Claim
+from claims.kernel.errors import BadInput
 
 __all__ = ["BadInput", "Chain", "Claim", "certified_solution"]
 

@@ -11,12 +11,11 @@ from typing import Any
 import click
 
 from claims.audit.budget import Budget
-from claims.certify.instance import read_json
-from claims.certify.verify import failures, stored_refutations
-from claims.language.claim import Entry
-from claims.language.errors import BadInput
-from claims.language.source import Source, collect, load
-from claims.language.statement import LOSS_SCALE, PENALTY_SCALE, Statement, require_bound_constant
+from claims.audit.claim import Entry
+from claims.audit.source import Source, collect, load
+from claims.audit.verify import failures, stored_refutations
+from claims.kernel.errors import BadInput
+from claims.kernel.instance import read_json
 from claims.report import plain
 from claims.report.record import (
     Record,
@@ -28,6 +27,7 @@ from claims.report.record import (
     short_chains,
     status,
 )
+from claims.syntax.statement import LOSS_SCALE, PENALTY_SCALE, Statement, require_bound_constant
 
 OK, WRONG, BAD_INPUT, VACUOUS, INTERNAL, INTERRUPTED = 0, 1, 2, 3, 4, 130
 

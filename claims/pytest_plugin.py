@@ -12,9 +12,9 @@ from typing import Any
 import pytest
 
 from claims.audit.budget import PROFILES, Budget
-from claims.language.claim import Entry
-from claims.language.errors import BadInput
-from claims.language.source import Source, collect
+from claims.audit.claim import Entry
+from claims.audit.source import Source, collect
+from claims.kernel.errors import BadInput
 from claims.report import plain
 from claims.report.record import as_expected, assemble, expectation, status
 

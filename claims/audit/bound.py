@@ -5,14 +5,14 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from claims.certify.evaluate import FALSE, World
-from claims.certify.numbers import ONE, Undefined, approximate, bounds
-from claims.language.errors import BadInput
-from claims.language.expr import Expr, against_zero, constant, isolate, name, number, sides
-from claims.language.statement import Statement
-from claims.language.text import text
+from claims.kernel.errors import BadInput
+from claims.kernel.evaluate import FALSE, World
+from claims.kernel.numbers import ONE, Undefined, approximate, bounds
+from claims.kernel.terms import Expr, against_zero, constant, isolate, name, number, sides
 from claims.search.margin import event_slope, margin, minimiser_worlds
 from claims.solve.floats import simplest
+from claims.syntax.statement import Statement
+from claims.syntax.text import text
 
 UNKNOWN = name("c")
 HAIR = fmpq(1, 10**9)

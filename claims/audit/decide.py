@@ -6,15 +6,15 @@ from typing import Any
 
 from claims.audit.budget import Budget
 from claims.audit.evidence import describe, refutation
-from claims.certify.evaluate import World
-from claims.language.errors import InternalError
-from claims.language.expr import logic
-from claims.language.statement import Statement
+from claims.kernel.errors import InternalError
+from claims.kernel.evaluate import World
+from claims.kernel.terms import logic
 from claims.prove.proof import Proof, contradicts_itself, missing_conditions, prove
 from claims.search.margin import examine
 from claims.search.refute import search, smallest
 from claims.search.survey import Tally, survey
 from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
 
 PROVED_SHARE = 0.15  # of the rounds: a proved claim is searched too, as a check on the prover
 

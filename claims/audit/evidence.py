@@ -7,17 +7,17 @@ from typing import Any
 
 from flint import fmpq
 
-from claims.certify.evaluate import World
-from claims.certify.instance import Instance
-from claims.certify.numbers import ZERO, Real, Root, Undefined, bounds
-from claims.certify.verify import objection
-from claims.language.errors import InternalError
-from claims.language.expr import BINDERS, COMPARISONS, Expr, name
-from claims.language.quantities import QUANTITIES
-from claims.language.statement import Statement
-from claims.language.text import text
+from claims.audit.verify import objection
+from claims.kernel.errors import InternalError
+from claims.kernel.evaluate import World
+from claims.kernel.instance import Instance
+from claims.kernel.numbers import ZERO, Real, Root, Undefined, bounds
+from claims.kernel.quantities import QUANTITIES
+from claims.kernel.terms import BINDERS, COMPARISONS, Expr, name
 from claims.search.margin import margin
 from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
+from claims.syntax.text import text
 
 
 def _decimal(x: fmpq, rounding: str) -> str:

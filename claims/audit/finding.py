@@ -6,20 +6,20 @@ from typing import Any
 
 from claims.audit.bound import opened
 from claims.audit.budget import Budget
+from claims.audit.claim import Entry
 from claims.audit.decide import Decision, decide
 from claims.audit.evidence import refutation
 from claims.audit.repair import repairs
 from claims.audit.scaling import mismatches
 from claims.audit.sharpen import sharpen
-from claims.certify.instance import read_instance
-from claims.certify.verify import objection
-from claims.language.claim import Entry
-from claims.language.errors import BadInput
-from claims.language.statement import Statement
-from claims.language.vocabulary import MINIMISERS
+from claims.audit.verify import objection
+from claims.kernel.errors import BadInput
+from claims.kernel.instance import read_instance
+from claims.kernel.vocabulary import MINIMISERS
 from claims.prove.proof import prove
 from claims.search.survey import Tally
 from claims.solve.floats import exact
+from claims.syntax.statement import Statement
 
 NORMALISED = ("col_min == 1", "col_max == 1")
 

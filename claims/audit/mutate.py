@@ -5,11 +5,11 @@ from contextlib import suppress
 from random import Random
 
 from claims.audit.budget import Budget
+from claims.audit.claim import Entry
 from claims.audit.decide import decide
 from claims.audit.slips import slips
-from claims.language.claim import Entry
-from claims.language.errors import BadInput, InternalError
-from claims.language.statement import Statement
+from claims.kernel.errors import BadInput, InternalError
+from claims.syntax.statement import Statement
 
 
 def mutants(entries: Iterable[Entry], count: int, seed: int) -> list[tuple[str, str, Statement]]:

@@ -10,11 +10,10 @@ from flint import fmpq
 from claims.audit.decide import Decision
 from claims.audit.scaling import mismatches
 from claims.audit.slips import slips
-from claims.certify.evaluate import FALSE, TRUE, UNDEFINED, World
-from claims.language.errors import BadInput
-from claims.language.expr import Expr, constant, logic, number, sides
-from claims.language.statement import Statement
-from claims.language.vocabulary import MINIMISERS
+from claims.kernel.errors import BadInput
+from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED, World
+from claims.kernel.terms import Expr, constant, logic, number, sides
+from claims.kernel.vocabulary import MINIMISERS
 from claims.prove.proof import prove
 from claims.search.edits import in_other_units
 from claims.search.margin import event_slope, examine, margin
@@ -22,6 +21,7 @@ from claims.search.refute import guided
 from claims.search.settle import settle
 from claims.search.survey import chunks, sample
 from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
 
 MAX_PROPOSALS, MAX_ATTEMPTS, MAX_PAIRS = 3, 8, 6000
 

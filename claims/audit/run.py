@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from claims.audit.budget import Budget
+from claims.audit.claim import Entry
 from claims.audit.finding import finding
-from claims.language.claim import Entry
 from claims.search.survey import survey
 
 MAX_JOBS = 4  # each takes about 300 MB

@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
-from claims.language.expr import COMPARISONS, Expr, against_zero, constant, isolate, name
-from claims.language.statement import Statement
-from claims.language.vocabulary import WORDS
+from claims.kernel.terms import COMPARISONS, Expr, against_zero, constant, isolate, name
+from claims.kernel.vocabulary import WORDS
+from claims.syntax.statement import Statement
 
 _UNITLESS = ("number", "index", "norm0", "sign", "prob")
 

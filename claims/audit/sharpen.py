@@ -10,10 +10,9 @@ from flint import fmpq
 from claims.audit.bound import HAIR, UNKNOWN, Bound, shortened
 from claims.audit.budget import Budget
 from claims.audit.evidence import refutation
-from claims.certify.evaluate import World
-from claims.certify.numbers import ONE, ZERO
-from claims.language.errors import BadInput, InternalError
-from claims.language.statement import Statement
+from claims.kernel.errors import BadInput, InternalError
+from claims.kernel.evaluate import World
+from claims.kernel.numbers import ONE, ZERO
 from claims.prove.proof import TIERS, prove
 from claims.search.margin import minimiser_worlds
 from claims.search.refute import WALK, guided
@@ -21,6 +20,7 @@ from claims.search.shrink import BUDGET, entries, shrink
 from claims.search.survey import chunks, sample
 from claims.search.walk import walk
 from claims.solve.floats import simplest
+from claims.syntax.statement import Statement
 
 # How far below the proved constant to look for a counterexample, each gap only if the one before was closed.
 _GAPS = (fmpq(1, 100), fmpq(1, 320), fmpq(1, 1000))

@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from claims.audit.evidence import describe
-from claims.certify.evaluate import FALSE, TRUE, UNDECIDED, World
-from claims.certify.instance import read_instance
-from claims.certify.numbers import Undefined
-from claims.language.errors import BadInput
-from claims.language.statement import Statement
-from claims.language.text import text
+from claims.kernel.errors import BadInput
+from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, World
+from claims.kernel.instance import read_instance
+from claims.kernel.numbers import Undefined
 from claims.search.margin import examine
 from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
+from claims.syntax.text import text
 
 
 def evaluate(statement: Statement, data: Any) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import floor
 
-from claims.language.expr import NORMS, Expr, call, constant, name, number, restrict, sides
-from claims.language.text import text
+from claims.kernel.terms import NORMS, Expr, call, constant, name, number, restrict, sides
+from claims.syntax.text import text
 
 _ALIKE = (
     ("theta_star", "theta_hat", "Delta"),

@@ -9,11 +9,11 @@ from functools import lru_cache
 
 from flint import fmpq
 
-from claims.language import vocabulary
-from claims.language.expr import BINDERS, NORMS, Expr, call, constant, loop_depth, name, number
-from claims.language.kinds import MAX_EXPONENT
-from claims.language.text import text
+from claims.kernel import vocabulary
+from claims.kernel.terms import BINDERS, NORMS, Expr, call, constant, loop_depth, name, number
 from claims.prove.polynomial import NOT_NEGATIVE, POSITIVE, REAL, Polynomial, TooLarge
+from claims.syntax.kinds import MAX_EXPONENT
+from claims.syntax.text import text
 
 Word = tuple[str, ...]  # operators from the left ("X", "X.T", "S"), and last the vector that they act on
 Combination = dict[Word, Polynomial]

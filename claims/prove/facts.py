@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from claims.language.fact import Fact
-from claims.language.quantities import QUANTITIES
+from claims.kernel.fact import Fact
+from claims.kernel.quantities import QUANTITIES
 
 
 def _relating(name: str, formula: str, *on: str, tier: int = 0, either_length: bool = True) -> Fact:

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from claims.language.expr import BINDERS, COMPARISONS, Expr, call, logic, name, number
-from claims.language.parse import parse
-from claims.language.quantities import QUANTITIES
-from claims.language.text import text
-from claims.language.vocabulary import NOISY
+from claims.kernel.quantities import QUANTITIES
+from claims.kernel.terms import BINDERS, COMPARISONS, Expr, call, logic, name, number
+from claims.kernel.vocabulary import NOISY
 from claims.prove.algebra import generic_index, lowered, scalar
 from claims.prove.polynomial import NO, YES, Formula, compared, either, every
+from claims.syntax.parse import parse
+from claims.syntax.text import text
 
 ZERO = number(0)
 SIZES = {"d": name("d"), "n": name("n"), "S": name("s"), "Sc": name("d") - name("s")}

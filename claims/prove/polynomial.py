@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from flint import fmpq
 
-from claims.language.expr import COMPARISONS
+from claims.kernel.terms import COMPARISONS
 
 MAX_TERMS = 300
 

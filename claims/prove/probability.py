@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from claims.language.expr import COMPARISONS, Expr, call, isolate, logic, name, number, times_design
-from claims.language.vocabulary import NOISY, noisy_names
+from claims.kernel.terms import COMPARISONS, Expr, call, isolate, logic, name, number, times_design
+from claims.kernel.vocabulary import NOISY, noisy_names
 from claims.prove.algebra import lowered, scalar
 from claims.prove.schemas import ALWAYS
 from claims.prove.theory import Theory

@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from claims.language.expr import BINDERS, Expr, call, logic, name, number
-from claims.language.statement import Statement
-from claims.language.text import text
-from claims.language.vocabulary import noisy_names
+from claims.kernel.terms import BINDERS, Expr, call, logic, name, number
+from claims.kernel.vocabulary import noisy_names
 from claims.prove import probability
 from claims.prove.algebra import lowered
 from claims.prove.logic import ZERO, condition, false, true
 from claims.prove.polynomial import Formula, TooLarge, either, every
 from claims.prove.smt import contradictory
 from claims.prove.theory import Theory
+from claims.syntax.statement import Statement
+from claims.syntax.text import text
 
 TIERS = 4
 NEVER = logic("<", ZERO, ZERO)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from claims.certify.evaluate import World
-from claims.certify.numbers import Undefined, bounds
-from claims.language.expr import Expr, binder, logic, number
+from claims.kernel.evaluate import World
+from claims.kernel.numbers import Undefined, bounds
+from claims.kernel.terms import Expr, binder, logic, number
 from claims.prove.logic import SIZES, ZERO
 
 Lemma = tuple[str, Expr, Expr]  # a name, what is assumed, and what is then never false

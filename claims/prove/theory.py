@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import product
 
-from claims.language.expr import BINDERS, COMPARISONS, Expr, call, name, number, times_design
-from claims.language.fact import PLACEHOLDERS, Fact
-from claims.language.parse import parse
-from claims.language.text import text
-from claims.language.vocabulary import MINIMISERS, noisy_names
+from claims.kernel.fact import PLACEHOLDERS, Fact
+from claims.kernel.terms import BINDERS, COMPARISONS, Expr, call, name, number, times_design
+from claims.kernel.vocabulary import MINIMISERS, noisy_names
 from claims.prove import schemas
 from claims.prove.algebra import combination_key, lowered, scalar, vector
 from claims.prove.facts import FACTS
 from claims.prove.logic import UNIVERSALS, false, in_domain, true
 from claims.prove.polynomial import YES, Formula, TooLarge, either, every
+from claims.syntax.parse import parse
+from claims.syntax.text import text
 
 MAX_ASSERTIONS, MAX_INDICES, ROUNDS = 600, 8, 7
 

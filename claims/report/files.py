@@ -4,7 +4,7 @@ import signal
 import tempfile
 from pathlib import Path
 
-from claims.language.errors import BadInput
+from claims.kernel.errors import BadInput
 from claims.report.markdown import MARK, render
 from claims.report.record import Record, dumps, read_audit
 

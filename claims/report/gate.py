@@ -5,12 +5,12 @@ from pathlib import Path
 
 from jinja2 import UndefinedError
 
-from claims.certify.verify import failures
-from claims.language.errors import BadInput
-from claims.language.statement import Statement
+from claims.audit.verify import failures
+from claims.kernel.errors import BadInput
 from claims.report.files import AUDIT, FIGURES, REPORT
 from claims.report.markdown import render
 from claims.report.record import Record, as_expected, expectation, read_audit, status
+from claims.syntax.statement import Statement
 
 
 def unexpected(records: Sequence[Record]) -> Iterator[str]:

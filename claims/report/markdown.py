@@ -5,13 +5,13 @@ from collections import Counter
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from claims.certify.laws import LAWS
-from claims.language.expr import Expr
-from claims.language.parse import parse
-from claims.language.statement import Statement
+from claims.kernel.laws import LAWS
+from claims.kernel.terms import Expr
 from claims.report import record as records
 from claims.report import typeset
 from claims.report.record import Record
+from claims.syntax.parse import parse
+from claims.syntax.statement import Statement
 
 MARK = "<!-- Written by lasso-audit from report/audit.json. Edits are lost at the next run. -->"
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from decimal import Context
 from typing import Any
 
-from claims.certify.laws import LAWS
-from claims.language.statement import LOSS_SCALE, PENALTY_SCALE
+from claims.kernel.laws import LAWS
 from claims.report.record import Record, scaling_remark, status, why_open
+from claims.syntax.statement import LOSS_SCALE, PENALTY_SCALE
 
 MAX_SHOWN = 150  # entries of X
 

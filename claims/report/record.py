@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from claims.audit.budget import Budget
-from claims.certify.instance import read_json
-from claims.language.claim import VERDICTS
-from claims.language.errors import BadInput
-from claims.language.source import Source
+from claims.audit.claim import VERDICTS
+from claims.audit.source import Source
+from claims.kernel.errors import BadInput
+from claims.kernel.instance import read_json
 
 FORMAT = 1
 

@@ -5,13 +5,13 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from claims.language.expr import COMPARISONS, Expr, name
-from claims.language.latex import latex
-from claims.language.parse import parse
-from claims.language.statement import Statement
-from claims.language.text import text
+from claims.kernel.terms import COMPARISONS, Expr, name
 from claims.report.plain import is_large
 from claims.report.record import Record
+from claims.syntax.latex import latex
+from claims.syntax.parse import parse
+from claims.syntax.statement import Statement
+from claims.syntax.text import text
 
 # GitHub charges a formula 1, and 1 for each opening brace. It renders none that costs over 100, nor any after 2000.
 FORMULA_LIMIT, PAGE_LIMIT = 100, 1950

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from claims.language.expr import COMPARISONS, Expr, against_zero, loop_depth, name
-from claims.language.quantities import QUANTITIES
-from claims.language.statement import Statement
+from claims.kernel.quantities import QUANTITIES
+from claims.kernel.terms import COMPARISONS, Expr, against_zero, loop_depth, name
 from claims.solve.floats import Array
+from claims.syntax.statement import Statement
 
 _ELEMENTWISE: dict[str, Callable[..., Array]] = {
     **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "**": np.power, "neg": np.negative},

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from claims.certify.design import Design, Vector, dot, times
-from claims.certify.instance import Instance
-from claims.certify.numbers import ONE, ZERO, Real, bounds, inverse, sqrt
-from claims.language.statement import Statement
+from claims.kernel.design import Design, Vector, dot, times
+from claims.kernel.instance import Instance
+from claims.kernel.numbers import ONE, ZERO, Real, bounds, inverse, sqrt
 from claims.solve.floats import on_grid, scaled_design, simplest
+from claims.syntax.statement import Statement
 
 Arrays = dict[str, list[fmpq]]
 _NO_EVIDENCE: dict[str, Any] = {"solutions": {}, "witnesses": (), "outcomes": {}, "certificates": {}}

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from claims.certify.instance import Instance
-from claims.language.expr import against_zero
-from claims.language.statement import Statement
-from claims.language.vocabulary import MINIMISERS, POSITIVE
+from claims.kernel.instance import Instance
+from claims.kernel.terms import against_zero
+from claims.kernel.vocabulary import MINIMISERS, POSITIVE
 from claims.search.batch import supported
 from claims.search.family import Family, Parameters
 from claims.solve.floats import Array, near
+from claims.syntax.statement import Statement
 
 ISLANDS, MEMBERS = 8, 24
 NOISE = 1e-7  # margins below this are taken for rounding error, and not worth an exact check

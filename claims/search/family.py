@@ -7,16 +7,16 @@ from itertools import accumulate
 import numpy as np
 from flint import fmpq
 
-from claims.certify.design import Design
-from claims.certify.instance import Instance
-from claims.certify.numbers import ZERO
-from claims.language.expr import name
-from claims.language.statement import Statement
-from claims.language.vocabulary import MINIMISERS, POSITIVE
+from claims.kernel.design import Design
+from claims.kernel.instance import Instance
+from claims.kernel.numbers import ZERO
+from claims.kernel.terms import name
+from claims.kernel.vocabulary import MINIMISERS, POSITIVE
 from claims.search.batch import Batch
 from claims.search.edits import noise_for, normalised
 from claims.search.settle import boundaries
 from claims.solve.floats import Array, near
+from claims.syntax.statement import Statement
 
 MAX_COPIES = 160
 

@@ -4,10 +4,10 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from claims.certify.evaluate import FALSE, TRUE, UNDECIDED, UNDEFINED, Truth, World
-from claims.certify.numbers import Undefined, approximate
-from claims.language.expr import BINDERS, COMPARISONS, Expr, number
-from claims.language.statement import Statement
+from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, UNDEFINED, Truth, World
+from claims.kernel.numbers import Undefined, approximate
+from claims.kernel.terms import BINDERS, COMPARISONS, Expr, number
+from claims.syntax.statement import Statement
 
 _SEVERITY = {None: 0, TRUE: 1, UNDECIDED: 2, UNDEFINED: 3, FALSE: 4}
 

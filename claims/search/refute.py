@@ -6,9 +6,8 @@ from random import Random
 
 import numpy as np
 
-from claims.certify.evaluate import FALSE, World
-from claims.certify.instance import Instance
-from claims.language.statement import Statement
+from claims.kernel.evaluate import FALSE, World
+from claims.kernel.instance import Instance
 from claims.search.edits import changed
 from claims.search.evolve import evolve, families
 from claims.search.margin import event_slope, examine, margin
@@ -18,6 +17,7 @@ from claims.search.survey import Tally
 from claims.search.tails import tails
 from claims.search.walk import walk
 from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
 
 SMALL, UNWIELDY = 25, 100  # a size that needs no second attempt, and one that is worth a third
 WALK, TAILS = 300, 80  # steps and draws in a round

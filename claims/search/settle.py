@@ -9,18 +9,18 @@ from operator import sub
 
 from flint import fmpq
 
-from claims.certify.design import Design, times
-from claims.certify.evaluate import TRUE, World
-from claims.certify.instance import Instance
-from claims.certify.numbers import ONE, ZERO, Undefined, approximate, bounds, inverse, sqrt
-from claims.language.expr import COMPARISONS, Expr, against_zero, isolate, logic, name
-from claims.language.quantities import QUANTITIES
-from claims.language.statement import Statement
-from claims.language.vocabulary import MINIMISERS, NOISY, POSITIVE
+from claims.kernel.design import Design, times
+from claims.kernel.evaluate import TRUE, World
+from claims.kernel.instance import Instance
+from claims.kernel.numbers import ONE, ZERO, Undefined, approximate, bounds, inverse, sqrt
+from claims.kernel.quantities import QUANTITIES
+from claims.kernel.terms import COMPARISONS, Expr, against_zero, isolate, logic, name
+from claims.kernel.vocabulary import MINIMISERS, NOISY, POSITIVE
 from claims.search.edits import changed, normalised, rescaled, rounded, selected, with_arrays
 from claims.search.sizes import resized
 from claims.solve.floats import near, simplest
 from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
 
 MAX_ENUMERATED = 128  # rows times outcomes: a Rademacher law is enumerated, and each random sign doubles the work
 _OF_DESIGN = frozenset({"X", "kappa", "c_min", "c_max", *QUANTITIES})

@@ -5,11 +5,10 @@ from itertools import cycle, product
 
 from flint import fmpq
 
-from claims.certify.design import Design
-from claims.certify.evaluate import World
-from claims.certify.instance import Instance
-from claims.certify.numbers import ONE, ZERO
-from claims.language.statement import Statement
+from claims.kernel.design import Design
+from claims.kernel.evaluate import World
+from claims.kernel.instance import Instance
+from claims.kernel.numbers import ONE, ZERO
 from claims.search.edits import (
     arrays,
     changed,
@@ -26,6 +25,7 @@ from claims.search.edits import (
 )
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
 
 # Work is counted in entries of X, not in seconds, so that the result does not depend on the machine's load.
 BUDGET = 45_000

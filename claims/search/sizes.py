@@ -4,13 +4,13 @@ from functools import lru_cache
 from itertools import product
 from operator import sub
 
-from claims.certify.design import Design
-from claims.certify.evaluate import TRUE, World
-from claims.certify.instance import MAX_ROWS, Instance
-from claims.certify.numbers import ONE, ZERO
-from claims.language.expr import BINDERS, Expr, constant, name, number
-from claims.language.statement import Statement
+from claims.kernel.design import Design
+from claims.kernel.evaluate import TRUE, World
+from claims.kernel.instance import MAX_ROWS, Instance
+from claims.kernel.numbers import ONE, ZERO
+from claims.kernel.terms import BINDERS, Expr, constant, name, number
 from claims.search.edits import changed, selected
+from claims.syntax.statement import Statement
 
 Size = tuple[int, int, int]
 

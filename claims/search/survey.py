@@ -12,18 +12,18 @@ from random import Random
 import hypothesis
 from flint import fmpq
 
-from claims.certify.design import Design
-from claims.certify.evaluate import FALSE, World
-from claims.certify.instance import Instance
-from claims.certify.numbers import ONE, ZERO, Undefined, bounds
-from claims.language.statement import Statement
-from claims.language.vocabulary import MINIMISERS, POSITIVE
+from claims.kernel.design import Design
+from claims.kernel.evaluate import FALSE, World
+from claims.kernel.instance import Instance
+from claims.kernel.numbers import ONE, ZERO, Undefined, bounds
+from claims.kernel.vocabulary import MINIMISERS, POSITIVE
 from claims.search.margin import Case, examine
 from claims.search.settle import settle
 from claims.search.shrink import entries, size
 from claims.solve.floats import exact
 from claims.solve.lasso import Solver
 from claims.solve.stacked import propose_signs
+from claims.syntax.statement import Statement
 from strategies import Problem, batches
 
 CHUNK = 100  # problems that are generated, solved and forgotten together

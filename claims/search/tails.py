@@ -6,16 +6,16 @@ from random import Random
 
 from flint import fmpq
 
-from claims.certify.design import Design
-from claims.certify.evaluate import World
-from claims.certify.instance import Instance
-from claims.certify.numbers import ONE, ZERO
-from claims.language.statement import Statement
+from claims.kernel.design import Design
+from claims.kernel.evaluate import World
+from claims.kernel.instance import Instance
+from claims.kernel.numbers import ONE, ZERO
 from claims.search.edits import changed, in_other_units
 from claims.search.settle import settle
 from claims.search.survey import completed
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
 
 _UNITS = (ONE, ONE, ONE, fmpq(1, 100), fmpq(100))
 

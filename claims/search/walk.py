@@ -5,14 +5,14 @@ from random import Random
 
 from flint import fmpq
 
-from claims.certify.evaluate import World
-from claims.certify.instance import Instance
-from claims.certify.numbers import ONE, ZERO
-from claims.language.statement import Statement
+from claims.kernel.evaluate import World
+from claims.kernel.instance import Instance
+from claims.kernel.numbers import ONE, ZERO
 from claims.search.edits import arrays, changed, in_other_units, rescaled, rounded, selected, unsolved, with_arrays
 from claims.search.settle import settle
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
 
 MAX_ROWS, MAX_COLUMNS = 64, 8
 

@@ -1,1 +1,1 @@
-"""Proposes solutions and certificates. Nothing here is trusted: `claims.certify` checks all of it."""
+"""Proposes solutions and certificates. Nothing here is trusted: `claims.kernel` checks all of it."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from claims.certify.curvature import (
+from claims.kernel.curvature import (
     Certificate,
     cone_constant,
     diagonal,
@@ -17,9 +17,9 @@ from claims.certify.curvature import (
     patterns,
     semidefinite,
 )
-from claims.certify.design import Design, Vector, dot, norm1, times
-from claims.certify.lasso import BadCertificate
-from claims.certify.numbers import ONE, ZERO, approximate, bounds
+from claims.kernel.design import Design, Vector, dot, norm1, times
+from claims.kernel.lasso import BadCertificate
+from claims.kernel.numbers import ONE, ZERO, approximate, bounds
 from claims.solve.floats import Array, exact, near, on_grid, scaled_design
 from claims.solve.pivots import active_system, null_vector
 

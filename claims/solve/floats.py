@@ -9,8 +9,8 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from claims.certify.design import Design
-from claims.certify.numbers import ONE, ZERO
+from claims.kernel.design import Design
+from claims.kernel.numbers import ONE, ZERO
 
 Array: TypeAlias = NDArray[Any]
 

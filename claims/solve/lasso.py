@@ -7,12 +7,12 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from claims.certify.curvature import Certificate
-from claims.certify.design import Design, Vector
-from claims.certify.instance import rational, read_design, vector
-from claims.certify.lasso import BadCertificate, Solution, certify_solution
-from claims.certify.numbers import ZERO, Real, Undefined, bounds
-from claims.language.errors import BadInput
+from claims.kernel.curvature import Certificate
+from claims.kernel.design import Design, Vector
+from claims.kernel.errors import BadInput
+from claims.kernel.instance import rational, read_design, vector
+from claims.kernel.lasso import BadCertificate, Solution, certify_solution
+from claims.kernel.numbers import ZERO, Real, Undefined, bounds
 from claims.solve.curvature import propose_certificate
 from claims.solve.pivots import Signs, active_system, pivot, solution_set
 from claims.solve.stacked import propose_signs

@@ -5,9 +5,9 @@ from itertools import combinations, islice
 
 from flint import fmpq, fmpq_mat
 
-from claims.certify.design import Design, Vector, dot, times
-from claims.certify.lasso import correlations
-from claims.certify.numbers import ONE, ZERO
+from claims.kernel.design import Design, Vector, dot, times
+from claims.kernel.lasso import correlations
+from claims.kernel.numbers import ONE, ZERO
 
 MAX_BASES = 64
 

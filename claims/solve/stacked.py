@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from flint import fmpq
 
-from claims.certify.design import Design, Vector
-from claims.certify.numbers import approximate
+from claims.kernel.design import Design, Vector
+from claims.kernel.numbers import approximate
 from claims.solve.floats import scaled, scaled_design
 from claims.solve.pivots import Signs
 

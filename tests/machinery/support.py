@@ -5,8 +5,8 @@ from pathlib import Path
 from claims import lecture9
 from claims.audit.budget import Budget
 from claims.audit.single import evaluate
-from claims.language.source import collect
-from claims.language.statement import Statement
+from claims.audit.source import collect
+from claims.syntax.statement import Statement
 
 ROOT = Path(__file__).parent.parent.parent
 LECTURE = {entry.id: entry for entry in collect(vars(lecture9), "").entries}

@@ -10,7 +10,7 @@ import sys
 import pytest
 from support import ROOT, installed
 
-from claims.language.vocabulary import FUNCTIONS, WORDS
+from claims.kernel.vocabulary import FUNCTIONS, WORDS
 from claims.prove.facts import FACTS
 
 PAGES = {path.stem: path for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
@@ -48,7 +48,7 @@ def test_the_example_of_the_strategies_runs(tmp_path):
 
 def test_a_quantity_is_added_in_one_place(tmp_path):
     shutil.copytree(ROOT / "claims", tmp_path / "claims")
-    module, marker = tmp_path / "claims/language/quantities.py", "    for quantity in (\n"
+    module, marker = tmp_path / "claims/kernel/quantities.py", "    for quantity in (\n"
     module.write_text(module.read_text("utf-8").replace(marker, marker + blocks("vocabulary")[0][2] + ","), "utf-8")
     claims = ["norm2(X @ Delta)^2 <= n * trace * norm2(Delta)^2", "trace <= c_max"]
     script = f"from claims.cli import main; print([main(['check', f, '--examples=30']) for f in {claims}])"

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from support import ONE_BY_ONE, holds, statement
 
 from claims.audit.single import evaluate
-from claims.certify import curvature, laws
-from claims.certify.design import Design
-from claims.certify.lasso import BadCertificate
-from claims.certify.numbers import Undefined, bounds
-from claims.language.quantities import QUANTITIES
+from claims.kernel import curvature, laws
+from claims.kernel.design import Design
+from claims.kernel.lasso import BadCertificate
+from claims.kernel.numbers import Undefined, bounds
+from claims.kernel.quantities import QUANTITIES
 from claims.solve.curvature import propose_certificate
 from claims.solve.floats import exact
 from strategies import designs, rationals

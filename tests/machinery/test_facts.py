@@ -7,17 +7,17 @@ from flint import fmpq
 from hypothesis import given
 from support import statement
 
-from claims.certify.evaluate import FALSE, TRUE, World
-from claims.certify.numbers import bounds
-from claims.language.expr import name, number
-from claims.language.parse import parse
-from claims.language.statement import Statement
-from claims.language.text import text
+from claims.kernel.evaluate import FALSE, TRUE, World
+from claims.kernel.numbers import bounds
+from claims.kernel.terms import name, number
 from claims.prove import schemas
 from claims.prove.theory import patterns
 from claims.search.refute import search
 from claims.search.survey import Drawn, sample, survey
 from claims.solve.lasso import Solver
+from claims.syntax.parse import parse
+from claims.syntax.statement import Statement
+from claims.syntax.text import text
 from strategies import problems
 
 FREE = {"scalars": ("a", "b"), "vectors": ("u", "v", "p:n", "q:n")}

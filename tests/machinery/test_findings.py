@@ -9,8 +9,8 @@ from claims.audit.finding import finding
 from claims.audit.repair import repairs
 from claims.audit.scaling import mismatches
 from claims.audit.sharpen import sharpen
-from claims.certify.verify import failures
-from claims.language.parse import parse
+from claims.audit.verify import failures
+from claims.syntax.parse import parse
 
 FAST = ("kappa > 0", PENALTY)
 

@@ -5,9 +5,9 @@ from support import LECTURE, statement
 
 from claims import BadInput, Chain, Claim
 from claims.audit.slips import slips
-from claims.language.latex import latex
-from claims.language.parse import parse
-from claims.language.text import text
+from claims.syntax.latex import latex
+from claims.syntax.parse import parse
+from claims.syntax.text import text
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 from support import LECTURE
 
-from claims.certify.evaluate import TRUE
-from claims.language.expr import name
+from claims.kernel.evaluate import TRUE
+from claims.kernel.terms import name
 from claims.search.margin import examine
 from claims.search.survey import Drawn, solved_worlds
 from strategies import large_problem

@@ -6,8 +6,8 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claims.certify import numbers
-from claims.certify.numbers import Interval, Undefined, bounds, signs
+from claims.kernel import numbers
+from claims.kernel.numbers import Interval, Undefined, bounds, signs
 
 RATIONALS = st.builds(fmpq, st.integers(-50, 50), st.integers(1, 9))
 

@@ -10,10 +10,10 @@ from claims.audit import decide as deciding
 from claims.audit.decide import decide
 from claims.audit.finding import finding
 from claims.audit.mutate import mutants, outcome
-from claims.language.errors import InternalError
-from claims.language.statement import Statement
+from claims.kernel.errors import InternalError
 from claims.prove.proof import missing_conditions, prove
 from claims.search.survey import survey
+from claims.syntax.statement import Statement
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from support import LECTURE, PENALTY, SMALL, statement
 
 from claims.audit.budget import Budget
 from claims.audit.decide import decide
-from claims.certify.verify import objection
+from claims.audit.verify import objection
 from claims.search.refute import search
 from claims.search.survey import survey
 

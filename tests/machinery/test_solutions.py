@@ -12,9 +12,9 @@ from support import LECTURE, ROOT, holds, statement
 
 from claims import BadInput, certified_solution
 from claims.audit.single import evaluate
-from claims.certify.design import Design
-from claims.certify.lasso import BadCertificate, Solution, certify_solution
-from claims.certify.numbers import log, signs
+from claims.kernel.design import Design
+from claims.kernel.lasso import BadCertificate, Solution, certify_solution
+from claims.kernel.numbers import log, signs
 from claims.search.survey import Drawn, solved_worlds
 from claims.solve import stacked
 from claims.solve.floats import exact

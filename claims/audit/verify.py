@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from claims.certify.evaluate import FALSE, World
-from claims.certify.instance import rational, read_instance
-from claims.language.errors import BadInput
-from claims.language.statement import Statement
+from claims.kernel.errors import BadInput
+from claims.kernel.evaluate import FALSE, World
+from claims.kernel.instance import rational, read_instance
+from claims.syntax.statement import Statement
 
 
 def objection(statement: Statement, data: Any) -> str | None:

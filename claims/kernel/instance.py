@@ -11,13 +11,13 @@ from typing import Any
 
 from flint import fmpq
 
-from claims.certify.curvature import Certificate
-from claims.certify.design import Design, Vector, times
-from claims.certify.lasso import Solution
-from claims.certify.laws import LAWS
-from claims.language.errors import BadInput
-from claims.language.expr import BINDERS, Expr
-from claims.language.statement import Statement
+from claims.kernel.curvature import Certificate
+from claims.kernel.design import Design, Vector, times
+from claims.kernel.errors import BadInput
+from claims.kernel.lasso import Solution
+from claims.kernel.laws import LAWS
+from claims.kernel.terms import BINDERS, Expr
+from claims.syntax.statement import Statement
 
 MAX_ROWS, MAX_COLUMNS, MAX_DIGITS, MAX_BYTES = 500, 2000, 2000, 50_000_000
 MAX_TERMS = 300_000

@@ -7,12 +7,12 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
-from claims.language.errors import BadInput
-from claims.language.expr import Expr, Kind, conjuncts, isolate, name, number
-from claims.language.parse import Declared, parse
-from claims.language.spelling import respell
-from claims.language.text import text
-from claims.language.vocabulary import INSTANCE_KEYS, MINIMISERS, POSITIVE, RESERVED, depends_on_minimiser, noisy_names
+from claims.kernel.errors import BadInput
+from claims.kernel.terms import Expr, Kind, conjuncts, isolate, name, number
+from claims.kernel.vocabulary import INSTANCE_KEYS, MINIMISERS, POSITIVE, RESERVED, depends_on_minimiser, noisy_names
+from claims.syntax.parse import Declared, parse
+from claims.syntax.spelling import respell
+from claims.syntax.text import text
 
 LOSS_SCALE, PENALTY_SCALE = "1/(2*n)", "1"
 MAX_HYPOTHESES = 32

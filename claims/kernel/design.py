@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mat, nmod_mat
 
-from claims.certify.numbers import ZERO, Real
+from claims.kernel.numbers import ZERO, Real
 
 Vector: TypeAlias = Sequence[Real]
 

@@ -6,9 +6,9 @@ from itertools import product
 
 from flint import fmpq, fmpq_mat
 
-from claims.certify.design import Design, Vector, dot, norm1, times
-from claims.certify.lasso import BadCertificate
-from claims.certify.numbers import ONE, ZERO, Real, between
+from claims.kernel.design import Design, Vector, dot, norm1, times
+from claims.kernel.lasso import BadCertificate
+from claims.kernel.numbers import ONE, ZERO, Real, between
 
 
 @dataclass(frozen=True)

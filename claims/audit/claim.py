@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from types import FrameType
 from typing import TypedDict, Unpack
 
-from claims.language.errors import BadInput
-from claims.language.expr import COMPARISONS
-from claims.language.spelling import respell
-from claims.language.statement import Statement, require_bound_constant
+from claims.kernel.errors import BadInput
+from claims.kernel.terms import COMPARISONS
+from claims.syntax.spelling import respell
+from claims.syntax.statement import Statement, require_bound_constant
 
 VERDICTS = ("proved", "refuted", "unrefuted", "vacuous")
 REGISTER = "__claims__"

@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from claims.language.fact import Fact
+from claims.kernel.fact import Fact
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from fractions import Fraction
 
-from claims.language.expr import NORMS, Expr, Kind, binder, call, constant, logic, name
+from claims.kernel.terms import NORMS, Expr, Kind, binder, call, constant, logic, name
 
 MAX_EXPONENT = 64
 

@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from claims.language.expr import BINDERS, COMPARISONS, NORMS, Expr
-from claims.language.text import ATOM, PRECEDENCE
-from claims.language.vocabulary import WORDS
+from claims.kernel.terms import BINDERS, COMPARISONS, NORMS, Expr
+from claims.kernel.vocabulary import WORDS
+from claims.syntax.text import ATOM, PRECEDENCE
 
 _INFIX = {"<=": r"\le", "<": r"\lt", "==": "=", ">=": r"\ge", ">": r"\gt", "!=": r"\ne", "+": "+", "-": "-"}
 _SETS = {"S": "S", "Sc": "S^c"}

@@ -5,9 +5,9 @@ from operator import sub
 
 from flint import fmpq
 
-from claims.certify.design import Design, Vector, times
-from claims.certify.numbers import ZERO, Real, between, bounds
-from claims.language.errors import BadInput
+from claims.kernel.design import Design, Vector, times
+from claims.kernel.errors import BadInput
+from claims.kernel.numbers import ZERO, Real, between, bounds
 
 
 class BadCertificate(BadInput):

@@ -12,17 +12,17 @@ from typing import Any, Protocol
 
 from flint import fmpq
 
-from claims.certify import curvature, laws, numbers
-from claims.certify.curvature import Certificate
-from claims.certify.design import Design, Vector, dot, norm1, times
-from claims.certify.instance import Instance
-from claims.certify.lasso import BadCertificate, Solution, certify_solution
-from claims.certify.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
-from claims.language.expr import COMPARISONS, Expr, constant, name
-from claims.language.quantities import QUANTITIES
-from claims.language.statement import Statement
-from claims.language.text import text
-from claims.language.vocabulary import POSITIVE
+from claims.kernel import curvature, laws, numbers
+from claims.kernel.curvature import Certificate
+from claims.kernel.design import Design, Vector, dot, norm1, times
+from claims.kernel.instance import Instance
+from claims.kernel.lasso import BadCertificate, Solution, certify_solution
+from claims.kernel.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
+from claims.kernel.quantities import QUANTITIES
+from claims.kernel.terms import COMPARISONS, Expr, constant, name
+from claims.kernel.vocabulary import POSITIVE
+from claims.syntax.statement import Statement
+from claims.syntax.text import text
 
 
 class Truth(StrEnum):

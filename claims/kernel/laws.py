@@ -4,8 +4,8 @@ from itertools import count, product
 
 from flint import fmpq
 
-from claims.certify.design import Vector, dot
-from claims.certify.numbers import ONE, ZERO, Undefined
+from claims.kernel.design import Vector, dot
+from claims.kernel.numbers import ONE, ZERO, Undefined
 
 LAWS = {
     "rademacher": "each entry of eps takes either sign, independently and with equal probability",

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from claims.language.errors import BadInput
+from claims.kernel.errors import BadInput
 
 MAX_LENGTH = 2000
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from claims.language.expr import BINDERS, COMPARISONS, Expr
+from claims.kernel.terms import BINDERS, COMPARISONS, Expr
 
 PRECEDENCE = {
     **{"or": 1, "and": 2, "not": 3},

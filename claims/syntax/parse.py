@@ -8,11 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from claims.language.errors import BadInput
-from claims.language.expr import Expr, Kind, binder, call, logic, loop_depth, name, restrict, times_design
-from claims.language.kinds import KindError, apply, arithmetic, compare, describe, require
-from claims.language.spelling import Source, respell
-from claims.language.vocabulary import FUNCTIONS, RESERVED, WORDS
+from claims.kernel.errors import BadInput
+from claims.kernel.terms import Expr, Kind, binder, call, logic, loop_depth, name, restrict, times_design
+from claims.kernel.vocabulary import FUNCTIONS, RESERVED, WORDS
+from claims.syntax.kinds import KindError, apply, arithmetic, compare, describe, require
+from claims.syntax.spelling import Source, respell
 
 MAX_DEPTH = 60
 MAX_DIGITS = 60

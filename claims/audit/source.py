@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from claims.language.claim import REGISTER, Chain, Claim, Entry
-from claims.language.errors import BadInput
+from claims.audit.claim import REGISTER, Chain, Claim, Entry
+from claims.kernel.errors import BadInput
 
 
 @dataclass(frozen=True)

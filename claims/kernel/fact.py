@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from claims.language.expr import Kind
+from claims.kernel.terms import Kind
 
 PLACEHOLDERS: tuple[tuple[str, Kind], ...] = (
     *((label, "number") for label in ("a", "b", "mu")),

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from claims.language.expr import Expr, Kind
-from claims.language.quantities import QUANTITIES
+from claims.kernel.quantities import QUANTITIES
+from claims.kernel.terms import Expr, Kind
 
 
 @dataclass(frozen=True)

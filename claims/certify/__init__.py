@@ -1,1 +1,0 @@
-"""The trusted core: it evaluates formulas and checks certificates, in exact and interval arithmetic, with no solver."""

@@ -12,7 +12,8 @@ from claims.kernel.terms import logic
 from claims.prove.proof import Proof, contradicts_itself, missing_conditions, prove
 from claims.search.margin import examine
 from claims.search.refute import search, smallest
-from claims.search.survey import Tally, survey
+from claims.search.survey import survey
+from claims.search.tally import Tally
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 

@@ -17,7 +17,7 @@ from claims.kernel.errors import BadInput
 from claims.kernel.instance import read_instance
 from claims.kernel.vocabulary import MINIMISERS
 from claims.prove.proof import prove
-from claims.search.survey import Tally
+from claims.search.tally import Tally
 from claims.solve.floats import exact
 from claims.syntax.statement import Statement
 

@@ -8,13 +8,15 @@ import numpy as np
 
 from claims.kernel.evaluate import FALSE, World
 from claims.kernel.instance import Instance
+from claims.kernel.terms import logic
 from claims.search.edits import changed
 from claims.search.evolve import evolve, families
-from claims.search.margin import event_slope, examine, margin
+from claims.search.margin import Case, event_slope, examine, margin
 from claims.search.settle import settle
 from claims.search.shrink import BUDGET, entries, shrink, size
-from claims.search.survey import Tally
+from claims.search.small import small_worlds
 from claims.search.tails import tails
+from claims.search.tally import Tally
 from claims.search.walk import walk
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
@@ -62,6 +64,33 @@ def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None
             break
     tally.counterexamples, tally.closest = tally.counterexamples or found.counterexamples, found.closest
     tally.counts["searched"] += found.counts["valid"]
+
+
+def refute(statement: Statement, seed: int = 0, rounds: float = 3, tally: Tally | None = None) -> Tally:
+    """Stop at the first counterexample. With no tally to go on from, the tiny problems come first."""
+    if tally is None:
+        tally = Tally()
+        for world in small_worlds(statement.setting, seed):
+            tally.add(examine(statement, world))
+            if tally.counterexamples:
+                break
+    search(statement, tally, seed, rounds)
+    return tally
+
+
+def witness(statement: Statement, seed: int = 0, rounds: float = 1) -> Case | None:
+    """A small case that meets the hypotheses and on which the conclusion is defined. None shows nothing."""
+    found = Tally()
+    for world in small_worlds(statement.setting, seed):
+        if (case := examine(statement, world)).valid:
+            return case
+        found.add(case)
+    # Any decided case refutes "the conclusion and its negation", so the search for counterexamples finds one.
+    absurd = statement.concluding(logic("and", statement.conclusion, logic("not", statement.conclusion)))
+    search(absurd, found, seed, rounds)
+    instances = found.counterexamples or [instance for _, instance in found.closest]
+    cases = (examine(statement, World(statement, changed(instance), Solver())) for instance in instances)
+    return next((case for case in cases if case.valid), None)
 
 
 def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:

@@ -1,25 +1,24 @@
 """Runs statements on Hypothesis-generated problems with cvxpy-proposed solutions, and counts what happens."""
 
 import gc
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import cycle, islice
+from itertools import islice
 from random import Random
 
 import hypothesis
-from flint import fmpq
 
 from claims.kernel.design import Design
-from claims.kernel.evaluate import FALSE, World
+from claims.kernel.evaluate import World
 from claims.kernel.instance import Instance
-from claims.kernel.numbers import ONE, ZERO, Undefined, bounds
-from claims.kernel.vocabulary import MINIMISERS, POSITIVE
-from claims.search.margin import Case, examine
+from claims.kernel.numbers import Undefined, bounds
+from claims.kernel.vocabulary import MINIMISERS
+from claims.search.margin import examine
 from claims.search.settle import settle
-from claims.search.shrink import entries, size
+from claims.search.small import completed
+from claims.search.tally import Tally
 from claims.solve.floats import exact
 from claims.solve.lasso import Solver
 from claims.solve.stacked import propose_signs
@@ -28,46 +27,10 @@ from strategies import Problem, batches
 
 CHUNK = 100  # problems that are generated, solved and forgotten together
 REMEMBERED = 3  # the first chunks are kept for the next statement with the same hypotheses
-KEPT = 4  # instances that a tally keeps as starting points
 RANDOM_SHARE = 4  # a claim with prob enumerates a law on each problem, so it gets one problem in this many
 
 _BATCH = 10
 _BATCHES = batches(_BATCH, factor=(2, 1, 0))  # 0 leaves lam free, since a claim need not assume anything of it
-_SPARE = [fmpq(x) for x in ("1", "2", "1/2", "3", "1/4", "1/10", "5")]
-
-
-Regime = tuple[tuple[str, str], ...]
-
-
-@dataclass
-class Tally:
-    counts: Counter[str] = field(default_factory=Counter)
-    combinations: Counter[tuple[Regime, bool]] = field(default_factory=Counter)  # of regime, and whether d > n
-    counterexamples: list[Instance] = field(default_factory=list)  # the smallest
-    closest: list[tuple[float, Instance]] = field(default_factory=list)  # valid cases that held or were undecided
-    invalid: list[Instance] = field(default_factory=list)  # where to start if no case is valid
-
-    def add(self, case: Case, regime: Regime = ()) -> None:
-        self.counts[case.truth or "excluded"] += 1
-        if not case.valid:
-            self.invalid += [case.world.instance] * (len(self.invalid) < KEPT)
-            return
-        self.counts["valid"] += 1
-        self.combinations[regime, case.world.design.d > case.world.design.n] += 1
-        if case.truth is FALSE:
-            kept = self.counterexamples
-            if len(kept) < KEPT or entries(case.world.instance) < entries(kept[-1]):
-                self.counterexamples = sorted([*kept, case.world.evidence()], key=size)[:KEPT]
-        elif len(self.closest) < KEPT or case.margin > self.closest[-1][0]:
-            self.closest = sorted([*self.closest, (case.margin, case.world.evidence())], key=lambda c: -c[0])[:KEPT]
-
-    def regimes(self) -> dict[str, dict[str, int]]:
-        """The valid cases by kind of design, parameter, noise and penalty, and by shape."""
-        found: dict[str, Counter[str]] = {}
-        for (regime, wide), count in self.combinations.items():
-            for part, kind in (*regime, ("shape", "d > n" if wide else "d <= n")):
-                found.setdefault(part, Counter())[kind] += count
-        return {part: dict(sorted(kinds.items())) for part, kinds in found.items()}
 
 
 @dataclass(frozen=True)
@@ -103,26 +66,6 @@ def _draw(seed: int, chunk: int, count: int) -> list[Drawn]:
 
     collect()
     return list(map(Drawn.of, islice(drawn, count)))
-
-
-def completed(setting: Statement, instance: Instance, random: Random) -> Instance:
-    """The instance with exactly the free scalars and vectors of the setting."""
-    design = instance.design
-
-    def spare(signed: bool) -> fmpq:
-        return random.choice(_SPARE) * (random.choice((ONE, -ONE, ZERO, ONE)) if signed else ONE)
-
-    free = (label for label in setting.free_scalars if label not in setting.definitions)
-    scalars = {label: instance.scalars.get(label) or spare(label not in POSITIVE) for label in free}
-    vectors = {}
-    for label, kind in setting.free_vectors:
-        around = instance.theta_star if kind == "d" and random.random() < 0.3 else [ZERO]
-        vectors[label] = [x + spare(True) for x in islice(cycle(around), design.d if kind == "d" else design.n)]
-    if setting.zero_penalty:
-        scalars["lam"] = ZERO
-    law = "spike" if setting.probabilistic and (design.n > 4 or random.random() < 0.3) else "rademacher"
-    j = random.randrange(design.d) if "j" in setting.names else 0
-    return Instance(design, instance.theta_star, instance.eps, scalars, vectors, j, law)
 
 
 def solved_worlds(setting: Statement, drawn: Iterable[Drawn], random: Random) -> list[World]:

@@ -12,7 +12,7 @@ from claims.kernel.instance import Instance
 from claims.kernel.numbers import ONE, ZERO
 from claims.search.edits import changed, in_other_units
 from claims.search.settle import settle
-from claims.search.survey import completed
+from claims.search.small import completed
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement

@@ -1,0 +1,44 @@
+"""What a search has seen of one statement."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from claims.kernel.evaluate import FALSE
+from claims.kernel.instance import Instance
+from claims.search.margin import Case
+from claims.search.shrink import entries, size
+
+KEPT = 4  # instances that a tally keeps as starting points
+
+Regime = tuple[tuple[str, str], ...]
+
+
+@dataclass
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)
+    combinations: Counter[tuple[Regime, bool]] = field(default_factory=Counter)  # of regime, and whether d > n
+    counterexamples: list[Instance] = field(default_factory=list)  # the smallest
+    closest: list[tuple[float, Instance]] = field(default_factory=list)  # valid cases that held or were undecided
+    invalid: list[Instance] = field(default_factory=list)  # where to start if no case is valid
+
+    def add(self, case: Case, regime: Regime = ()) -> None:
+        self.counts[case.truth or "excluded"] += 1
+        if not case.valid:
+            self.invalid += [case.world.instance] * (len(self.invalid) < KEPT)
+            return
+        self.counts["valid"] += 1
+        self.combinations[regime, case.world.design.d > case.world.design.n] += 1
+        if case.truth is FALSE:
+            kept = self.counterexamples
+            if len(kept) < KEPT or entries(case.world.instance) < entries(kept[-1]):
+                self.counterexamples = sorted([*kept, case.world.evidence()], key=size)[:KEPT]
+        elif len(self.closest) < KEPT or case.margin > self.closest[-1][0]:
+            self.closest = sorted([*self.closest, (case.margin, case.world.evidence())], key=lambda c: -c[0])[:KEPT]
+
+    def regimes(self) -> dict[str, dict[str, int]]:
+        """The valid cases by kind of design, parameter, noise and penalty, and by shape."""
+        found: dict[str, Counter[str]] = {}
+        for (regime, wide), count in self.combinations.items():
+            for part, kind in (*regime, ("shape", "d > n" if wide else "d <= n")):
+                found.setdefault(part, Counter())[kind] += count
+        return {part: dict(sorted(kinds.items())) for part, kinds in found.items()}

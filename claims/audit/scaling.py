@@ -15,17 +15,19 @@ class _Mixed(Exception):
 
 def _degree(expr: Expr, axis: int, known: dict[str, Fraction]) -> Fraction:
     op = expr.op
-    if op in _UNITLESS or expr.kind in ("column", "row"):
+    if op in _UNITLESS or expr.kind in ("column", "row", "set"):
         return Fraction(0)
     if op == "name":
         if expr.label not in known:
             raise _Mixed
         return known[expr.label]
     parts = [_degree(arg, axis, known) for arg in expr.args]
-    if op in ("*", "dot", "at", "/"):
+    if op in ("*", "dot", "at", "/", "@", "column"):
         return parts[0] - parts[1] if op == "/" else parts[0] + parts[1]
-    if op in ("X@", "X.T@", "column", "re", "compat"):
-        return parts[0] + (axis == 0) * (2 if op in ("re", "compat") else 1)
+    if op in ("re", "compat"):
+        return Fraction(2 * (axis == 0))
+    if op == "on" or op.endswith(" over"):
+        return parts[op != "on"]
     if op == "sqrt" or (op == "**" and constant(expr.args[1]) is not None):
         return parts[0] * (constant(expr.args[-1]) or 0 if op == "**" else Fraction(1, 2))
     degrees = {part for part, arg in zip(parts, expr.args, strict=True) if constant(arg) != 0}

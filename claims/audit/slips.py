@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import floor
 
-from claims.kernel.terms import NORMS, Expr, call, constant, name, number, restrict, sides
+from claims.kernel.terms import BINDERS, NORMS, Expr, S, call, constant, name, number, restrict, sides
 from claims.syntax.text import text
 
 _ALIKE = (
@@ -46,7 +46,7 @@ def _here(expr: Expr, parent: Expr | None) -> Iterator[tuple[str, Expr]]:
         group = next((group for group in _ALIKE if expr.label in group), ())
         yield from _changed("symbol", expr, *(name(other, expr.kind) for other in group))
     if op == "on":
-        yield from _changed("symbol", expr, restrict(args[0], "S"), restrict(args[0], "Sc"))
+        yield from _changed("symbol", expr, restrict(args[0], S), restrict(args[0], ~S))
     if op in _RELAXED:
         yield f"allow equality: {_RELAXED[op]} for {op}", Expr(_RELAXED[op], "statement", args)
     if parent and (pair := sides(parent)) and expr is pair[1] and "prob" not in expr.ops:
@@ -66,6 +66,6 @@ def slips(expr: Expr, parent: Expr | None = None) -> Iterator[tuple[str, Expr]]:
     """Each expression that is one edit away, with a description of the edit."""
     yield from _here(expr, parent)
     for k, arg in enumerate(expr.args):
-        if not (expr.op == "**" and k == 1 and constant(arg) is not None):
+        if not (expr.op == "**" and k == 1 and constant(arg) is not None) and (expr.op not in BINDERS or k == 1):
             for description, new in slips(arg, expr):
                 yield description, expr.with_args(*expr.args[:k], new, *expr.args[k + 1 :])

@@ -19,7 +19,7 @@ from claims.kernel.instance import Instance
 from claims.kernel.lasso import BadCertificate, Solution, certify_solution
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
 from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import COMPARISONS, Expr, constant, name
+from claims.kernel.terms import COMPARISONS, Expr, S, X, constant, name
 from claims.kernel.vocabulary import POSITIVE
 from claims.syntax.statement import Statement
 from claims.syntax.text import text
@@ -198,9 +198,8 @@ class World:
         return values[expr]
 
     def bodies(self, binder: Expr) -> list[Expr]:
-        indices: Iterable[int] = range(self.design.n if binder.domain == "n" else self.design.d)
-        if binder.domain in ("S", "Sc"):
-            indices = [j for j in indices if (j in self.S) == (binder.domain == "S")]
+        domain = self.value(binder.domain)
+        indices = sorted(domain) if binder.domain.kind == "set" else range(int(domain))
         return [_body(binder, index) for index in indices]
 
     def _special(self, expr: Expr) -> Any:
@@ -214,14 +213,15 @@ class World:
                 return int(expr.label)
             case "**":
                 return self._power(*args)
-            case "X@" | "X.T@":
-                return times(self.design.matrix if op == "X@" else self.design.transpose, self.value(args[0]))
+            case "@" if args[0] in (X, X.T) and expr.kind in ("d", "n"):
+                return times(self.design.matrix if args[0] is X else self.design.transpose, self.value(args[1]))
+            case "~":
+                return frozenset(range(self.design.d)) - self.value(args[0])
             case "on":
-                pairs = zip(self.value(args[0]), self.instance.theta_star, strict=True)
-                return [x if bool(star) == (expr.label == "S") else ZERO for x, star in pairs]
-            case "column":
-                return self.design.columns[self.value(args[0])]
-            case "re" | "compat":
+                return [x if j in self.value(args[1]) else ZERO for j, x in enumerate(self.value(args[0]))]
+            case "column" if args[0] is X:
+                return self.design.columns[self.value(args[1])]
+            case "re" | "compat" if args[1] is S:
                 return self._curvature(text(expr), op, self.value(args[0]))
             case "prob":
                 return self._probability(args[0])
@@ -242,6 +242,8 @@ class World:
         match label:
             case "n" | "d" | "s":
                 return fmpq(len(self.S) if label == "s" else getattr(design, label))
+            case "S":
+                return frozenset(self.S)
             case "j":
                 return instance.j
             case "theta_star" | "eps":

@@ -129,7 +129,7 @@ def _noise(data: dict[str, Any], design: Design, theta_star: Vector) -> tuple[fm
 
 
 def _terms(expr: Expr, n: int, d: int) -> int:
-    own = 1 if expr.op not in BINDERS else n if expr.domain == "n" else d
+    own = 1 if expr.op not in BINDERS else n if expr.domain.label == "n" else d
     return own * max((_terms(arg, n, d) for arg in expr.args), default=1)
 
 

@@ -1,21 +1,27 @@
-"""The expression tree that is evaluated, proved, edited and typeset."""
+"""The terms that are evaluated, proved, edited and typeset: numbers, vectors, matrices, index sets and statements."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import Literal
+from itertools import chain, count
+from typing import Literal, cast
 from weakref import WeakValueDictionary
 
-# "d" and "n" are vectors of that length; "column" and "row" are their indices.
-Kind = Literal["number", "d", "n", "column", "row", "statement"]
+# "d" and "n" are vectors of that length, and "column" and "row" their indices. A matrix is named by its rows, then its
+# columns. A "set" is a set of columns.
+Kind = Literal["number", "d", "n", "dd", "nd", "dn", "nn", "set", "column", "row", "statement"]
+VECTORS: tuple[Kind, ...] = ("d", "n")
+MATRICES: tuple[Kind, ...] = ("dd", "nd", "dn", "nn")
+INDICES: tuple[Kind, ...] = ("column", "row")
 
 # Each comparison, with the signs of left - right that make it true.
 COMPARISONS = {"<=": {-1, 0}, "<": {-1}, "==": {0}, ">=": {0, 1}, ">": {1}, "!=": {-1, 1}}
-# A binder has one argument, and the label "<index> in <domain>".
-BINDERS = ("sum over", "max over", "min over", "all", "any")
+# A binder's arguments are its domain and its body, and its label is the name of its index.
+BINDERS = ("sum over", "max over", "min over", "all", "any", "where")
 NORMS = ("norm0", "norm1", "norm2", "norminf")
+OVER_NOISE = ("prob", "expectation")
 
 _INTERNED: WeakValueDictionary[tuple[object, ...], Expr] = WeakValueDictionary()
 
@@ -23,13 +29,15 @@ _INTERNED: WeakValueDictionary[tuple[object, ...], Expr] = WeakValueDictionary()
 class Expr:
     """An immutable node. Equal trees are one object, so `is` compares them and claims share their common terms."""
 
-    __slots__ = ("__weakref__", "args", "kind", "label", "names", "op", "ops")
+    __slots__ = ("__weakref__", "args", "depth", "kind", "label", "names", "op", "ops", "size")
     op: str
     kind: Kind
     args: tuple[Expr, ...]
     label: str
-    names: frozenset[str]  # the free names below this node
+    names: frozenset[str]  # the free names at and below this node
     ops: frozenset[str]  # the operations at and below it
+    size: int  # the nodes of its tree
+    depth: int
 
     def __new__(cls, op: str, kind: Kind, args: tuple[Expr, ...] = (), label: str = "") -> Expr:
         key = (op, kind, args, label)
@@ -38,31 +46,41 @@ class Expr:
             self = _INTERNED[key] = super().__new__(cls)
             self.op, self.kind, self.args, self.label = key
             self.ops = frozenset({op}).union(*(arg.ops for arg in args))
-            self.names = frozenset().union(*(arg.names for arg in args))
-            if op in ("name", "on"):
-                self.names |= {label}
-            elif op in ("X@", "X.T@", "column"):
-                self.names |= {"X"}
+            self.size = 1 + sum(arg.size for arg in args)
+            self.depth = 1 + max((arg.depth for arg in args), default=0)
+            if op == "name":
+                self.names = frozenset({label})
             elif op in BINDERS:
-                self.names = self.names - {self.index.label} | {self.domain}
+                self.names = self.domain.names | (self.body.names - {label})
+            else:
+                self.names = frozenset().union(*(arg.names for arg in args))
         return self
 
     def __reduce__(self) -> tuple[type[Expr], tuple[object, ...]]:
         return Expr, (self.op, self.kind, self.args, self.label)
 
+    def __repr__(self) -> str:
+        if not self.args:
+            return self.label or self.op
+        return f"({' '.join(filter(None, [self.op, self.label, *map(repr, self.args)]))})"
+
     @property
-    def domain(self) -> str:
-        """What a binder ranges over: "d", "n", "S" or "Sc"."""
-        return self.label.partition(" in ")[2]
+    def domain(self) -> Expr:
+        """What a binder ranges over: a set, or the name d or n for every column or row."""
+        return self.args[0]
+
+    @property
+    def body(self) -> Expr:
+        return self.args[1]
 
     @property
     def index(self) -> Expr:
         """The index that a binder binds."""
-        return name(self.label.partition(" in ")[0], "row" if self.domain == "n" else "column")
+        return index_over(self.domain, self.label)
 
     def body_at(self, index: Expr) -> Expr:
         """A binder's body at one index."""
-        return self.args[0].replace({self.index: index})
+        return self.body.replace({self.index: index})
 
     def with_args(self, *args: Expr) -> Expr:
         return Expr(self.op, self.kind, args, self.label)
@@ -75,12 +93,20 @@ class Expr:
                 yield from arg.walk(stop)
 
     def replace(self, table: Mapping[Expr, Expr]) -> Expr:
-        """Substitute whole subtrees at once. A binder hides its own index from the table."""
+        """Substitute whole subtrees at once. No bound index is replaced, and none captures a name that comes in."""
         if self in table:
             return table[self]
-        if self.op in BINDERS and self.index in table:
-            table = {old: new for old, new in table.items() if old is not self.index}
-        return self.with_args(*(arg.replace(table) for arg in self.args)) if self.args else self
+        if self.op not in BINDERS:
+            return self.with_args(*[arg.replace(table) for arg in self.args]) if self.args else self
+        visible = self.body.names - {self.label}
+        inside = {old: new for old, new in table.items() if old.names <= visible}
+        incoming = frozenset().union(*(new.names for new in inside.values()))
+        label = self.label
+        if label in incoming:
+            label = fresh(incoming | self.body.names)
+            inside[self.index] = name(label, self.index.kind)
+        domain = self.domain.replace(table) if self.domain.kind == "set" else self.domain
+        return Expr(self.op, self.kind, (domain, self.body.replace(inside)), label)
 
     def _combine(self, op: str, other: Expr) -> Expr:
         return Expr(op, other.kind if self.kind == "number" else self.kind, (self, other))
@@ -103,10 +129,50 @@ class Expr:
     def __neg__(self) -> Expr:
         return Expr("neg", self.kind, (self,))
 
+    def __invert__(self) -> Expr:
+        return Expr("~", "set", (self,))
+
+    def __or__(self, other: Expr) -> Expr:
+        return self._combine("|", other)
+
+    def __and__(self, other: Expr) -> Expr:
+        return self._combine("&", other)
+
+    def __matmul__(self, other: Expr) -> Expr:
+        """A matrix times a vector or a matrix. A product that ends in a vector is nested to the right."""
+        if other.kind in VECTORS:
+            if self.op == "@":
+                return self.args[0] @ (self.args[1] @ other)
+            if self.op in ("neg", "*", "/"):
+                factors = (arg if arg.kind == "number" else arg @ other for arg in self.args)
+                return Expr(self.op, cast(Kind, self.kind[0]), tuple(factors))
+        return Expr("@", cast(Kind, self.kind[0] + other.kind[1:]), (self, other))
+
+    @property
+    def T(self) -> Expr:
+        return Expr("T", cast(Kind, self.kind[::-1]), (self,))
+
 
 @lru_cache(maxsize=4096)
 def name(label: str, kind: Kind = "number") -> Expr:
     return Expr("name", kind, (), label)
+
+
+X, S = name("X", "nd"), name("S", "set")
+
+
+def fresh(taken: Collection[str]) -> str:
+    """A name for an index that is not among `taken`."""
+    return next(label for label in chain("ikl", (f"i{k}" for k in count(1))) if label not in taken)
+
+
+def index_over(domain: Expr, label: str) -> Expr:
+    return name(label, "row" if domain is name("n") else "column")
+
+
+def position(k: int, kind: Kind = "column") -> Expr:
+    """The k-th column or row of an instance, from 0. Only evaluators make these."""
+    return Expr("index", kind, (), str(k))
 
 
 def number(value: Fraction | int) -> Expr:
@@ -126,17 +192,12 @@ def logic(op: str, *args: Expr) -> Expr:
     return Expr(op, "statement", args)
 
 
-def restrict(vector: Expr, indices: str) -> Expr:
-    return Expr("on", "d", (vector,), indices)
+def restrict(vector: Expr, columns: Expr) -> Expr:
+    return Expr("on", "d", (vector, columns))
 
 
-def times_design(vector: Expr) -> Expr:
-    """X @ v or X.T @ v, whichever fits the vector's length."""
-    return Expr("X@", "n", (vector,)) if vector.kind == "d" else Expr("X.T@", "d", (vector,))
-
-
-def binder(op: str, index: str, domain: str, body: Expr) -> Expr:
-    return Expr(op, body.kind, (body,), f"{index} in {domain}")
+def binder(op: str, index: str, domain: Expr, body: Expr) -> Expr:
+    return Expr(op, "set" if op == "where" else body.kind, (domain, body), index)
 
 
 def constant(expr: Expr) -> Fraction | None:
@@ -156,7 +217,13 @@ def constant(expr: Expr) -> Fraction | None:
 
 
 def loop_depth(expr: Expr) -> int:
-    return (expr.op in BINDERS) + max(map(loop_depth, expr.args), default=0)
+    """How deep the loops nest that must run again for each index of an outer one."""
+    return max((1 + _depending(loop) for loop in expr.walk() if loop.op in BINDERS), default=0)
+
+
+def _depending(loop: Expr) -> int:
+    inner = (node for node in loop.body.walk() if node.op in BINDERS and loop.label in node.names)
+    return max((1 + _depending(node) for node in inner), default=0)
 
 
 def against_zero(statement: Expr) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import Expr, Kind
+from claims.kernel.terms import OVER_NOISE, Expr, Kind, X
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Word:
 _PARAMETER = (-1, 1)
 
 WORDS = {
+    "X": Word("nd", "X", (1, 0)),
+    "S": Word("set", "S", (0, 0)),
     "Y": Word("n", "Y", (0, 1)),
     "eps": Word("n", r"\epsilon", (0, 1)),
     "theta_star": Word("d", r"\theta^\ast", _PARAMETER),
@@ -37,11 +39,16 @@ WORDS = {
     "sigma": Word("number", r"\sigma", (0, 1)),
 } | {quantity.name: Word("number", quantity.latex, (quantity.degree, 0)) for quantity in QUANTITIES.values()}
 
-FUNCTIONS = (
+_CORE = (
     *("norm0", "norm1", "norm2", "norminf", "dot", "sqrt", "log", "exp", "abs", "sign", "min", "max", "sum"),
     *("re", "compat", "prob", "all", "any", "some"),
 )
-RESERVED = frozenset({*WORDS, *FUNCTIONS, "X", "S", "Sc", "range"})
+FUNCTIONS = (
+    *_CORE,
+    *("supp", "where", "len", "ones", "eye", "inv", "pinv", "rank", "trace", "eigmin", "eigmax"),
+    *("opnorm1", "opnorm2", "opnorminf", "expectation", "argmin", "lasso"),
+)
+RESERVED = frozenset({*WORDS, *_CORE, "Sc", "range"})  # a user's own name may hide any other
 INSTANCE_KEYS = ("law", "outcomes", "witnesses", "certificates")  # a free name is stored beside these
 
 POSITIVE = ("sigma", "delta", "C", "t", "lam")
@@ -49,9 +56,9 @@ MINIMISERS = frozenset({"theta_hat", "theta_alt", "Delta"})
 NOISY = MINIMISERS | {"eps", "Y"}
 
 
-def noisy_names(expr: Expr) -> set[str]:
-    """The names outside any `prob` that depend on the noise."""
-    return {node.label for node in expr.walk(("prob",)) if node.op == "name" and node.label in NOISY}
+def noisy_names(expr: Expr, noisy: frozenset[str] = NOISY) -> set[str]:
+    """The names outside any `prob` and `expectation` that depend on the noise."""
+    return {node.label for node in expr.walk(OVER_NOISE) if node.op == "name" and node.label in noisy}
 
 
 def depends_on_minimiser(expr: Expr, penalised: bool) -> bool:
@@ -64,8 +71,8 @@ def depends_on_minimiser(expr: Expr, penalised: bool) -> bool:
 
     if expr.op == "prob" or not expr.names & MINIMISERS:
         return False
-    if expr.op == "X@":
-        return beyond_fit(expr.args[0])
+    if expr.op == "@" and expr.args[0] is X:
+        return beyond_fit(expr.args[1])
     if penalised and expr.op == "norm1" and expr.args[0].label in ("theta_hat", "theta_alt"):
         return False
     return expr.op == "name" or any(depends_on_minimiser(arg, penalised) for arg in expr.args)

@@ -48,7 +48,7 @@ def _width(expr: Expr) -> int:
     widths = list(map(_width, expr.args))
     if expr.op in ("/", "**"):
         return max(widths) if expr.op == "/" else widths[0]
-    return sum(widths) + {"*": 0, "name": 1, "number": 1, "on": 0, "X@": 1}.get(expr.op, 2)
+    return sum(widths) + {"*": 0, "name": 1, "number": 1, "on": -1, "@": 0}.get(expr.op, 2)
 
 
 def excerpts(printed: Expr, corrected: Expr) -> tuple[Expr, Expr]:

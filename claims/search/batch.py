@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import COMPARISONS, Expr, against_zero, loop_depth, name
+from claims.kernel.terms import COMPARISONS, Expr, X, against_zero, loop_depth, name
 from claims.solve.floats import Array
 from claims.syntax.statement import Statement
 
@@ -107,7 +107,7 @@ class Batch:
         return self.values[expr]
 
     def _over(self, binder: Expr, evaluate: Callable[[Expr], Any]) -> tuple[Array, Array]:
-        inside = self.support == (binder.domain == "S") if binder.domain != "d" else np.ones_like(self.support)
+        inside = self.value(binder.domain) if binder.domain.kind == "set" else np.ones_like(self.support)
         terms = [evaluate(binder.body_at(Expr("index", "column", (), str(k)))) for k in range(len(inside))]
         return np.array(np.broadcast_arrays(*terms, inside[0])[:-1]), inside
 
@@ -120,21 +120,23 @@ class Batch:
             if op == "sum over":
                 return np.where(inside, terms * self.weights["d"], 0).sum(0)
             return (np.fmax if op == "max over" else np.fmin).reduce(np.where(inside, terms, np.nan))
+        if op == "@":
+            forward = expr.args[0] is X
+            pattern, matrix = ("ikb,kb->ib", self.forward) if forward else ("ikb,ib->kb", self.backward)
+            return np.einsum(pattern, matrix, self.value(expr.args[1]))
+        if op == "column":
+            return self.forward[:, self.value(expr.args[1])]
         args = [self.value(arg) for arg in expr.args]
         if op in _ELEMENTWISE:
             return _ELEMENTWISE[op](*args)
         v, weights = args[0], self.weights.get(expr.args[0].kind)
         match op:
-            case "X@":
-                return np.einsum("ikb,kb->ib", self.forward, v)
-            case "X.T@":
-                return np.einsum("ikb,ib->kb", self.backward, v)
+            case "~":
+                return ~v
             case "on":
-                return v * (self.support == (expr.label == "S"))
+                return v * args[1]
             case "at":
                 return v[args[1]]
-            case "column":
-                return self.forward[:, v]
             case "norminf":
                 return np.abs(v).max(0)
             case "re" | "compat":
@@ -151,6 +153,8 @@ class Batch:
                 return self.weights[label].sum(0)
             case "s":
                 return (self.weights["d"] * self.support).sum(0)
+            case "S":
+                return self.support
             case "rank":
                 return self._named("d")
             case "j":

@@ -129,7 +129,7 @@ def _quieter(world: World, solved: bool) -> Iterator[Instance]:
 
 def _vector_moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
     """Give a vector the value that an equality asks for, or draw it towards the support, as a cone asks."""
-    if hypothesis.op == "all" and (body := hypothesis.args[0]).op == "==" and {a.op for a in body.args} == {"at"}:
+    if hypothesis.op == "all" and (body := hypothesis.body).op == "==" and {a.op for a in body.args} == {"at"}:
         pair = [side.args[0] for side in body.args]
         for target, value in (pair, pair[::-1]):
             if target.label in (*world.instance.vectors, "eps") and hypothesis.index.label not in value.names:

@@ -1,19 +1,22 @@
-"""An expression as LaTeX that GitHub renders, in a table too: no bar, angle bracket or asterisk appears in it."""
+"""A term as LaTeX that GitHub renders, in a table too: no bar, angle bracket or asterisk appears in it."""
 
 import re
-from itertools import pairwise
+from collections.abc import Mapping
 
-from claims.kernel.terms import BINDERS, COMPARISONS, NORMS, Expr
+from claims.kernel.operations import operation
+from claims.kernel.terms import BINDERS, COMPARISONS, NORMS, VECTORS, Expr
 from claims.kernel.vocabulary import WORDS
-from claims.syntax.text import ATOM, PRECEDENCE
+from claims.syntax.kinds import EVERY, UNSIZED
+from claims.syntax.spelling import GREEK
+from claims.syntax.sugar import sweetened
+from claims.syntax.text import ATOM, PRECEDENCE, chained
 
-_INFIX = {"<=": r"\le", "<": r"\lt", "==": "=", ">=": r"\ge", ">": r"\gt", "!=": r"\ne", "+": "+", "-": "-"}
-_SETS = {"S": "S", "Sc": "S^c"}
-_GREEK = {"alpha", "beta", "gamma", "eta", "mu", "nu", "phi", "rho", "tau", "theta", "xi", "zeta", "omega"}
-_CALLS = {"prob": r"\mathbb P", "re": r"\kappa", "compat": r"\phi^2", "sign": r"\mathrm{sign}"}
-_REDUCERS = {"sum over": r"\sum", "max over": r"\max", "min over": r"\min"}
+_SUM, _PRODUCT = PRECEDENCE["+"], PRECEDENCE["*"]
+_INCLUSIONS = {"<=": r"\subseteq", "<": r"\subsetneq"}
+_REDUCERS = ("sum over", "max over", "min over")
 # A fraction bar groups by itself, and a sum or maximum reaches as far right as a product does.
-_LEVELS = PRECEDENCE | {"/": 7, "all": 0, "any": 0, "some": 0, "neg": 5} | dict.fromkeys(_REDUCERS, 5)
+_LEVELS = PRECEDENCE | {"/": _PRODUCT + 1, "all": 0, "any": 0, "some": 0} | dict.fromkeys(("neg", *_REDUCERS), _SUM)
+_ACCENTS = {"hat": r"\hat", "tilde": r"\tilde", "bar": r"\bar"}
 
 
 def _group(source: str) -> str:
@@ -22,95 +25,153 @@ def _group(source: str) -> str:
 
 
 def _operand(expr: Expr, at_least: int) -> str:
-    return latex(expr) if _LEVELS.get(expr.op, ATOM) >= at_least else _fenced(expr, "(", ")")
+    return _write(expr) if _LEVELS.get(expr.op, ATOM) >= at_least else _fenced(expr, "(", ")")
 
 
 def _factor(expr: Expr, of_vector: bool = False) -> str:
     """What follows in a product must not look like a difference, nor like a product by coordinates of the whole."""
-    source = _operand(expr, 6)
+    source = _operand(expr, _PRODUCT)
     return _fenced(expr, "(", ")") if source.startswith("-") or (of_vector and r"\odot" in source) else source
 
 
 def _fenced(expr: Expr, opening: str, closing: str) -> str:
     if expr.ops & {"/", "sum over"}:
-        return rf"\left{opening} {latex(expr)} \right{closing}"
-    return f"{opening} {latex(expr)} {closing}"
+        return rf"\left{opening} {_write(expr)} \right{closing}"
+    return f"{opening} {_write(expr)} {closing}"
+
+
+def _scripted(base: str, mark: str, script: str) -> str:
+    """TeX refuses a second subscript or superscript on one symbol, so a base that has one is put in braces."""
+    outside = base
+    while (inner := re.sub(r"\{[^{}]*\}|\([^()]*\)", "", outside)) != outside:
+        outside = inner
+    taken = re.search(rf"\{mark}\s*(\\[A-Za-z]+|\w)?\s*([_^]\s*(\\[A-Za-z]+|\w)?\s*)?$", outside)
+    single = mark == "^" and script in (r"\top", r"\ast")
+    return (f"{{{base}}}" if taken else base) + mark + (script if single else _group(script))
 
 
 def _word(label: str) -> str:
     if label in WORDS:
         return WORDS[label].latex
-    if label in _GREEK:
+    if label in GREEK.values():
         return "\\" + label
-    if numbered := re.fullmatch(r"([A-Za-z]+)_?(\d)", label):
-        return f"{{{_word(numbered[1])}}}_{numbered[2]}"
-    return label if len(label) == 1 else r"\mathit{" + label.replace("_", r"\text{-}") + "}"
+    if label == "Sc":
+        return "S^c"
+    stem, _, suffix = label.rpartition("_")
+    if stem and suffix in _ACCENTS:
+        return f"{_ACCENTS[suffix]}{{{_word(stem)}}}"
+    if stem and suffix == "star":
+        return _scripted(_word(stem), "^", r"\ast")
+    if numbered := re.fullmatch(r"([A-Za-z]+)_?(\d+)", label):
+        return _scripted(_word(numbered[1]), "_", numbered[2])
+    if len(label) == 1 and label != "_":
+        return label
+    return label if label.startswith("\\") else r"\mathit{" + label.replace("_", r"\text{-}") + "}"
+
+
+def _base(expr: Expr) -> str:
+    """What takes a subscript or a superscript."""
+    plain = (
+        expr.op in ("name", "verbatim", "number", "identity", "ones", "abs", "len", "[]", *NORMS) or "opnorm" in expr.op
+    )
+    return _write(expr) if plain else _fenced(expr, "(", ")")
+
+
+def _subscripted(value: Expr, *places: Expr) -> str:
+    shown = places[1:] if places[0] is EVERY else places
+    script = ", ".join(r"\cdot" if place is EVERY else _write(place) for place in shown)
+    return _scripted(
+        _write(value) if value.op in ("name", "verbatim", "identity") else _fenced(value, "(", ")"), "_", script
+    )
 
 
 def _binder(expr: Expr) -> str:
-    index, body = _word(expr.index.label), expr.args[0]
-    where = rf"{index} \in {_SETS[expr.domain]}" if expr.domain in _SETS else index
+    index, template = _word(expr.label), operation(expr.op).latex
+    over = rf"{index} \in {_write(expr.domain)}" if expr.domain.kind == "set" else index
     if expr.op in _REDUCERS:
-        return f"{_REDUCERS[expr.op]}_{_group(where)} {_factor(body)}"
-    return rf"{latex(body)} \text{{ for {'all' if expr.op == 'all' else 'some'} }} {where}"
+        return f"{template}_{_group(over)} {_factor(expr.body)}"
+    return template.format(over, _write(expr.body))
 
 
-def _conjunction(expr: Expr) -> str:
-    args = expr.args
-    chained = all(arg.op in COMPARISONS for arg in args) and all(a.args[1] is b.args[0] for a, b in pairwise(args))
-    if expr.op == "and" and chained:
-        return latex(args[0].args[0]) + "".join(f" {_INFIX[arg.op]} {latex(arg.args[1])}" for arg in args)
-    return rf" \text{{ {expr.op} }} ".join(_operand(arg, 3) for arg in args)
+def _infix(expr: Expr) -> str:
+    op, (left, right) = expr.op, expr.args
+    sign = r"\notin" if op == "not in" else operation(op).latex
+    sign = _INCLUSIONS.get(op, sign) if left.kind == "set" else sign
+    if op in ("|", "&"):
+        return f"{_operand(left, PRECEDENCE[op] if left.op == op else _SUM)} {sign} {_operand(right, _SUM)}"
+    level = PRECEDENCE["|"] if expr.kind == "statement" else _SUM
+    return f"{_operand(left, level)} {sign} {_operand(right, level if expr.kind == 'statement' else _PRODUCT)}"
 
 
-def latex(expr: Expr) -> str:
+def _product(left: Expr, right: Expr) -> str:
+    if left.kind in VECTORS and right.kind in VECTORS:
+        return rf"{_operand(left, _PRODUCT + 1)} \odot {_operand(right, _PRODUCT + 1)}"
+    first, last = _operand(left, _SUM if left.op == "neg" else _PRODUCT), _factor(right)
+    dotted = last[0] in "0123456789." or (last.startswith(r"\frac") and re.search(r"(^|[ -])[\d.]+$", first))
+    return first + (r" \cdot " if dotted else " ") + last
+
+
+def _function(expr: Expr) -> str:
+    template, args = operation("where" if expr.op == "select" else expr.op).latex, expr.args
+    if expr.op == "select":
+        return rf"\lbrace {_write(args[0])} \rbrace"
+    if "{0}" in template:
+        opening, _, rest = template.partition(" {0} ")
+        closing, mark, script = rest.partition("_")
+        return _fenced(args[0], opening, closing) + mark + script
+    if len(args) == 1:
+        return template + _fenced(args[0], "(", ")")
+    return rf"{template}\left( {', '.join(map(_write, args))} \right)"
+
+
+def _write(expr: Expr) -> str:
     op, args = expr.op, expr.args
-    if op == "number":
-        digits, _, power = expr.label.lower().partition("e")
-        return rf"({digits} \times 10^{{{int(power)}}})" if power else digits
-    if op in ("name", "index"):
-        return _word(expr.label)
-    if op in BINDERS:
-        return _binder(expr)
-    if op in ("and", "or"):
-        return _conjunction(expr)
-    if op in _INFIX:
-        return f"{_operand(args[0], 5)} {_INFIX[op]} {_operand(args[1], 5 if op in COMPARISONS else 6)}"
-    if op in NORMS:
-        order = r"\infty" if op == "norminf" else op[-1]
-        return _fenced(args[0], r"\lVert", r"\rVert") + f"_{order}"
     match op:
+        case "number":
+            digits, _, power = expr.label.lower().partition("e")
+            return rf"({digits} \times 10^{{{int(power)}}})" if power else digits
+        case "name" | "index":
+            return _word(expr.label)
+        case "identity" | "ones":
+            return operation(op).latex + ("" if expr.kind == UNSIZED else f"_{expr.kind[0]}")
+        case "verbatim":
+            return expr.label
+        case "range":
+            return f"[{args[0].label}]"
+        case "and" if chained(expr) and args[0].args[0].kind != "set":
+            return _write(args[0].args[0]) + "".join(f" {operation(a.op).latex} {_write(a.args[1])}" for a in args)
+        case "and" | "or":
+            return f" {operation(op).latex} ".join(_operand(arg, PRECEDENCE["not"]) for arg in args)
         case "*":
-            if args[0].kind == args[1].kind != "number":
-                return rf"{_operand(args[0], 7)} \odot {_operand(args[1], 7)}"
-            left, right = _operand(args[0], 5 if args[0].op == "neg" else 6), _factor(args[1])
-            dotted = right[0] in "0123456789." or (right.startswith(r"\frac") and re.search(r"(^|[ -])[\d.]+$", left))
-            return left + (r" \cdot " if dotted else " ") + right
+            return _product(*args)
+        case "@":
+            return f"{_operand(args[0], _PRODUCT)} {_factor(args[1], of_vector=True)}"
         case "/":
-            return rf"\frac {_group(latex(args[0]))}{_group(latex(args[1]))}"
+            return rf"\frac {_group(_write(args[0]))}{_group(_write(args[1]))}"
         case "**":
-            plain = args[0].op in ("name", "number", "abs", *NORMS)
-            return f"{latex(args[0]) if plain else _fenced(args[0], '(', ')')}^{_group(latex(args[1]))}"
+            return _scripted(_base(args[0]), "^", _write(args[1]))
+        case "T" | "~" | "pinv" | "inv":
+            block = _subscripted(args[0], args[1], args[1]) if len(args) == 2 else None
+            return _scripted(f"( {block} )" if block else _base(args[0]), "^", operation(op).latex)
         case "neg":
             return "-" + _factor(args[0])
-        case "X@" | "X.T@":
-            return ("X " if op == "X@" else r"X^\top ") + _factor(args[0], of_vector=True)
-        case "on" | "at":
-            inner = latex(args[0]) if args[0].op == "name" else _fenced(args[0], "(", ")")
-            return f"{inner}_{_group(_SETS[expr.label] if op == 'on' else latex(args[1]))}"
-        case "column":
-            return f"X_{_group(latex(args[0]))}"
+        case "[]":
+            return _subscripted(*args)
         case "dot":
-            left = _operand(args[0], ATOM)
-            return rf"{_group(left) if '^' in left else left}^\top {_factor(args[1], of_vector=True)}"
-        case "abs":
-            return _fenced(args[0], r"\lvert", r"\rvert")
+            return _scripted(_base(args[0]), "^", r"\top") + f" {_factor(args[1], of_vector=True)}"
+        case "sum":
+            return r"\mathrm{sum}" + _fenced(args[0], "(", ")")
         case "sqrt":
-            return rf"\sqrt {_group(latex(args[0]))}"
-        case "not":
-            return r"\text{not } " + _fenced(args[0], "(", ")")
+            return rf"\sqrt {_group(_write(args[0]))}"
         case "some":
-            return latex(args[0]) + r" \text{ for some minimiser } \hat\theta"
-        case "min" | "max":
-            return rf"\{op}\left( {', '.join(map(latex, args))} \right)"
-    return _CALLS.get(op, "\\" + op) + _fenced(args[0], "(", ")")
+            return f"{_write(args[0])} {operation(op).latex}"
+    if op in BINDERS:
+        return _binder(expr)
+    return _infix(expr) if op in (*COMPARISONS, "in", "not in", "+", "-", "|", "&") else _function(expr)
+
+
+def latex(
+    expr: Expr, abbreviations: Mapping[str, Expr] | None = None, spelled: Mapping[Expr, str] | None = None
+) -> str:
+    """A term that one of `abbreviations` stands for is written by that name, and one in `spelled` as that LaTeX."""
+    return _write(sweetened(expr, abbreviations, spelled))

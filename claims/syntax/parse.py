@@ -4,229 +4,283 @@ import ast
 import difflib
 import re
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from claims.kernel.errors import BadInput
-from claims.kernel.terms import Expr, Kind, binder, call, logic, loop_depth, name, restrict, times_design
+from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, S, index_over, logic, loop_depth, name
 from claims.kernel.vocabulary import FUNCTIONS, RESERVED, WORDS
-from claims.syntax.kinds import KindError, apply, arithmetic, compare, describe, require
+from claims.syntax import kinds
+from claims.syntax.kinds import EVERY, IDENTITY, UNSIZED, KindError, describe
 from claims.syntax.spelling import Source, respell
 
 MAX_DEPTH = 60
 MAX_DIGITS = 60
 MAX_LOOPS = 3
+MAX_SIZE = 10_000  # nodes, once every name of a `let` is written out
+_GROUP = 32  # a sum of more than twice this many terms is read in groups, so that its tree stays shallow
 
 Declared = tuple[tuple[str, Kind], ...]
+Abbreviations = tuple[tuple[str, Expr], ...]
 
-_ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 _COMPARISONS = {ast.LtE: "<=", ast.Lt: "<", ast.Eq: "==", ast.GtE: ">=", ast.Gt: ">", ast.NotEq: "!="}
 # What other notations call the vocabulary's names.
 _SYNONYMS = {
     **{"ln": "log", "epsilon": "eps", "beta_hat": "theta_hat", "beta_star": "theta_star"},
     **{"p": "d", "N": "n", "y": "Y", "c": "an unknown constant, for `lasso-audit sharpen`"},
+    **{"E": "expectation", "P": "prob", "tr": "trace", "support": "supp", "norm": "norm2", "X_S": "X[:, S]"},
     **{f"{word}_{part}": f"{word}[{part}]" for word in ("Delta", "theta_hat", "theta_star") for part in ("S", "Sc")},
 }
-_DOMAINS = {"range(d)": "d", "range(n)": "n", "S": "S", "Sc": "Sc"}
-_REDUCERS = {"sum": "sum over", "max": "max over", "min": "min over", "all": "all", "any": "any"}
+_REDUCERS = {"sum": "sum over", "max": "max over", "min": "min over", "all": "all", "any": "any", "where": "where"}
+_TOO_DEEP = f"the formula is nested too deeply; the limit is {MAX_DEPTH} levels, and each factor of a product is one"
+_ANY_COLUMN = name("#", "column")
 
 
-@dataclass(frozen=True)
-class _Matrix:
-    """X, X.T or a product of them, waiting for the vector that it multiplies."""
+class Reader:
+    """Reads one source. `tree` is its syntax, and `expr` gives the term of any node in it."""
 
-    takes: Kind
-    gives: Kind
-    times: Callable[[Expr], Expr]
-    transposed_times: Callable[[Expr], Expr]
-
-    def transposed(self) -> "_Matrix":
-        return _Matrix(self.gives, self.takes, self.transposed_times, self.times)
-
-    def then(self, scale: Callable[[Expr], Expr]) -> "_Matrix":
-        return _Matrix(
-            self.takes, self.gives, lambda v: scale(self.times(v)), lambda v: scale(self.transposed_times(v))
-        )
-
-
-def _product(left: Expr | _Matrix, right: Expr | _Matrix) -> Expr | _Matrix:
-    if isinstance(left, Expr):
-        return apply("dot", [left, right]) if isinstance(right, Expr) else _product(right.transposed(), left)
-    if isinstance(right, Expr):
-        return left.times(require(right, left.takes))
-    if left.takes != right.gives:
-        raise KindError("the sizes of these matrices do not fit")
-    return _Matrix(
-        right.takes,
-        left.gives,
-        lambda v: left.times(right.times(v)),
-        lambda v: right.transposed_times(left.transposed_times(v)),
-    )
-
-
-class _Reader:
-    def __init__(self, source: Source, declared: Declared) -> None:
-        self.source = source
-        self.kinds = {label: word.kind for label, word in WORDS.items()} | dict(declared)
-        self.bound: dict[str, Kind] = {}
+    def __init__(self, source: Source, declared: Declared, abbreviations: Abbreviations) -> None:
+        self.source, self.tree = source, _syntax(source)
+        self.words = {label: name(label, word.kind) for label, word in WORDS.items()} | {"Sc": ~S, "I": IDENTITY}
+        self.words |= {label: name(label, kind) for label, kind in declared} | dict(abbreviations)
+        self.bound: dict[str, Expr] = {}
+        self.row_vectors: set[ast.AST] = set()
         self.depth = 0
-
-    @property
-    def taken(self) -> set[str]:
-        return {*self.kinds, *self.bound}
 
     def error(self, node: ast.expr, message: str) -> BadInput:
         return self.source.error(node.col_offset, node.end_col_offset or 0, message)
 
+    def whole(self, node: ast.expr, kind: Kind | None) -> Expr:
+        """A formula that stands by itself, within the limits."""
+        expr = self.expr(node, kind)
+        if expr.kind == UNSIZED:
+            raise self.error(node, "the size of I is unclear here; write eye(n) or eye(d)")
+        if loop_depth(expr) > MAX_LOOPS:
+            raise BadInput(
+                f"the limit is {MAX_LOOPS} nested loops; min, max, sum or a comparison of vectors is one too"
+            )
+        return expr
+
     def expr(self, node: ast.expr, kind: Kind | None = None) -> Expr:
-        value = self.read(node)
-        if isinstance(value, _Matrix):
-            raise self.error(node, "a matrix must multiply a vector, as in X @ Delta or X.T @ eps")
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise self.error(node, _TOO_DEEP)
+        try:
+            value = self._read(node)
+        except KindError as problem:
+            raise self.error(node, str(problem)) from None
+        self.depth -= 1
+        if value.size > MAX_SIZE or value.depth > 2 * MAX_DEPTH:
+            raise self.error(node, f"written out, this passes the limit of {MAX_SIZE} terms or {2 * MAX_DEPTH} levels")
         if kind == "statement" and value.kind != kind:
             raise self.error(node, f"a comparison is missing: this is {describe(value.kind)}, not a statement")
         if kind and value.kind != kind:
             raise self.error(node, f"expected {describe(kind)}, but this is {describe(value.kind)}")
+        inherited = any(child in self.row_vectors for child in ast.iter_child_nodes(node))
+        if value.kind in VECTORS and inherited != isinstance(node, ast.Attribute):
+            self.row_vectors.add(node)
         return value
 
-    def read(self, node: ast.expr) -> Expr | _Matrix:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise self.error(node, f"the formula is nested too deeply; the limit is {MAX_DEPTH} levels")
-        try:
-            return self._read(node)
-        except KindError as problem:
-            raise self.error(node, str(problem)) from None
-        finally:
-            self.depth -= 1
-
-    def _read(self, node: ast.expr) -> Expr | _Matrix:
+    def _read(self, node: ast.expr) -> Expr:
         match node:
             case ast.Constant():
-                return self.literal(self.source.text[node.col_offset : node.end_col_offset])
-            case ast.Name("X"):
-                return _Matrix("d", "n", times_design, times_design)
+                return _literal(self.source.text[node.col_offset : node.end_col_offset])
             case ast.Name(label):
                 return self.word(label)
             case ast.Attribute(value, "T"):
-                inner = self.read(value)
-                return inner.transposed() if isinstance(inner, _Matrix) else require(inner, "d", "n")
+                inner = self.expr(value)
+                return inner if inner.kind in (*VECTORS, UNSIZED) else kinds.checked("T", inner)
             case ast.UnaryOp(ast.Not(), operand):
                 return logic("not", self.expr(operand, "statement"))
-            case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
-                inner = self.read(operand)
-                if isinstance(sign, ast.UAdd):
-                    return inner
-                return inner.then(Expr.__neg__) if isinstance(inner, _Matrix) else -require(inner, "number", "d", "n")
-            case ast.BinOp(left, ast.MatMult(), right):
-                return _product(self.read(left), self.read(right))
-            case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
-                return self.binary(_ARITHMETIC[type(op)], self.read(left), self.read(right))
+            case ast.UnaryOp(ast.Invert(), operand):
+                return ~self.expr(operand, "set")
+            case ast.UnaryOp(sign, operand):
+                return kinds.negated(self.expr(operand)) if isinstance(sign, ast.USub) else self.expr(operand)
+            case ast.BinOp(_, ast.Add() | ast.Sub(), _):
+                return self.sum(node)
+            case ast.BinOp():
+                return self.binary(node)
             case ast.BoolOp(connective, values):
                 parts = (self.expr(value, "statement") for value in values)
                 return logic("and" if isinstance(connective, ast.And) else "or", *parts)
-            case ast.Compare(left, ops, others) if all(type(op) in _COMPARISONS for op in ops):
-                terms = [self.expr(term) for term in (left, *others)]
-                links = [
-                    compare(_COMPARISONS[type(op)], terms[i], terms[i + 1], self.taken) for i, op in enumerate(ops)
-                ]
-                return links[0] if len(links) == 1 else logic("and", *links)
-            case ast.Compare(_, [ast.In() | ast.NotIn()], _):
-                raise KindError("for j in S write theta_star[j] != 0, or all(... for j in S)")
-            case ast.Subscript(_, ast.Constant()):
-                raise KindError("a claim is about any column: write v[j], and give j in an instance file")
-            case ast.Subscript(ast.Name("X"), ast.Tuple([ast.Slice(None, None, None), index])):
-                return Expr("column", "n", (self.expr(index, "column"),))
-            case ast.Subscript(ast.Name("X"), _):
-                raise KindError("write X[:, j] for a column, and X @ v[S] for the columns in S")
-            case ast.Subscript(value, ast.Name("S" | "Sc" as indices)):
-                return restrict(self.expr(value, "d"), indices)
-            case ast.Subscript(value, index):
-                vector = require(self.expr(value), "d", "n")
-                return call("at", vector, self.expr(index, "column" if vector.kind == "d" else "row"))
-            case ast.Call(ast.Name(function), [ast.GeneratorExp(body, [loop])], []) if function in _REDUCERS:
-                return self.reduction(_REDUCERS[function], body, loop)
-            case ast.Call(ast.Name(function) as callee, args, []):
-                if function not in FUNCTIONS:
-                    known = function in self.kinds
-                    raise self.error(callee, "write * to multiply" if known else self.unknown(function))
-                return apply(function, [self.expr(arg) for arg in args], self.taken)
+            case ast.Compare(left, [ast.In() | ast.NotIn() as op], [right]):
+                member = logic("in", self.expr(left, "column"), self.expr(right, "set"))
+                return member if isinstance(op, ast.In) else logic("not", member)
+            case ast.Compare():
+                return _every([kinds.compare(*link) for link in self.links(node)])
+            case ast.Subscript(value, places):
+                listed = places.elts if isinstance(places, ast.Tuple) else [places]
+                return kinds.subscript(self.expr(value), *map(self.place, listed))
+            case ast.Call(ast.Name() as function, args, []):
+                return self.call(function, args)
             case ast.Tuple():
                 raise KindError("a comma cannot stand here; write decimals with a point, and join statements by `and`")
         raise KindError("this is not part of the formula language")
 
-    def literal(self, text: str) -> Expr:
-        match = re.fullmatch(r"(\d+\.?\d*|\.\d+)(?:[eE]([-+]?\d+))?", text)
-        if not match:
-            raise KindError("write numbers as integers, decimals or fractions")
-        if len(match[1]) > MAX_DIGITS or abs(int(match[2] or 0)) > MAX_DIGITS:
-            raise KindError(f"a number is limited to {MAX_DIGITS} digits and to powers of ten up to {MAX_DIGITS}")
-        return Expr("number", "number", (), text)
-
     def word(self, label: str) -> Expr:
-        if kind := self.bound.get(label) or self.kinds.get(label):
-            return name(label, kind)
-        if label in RESERVED:
-            usage = f"as in Delta[{label}]; s is the size of S" if label in ("S", "Sc") else f"as in {label}(...)"
-            raise KindError(f"{label} cannot stand alone; use it {usage}")
-        raise KindError(self.unknown(label))
+        if label in self.bound:
+            return self.bound[label]
+        if label not in self.words:
+            raise KindError(f"{label} is a function; write {label}(...)" if label in FUNCTIONS else self.unknown(label))
+        if hidden := self.words[label].names & self.bound.keys():
+            raise KindError(f"{label} is defined with {min(hidden)}, so give this loop's index another name")
+        return self.words[label]
 
     def unknown(self, label: str) -> str:
-        words = sorted({*RESERVED, *self.kinds})
+        words = sorted({*FUNCTIONS, *self.words})
         known = {word.lower(): word for word in words} | {word: word for word in words} | _SYNONYMS
         close = difflib.get_close_matches(label, known, n=1) or difflib.get_close_matches(label.lower(), known, n=1)
-        declare = "declare it with --scalar or --vector (scalars=, vectors=)"
+        declare = "declare it with --scalar, --vector, --set or --let (scalars=, vectors=, sets=, let=)"
         guess = _SYNONYMS.get(label) or (known[close[0]] if close and len(label) > 1 else None)
         hint = f"did you mean {guess}? If it is your own, {declare}" if guess else declare
         return f"unknown name {label!r}; {hint}"
 
-    def binary(self, op: str, left: Expr | _Matrix, right: Expr | _Matrix) -> Expr | _Matrix:
-        if isinstance(left, Expr) and isinstance(right, Expr):
-            return arithmetic(op, left, right)
-        if op == "*" and isinstance(left, Expr) and isinstance(right, _Matrix) and left.kind == "number":
-            return right.then(lambda v: left * v)
-        if op in ("*", "/") and isinstance(left, _Matrix) and isinstance(right, Expr) and right.kind == "number":
-            return left.then(lambda v: arithmetic(op, v, right))
-        raise KindError("write @ for a matrix times a vector, as in X @ Delta")
+    def sum(self, node: ast.expr) -> Expr:
+        signed, first = [], node
+        while isinstance(first, ast.BinOp) and isinstance(first.op, ast.Add | ast.Sub):
+            signed.append(("+" if isinstance(first.op, ast.Add) else "-", first.right))
+            first = first.left
+        signed = [("+", first), *reversed(signed)]
+        groups, size = [], _GROUP if len(signed) > 2 * _GROUP else len(signed)
+        for start in range(0, len(signed), size):
+            (sign, head), *rest = signed[start : start + size]
+            total = self.expr(head) if sign == "+" else kinds.negated(self.expr(head))
+            for sign, term in rest:
+                total = kinds.arithmetic(sign, total, self.expr(term))
+            groups.append(total)
+        return reduce(lambda total, group: kinds.arithmetic("+", total, group), groups)
 
-    def reduction(self, op: str, body: ast.expr, loop: ast.comprehension) -> Expr:
-        domain = _DOMAINS.get(ast.unparse(loop.iter))
-        if domain is None:
-            raise self.error(loop.iter, "an index ranges over range(d), range(n), S or Sc")
-        index = ast.unparse(loop.target)
-        taken = index in self.bound or (index != "j" and (index in self.kinds or index in RESERVED))
-        if taken or not index.isidentifier():
-            raise self.error(loop.target, "choose an index name that is not in use, such as i, j or k")
-        self.bound[index] = "row" if domain == "n" else "column"
-        inner = self.expr(body, "statement" if op in ("all", "any") else "number")
-        for condition in reversed(loop.ifs):
-            if op not in ("all", "any"):
-                raise self.error(condition, "only all(...) and any(...) take an `if`")
-            test = self.expr(condition, "statement")
-            inner = logic("or", logic("not", test), inner) if op == "all" else logic("and", test, inner)
-        del self.bound[index]
-        return binder(op, index, domain, inner)
+    def binary(self, node: ast.BinOp) -> Expr:
+        left = self.expr(node.left)
+        if left.kind == "set" and isinstance(node.op, ast.Pow) and ast.unparse(node.right) == "c":
+            return ~left
+        right = self.expr(node.right)
+        match node.op:
+            case ast.BitOr() | ast.BitAnd():
+                if "set" not in (left.kind, right.kind):
+                    raise KindError("| and & join sets; join statements by `or` and `and`, and write abs(x) for bars")
+                return kinds.checked("|" if isinstance(node.op, ast.BitOr) else "&", left, right)
+            case ast.Div() | ast.Pow():
+                return kinds.arithmetic("/" if isinstance(node.op, ast.Div) else "**", left, right)
+            case ast.MatMult():
+                return kinds.product(left, right)
+            case ast.Mult() | ast.Mod() | ast.FloorDiv():
+                return self.times(node, left, right)
+        raise KindError("this is not part of the formula language")
+
+    def times(self, node: ast.BinOp, left: Expr, right: Expr) -> Expr:
+        """A product written with *, with a centred dot (respelled as %), or with a cross or nothing (as //)."""
+        if "number" in (left.kind, right.kind):
+            return kinds.arithmetic("*", left, right)
+        if left.kind in VECTORS and right.kind in VECTORS:
+            if node.right in self.row_vectors:
+                raise KindError("there are no outer products; write dot(u, v), or u * v to multiply by coordinates")
+            if node.left in self.row_vectors or isinstance(node.op, ast.Mod):
+                return kinds.product(left, right)
+            if isinstance(node.op, ast.FloorDiv):
+                raise KindError("write dot(u, v) for the inner product, or u * v to multiply by coordinates")
+            return kinds.arithmetic("*", left, right)
+        # In NumPy these would multiply entry by entry, and on paper they would not.
+        entrywise = left.kind == right.kind or (left.kind in VECTORS and node.left not in self.row_vectors)
+        if isinstance(node.op, ast.Mult) and entrywise and right.kind in MATRICES:
+            raise KindError("write @ for a product of matrices")
+        return kinds.product(left, right)
+
+    def links(self, node: ast.Compare) -> list[tuple[str, Expr, Expr]]:
+        if not all(type(op) in _COMPARISONS for op in node.ops):
+            raise KindError("only <=, <, ==, >=, > and != can stand in a chain")
+        terms = [self.expr(term) for term in (node.left, *node.comparators)]
+        return [(_COMPARISONS[type(op)], terms[k], terms[k + 1]) for k, op in enumerate(node.ops)]
+
+    def place(self, node: ast.expr) -> Expr:
+        if isinstance(node, ast.Constant):
+            raise KindError("a claim is about any column: write v[j], and give j in an instance file")
+        return EVERY if ast.unparse(node) == ":" else self.expr(node)
+
+    def domain(self, node: ast.expr) -> Expr:
+        if size := re.fullmatch(r"range\(([dn])\)", ast.unparse(node)):
+            return name(size[1])
+        if "range" in ast.unparse(node).partition("(")[:1] or (domain := self.expr(node)).kind != "set":
+            raise self.error(node, "an index ranges over range(d), range(n) or a set, such as S")
+        return domain
+
+    def call(self, function: ast.Name, args: list[ast.expr]) -> Expr:
+        match function.id, args:
+            case label, [ast.GeneratorExp(body, loops) | ast.ListComp(body, loops)] if label in _REDUCERS:
+                return self.loop(_REDUCERS[label], body, loops)
+            case "where", [test]:
+                return kinds.selection(self.pointwise(test), _ANY_COLUMN)
+            case "all" | "any" as op, [ast.Compare(_, [_], _) as test]:
+                return kinds.quantified(op, *self.links(test)[0])
+            case "all", [test] if (inner := self.expr(test)).ops & {"all"} and inner.op in ("all", "and"):
+                return inner
+            case "inv" | "eigmin" | "eigmax" as label, [matrix, block]:
+                return kinds.apply(label, [self.expr(matrix), self.domain(block)])
+            case "argmin" | "lasso" as label, _:
+                raise KindError(f"{label}(...) defines an estimator by itself, as in --let 'b = {label}(...)'")
+            case label, _ if label not in FUNCTIONS:
+                raise self.error(function, "write * to multiply" if label in self.words else self.unknown(label))
+        return kinds.apply(function.id, [self.expr(arg) for arg in args])
+
+    def pointwise(self, node: ast.expr) -> Expr:
+        """The test inside where(...), at one column."""
+        match node:
+            case ast.BoolOp(connective, values):
+                return logic("and" if isinstance(connective, ast.And) else "or", *map(self.pointwise, values))
+            case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as op, right):
+                return logic("and" if isinstance(op, ast.BitAnd) else "or", self.pointwise(left), self.pointwise(right))
+            case ast.UnaryOp(ast.Not() | ast.Invert(), operand):
+                return logic("not", self.pointwise(operand))
+            case ast.Compare():
+                return _every([kinds.compare_at(*link, _ANY_COLUMN) for link in self.links(node)])
+        raise self.error(node, "where(...) takes a comparison of a vector, as in where(theta_hat > 0)")
+
+    def loop(self, op: str, body: ast.expr, loops: list[ast.comprehension]) -> Expr:
+        first, *others = loops
+        domain, label = self.domain(first.iter), ast.unparse(first.target)
+        if not label.isidentifier() or (label in RESERVED and label != "j"):
+            raise self.error(first.target, "choose an index name that is not in use, such as i, j or k")
+        if op == "where" and (others or domain is name("n")):
+            raise KindError("where(...) takes one loop, over columns")
+        outer, self.bound = self.bound, self.bound | {label: index_over(domain, label)}
+        tests = [self.expr(test, "statement") for test in first.ifs]
+        kind: Kind = "number" if op.endswith(" over") else "statement"
+        inner = self.loop(op, body, others) if others else self.expr(body, kind)
+        self.bound = outer
+        return kinds.loop(op, label, domain, tests, inner)
+
+
+def _every(parts: list[Expr]) -> Expr:
+    return parts[0] if len(parts) == 1 else logic("and", *parts)
+
+
+def _literal(text: str) -> Expr:
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)(?:[eE]([-+]?\d+))?", text)
+    if not match:
+        raise KindError("write numbers as integers, decimals or fractions")
+    if len(match[1]) > MAX_DIGITS or abs(int(match[2] or 0)) > MAX_DIGITS:
+        raise KindError(f"a number is limited to {MAX_DIGITS} digits and to powers of ten up to {MAX_DIGITS}")
+    return Expr("number", "number", (), text)
+
+
+def _syntax(source: Source) -> ast.expr:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source.text, mode="eval").body
+    except SyntaxError as problem:
+        place = (problem.offset or len(source.text) + 1) - 1
+        if bars := re.search(r"\|+", source.text):
+            advice = "write abs(x), len(T), norm1(v), norm2(v) or norminf(v) in place of bars"
+            raise source.error(*bars.span(), advice) from None
+        reason = "; is an operator or a term missing?" if problem.msg.startswith("invalid") else f": {problem.msg}"
+        raise source.error(place, place + 1, f"cannot read the formula here{reason}") from None
+    except (RecursionError, MemoryError):
+        raise BadInput(_TOO_DEEP) from None
 
 
 @lru_cache(maxsize=4096)
-def parse(text: str, declared: Declared = (), kind: Kind | None = "statement") -> Expr:
+def parse(
+    text: str, declared: Declared = (), kind: Kind | None = "statement", abbreviations: Abbreviations = ()
+) -> Expr:
     """Read a formula of the given kind, or raise BadInput with a pointer to the place."""
-    source = respell(text)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source.text, mode="eval")
-    except SyntaxError as problem:
-        place = (problem.offset or len(source.text) + 1) - 1
-        raise source.error(place, place + 1, _syntax_hint(problem)) from None
-    except (RecursionError, MemoryError):
-        raise BadInput(f"the formula is nested too deeply; the limit is {MAX_DEPTH} levels") from None
-    expr = _Reader(source, declared).expr(tree.body, kind)
-    if loop_depth(expr) > MAX_LOOPS:
-        raise BadInput(f"the limit is {MAX_LOOPS} nested loops; min, max, sum or a comparison of vectors is a loop too")
-    return expr
-
-
-def _syntax_hint(problem: SyntaxError) -> str:
-    if problem.msg.startswith("invalid"):
-        return "cannot read the formula here; is an operator (such as *) or a term missing?"
-    return f"cannot read the formula here: {problem.msg}"
+    reader = Reader(respell(text), declared, abbreviations)
+    return reader.whole(reader.tree, kind)

@@ -7,16 +7,23 @@ from claims.kernel.errors import BadInput
 
 MAX_LENGTH = 2000
 
+GREEK = {
+    **{"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ζ": "zeta", "η": "eta", "θ": "theta", "κ": "kappa"},
+    **{"μ": "mu", "ν": "nu", "ξ": "xi", "ρ": "rho", "σ": "sigma", "τ": "tau", "φ": "phi", "ψ": "psi", "ω": "omega"},
+    **{"Γ": "Gamma", "Θ": "Theta", "Λ": "Lambda", "Π": "Pi", "Σ": "Sigma", "Φ": "Phi", "Ψ": "Psi", "Ω": "Omega"},
+}
 _SYMBOLS = {
     **dict.fromkeys("≤⩽≦", "<="),
     **dict.fromkeys("≥⩾≧", ">="),
     **dict.fromkeys("−–—‐‑", "-"),
-    **dict.fromkeys("·⋅×∗", "*"),
+    **dict.fromkeys("·⋅∙•", "%"),
+    **dict.fromkeys("∗⊙", "*"),
+    **{"×": "//", "∪": "|", "∩": "&", "⊆": "<=", "⊇": ">=", "∈": " in ", "∉": " not in ", "∖": "-"},
     **dict.fromkeys("εϵ", "eps"),
     **dict.fromkeys("Δ∆", "Delta"),
     **dict.fromkeys("\u200b\ufeff", ""),
-    **{"≠": "!=", "÷": "/", "^": "**", "√": "sqrt", "θ": "theta"},
-    **{"κ": "kappa", "σ": "sigma", "δ": "delta", "α": "alpha", "β": "beta", "γ": "gamma", "τ": "tau", "η": "eta"},
+    **{"≠": "!=", "÷": "/", "^": "**", "√": "sqrt"},
+    **GREEK,
 }
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RULES = re.compile(
@@ -63,8 +70,15 @@ def respell(typed: str) -> Source:
         raise source.error(*stray.span(), "for an implication, give its premise with --assume; for at least, write >=")
     if stray := re.search(r"(?<![<>=!])=(?!=)", source.text):
         raise source.error(*stray.span(), "write == for equality, and <= or >= for an inequality")
-    if stray := re.search(r"[|‖]+", source.text):
+    if stray := re.search(r"%|//", typed):
+        raise Source(typed, typed, tuple(range(len(typed)))).error(*stray.span(), f"{stray[0]} has no meaning here")
+    if stray := re.search(r"‖+", source.text):
         raise source.error(*stray.span(), "write abs(x), norm1(v), norm2(v) or norminf(v) in place of bars")
-    if stray := re.search(r"[^A-Za-z0-9_ .,:()\[\]<>=!+\-*/@]", source.text):
+    if stray := re.search(r"[^A-Za-z0-9_ .,:()\[\]<>=!+\-*/@%~|&]", source.text):
         raise source.error(*stray.span(), f"the character {stray[0]!r} has no meaning in a formula")
     return source
+
+
+def words(typed: str) -> set[str]:
+    """The names that a formula spells."""
+    return set(re.findall(r"(?<![\w.])[A-Za-z_]\w*", respell(typed).text))

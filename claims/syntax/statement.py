@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import keyword
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
 from claims.kernel.errors import BadInput
-from claims.kernel.terms import Expr, Kind, conjuncts, isolate, name, number
-from claims.kernel.vocabulary import INSTANCE_KEYS, MINIMISERS, POSITIVE, RESERVED, depends_on_minimiser, noisy_names
+from claims.kernel.estimators import Estimator, lasso
+from claims.kernel.terms import OVER_NOISE, VECTORS, Expr, Kind, conjuncts, isolate, name, number
+from claims.kernel.vocabulary import MINIMISERS, NOISY, POSITIVE, depends_on_minimiser, noisy_names
+from claims.syntax.definitions import Scope, read_scope
 from claims.syntax.parse import Declared, parse
-from claims.syntax.spelling import respell
+from claims.syntax.spelling import words
 from claims.syntax.text import text
 
 LOSS_SCALE, PENALTY_SCALE = "1/(2*n)", "1"
+SUBGAUSSIAN, GAUSSIAN = NOISES = ("subgaussian", "gaussian")
 MAX_HYPOTHESES = 32
 
 
@@ -29,70 +32,131 @@ class Statement:
     loss_scale: str = LOSS_SCALE
     penalty_scale: str = PENALTY_SCALE
     zero_penalty: bool = False  # lam == 0 in place of lam > 0
+    sets: tuple[str, ...] = ()
+    let: tuple[str, ...] = ()  # "NAME = EXPRESSION", or "b = argmin(...)"; later ones see earlier ones
+    noise: str = SUBGAUSSIAN
+    hints: tuple[str, ...] = ()  # steps for the prover, which are proved first and never assumed
 
     def __post_init__(self) -> None:
-        if len(self.assume) > MAX_HYPOTHESES:
-            raise BadInput(f"there are {len(self.assume)} hypotheses; the limit is {MAX_HYPOTHESES}")
-        _ = self.mu
-        if self.probabilistic and (loose := set().union(*map(noisy_names, self.parts))):
-            raise BadInput(f"{min(loose)} depends on the noise, so in a claim with prob it must stand inside prob(...)")
+        for what, listed in (("hypotheses", self.assume), ("hints", self.hints)):
+            if len(listed) > MAX_HYPOTHESES:
+                raise BadInput(f"there are {len(listed)} {what}; the limit is {MAX_HYPOTHESES}")
+        if self.noise not in NOISES:
+            raise BadInput(
+                f"the noise is {SUBGAUSSIAN} (the default) or {GAUSSIAN}, not {self.noise!r}. "
+                "Only eps is random: random designs are not supported"
+            )
+        _ = self.hinted
+        if self.probabilistic and (loose := set().union(*(noisy_names(part, self.noisy) for part in self.parts))):
+            raise BadInput(
+                f"{min(loose)} depends on the noise, so in a claim about its law "
+                "it must stand inside prob(...) or expectation(...)"
+            )
 
     @cached_property
+    def scales(self) -> tuple[Expr, Expr]:
+        return _scale("loss", self.loss_scale), _scale("penalty", self.penalty_scale)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return read_scope(self.scalars, self.vectors, self.sets, self.let, self.scales)
+
+    @property
     def declared(self) -> Declared:
-        kinds: dict[str, Kind] = {}
-        for entry, vector in [(s, False) for s in self.scalars] + [(v, True) for v in self.vectors]:
-            label, _, length = respell(entry).text.replace(" ", "").partition(":")
-            if (
-                not label.isidentifier()
-                or keyword.iskeyword(label)
-                or length not in (("", "d", "n") if vector else ("",))
-            ):
-                raise BadInput(f"cannot declare {entry!r}; give a name such as beta, or w:n for a vector of length n")
-            if label in RESERVED or label in kinds or label in INSTANCE_KEYS:
-                raise BadInput(f"cannot declare {entry!r}: the name already has a meaning")
-            kinds[label] = "n" if length == "n" else "d" if vector else "number"
-        return tuple(kinds.items())
+        """The user's own names with their kinds: the free ones, and the variables of estimators."""
+        return self.scope.declared
+
+    @cached_property
+    def abbreviations(self) -> Mapping[str, Expr]:
+        """What each name of a `let` stands for. Parsed formulas hold the terms, not these names."""
+        return dict(self.scope.abbreviations)
+
+    def read(self, source: str, kind: Kind | None = "statement") -> Expr:
+        """A formula in this statement's names."""
+        return parse(source, self.declared, kind, self.scope.abbreviations)
+
+    def write(self, expr: Expr) -> str:
+        """Formula text in this statement's names."""
+        return text(expr, self.abbreviations)
 
     @cached_property
     def conclusion(self) -> Expr:
-        return parse(self.formula, self.declared)
+        return self.read(self.formula)
 
     @cached_property
     def hypotheses(self) -> tuple[Expr, ...]:
-        return tuple(part for source in self.assume for part in conjuncts(parse(source, self.declared)))
+        return tuple(part for source in self.assume for part in conjuncts(self.read(source)))
+
+    @cached_property
+    def hinted(self) -> tuple[Expr, ...]:
+        return tuple(map(self.read, self.hints))
 
     @cached_property
     def parts(self) -> tuple[Expr, ...]:
         return (*self.hypotheses, self.conclusion)
 
     @cached_property
+    def estimators(self) -> tuple[Estimator, ...]:
+        """theta_hat, theta_alt, and then the user's own. Each of those must have a minimiser, used or not."""
+        built_in = (lasso(name(label, "d"), *self.scales, name("lam")) for label in ("theta_hat", "theta_alt"))
+        return (*built_in, *self.scope.estimators)
+
+    @cached_property
+    def minimisers(self) -> frozenset[str]:
+        """The names whose value a minimisation gives."""
+        return MINIMISERS.union(*(estimator.labels for estimator in self.scope.estimators))
+
+    @cached_property
+    def noisy(self) -> frozenset[str]:
+        """The names that move with the noise."""
+        found = NOISY
+        for estimator in self.scope.estimators:
+            if estimator.names & found:
+                found |= estimator.labels
+        return found
+
+    @cached_property
+    def terms(self) -> tuple[Expr, ...]:
+        """All that an instance is asked for: the parts, and the problems of the user's estimators."""
+        problems = (part for each in self.scope.estimators for part in (each.objective, *each.constraints))
+        return (*self.parts, *problems)
+
+    @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset().union(*(part.names for part in self.parts))
+        return frozenset().union(*(term.names for term in self.terms))
 
     @cached_property
     def ops(self) -> frozenset[str]:
-        return frozenset().union(*(part.ops for part in self.parts))
+        return frozenset().union(*(term.ops for term in self.terms))
 
     @cached_property
     def probabilistic(self) -> bool:
-        return "prob" in self.ops
+        return not self.ops.isdisjoint(OVER_NOISE)
 
     @cached_property
     def mu(self) -> Expr:
         """The penalty level at which the objective is a multiple of norm2(Y - X @ theta)**2 / 2 + mu * norm1(theta)."""
-        loss, penalty = _scale("loss", self.loss_scale), _scale("penalty", self.penalty_scale)
+        loss, penalty = self.scales
         return penalty / (number(2) * loss) * name("lam")
+
+    @cached_property
+    def _free(self) -> Declared:
+        return tuple((label, kind) for label, kind in self.declared if label in self.names - self.minimisers)
 
     @cached_property
     def free_scalars(self) -> tuple[str, ...]:
         """The numbers that an instance chooses, those that others tend to depend on first."""
         used = self.names | {"lam"} | ({"sigma"} if self.probabilistic else set())
-        own = [label for label, kind in self.declared if kind == "number"]
+        own = [label for label, kind in self._free if kind == "number"]
         return tuple(label for label in (*POSITIVE[:3], *own, *POSITIVE[3:]) if label in used)
 
     @cached_property
     def free_vectors(self) -> Declared:
-        return tuple((label, kind) for label, kind in self.declared if kind != "number" and label in self.names)
+        return tuple((label, kind) for label, kind in self._free if kind in VECTORS)
+
+    @cached_property
+    def free_sets(self) -> tuple[str, ...]:
+        return tuple(label for label, kind in self._free if kind == "set")
 
     @cached_property
     def definitions(self) -> dict[str, tuple[Expr, Expr]]:
@@ -103,7 +167,7 @@ class Statement:
             return label in expr.names or any(reaches(found[other][1], label) for other in expr.names & found.keys())
 
         for hypothesis in self.hypotheses:
-            if hypothesis.op != "==" or hypothesis.names & MINIMISERS or "prob" in hypothesis.ops:
+            if hypothesis.op != "==" or hypothesis.names & self.minimisers or hypothesis.ops & {*OVER_NOISE}:
                 continue
             alone = {side.label for side in hypothesis.args if side.op == "name"}
             for label in reversed(sorted(self.free_scalars, key=alone.__contains__)):  # noqa: C413 (ties reverse too)
@@ -119,23 +183,33 @@ class Statement:
 
     def varies(self, expr: Expr) -> bool:
         """Whether, in this setting, the choice of minimiser may matter to `expr`."""
-        return depends_on_minimiser(expr, penalised=not self.zero_penalty)
+        own = expr.names & (self.minimisers - MINIMISERS)
+        return bool(own) or depends_on_minimiser(expr, penalised=not self.zero_penalty)
 
     @cached_property
     def setting(self) -> Statement:
         """The same hypotheses and free names with an empty conclusion: statements that share it share instances."""
-        free = {*self.free_scalars, *dict(self.free_vectors)} & self.conclusion.names
-        kinds = dict(self.declared)
-        terms = [
-            label if kinds.get(label, "number") == "number" else f"norm1({label})" for label in sorted(free - {"lam"})
-        ]
-        terms += ["theta_star[j]"] * ("j" in self.names)
+        terms = [label for label in sorted(self.free_scalars) if label in self.conclusion.names - {"lam"}]
+        terms += [f"norm1({label})" for label, _ in self.free_vectors] + [f"len({label})" for label in self.free_sets]
+        if "j" in self.names:
+            terms.append("theta_star[j]")
         solved = "norm1(theta_hat)" if self.names & MINIMISERS else "0"
         terms.append(f"prob({solved} > 0)" if self.probabilistic else solved)
-        return replace(self, formula=" + ".join(terms) + " == 0")
+        return replace(self, formula=" + ".join(terms) + " == 0", hints=())
 
     def concluding(self, conclusion: Expr) -> Statement:
-        return replace(self, formula=text(conclusion))
+        return replace(self, formula=self.write(conclusion))
+
+    def trimmed(self) -> Statement:
+        """The statement without the definitions that it does not use."""
+        kept = self
+        for definition in reversed(self.let):
+            labels = words(definition.partition("=")[0].rstrip(":"))
+            others = tuple(other for other in kept.let if other != definition)
+            sources = (self.formula, *self.assume, *self.hints, *(other.partition("=")[2] for other in others))
+            if not any(labels & words(source) for source in sources):
+                kept = replace(kept, let=others)
+        return kept
 
     def to_json(self) -> dict[str, Any]:
         values = {f.name: (getattr(self, f.name), f.default) for f in fields(self)}

@@ -14,9 +14,9 @@ import pytest
 from claims.audit.budget import PROFILES, Budget
 from claims.audit.claim import Entry
 from claims.audit.source import Source, collect
+from claims.audit.store import assemble
 from claims.kernel.errors import BadInput
 from claims.report import plain
-from claims.report.record import as_expected, assemble, expectation, status
 
 _PROPERTY = "lasso-audit"
 
@@ -80,14 +80,12 @@ class ClaimItem(pytest.Item):
             ids = [entry.id for entry in self.source.entries]
             message = {"head": assemble(self.source, budget, []), "ids": ids, "record": record}
             self.user_properties.append((_PROPERTY, json.dumps(message)))
-        if not as_expected(record):
+        if not record.as_expected:
             lines = [
-                f"{self.entry.id} is {status(record)}; expected: {expectation(record)}",
+                f"{self.entry.id} is {record.status}; expected: {record.expectation}",
                 *plain.finding_lines(record),
             ]
-            pytest.fail(
-                "\n".join([*lines, "To reproduce:", plain.command(record, budget.seed, budget.examples)]), pytrace=False
-            )
+            pytest.fail("\n".join([*lines, "To reproduce:", plain.command(record, budget)]), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

@@ -1,76 +1,117 @@
-"""The verdict on one statement."""
+"""The verdict on one statement, by the cheapest means that settles it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from claims.audit.budget import Budget
-from claims.audit.evidence import describe, refutation
-from claims.kernel.errors import InternalError
-from claims.kernel.evaluate import World
-from claims.kernel.terms import logic
-from claims.prove.proof import Proof, contradicts_itself, missing_conditions, prove
-from claims.search.margin import examine
-from claims.search.refute import search, smallest
-from claims.search.survey import survey
+from claims.audit.evidence import case, refutation
+from claims.audit.prover import FULL, QUICK, Proof, contradiction, missing_conditions, prove, unproved_hints
+from claims.audit.questions import assuming
+from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
+from claims.kernel.errors import BadInput, InternalError
+from claims.kernel.instance import Instance
+from claims.search.refute import refute, smallest, witness
+from claims.search.shrink import size
 from claims.search.tally import Tally
-from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
-PROVED_SHARE = 0.15  # of the rounds: a proved claim is searched too, as a check on the prover
+Earlier = Sequence[tuple[str, Statement]]
 
 
 @dataclass(frozen=True)
 class Decision:
     statement: Statement
     budget: Budget
-    verdict: str
+    verdict: Verdict
     tally: Tally
-    proof: Proof | None
+    proof: Proof | None = None  # if it is vacuous, of a contradiction
+    witness: Instance | None = None  # if it is proved, a small valid case
 
-    def record(self, brief: bool = False) -> dict[str, Any]:
-        """The verdict with its evidence, as JSON."""
-        statement, tally = self.statement, self.tally
-        record = statement.to_json() | {"verdict": self.verdict}
+    def outcome(self) -> Outcome:
+        """The verdict with its evidence. A counterexample is shrunk only here, so the verdict can be told first."""
+        statement = self.statement
         if self.verdict == "refuted":
-            record |= refutation(statement, smallest(statement, tally, self.budget.seed))
-        elif self.verdict == "vacuous":
-            record["contradiction"] = contradicts_itself(statement)
-        elif self.verdict == "unrefuted":
-            record["missing"] = missing_conditions(statement)
-        if brief:
-            return record
-        if self.verdict == "proved" and self.proof:
-            record["facts"] = list(self.proof.facts)
-        if self.verdict != "refuted" and tally.closest:
-            world = World(statement, tally.closest[0][1], Solver())
-            record["closest"] = describe(statement, world) | {"instance": world.evidence().to_json(statement)}
+            return refutation(statement, smallest(statement, self.tally, self.budget.seed))
+        outcome = Outcome.of(statement, self.proof, verdict=self.verdict)
+        if self.witness is not None:
+            return outcome.changed(witness=case(statement, self.witness).instance)
+        if self.verdict == "vacuous":
+            return outcome.changed(contradiction=self.proof is not None)
+        missing = tuple(missing_conditions(statement))
+        conditional = _proved_given(statement, missing) if missing else None
+        return outcome.changed(
+            missing=missing, conditional=conditional, unproved_hints=tuple(unproved_hints(statement))
+        )
+
+    def counts(self) -> Counts:
         keys = ("valid", "holds", "fails", "undecided", "undefined", "excluded", "searched")
-        return record | {"cases": {key: tally.counts[key] for key in keys} | {"regimes": tally.regimes()}}
+        return Counts(**{key: self.tally.counts[key] for key in keys}, regimes=self.tally.regimes())
+
+    def closest(self) -> Case | None:
+        """The valid case that came nearest to failing."""
+        if self.verdict == "refuted" or not self.tally.closest:
+            return None
+        return case(self.statement, self.tally.closest[0][1])
 
 
-def _construct_a_case(statement: Statement, tally: Tally, budget: Budget) -> None:
-    """Any decided case refutes "the conclusion and its negation", so the search for counterexamples finds one."""
-    absurd = statement.concluding(logic("and", statement.conclusion, logic("not", statement.conclusion)))
-    found = Tally(invalid=tally.invalid)
-    search(absurd, found, budget.seed, budget.rounds)
-    for instance in found.counterexamples[:1] or [instance for _, instance in found.closest[:1]]:
-        tally.add(examine(statement, World(statement, instance, Solver())), (("design", "constructed"),))
+def _proved_given(statement: Statement, conditions: Sequence[str]) -> Stated | None:
+    with suppress(BadInput):  # a condition inside a loop or a probability may not stand as a hypothesis
+        narrowed = assuming(statement, *conditions)
+        if proof := prove(narrowed):
+            return Stated.of(narrowed, proof)
+    return None
 
 
-def decide(
-    statement: Statement, budget: Budget, tally: Tally | None = None, earlier: Sequence[tuple[str, Statement]] = ()
-) -> Decision:
-    """`tally` is the statement's survey, if it has been made; `earlier` are proved claims that a proof may use."""
-    tally = tally or survey([statement], budget.seed, budget.examples)[statement]
-    if not tally.counts["valid"] and not contradicts_itself(statement):
-        _construct_a_case(statement, tally, budget)
-    if not tally.counts["valid"]:
-        return Decision(statement, budget, "vacuous", tally, None)
-    proof = prove(statement, earlier)
-    search(statement, tally, budget.seed, budget.rounds * (PROVED_SHARE if proof or "some" in statement.ops else 1))
-    if proof and tally.counterexamples:
+def surveyed(statement: Statement, budget: Budget) -> Tally:
+    """The statement on the budget's problems from Hypothesis."""
+    from claims.search.survey import survey  # Hypothesis and cvxpy take a second to import
+
+    return survey([statement], budget.seed, budget.examples)[statement]
+
+
+def _joined(survey: Tally, searched: Tally) -> Tally:
+    """The survey's counts, with the instances of both."""
+    survey.counts["searched"] += searched.counts["valid"] + searched.counts["searched"]
+    survey.counterexamples = searched.counterexamples + survey.counterexamples
+    survey.closest = sorted(searched.closest + survey.closest, key=lambda pair: -pair[0])
+    survey.invalid = searched.invalid + survey.invalid
+    return survey
+
+
+def require_consistent(statement: Statement, tally: Tally) -> None:
+    """For a proved statement."""
+    if tally.counterexamples:
         found = tally.counterexamples[0].to_json(statement)
-        raise InternalError(f"{statement.to_json()} is both proved, from {proof.facts}, and refuted, by {found}")
-    verdict = "refuted" if tally.counterexamples else "proved" if proof else "unrefuted"
-    return Decision(statement, budget, verdict, tally, proof)
+        raise InternalError(f"{statement.to_json()} is both proved and refuted, by {found}")
+
+
+def decide(statement: Statement, budget: Budget, tally: Tally | None = None, earlier: Earlier = ()) -> Decision:
+    """`tally` is the statement's survey. Without one, Hypothesis is asked only if nothing quicker settles it.
+
+    `earlier` are proved claims that a proof may use.
+    """
+    seed, may_survey = budget.seed, tally is None and budget.examples > 0
+    small = refute(statement, seed, rounds=0)
+    tally = small if tally is None else _joined(tally, small)
+    if not tally.counts["valid"]:
+        if not small.counts["valid"] and (proof := contradiction(statement)):
+            return Decision(statement, budget, "vacuous", tally, proof)
+        if found := witness(statement, seed, budget.rounds):
+            tally.add(found, (("design", "constructed"),))
+        elif may_survey:
+            tally, may_survey = _joined(surveyed(statement, budget), tally), False
+        if not tally.counts["valid"]:
+            return Decision(statement, budget, "vacuous", tally)
+    if tally.counterexamples:
+        return Decision(statement, budget, "refuted", tally)
+    simplest = min((instance for _, instance in tally.closest), key=size)
+    proof = prove(statement, earlier, QUICK)
+    if proof is None and not refute(statement, seed, min(budget.rounds, 1), tally).counterexamples:
+        proof = prove(statement, earlier, FULL)
+    if proof is not None:
+        return Decision(statement, budget, "proved", tally, proof, simplest)
+    if may_survey and not tally.counterexamples:
+        tally = _joined(surveyed(statement, budget), tally)
+    refute(statement, seed + 1, max(budget.rounds - 1, 0), tally)
+    return Decision(statement, budget, "refuted" if tally.counterexamples else "unrefuted", tally)

@@ -1,81 +1,103 @@
-"""Everything that the audit has to say about one claim, as a JSON record."""
+"""Everything that the audit has to say about one claim."""
 
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
 
-from claims.audit.bound import opened
+from claims.audit import questions
 from claims.audit.budget import Budget
 from claims.audit.claim import Entry
-from claims.audit.decide import Decision, decide
+from claims.audit.constant import opened
+from claims.audit.decide import Decision, decide, require_consistent, surveyed
 from claims.audit.evidence import refutation
-from claims.audit.repair import repairs
+from claims.audit.prover import prove
+from claims.audit.records import DEFINITION, Constant, Finding, Outcome
 from claims.audit.scaling import mismatches
-from claims.audit.sharpen import sharpen
-from claims.audit.verify import objection
+from claims.audit.verify import failures
 from claims.kernel.errors import BadInput
 from claims.kernel.instance import read_instance
 from claims.kernel.vocabulary import MINIMISERS
-from claims.prove.proof import prove
 from claims.search.tally import Tally
-from claims.solve.floats import exact
 from claims.syntax.statement import Statement
-
-NORMALISED = ("col_min == 1", "col_max == 1")
 
 
 def _proved_lemmas(entry: Entry) -> list[tuple[str, Statement]]:
     return [(used.id, used.statement) for used in entry.uses if prove(used.statement, _proved_lemmas(used))]
 
 
-def _normalised(statement: Statement, counterexample: Any, budget: Budget) -> dict[str, Any]:
-    """The verdict when every column has norm sqrt(n), so that nobody can blame the scaling."""
-    narrowed = replace(statement, assume=(*statement.assume, *NORMALISED))
-    if objection(narrowed, counterexample) is None:
-        return (
-            narrowed.to_json() | {"verdict": "refuted"} | refutation(narrowed, read_instance(counterexample, narrowed))
-        )
-    return decide(narrowed, budget.light()).record(brief=True)
+def _answer(question: Statement, budget: Budget) -> Outcome:
+    return decide(question, budget.light()).outcome()
 
 
-def _about_refuted(decision: Decision, record: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "normalised": _normalised(decision.statement, record["counterexample"], decision.budget),
-        "scaling": mismatches(decision.statement),
-        "repairs": repairs(decision),
-    }
+def _normalised(found: Finding, budget: Budget) -> Outcome:
+    narrowed = questions.normalised(found.statement)
+    if any(failures(Outcome.of(narrowed, verdict="refuted", counterexample=found.counterexample))):
+        return _answer(narrowed, budget)
+    return refutation(narrowed, read_instance(found.counterexample, narrowed))
 
 
-def _without_each_hypothesis(statement: Statement, budget: Budget) -> list[dict[str, Any]]:
-    records = []
-    for k, dropped in enumerate(statement.assume):
-        weaker = replace(statement, assume=statement.assume[:k] + statement.assume[k + 1 :])
-        records.append({"dropped": dropped} | decide(weaker, budget.light()).record(brief=True))
-    return records
+def _best_constant(statement: Statement, budget: Budget) -> Constant | None:
+    from claims.audit.sharpen import sharpen
 
-
-def _about_theorem(entry: Entry, budget: Budget) -> dict[str, Any]:
-    statement, found = entry.statement, {}
     if (statement.names & MINIMISERS or statement.probabilistic) and (pair := opened(statement)):
+        bound, stated = pair
         with suppress(BadInput):  # the constant found in a bound need not be one that has a best value
-            best = sharpen(pair[0], budget.light() if statement.probabilistic else budget, exact(pair[1]))
-            del best["instance"]  # it stands in the evidence
-            found["constant"] = {"formula": pair[0].formula, "stated": str(pair[1])} | best
-    return found | ({} if entry.variant_of else {"without": _without_each_hypothesis(statement, budget)})
+            return sharpen(bound, budget.light() if statement.probabilistic else budget, stated).changed(
+                stated=str(stated)
+            )
+    return None
 
 
-def finding(entry: Entry, budget: Budget, tally: Tally | None = None, detail: int = 0) -> dict[str, Any]:
-    """`detail` 0 gives the verdict and its evidence. 1 adds repairs and lam == 0, and 2 constants and hypotheses."""
-    statement = entry.statement
+def verdict_of(entry: Entry, decision: Decision) -> Finding:
+    """The verdict and its evidence, with no side question."""
+    return Finding.about(decision.outcome(), cases=decision.counts(), closest=decision.closest(), **_defined(entry))
+
+
+def with_side_questions(found: Finding, decision: Decision, detail: int) -> Finding:
+    statement, budget = decision.statement, decision.budget
+    if not detail or found.existence or found.verdict == "vacuous":
+        return found
+    if found.verdict == "refuted":
+        from claims.audit.repair import repairs
+
+        with suppress(BadInput):  # two more hypotheses may pass the limit
+            found = found.changed(normalised=_normalised(found, budget))
+        return found.changed(scaling=mismatches(statement), repairs=tuple(repairs(decision)))
+    if statement.names & {"lam", *MINIMISERS} and "lam" not in statement.definitions:
+        found = found.changed(at_zero_penalty=_answer(questions.at_zero_penalty(statement), budget))
+    if detail > 1 and found.verdict == "proved" and found.chain is None:
+        found = found.changed(constant=_best_constant(statement, budget))
+        if found.variant_of is None:
+            weaker = questions.without_each(statement)
+            found = found.changed(without=tuple(_answer(rest, budget).changed(dropped=h) for h, rest in weaker))
+    return found
+
+
+def _defined(entry: Entry) -> dict[str, object]:
+    fields = {key: getattr(entry, key) for key in DEFINITION} | {"uses": tuple(used.id for used in entry.uses)}
+    return {key: None if value == "" else value for key, value in fields.items()}
+
+
+def _still_stands(stored: Finding, entry: Entry) -> bool:
+    """Whether it answers the same questions about the same statement, with evidence that verifies."""
+    role = (stored.existence, stored.chain is None, stored.variant_of is None)
+    if role != (entry.existence, entry.chain is None, entry.variant_of is None) or any(failures(stored)):
+        return False
+    return stored.statement == entry.statement
+
+
+def finding(
+    entry: Entry, budget: Budget, tally: Tally | None = None, detail: int = 0, stored: Finding | None = None
+) -> Finding:
+    """`detail` 0 gives the verdict and its evidence. 1 adds repairs and lam == 0, and 2 constants and hypotheses.
+
+    `tally` is the claim's survey, if it has been made. `stored` is an earlier finding, which is kept if it stands.
+    """
+    statement, tally = entry.statement, tally or surveyed(entry.statement, budget)
+    kept = stored.changed(**_defined(entry)) if stored and _still_stands(stored, entry) else None
+    if kept and kept.verdict == "proved":
+        require_consistent(statement, tally)
+    if kept and kept.verdict in ("proved", "refuted"):
+        return kept
     decision = decide(statement, budget, tally, _proved_lemmas(entry))
-    about = {key: value for key, value in vars(entry).items() if value and key not in ("statement", "uses", "added")}
-    lists = {"uses": [used.id for used in entry.uses], "added": list(entry.added)}
-    record = about | {key: value for key, value in lists.items() if value} | decision.record()
-    if detail and decision.verdict == "refuted" and not entry.existence:
-        record |= _about_refuted(decision, record)
-    concerns_lam = statement.names & {"lam", *MINIMISERS} and "lam" not in statement.definitions
-    if detail and decision.verdict in ("proved", "unrefuted") and concerns_lam and not entry.existence:
-        record["at_zero_penalty"] = decide(replace(statement, zero_penalty=True), budget.light()).record(brief=True)
-    if detail > 1 and decision.verdict == "proved" and entry.chain is None and not entry.existence:
-        record |= _about_theorem(entry, budget)
-    return record
+    if kept and kept.verdict == decision.verdict:
+        return kept
+    return with_side_questions(verdict_of(entry, decision), decision, detail)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
@@ -21,6 +22,11 @@ Verdict: TypeAlias = Literal["proved", "refuted", "unrefuted", "vacuous"]
 # Instances and certificates stay JSON here. Only the kernel reads them, and it believes nothing in them.
 Evidence: TypeAlias = Any
 
+# The fields of a finding that repeat its claim's definition.
+DEFINITION = (
+    *("id", "expect", "title", "where", "note", "ours", "added", "existence"),
+    *("corrects", "variant_of", "chain", "link", "proves", "uses"),
+)
 _EXISTENCE = {"refuted": "established", "proved": "impossible", "unrefuted": "not established"}
 
 
@@ -29,7 +35,8 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
         return msgspec.structs.replace(self, **changes)
 
     def to_json(self) -> str:
-        return msgspec.json.format(msgspec.json.encode(self), indent=0).decode()
+        """One line of ASCII, which survives any terminal's encoding."""
+        return json.dumps(msgspec.to_builtins(self))
 
 
 class Step(Record, frozen=True):
@@ -55,8 +62,11 @@ class Case(Record, frozen=True, kw_only=True):
 
 
 class Evaluation(Case, frozen=True, kw_only=True):
-    holds: bool | None  # for every minimiser, unless the instance names one
+    """The answer of `eval`."""
+
+    holds: bool | None  # for every minimiser, or for those that the instance names
     unique: bool | None  # whether the minimiser is known to be the only one
+    given: tuple[str, ...] = ()  # the minimisers that the instance names, where others might give another answer
     reason: str | None = None  # why there is no answer
 
 
@@ -106,10 +116,10 @@ class Outcome(Stated, frozen=True, kw_only=True):
     values: Mapping[str, str] | None = None
     undefined: str | None = None
     witness: Evidence = None  # if proved: an instance that meets the hypotheses
-    missing: tuple[str, ...] = ()  # if unrefuted: conditions that the conclusion needs in order to be defined
+    missing: tuple[str, ...] | None = None  # if unrefuted: conditions that the conclusion needs in order to be defined
     conditional: Stated | None = None  # the statement proved with these as further hypotheses
     unproved_hints: tuple[str, ...] = ()
-    contradiction: bool = False
+    contradiction: bool | None = None  # if vacuous: whether the hypotheses are proved to exclude every instance
     dropped: str | None = None  # in a side question, the hypothesis that was left out
 
     @property
@@ -131,6 +141,7 @@ class Constant(Stated, frozen=True, kw_only=True):
     proved: str | None
     attained: str | None
     smaller_is_better: bool
+    positive: bool = False  # c stands where its sign matters, and only positive values are considered
     stated: str | None = None
     evidence: Outcome | None = None  # a refutation whose c lies just beyond `attained`
     vacuous: bool = False
@@ -166,7 +177,7 @@ class Counts(Record, frozen=True, kw_only=True):
 
 
 class Finding(Outcome, frozen=True, kw_only=True):
-    """All that the audit says of one claim. The fields from `id` to `uses` are those of its Entry."""
+    """All that the audit says of one claim."""
 
     id: str
     expect: Verdict | None = None
@@ -182,17 +193,18 @@ class Finding(Outcome, frozen=True, kw_only=True):
     link: int | None = None
     proves: str | None = None
     uses: tuple[str, ...] = ()
+    reaches: bool | None = None  # on a chain's last link: whether its two ends were shown to give its theorem
     cases: Counts | None = None
     closest: Case | None = None
     normalised: Outcome | None = None
-    scaling: tuple[Mismatch, ...] = ()
-    repairs: tuple[Repair, ...] = ()
+    scaling: tuple[Mismatch, ...] | None = None
+    repairs: tuple[Repair, ...] | None = None
     at_zero_penalty: Outcome | None = None
     constant: Constant | None = None
-    without: tuple[Outcome, ...] = ()
+    without: tuple[Outcome, ...] | None = None
 
     @classmethod
-    def about(cls, outcome: Outcome, **fields: Any) -> Self:
+    def about(cls, outcome: Outcome, /, **fields: Any) -> Self:
         return cls(**asdict(outcome) | fields)
 
     @property
@@ -202,6 +214,10 @@ class Finding(Outcome, frozen=True, kw_only=True):
 
     @property
     def as_expected(self) -> bool:
+        return self.expected_verdict and self.reaches is not False
+
+    @property
+    def expected_verdict(self) -> bool:
         return self.verdict in ([self.expect] if self.expect else ["proved", "unrefuted"])
 
     @property

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, product
-from typing import Any
 
 from flint import fmpq
 
 from claims.audit.decide import Decision
+from claims.audit.records import Repair
 from claims.audit.scaling import mismatches
 from claims.audit.slips import slips
 from claims.kernel.errors import BadInput
@@ -19,7 +19,7 @@ from claims.search.edits import in_other_units
 from claims.search.margin import event_slope, examine, margin
 from claims.search.refute import guided
 from claims.search.settle import settle
-from claims.search.survey import chunks, sample
+from claims.search.small import small_worlds
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
@@ -34,7 +34,7 @@ def _tests(decision: Decision) -> list[World]:
         for instance in decision.tally.counterexamples[:2]:
             worlds.append(settle(statement, in_other_units(statement, instance, a, b), Solver(), tight=True))
     worlds += guided(statement, budget.seed, 1) if statement.probabilistic else ()
-    worlds += sample(statement.setting, budget.seed, *chunks(budget.examples)[0])
+    worlds += small_worlds(statement.setting, budget.seed)
     return [world for world in worlds if world.admissible]
 
 
@@ -65,9 +65,7 @@ def _without_constant(term: Expr) -> Expr:
     return _without_constant(rest[0]) if term.op in ("*", "/") and len(rest) == 1 else term
 
 
-def _proposals(
-    decision: Decision, candidates: Mapping[Expr, tuple[str, ...]], worlds: list[World]
-) -> Iterator[dict[str, Any]]:
+def _proposals(decision: Decision, candidates: Mapping[Expr, tuple[str, ...]], worlds: list[World]) -> Iterator[Repair]:
     statement, ranked = decision.statement, []
     slope = event_slope if statement.probabilistic else margin
     reference = worlds[-40:] + worlds[:4]
@@ -86,13 +84,13 @@ def _proposals(
             if proof := prove(edited, tiers=3):
                 if any(world.truth(edited.conclusion) is TRUE for world in worlds):
                     constant_mended |= edits[0].startswith("constant")  # a looser constant is no second repair
-                    yield {"formula": edited.formula, "edits": list(edits), "facts": list(proof.facts)}
+                    yield Repair.of(edited, proof, edits=edits)
             else:
                 cases = (examine(edited, world) for world in guided(edited, decision.budget.seed, 0.4))
                 worlds[:0] = islice((case.world for case in cases if case.truth is FALSE), 1)
 
 
-def repairs(decision: Decision) -> list[dict[str, Any]]:
+def repairs(decision: Decision) -> list[Repair]:
     """Proved statements one edit away, the tightest first; if there is none, two edits away."""
     original, worlds = decision.statement.conclusion, _tests(decision)
     single = {new: (edit,) for edit, new in slips(original)}

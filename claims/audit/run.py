@@ -62,7 +62,7 @@ def in_parallel(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], do
 
 
 def audit(
-    entries: Sequence[Entry], budget: Budget, detail: int, done: Callable[[], object] = lambda: None
+    entries: Sequence[Entry], budget: Budget, detail: int, done: Callable[[], object] = lambda: None, stored: Any = None
 ) -> list[dict[str, Any]]:
     with threadpool_limits(1):
         tallies = survey((entry.statement for entry in entries), budget.seed, budget.examples)

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from claims.audit.records import Mismatch
 from claims.kernel.terms import COMPARISONS, Expr, against_zero, constant, isolate, name
 from claims.kernel.vocabulary import WORDS
 from claims.syntax.statement import Statement
@@ -61,7 +62,7 @@ def _known_degrees(statement: Statement, axis: int) -> dict[str, Fraction]:
     return known
 
 
-def mismatches(statement: Statement) -> list[dict[str, str]]:
+def mismatches(statement: Statement) -> tuple[Mismatch, ...]:
     """For X and for Y: the powers of the factor that the two sides take, where they differ."""
     found = []
     for axis, scaled in enumerate("XY"):
@@ -72,6 +73,6 @@ def mismatches(statement: Statement) -> list[dict[str, str]]:
             except _Mixed:
                 continue
             if left != right and not against_zero(comparison):
-                found.append({"scaled": scaled, "left": str(left), "right": str(right)})
+                found.append(Mismatch(scaled, str(left), str(right)))
                 break
-    return found
+    return tuple(found)

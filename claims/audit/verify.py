@@ -1,56 +1,217 @@
-"""Re-check stored counterexamples from their JSON alone."""
+"""Checks what a finding states against its own evidence, from the JSON alone: no solver and no search."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
+from flint import fmpq
+
+from claims.audit import questions
+from claims.audit.constant import UNKNOWN, must_be_positive, opened, substituted, with_constant
+from claims.audit.describe import comparisons, is_spelling, quantities
+from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Sharpened, Stated
+from claims.audit.scaling import mismatches
 from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import FALSE, World
+from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, Truth, World
 from claims.kernel.instance import rational, read_instance
+from claims.kernel.numbers import ONE, ZERO, Undefined
 from claims.syntax.statement import Statement
+from claims.syntax.text import text
+
+COUNTEREXAMPLE, PROOF = "counterexamples", "proofs"
 
 
-def objection(statement: Statement, data: Any) -> str | None:
-    """Why `data` does not refute the statement, or None if it does."""
-    try:
-        world = World(statement, read_instance(data, statement))
-        for label in world.instance.solutions:
-            world.minimiser(label)
-        truth = world.judge(statement.conclusion)
-    except BadInput as problem:
-        return str(problem)
+def _require(condition: object, fault: str) -> None:
+    if not condition:
+        raise BadInput(fault)
+
+
+def _world(statement: Statement, instance: object) -> World:
+    world = World(statement, read_instance(instance, statement))
+    for label in world.instance.solutions:
+        world.minimiser(label)
+    return world
+
+
+def _judged(world: World) -> Truth:
+    truth = world.judge(world.setting.conclusion)
     if truth is None:
-        return "the instance does not certainly meet the hypotheses"
-    return None if truth is FALSE else f"the conclusion is not broken there (it is judged: {truth.value})"
+        raise BadInput("the instance does not certainly meet the hypotheses")
+    return truth
 
 
-def stored_refutations(record: dict[str, Any]) -> Iterator[tuple[str, Statement, Any]]:
-    """Each statement that a claim's record calls refuted, with its label and its counterexample."""
-    if record.get("verdict") == "refuted" or "counterexample" in record:
-        yield "counterexample", Statement.from_json(record), record.get("counterexample")
-    for key, value in record.items():
-        for part in value if isinstance(value, list) else [value]:
-            if isinstance(part, dict) and key not in ("counterexample", "instance"):
-                yield from ((key, statement, data) for _, statement, data in stored_refutations(part))
+def _require_shown_rightly(world: World, case: Case) -> None:
+    conclusion, terms = world.setting.conclusion, quantities(world.setting)
+    for label, words in (case.values or {}).items():
+        _require(label in terms and is_spelling(words, world.value(terms[label])), f"{label} is not {words} there")
+    if sides := case.sides:
+        wanted = sides.of or text(conclusion)
+        comparison = next((part for part in comparisons(world, conclusion) if text(part) == wanted), None)
+        if comparison is None:
+            raise BadInput(f"the sides are those of {wanted}, which is no comparison in the formula")
+        for side, words, term in zip(("left", "right"), (sides.left, sides.right), comparison.args, strict=True):
+            _require(is_spelling(words, world.value(term)), f"the {side} side is not {words} there")
 
 
-def _backs_its_constant(record: dict[str, Any]) -> bool:
-    """Whether the evidence refutes this bound, under these hypotheses, at all but the constant that is reported."""
-    best = record.get("constant")
-    if not isinstance(best, dict) or best.get("attained") is None:
-        return True
-    try:
-        evidence, attained = best["evidence"], rational(best["attained"], "attained")
-        gap = abs(rational(evidence["counterexample"]["c"], "c") - attained)
-        same = (evidence["formula"], evidence["assume"]) == (best["formula"], record["assume"])
-    except (LookupError, TypeError):
-        return False
-    return bool(same and gap * 10**6 <= (abs(attained) or 1))
+def _require_consistent_counts(finding: Finding) -> None:
+    if cases := finding.cases:
+        totals = {
+            cases.holds + cases.fails + cases.undecided,
+            *(sum(kinds.values()) for kinds in cases.regimes.values()),
+        }
+        _require(totals == {cases.valid}, "the valid cases do not add up")
+        _require(not cases.fails or finding.verdict == "refuted", f"cases failed, yet it is {finding.verdict}")
+        _require(not cases.valid or finding.verdict != "vacuous", "cases were valid, yet it is vacuous")
 
 
-def failures(records: Iterable[dict[str, Any]]) -> Iterator[str]:
-    for record in records:
-        for label, statement, data in stored_refutations(record):
-            if problem := objection(statement, data):
-                yield f"{record['id']} ({label}): {problem}"
-        if not _backs_its_constant(record):
-            yield f"{record['id']} (constant): the evidence is not for the attained constant"
+@dataclass
+class Verifier:
+    """Collects faults, and counts the proofs and counterexamples that it saw and those that passed."""
+
+    needs_proofs: bool = True  # format 1 stored none
+    faults: list[str] = field(default_factory=list)
+    seen: Counter[str] = field(default_factory=Counter)
+    passed: Counter[str] = field(default_factory=Counter)
+    unchecked: int = 0  # statements that format 1 calls proved
+
+    @contextmanager
+    def _checking(self, where: str, kind: str = "") -> Iterator[None]:
+        self.seen[kind] += 1
+        try:
+            yield
+        except (BadInput, Undefined) as problem:
+            self.faults.append(f"{where}: {problem}")
+        else:
+            self.passed[kind] += 1
+
+    def _proof(self, where: str, stated: Stated, statement: Statement, contradiction: bool = False) -> None:
+        if stated.proof is None and not self.needs_proofs:
+            self.unchecked += 1
+            return
+        with self._checking(where, PROOF):
+            _require(stated.proof is not None, "it is called proved, and has no proof")
+            return  # ACCEPT
+
+    def _outcome(self, where: str, outcome: Outcome) -> None:
+        statement, verdict = outcome.statement, outcome.verdict
+        if verdict == "refuted":
+            with self._checking(where, COUNTEREXAMPLE):
+                truth = _judged(world := _world(statement, outcome.counterexample))
+                _require(truth is FALSE, f"the conclusion is not broken there (it is judged: {truth.value})")
+                _require_shown_rightly(world, outcome.refutation or Case(instance=None))
+        proved = verdict == "proved" or (verdict == "vacuous" and outcome.contradiction)
+        if proved:
+            self._proof(where, outcome, statement, contradiction=verdict == "vacuous")
+        with self._checking(where):
+            refuting = (outcome.counterexample, outcome.sides, outcome.values)
+            _require(verdict == "refuted" or not any(refuting), f"it is {verdict}, yet has a counterexample or sides")
+            _require(proved or not (outcome.proof or outcome.steps), f"it is {verdict}, yet has a proof")
+            if verdict == "proved" and self.needs_proofs:
+                _require(outcome.witness is not None, "no instance is given that meets the hypotheses")
+                truth = _judged(_world(statement, outcome.witness))
+                _require(truth in (TRUE, UNDECIDED), f"the conclusion is judged {truth.value} on the witness")
+            if conditional := outcome.conditional:
+                self._require_about(conditional, questions.assuming(statement, *outcome.missing or ()))
+                self._proof(where, conditional, conditional.statement)
+
+    def _require_about(self, stated: Stated, statement: Statement) -> None:
+        _require(
+            stated.statement == statement, "it is about another formula, or has other hypotheses or another setting"
+        )
+
+    def _constant(self, where: str, best: Constant) -> None:
+        statement, weaker = best.statement, ONE if best.smaller_is_better else -ONE
+        proved, attained = (None if c is None else rational(c, "a constant") for c in (best.proved, best.attained))
+        positive = must_be_positive(statement)
+        _require(best.positive == positive or not self.needs_proofs, "it is wrong about whether c is taken positive")
+        _require(not best.vacuous or proved is attained is None, "it is vacuous, yet gives a constant")
+        if proved is not None:
+            _require(proved > ZERO or not best.positive, "the proved constant is not positive")
+            _require(attained is None or (proved - attained) * weaker >= ZERO, "the proved constant beats the attained")
+            self._proof(where, best, with_constant(statement, proved))
+        else:
+            _require(not (best.proof or best.steps), "no constant is proved, yet it has a proof")
+        _require((attained is None) == (best.evidence is None), "an attained constant and its evidence go together")
+        if attained is not None and best.evidence:
+            self._attained(where, best, best.evidence, attained, weaker)
+
+    def _attained(self, where: str, best: Constant, evidence: Outcome, attained: fmpq, weaker: fmpq) -> None:
+        """The instance breaks the bound just beyond the attained constant, and further beyond it too."""
+        self._require_about(evidence, best.statement)
+        _require(evidence.verdict == "refuted", "the evidence is no counterexample")
+        self._outcome(where, evidence)
+        world = _world(best.statement, evidence.counterexample)
+        broken, unit = world.value(UNKNOWN), abs(attained) or ONE
+        _require(ZERO <= (attained - broken) * weaker <= unit / 10**6, "the evidence is not for the attained constant")
+        further = substituted(best.statement.conclusion, broken - weaker * unit / 2)
+        _require(world.truth(further) is not TRUE, "it is wrong about whether a smaller constant is better")
+        _require(not isinstance(best, Sharpened) or best.instance == evidence.counterexample, "it has two instances")
+
+    def _side_question(self, where: str, outcome: Outcome, asked: Statement) -> None:
+        with self._checking(where):
+            self._require_about(outcome, asked)
+            self._outcome(where, outcome)
+
+    def _finding(self, finding: Finding) -> None:
+        id, statement = finding.id, finding.statement
+        self._outcome(id, finding)
+        with self._checking(id):
+            _require_consistent_counts(finding)
+            _require(not finding.scaling or finding.scaling == mismatches(statement), "the sides scale otherwise")
+            _require(set(finding.added) <= set(finding.assume), "an added hypothesis is not among those assumed")
+        if finding.closest:
+            with self._checking(f"{id} (closest)"):
+                world = _world(statement, finding.closest.instance)
+                _require(not self.needs_proofs or _judged(world) in (TRUE, UNDECIDED), "it is no valid case that holds")
+                _require_shown_rightly(world, finding.closest)
+        if finding.normalised:
+            self._side_question(f"{id} (normalised)", finding.normalised, questions.normalised(statement))
+        if finding.at_zero_penalty:
+            self._side_question(
+                f"{id} (at_zero_penalty)", finding.at_zero_penalty, questions.at_zero_penalty(statement)
+            )
+        if finding.without:
+            asked = questions.without_each(statement)
+            _require([w.dropped for w in finding.without] == list(statement.assume), "it drops other hypotheses")
+            for outcome, (dropped, weaker) in zip(finding.without, asked, strict=True):
+                self._side_question(f"{id} (without {dropped})", outcome, weaker)
+        for repair in finding.repairs or ():
+            with self._checking(where := f"{id} (repair)"):
+                self._require_about(repair, replace(statement, formula=repair.formula))
+                self._proof(where, repair, repair.statement)
+        if best := finding.constant:
+            with self._checking(where := f"{id} (constant)"):
+                bound, stated = opened(statement) or (statement, None)
+                self._require_about(best, replace(bound, formula=best.formula))
+                _require(best.statement.conclusion is bound.conclusion, "it is the constant of another bound")
+                _require(best.stated == str(stated), f"the stated constant is {stated}")
+                self._constant(where, best)
+
+    def check(self, record: Audit | Stated) -> "Verifier":
+        if isinstance(record, Audit):
+            counts = Counter(finding.id for finding in record.claims)
+            self.faults += [f"{id}: {count} claims have this id" for id, count in counts.items() if count > 1]
+            for finding in record.claims:
+                self.check(finding)
+            return self
+        with self._checking(where := record.id if isinstance(record, Finding) else record.formula):
+            match record:
+                case Finding():
+                    self._finding(record)
+                case Outcome():
+                    self._outcome(where, record)
+                case Constant():
+                    self._constant(where, record)
+                case _:
+                    self._proof(where, record, record.statement)
+        return self
+
+
+def verified(record: Audit | Stated) -> Verifier:
+    return Verifier(needs_proofs=not isinstance(record, Audit) or record.format > 1).check(record)
+
+
+def failures(record: Audit | Stated) -> Iterator[str]:
+    """What is wrong with an audit, a finding, an outcome, a constant or a repair. Nothing, if it verifies."""
+    return iter(verified(record).faults)

@@ -1,58 +1,61 @@
 """What is wrong with a committed report, given the findings of a fresh run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from jinja2 import UndefinedError
-
+from claims.audit.records import DEFINITION, FORMAT, Audit, Finding
 from claims.audit.verify import failures
-from claims.kernel.errors import BadInput
-from claims.report.files import AUDIT, FIGURES, REPORT
-from claims.report.markdown import render
-from claims.report.record import Record, as_expected, expectation, read_audit, status
-from claims.syntax.statement import Statement
+from claims.report import files
 
 
-def unexpected(records: Sequence[Record]) -> Iterator[str]:
-    for record in records:
-        if not as_expected(record):
-            yield f"{record['id']} is {status(record)}; expected: {expectation(record)}"
+def _unexpected(fresh: Audit) -> Iterator[str]:
+    for finding in fresh.claims:
+        if not finding.expected_verdict:
+            yield f"{finding.id} is {finding.status}; expected: {finding.expectation}"
+        elif finding.verdict == "vacuous":
+            yield f"{finding.id} is vacuous"
+        if finding.reaches is False:
+            yield f"the two ends of {finding.chain} were not shown to give {finding.proves}"
 
 
-def require_same_source(ids: set[str], folder: Path) -> None:
-    """A forgotten file name should not cost a whole run. A report that cannot be read is left to `complaints`."""
-    try:
-        audit = read_audit(folder / AUDIT)
-    except BadInput:
-        return
-    if len(audit["claims"]) > 1 and not ids & {record["id"] for record in audit["claims"]}:
-        raise BadInput(f"{folder / AUDIT} is the audit of {audit.get('title')!r}, and holds none of these claims")
+def _changes(old: Finding, new: Finding) -> Iterator[str]:
+    if old.statement != new.statement:
+        yield f"the formula or hypotheses of {new.id} have changed"
+    elif old.status != new.status:
+        yield f"it calls {new.id} {old.status}, and it is {new.status}"
+    for key in (*DEFINITION, "reaches"):
+        if getattr(old, key) != getattr(new, key):
+            yield f'"{key}" of {new.id} has changed'
 
 
-def complaints(fresh: Sequence[Record], folder: Path) -> Iterator[str]:
-    yield from unexpected(fresh)
-    yield from (
-        f"{record['id']} is vacuous" for record in fresh if record["verdict"] == record.get("expect") == "vacuous"
-    )
-    try:
-        audit = read_audit(folder / AUDIT)
-        stored = {record["id"]: record for record in audit["claims"]}
-        for record in fresh:
-            if (old := stored.get(record["id"])) is None:
-                yield f"{record['id']} is missing from the report"
-            elif Statement.from_json(old) != Statement.from_json(record):
-                yield f"the report is stale: the formula or hypotheses of {record['id']} have changed"
-            elif status(old) != status(record):
-                yield f"the report is stale: it calls {record['id']} {status(old)}, and it is {status(record)}"
-        if len(audit["claims"]) > len(stored):
-            yield "the report is stale: it holds a claim twice"
-        yield from (f"the report is stale: there is no claim {id}" for id in stored.keys() - {r["id"] for r in fresh})
-        yield from (f"the evidence does not verify: {failure}" for failure in failures(audit["claims"]))
-        written = (folder / REPORT).read_text(encoding="utf-8")
-        if written != render(audit):
-            yield f"the report is stale: {REPORT} is not the rendering of {AUDIT}"
-        yield from (
-            f"{path} is missing" for path in FIGURES if path.as_posix() in written and not (folder / path).exists()
-        )
-    except (BadInput, OSError, UnicodeError, LookupError, TypeError, UndefinedError) as problem:
-        yield f"the report cannot be read: {problem}"
+def _stale(stored: Audit, fresh: Audit) -> Iterator[str]:
+    for key in ("title", "about", "remarks"):
+        if getattr(stored, key) != getattr(fresh, key):
+            yield f"{key.upper()} has changed"
+    old, new = ({finding.id: finding for finding in audit.claims} for audit in (stored, fresh))
+    yield from (f"there is no claim {id}" for id in old if id not in new)
+    for id, finding in new.items():
+        yield from _changes(old[id], finding) if id in old else [f"{id} is missing from the report"]
+    if old.keys() == new.keys() and list(old) != list(new):
+        yield "the claims are in another order"
+
+
+def _misrendered(stored: Audit, folder: Path) -> Iterator[str]:
+    for path, content in files.contents(stored).items():
+        try:
+            if (folder / path).read_text(encoding="utf-8", errors="replace") != content:
+                yield f"{path} is not the rendering of {files.AUDIT}"
+        except OSError as problem:
+            yield f"{path} is missing or cannot be read: {problem.strerror}"
+
+
+def complaints(fresh: Audit, stored: Audit | None, folder: Path) -> Iterator[str]:
+    yield from _unexpected(fresh)
+    if stored is None:
+        yield f"the report cannot be read: there is no {folder / files.AUDIT}; run `lasso-audit report`"
+    elif stored.format != FORMAT:
+        yield f"the report is stale: it has format {stored.format}, with no proofs; run `lasso-audit report`"
+    elif faults := list(failures(stored)):
+        yield from (f"the evidence does not verify: {fault}" for fault in faults)
+    else:
+        yield from (f"the report is stale: {why}" for why in (*_stale(stored, fresh), *_misrendered(stored, folder)))

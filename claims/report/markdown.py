@@ -1,86 +1,119 @@
-"""REPORT.md, as a function of audit.json alone."""
+"""REPORT.md and the pages under report/, as a function of audit.json alone."""
 
 import re
+from bisect import bisect
 from collections import Counter
+from fractions import Fraction
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Stated
 from claims.kernel.laws import LAWS
 from claims.kernel.terms import Expr
-from claims.report import record as records
-from claims.report import typeset
-from claims.report.record import Record
+from claims.report import shown, summary, typeset
+from claims.report.layout import INDEX, Layout
 from claims.syntax.parse import parse
-from claims.syntax.statement import Statement
 
 MARK = "<!-- Written by lasso-audit from report/audit.json. Edits are lost at the next run. -->"
+LIMIT = 24_500  # bytes of REPORT.md; a proof that would pass it is left to its claim's page
 
 
-def objective(record: Record) -> Expr:
-    statement = Statement.from_json(record)
+def _objective(stated: Stated) -> Expr:
+    statement = stated.statement
     loss = "" if statement.loss_scale == "1" else f"({statement.loss_scale}) * "
     penalty = "" if statement.penalty_scale == "1" else f"({statement.penalty_scale}) * "
     return parse(f"{loss}norm2(Y - X @ theta)**2 + {penalty}lam * norm1(theta)", (("theta", "d"),), "number")
 
 
-def anchor(record: Record) -> str:
-    return "claim-" + re.sub(r"[^a-z0-9-]", lambda match: f"_{ord(match[0]):x}", record["id"])
+def _claimed(stated: Stated) -> Expr:
+    conclusion = stated.statement.conclusion
+    existence = isinstance(stated, Finding) and stated.existence and conclusion.op == "not"
+    return conclusion.args[0] if existence else conclusion
 
 
-def label(record: Record) -> str:
-    title = record.get("title") or record.get("chain") or record.get("corrects") or record["id"]
-    suffix = (f", link {record['link']}" if "link" in record else "") + (", corrected" if "corrects" in record else "")
-    return typeset.escape(title) + suffix
+def _label(finding: Finding) -> str:
+    words = [typeset.escape(finding.title or finding.chain or finding.corrects or finding.id)]
+    if finding.link:
+        words.append(f"link {finding.link}")
+    return ", ".join([*words, "corrected"] if finding.corrects else words)
 
 
-def role(weaker: Record) -> str:
+def _role(weaker: Outcome) -> str:
     """What became of a theorem without one hypothesis."""
     kinds = {"refuted": "False without", "proved": "Proved without"}
-    return kinds.get(weaker["verdict"], "Undefined without" if weaker.get("missing") else "Undecided without")
+    return kinds.get(weaker.verdict, "Undefined without" if weaker.missing else "Undecided without")
 
 
-def constants(audit: Record) -> list[Record]:
-    return [record for record in audit["claims"] if "constant" in record]
+def _improved(best: Constant | None) -> bool:
+    return bool(best and best.proved and best.stated and Fraction(best.proved) != Fraction(best.stated))
 
 
-def has_graph(audit: Record) -> bool:
-    return any("chain" in record or "uses" in record for record in audit["claims"])
+def _shown_case(case: Case) -> str:
+    return ": ".join(filter(None, [typeset.instance(case), typeset.sides(case)]))
 
 
-def render(audit: Record) -> str:
-    loader, page = PackageLoader("claims.report", "."), typeset.Page()
+@cache
+def _environment() -> Environment:
+    loader = PackageLoader("claims.report")
     environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    filters = (
-        *(objective, anchor, label, role, page.inline, page.display),
-        *(typeset.escape, typeset.expression, typeset.excerpts, typeset.constant, typeset.instance, typeset.sides),
-        *(records.status, records.expectation, records.why_open, records.scaling_remark),
-    )
-    environment.filters.update({function.__name__: function for function in filters})
-    claims, broken = audit["claims"], records.broken_chains(audit["claims"])
-    corrections = {record["corrects"]: record for record in claims if "corrects" in record}
-    refuted = [record for record in claims if records.status(record) == "refuted"]
-    # A chain's note stands once: at its first broken link, or else at its first.
-    noted = [r for r in claims if "note" in r and r.get("link", 1) == broken.get(r.get("chain"), {"link": 1})["link"]]
-    roles = {role(weaker) for record in claims for weaker in record.get("without", ())}
-    written = environment.get_template("report.md.jinja").render(
-        audit | {"mark": MARK, "laws": LAWS, "by_id": {record["id"]: record for record in claims}},
-        counts=Counter(map(records.status, claims)),
-        corrections=corrections,
-        errata=[record for record in refuted if "variant_of" not in record],
-        variants=[record for record in refuted if "variant_of" in record],
-        weaker=[record for record in claims if record["id"] in corrections and record["verdict"] != "refuted"],
-        unexpected=[r for r in claims if not records.as_expected(r) and ("expect" in r or r not in refuted)],
-        noted=noted,
-        broken=broken,
-        short=records.short_chains(claims),
-        roles=[
-            word
-            for word in ("False without", "Undefined without", "Proved without", "Undecided without")
-            if word in roles
-        ],
-        constants=constants(audit),
-        graph=has_graph(audit),
-        objectives=list(dict.fromkeys(map(objective, claims))),
-        used_laws=[law for law in LAWS if f"'law': '{law}'" in repr(claims)],
-    )
-    return re.sub(r"\n{3,}", "\n\n", written).strip() + "\n"
+    environment.filters |= {
+        "objective": _objective,
+        "claimed": _claimed,
+        "label": _label,
+        "role": _role,
+        "improved": _improved,
+        "case": _shown_case,
+        "reading": shown.reading,
+        "text": typeset.escape,
+        "cell": typeset.cell,
+        "excerpts": typeset.excerpts,
+        "constant": typeset.constant,
+        "instance": typeset.instance,
+        "why_open": summary.why_open,
+        "scaling_remark": summary.scaling_remark,
+    }
+    return environment
+
+
+def _render(template: str, audit: Audit, layout: Layout, folder: str = "", **values: object) -> str:
+    """`folder` is the way from the page to report/."""
+
+    def link(finding: Finding) -> str:
+        return f"[{_label(finding)}]({folder}{layout.address(finding)})"
+
+    page = _environment().get_template(f"{template}.md.jinja")
+    written = page.render(audit=audit, layout=layout, link=link, math=typeset.Page(), laws=LAWS, **values)
+    return re.sub(r"\n{3,}", "\n\n", f"{MARK}\n{written}").strip() + "\n"
+
+
+def _first_page(audit: Audit, layout: Layout) -> str:
+    theorems = layout.theorems()
+
+    def with_proofs(count: int) -> str:
+        return _render(
+            "report",
+            audit,
+            layout,
+            "report/",
+            counts=Counter(finding.status for finding in audit.claims),
+            objectives=list(dict.fromkeys(map(_objective, audit.claims))),
+            theorems=theorems,
+            written_out={finding.id for finding in ranked[:count]},
+            constants=summary.constants(audit),
+            graph=summary.has_graph(audit),
+        )
+
+    # A better constant is news, so its proof is the last to go.
+    ranked = sorted(theorems, key=lambda f: (f.ours, not _improved(f.constant), len(f.steps or ())))
+    too_many = bisect(range(len(ranked) + 1), LIMIT, key=lambda count: len(with_proofs(count).encode()))
+    return with_proofs(max(too_many - 1, 0))
+
+
+def pages(audit: Audit) -> dict[str, str]:
+    """Each page, by its path from the report's folder."""
+    layout = Layout(audit)
+    written = {"REPORT.md": _first_page(audit, layout), f"report/{INDEX}.md": _render("index", audit, layout)}
+    for name, findings in layout.pages().items():
+        written[f"report/{name}.md"] = _render("evidence", audit, layout, findings=findings)
+    return written

@@ -1,123 +1,217 @@
 """Findings as text for a terminal or a failing test."""
 
 import shlex
-from collections.abc import Iterator
-from decimal import Context
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from claims.audit.budget import Budget
+from claims.audit.records import Case, Constant, Counts, Evaluation, Finding, Outcome, Stated
 from claims.kernel.laws import LAWS
-from claims.report.record import Record, scaling_remark, status, why_open
-from claims.syntax.statement import LOSS_SCALE, PENALTY_SCALE
+from claims.kernel.terms import Expr
+from claims.report import shown
+from claims.report.summary import arguments, scaling_remark, why_open
+from claims.syntax.statement import Statement
+from claims.syntax.text import text as pretty
 
-MAX_SHOWN = 150  # entries of X
+Notation = Callable[[Expr], str]
+
+_FLAGS = {"scalars": "scalar", "vectors": "vector", "sets": "set", "hints": "hint"}
+_WIDEST = 76  # formula that the reasons of a proof are aligned to
 
 
-def is_large(instance: Record) -> bool:
-    return len(instance["X"]) * len(instance["X"][0]) > MAX_SHOWN
+def indented(lines: Iterable[str], depth: int = 1) -> Iterator[str]:
+    return ("  " * depth + line for line in lines)
 
 
 def _listed(value: Any) -> str:
     if isinstance(value, dict):
         return f"{_listed(value['at_zero'])} + mu * {_listed(value['per_mu'])}"
-    return f"[{', '.join(map(_listed, value))}]" if isinstance(value, list) else str(value)
+    if isinstance(value, list):
+        return f"[{', '.join(map(_listed, value))}]"
+    return str(value) if len(str(value)) <= shown.MAX_LENGTH else f"about {shown.about(value)}"
 
 
-def _is(spelled: str) -> str:
-    if spelled[0] == "[":
+def _is(spelled: str, relation: str = "=") -> str:
+    if shown.interval(spelled) and len(spelled) <= 2 * shown.MAX_LENGTH - 8:
         return f"in {spelled}"
-    top, _, bottom = spelled.partition("/")
-    hard_to_read = len(bottom) > 1 and "sqrt" not in spelled
-    return f"= {spelled}" + (f", about {Context(prec=6).divide(int(top), int(bottom))}" if hard_to_read else "")
+    if len(spelled) > shown.MAX_LENGTH:
+        return f"{relation} about {shown.about(spelled)} (rounded)"
+    hard_to_read = len(spelled.partition("/")[2]) > 1
+    return f"{relation} {spelled}" + (f", about {shown.about(spelled)}" if hard_to_read else "")
 
 
-def instance_lines(instance: Record, described: Record) -> Iterator[str]:
-    if is_large(instance):
-        yield f"X is {len(instance['X'])} by {len(instance['X'][0])}; --json gives the instance"
+def case_lines(case: Case) -> Iterator[str]:
+    instance = case.instance
+    if shown.is_large(instance):
+        yield "X is {} by {}; --json gives the instance".format(*shown.size(instance))
     else:
-        for key, value in instance.items():
-            if key == "law":
-                yield f"law: {LAWS[value]}"
-            elif key not in ("outcomes", "witnesses", "certificates"):
-                yield f"{key} = {_listed(value)}"
-        for outcome in instance.get("outcomes", ()):
-            yield f"at eps = {_listed(outcome['eps'])}: theta_hat = {_listed(outcome['theta_hat'])}"
-    yield from (f"{key} {_is(value)}" for key, value in described.get("values", {}).items() if key not in instance)
-    if sides := described.get("sides"):
-        yield from [f"in {sides['of']}"] if "of" in sides else []
-        yield from (f"{side} side {_is(sides[side])}" for side in ("left", "right"))
-    if "undefined" in described:
-        yield f"undefined: {described['undefined']}"
+        for key, value in shown.fields(instance).items():
+            yield f"law: {LAWS[value]}" if key == "law" else f"{key} = {_listed(value)}"
+        for outcome in map(shown.fields, instance.get("outcomes", ())):
+            solved = ", ".join(f"{key} = {_listed(value)}" for key, value in outcome.items() if key != "eps")
+            yield f"at eps = {_listed(outcome['eps'])}: {solved}"
+    yield from (f"{key} {_is(value)}" for key, value in (case.values or {}).items() if key not in instance)
+    if sides := case.sides:
+        if sides.of:
+            yield f"in {sides.of}"
+        yield f"left side {_is(sides.left)}"
+        yield f"right side {_is(sides.right)}"
+    if case.undefined:
+        yield f"undefined: {case.undefined}"
 
 
-def _indented(lines: Iterator[str]) -> Iterator[str]:
-    return (f"    {line}" for line in lines)
+def evaluation_lines(result: Evaluation) -> Iterator[str]:
+    if result.holds is None:
+        yield f"no answer: {result.reason}"
+    elif result.holds and result.given:
+        yield f"holds for the given {' and '.join(result.given)}; other minimisers were not tried"
+    else:
+        yield "holds" if result.holds else "fails"
+    yield from indented(case_lines(result))
+    if result.unique is False:
+        yield "  the minimiser may be one of several"
 
 
-def _side_question(heading: str, record: Record) -> Iterator[str]:
-    yield f"  {heading}: {record['verdict']}" + (
-        f"; it needs {' and '.join(record['missing'])}" if record.get("missing") else ""
-    )
-    if "counterexample" in record:
-        yield from _indented(instance_lines(record["counterexample"], record))
+def proof_lines(stated: Stated, notation: Notation = pretty) -> Iterator[str]:
+    """Numbered lines, each with its reason."""
+    steps = stated.steps or ()
+    formulas = [notation(expr) if (expr := shown.reading(stated, step.says)) else step.says for step in steps]
+    column = max((width for width in map(_width, formulas) if width <= _WIDEST), default=0)
+    for k, (formula, step) in enumerate(zip(formulas, steps, strict=True), 1):
+        number = f"({k})".rjust(len(f"({len(steps)})"))
+        yield f"{number} {formula}{' ' * (column - _width(formula))}   {step.by}"
 
 
-def constant_lines(result: Record) -> Iterator[str]:
-    yield f"proved:   {'c = ' + result['proved'] if result['proved'] else 'no value of c'}"
-    side = ">=" if result["smaller_is_better"] else "<="
-    attained = result["attained"] and f"an instance needs c {side} {_is(result['attained'])[2:]}"
-    yield f"attained: {attained or 'no instance bounds c'}"
-    if evidence := result.get("evidence"):
-        shown = {key: value for key, value in evidence["counterexample"].items() if key != "c"}
-        yield from _indented(instance_lines(shown, {"values": evidence.get("values", {})}))
+def _width(words: str) -> int:
+    return sum(not "\u0300" <= letter <= "\u036f" for letter in words)  # a hat takes no column of its own
 
 
-def finding_lines(record: Record) -> Iterator[str]:
-    yield f"{status(record)}: {record['formula']}"
-    yield from (f"  assuming {hypothesis}" for hypothesis in record["assume"])
-    if record.keys() & {"loss_scale", "penalty_scale"}:
-        loss, penalty = record.get("loss_scale", LOSS_SCALE), record.get("penalty_scale", PENALTY_SCALE)
+def heading_lines(status: str, statement: Statement, notation: Notation = pretty) -> Iterator[str]:
+    """The verdict, and what it is about."""
+    yield f"{status}: {statement.formula}"
+    if (read := notation(statement.conclusion)) != statement.formula:
+        yield f"  read as {read}"
+    yield from (f"  where {definition}" for definition in getattr(statement, "let", ()))
+    yield from (f"  assuming {hypothesis}" for hypothesis in statement.assume)
+    setting = statement.to_json()
+    if "noise" in setting:
+        yield f"  with {setting['noise']} noise"
+    if setting.keys() & {"loss_scale", "penalty_scale"}:
+        loss, penalty = statement.loss_scale, statement.penalty_scale
         yield f"  minimising ({loss}) * norm2(Y - X @ theta)**2 + ({penalty}) * lam * norm1(theta)"
-    if record.get("existence"):
-        yield "  (an existence claim is established by refuting its negation, shown above)"
-    if "counterexample" in record:
-        yield "  counterexample:"
-        yield from _indented(instance_lines(record["counterexample"], record))
-    elif record["verdict"] == "proved":
-        yield f"  for every n and d, from: {', '.join(record['facts']) or 'algebra alone'}"
-    else:
-        yield f"  {why_open(record)}"
-    cases = record["cases"]
-    yield (
-        f"  {cases['valid']} valid cases ({cases['regimes'].get('shape', {}).get('d > n', 0)} with d > n, "
-        f"{cases['undecided']} undecided), {cases['undefined']} undefined, {cases['searched']} more from the search"
+
+
+def _advice(outcome: Outcome) -> Iterator[str]:
+    """What to try on an unrefuted statement."""
+    if outcome.conditional:
+        yield f"try: {shlex.join(word for condition in outcome.missing or () for word in ('--assume', condition))}"
+        return
+    for hint in outcome.unproved_hints:
+        yield f"The hint {hint} was not proved, so it was not used. Check it alone, or give a hint before it."
+    yield "try, if you believe it: --hint FORMULA with a step of your own proof (hints= in a file)"
+    yield "try, if you doubt it: --examples 3000 with another --seed, or `lasso-audit eval` on an instance of yours"
+
+
+def outcome_lines(outcome: Outcome, notation: Notation = pretty) -> Iterator[str]:
+    """The evidence for a verdict."""
+    if refutation := outcome.refutation:
+        yield "counterexample:"
+        yield from indented(case_lines(refutation))
+        return
+    yield "proof, for every n and d:" if outcome.verdict == "proved" else why_open(outcome)
+    yield from indented(proof_lines(outcome, notation))
+    if outcome.verdict == "unrefuted":
+        yield from _advice(outcome)
+
+
+def _cases(cases: Counts) -> str:
+    return (
+        f"{cases.valid} valid cases ({cases.wide} with d > n, {cases.undecided} undecided), "
+        f"{cases.undefined} undefined, {cases.searched} more from the search"
     )
-    if record["verdict"] == "unrefuted" and "closest" in record:
-        yield "  closest approach:"
-        yield from _indented(instance_lines(record["closest"]["instance"], record["closest"]))
-    if "normalised" in record:
-        same = record["normalised"].get("counterexample") == record["counterexample"]
-        yield from (
-            ["  its columns are normalised"]
-            if same
-            else _side_question("with normalised columns", record["normalised"])
-        )
-    yield from (f"  {scaling_remark(mismatch)}" for mismatch in record.get("scaling", ()))
-    yield from (f"  proved repair ({'; '.join(r['edits'])}): {r['formula']}" for r in record.get("repairs", ()))
-    if "at_zero_penalty" in record and record["at_zero_penalty"]["verdict"] == "refuted":
-        yield "  it needs lam > 0, which is always assumed; --json gives a counterexample at lam = 0"
-    if "constant" in record:
-        yield f"  best constant in {record['constant']['formula']} (stated: {record['constant']['stated']})"
-        yield from (f"  {line}" for line in constant_lines(record["constant"]))
-    for weaker in record.get("without", ()):
-        yield from _side_question(f"without {weaker['dropped']}", weaker)
 
 
-def command(record: Record, seed: int, examples: int) -> str:
+def evidence_lines(finding: Finding, notation: Notation = pretty) -> Iterator[str]:
+    if finding.existence:
+        yield "(an existence claim is established by refuting its negation, shown above)"
+    yield from outcome_lines(finding, notation)
+    if finding.cases and (finding.verdict == "unrefuted" or "design" in finding.cases.regimes):
+        yield _cases(finding.cases)
+    if finding.verdict == "unrefuted" and finding.closest:
+        yield "closest approach:"
+        yield from indented(case_lines(finding.closest))
+
+
+def _side_question(heading: str, outcome: Outcome) -> Iterator[str]:
+    yield f"{heading}: {outcome.verdict}" + (f"; it needs {' and '.join(outcome.missing)}" if outcome.missing else "")
+    if refutation := outcome.refutation:
+        yield from indented(case_lines(refutation))
+
+
+def constant_lines(best: Constant, notation: Notation = pretty) -> Iterator[str]:
+    if best.positive:
+        yield "Only c > 0 is considered: for other c the formula is not monotone in c."
+    yield f"proved:   {f'c = {best.proved}' if best.proved else 'no value of c'}"
+    yield from indented(proof_lines(best, notation), 2)
+    if best.attained is None or best.evidence is None:
+        yield f"attained: no instance {'meets the hypotheses' if best.vacuous else 'bounds c'}"
+        return
+    yield f"attained: an instance needs c {_is(best.attained, '>=' if best.smaller_is_better else '<=')}"
+    instance = {key: value for key, value in best.evidence.counterexample.items() if key != "c"}
+    yield from indented(case_lines(Case(instance=instance, values=best.evidence.values)), 2)
+
+
+def side_lines(finding: Finding, notation: Notation = pretty) -> Iterator[str]:
+    """The answers to the side questions."""
+    if finding.normalised and finding.normalised.counterexample == finding.counterexample:
+        yield "its columns are normalised"
+    elif finding.normalised:
+        yield from _side_question("with normalised columns", finding.normalised)
+    yield from map(scaling_remark, finding.scaling or ())
+    for k, repair in enumerate(finding.repairs or ()):
+        yield f"proved repair ({'; '.join(repair.edits)}): {repair.formula}"
+        if k == 0:
+            yield from indented(proof_lines(repair, notation))
+    if finding.at_zero_penalty and finding.at_zero_penalty.verdict == "refuted":
+        yield "it needs lam > 0, which is always assumed; --json gives a counterexample at lam = 0"
+    if finding.constant:
+        yield f"best constant in {finding.constant.formula} (stated: {finding.constant.stated})"
+        yield from indented(constant_lines(finding.constant, notation))
+    for weaker in finding.without or ():
+        yield from _side_question(f"without {weaker.dropped}", weaker)
+
+
+def finding_lines(finding: Finding, notation: Notation = pretty) -> Iterator[str]:
+    yield from heading_lines(finding.status, finding.statement, notation)
+    yield from indented(evidence_lines(finding, notation))
+    yield from indented(side_lines(finding, notation))
+
+
+def summary_lines(findings: Sequence[Finding], every: bool, notation: Notation = pretty) -> Iterator[str]:
+    """A line for `every` claim, or only for those that need a look; then the chains, and the totals."""
+    for finding in findings:
+        line = f"{finding.status:<11} {finding.id}"
+        if not finding.expected_verdict:
+            yield f"{line}  (expected: {finding.expectation})"
+            yield from indented(finding_lines(finding, notation), 2)
+        elif finding.verdict == "unrefuted" and finding.cases:
+            yield f"{line}  ({_cases(finding.cases)})"
+            yield from indented(outcome_lines(finding), 2)
+        elif every:
+            yield line
+    for argument in arguments(findings):
+        yield from argument.remarks(lambda form: form.id, argument.id)
+        if argument.broken:
+            yield f"    link {argument.broken.link}: {argument.broken.formula}"
+    yield ", ".join(f"{count} {word}" for word, count in Counter(finding.status for finding in findings).items())
+
+
+def command(stated: Stated, budget: Budget) -> str:
     """The command that checks this one statement again."""
-    options = [(flag, value) for flag in ("assume", "scalars", "vectors") for value in record.get(flag, ())]
-    scales = (("loss_scale", LOSS_SCALE), ("penalty_scale", PENALTY_SCALE))
-    options += [(key.replace("_", "-"), record[key]) for key, default in scales if record.get(key, default) != default]
-    words = [word for flag, value in options for word in (f"--{flag.removesuffix('s')}", value)]
-    return shlex.join(
-        ["lasso-audit", "check", record["formula"], *words, "--seed", str(seed), "--examples", str(examples)]
-    )
+    setting = stated.statement.to_json()
+    words = ["lasso-audit", "check", setting.pop("formula")]
+    for key, given in setting.items():
+        for value in given if isinstance(given, list) else [given]:
+            words += [f"--{_FLAGS.get(key, key).replace('_', '-')}", value]
+    return shlex.join([*words, "--seed", str(budget.seed), "--examples", str(budget.examples)])

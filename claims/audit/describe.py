@@ -1,0 +1,76 @@
+"""What an instance is shown with: both sides of a comparison, and the quantities behind them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal, InvalidOperation
+
+from flint import fmpq
+
+from claims.kernel.evaluate import World
+from claims.kernel.numbers import ZERO, Real, Root, bounds
+from claims.kernel.quantities import QUANTITIES
+from claims.kernel.terms import BINDERS, COMPARISONS, Expr, name
+from claims.syntax.statement import Statement
+from claims.syntax.text import text
+
+LONGEST = 2000  # characters of a number that is written exactly; Python reads no integer of more than 4300 digits
+
+
+def rounded(x: fmpq, digits: int, rounding: str) -> Decimal:
+    return Context(prec=digits, rounding=rounding).divide(Decimal(int(x.p)), Decimal(int(x.q)))
+
+
+def _exactly(x: Real) -> str | None:
+    low, high = bounds(x)
+    if low == high:
+        return str(low)
+    return f"{'-' if low < ZERO else ''}sqrt({abs(x.signed_square)})" if type(x) is Root else None
+
+
+def spelled(x: Real) -> str:
+    """A number exactly, or if it is not known exactly or is very long, an interval that holds it."""
+    exact = _exactly(x)
+    if exact is not None and len(exact) <= LONGEST:
+        return exact
+    (low, high), digits = bounds(x), 6 if exact is None else 20
+    return f"[{rounded(low, digits, ROUND_FLOOR):g}, {rounded(high, digits, ROUND_CEILING):g}]"
+
+
+def is_spelling(words: str, x: Real) -> bool:
+    """Whether `words` is x, or an interval that certainly holds it."""
+    if not (ends := re.fullmatch(r"\[(.+), (.+)\]", words)):
+        return words == _exactly(x)
+    low, high = bounds(x)
+    with suppress(InvalidOperation):
+        return Decimal(ends[1]) <= rounded(low, 40, ROUND_FLOOR) and rounded(high, 40, ROUND_CEILING) <= Decimal(
+            ends[2]
+        )
+    return False
+
+
+def parts(world: World, statement: Expr) -> list[Expr]:
+    """The statements that a connective or a quantifier joins on this instance."""
+    if statement.op in BINDERS:
+        return list(world.bodies(statement))
+    return [arg for arg in statement.args if arg.kind == "statement"]
+
+
+def is_numeric_comparison(statement: Expr) -> bool:
+    return statement.op in COMPARISONS and statement.args[0].kind == "number"
+
+
+def comparisons(world: World, statement: Expr) -> Iterator[Expr]:
+    """Each comparison of two numbers that the statement makes on this instance."""
+    if is_numeric_comparison(statement):
+        yield statement
+    for part in parts(world, statement):
+        yield from comparisons(world, part)
+
+
+def quantities(statement: Statement) -> dict[str, Expr]:
+    """The terms whose value a reader could not work out at a glance, by their text."""
+    derived = {"kappa", "c_min", "c_max", *QUANTITIES}
+    nodes = (node for part in statement.parts for node in part.walk(BINDERS))
+    hard = [node for node in nodes if node.op in ("re", "compat") or (node.op == "name" and node.label in derived)]
+    return {text(node): node for node in [*hard, *map(name, statement.definitions)]}

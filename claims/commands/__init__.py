@@ -1,0 +1,1 @@
+"""The subcommands. Each imports heavy libraries only when it needs them."""

@@ -1,0 +1,57 @@
+"""Stored numbers, instances and proof lines, made ready for a reader of either the terminal or the report."""
+
+import re
+from decimal import ROUND_HALF_EVEN, Context, Decimal
+from typing import Any
+
+from claims.audit.describe import rounded
+from claims.audit.records import Evidence, Stated
+from claims.kernel.errors import BadInput
+from claims.kernel.instance import rational
+from claims.kernel.terms import Expr
+from claims.syntax.parse import parse
+
+MAX_ENTRIES = 150  # of an X that is shown
+MAX_LENGTH = 24  # of a number that is shown exactly
+DIGITS = 6
+_CERTIFYING = ("outcomes", "witnesses", "certificates", "multipliers")
+
+
+def about(spelled: str, digits: int = DIGITS) -> str:
+    """A rational, `sqrt(q)`, or the middle of `[low, high]`, rounded."""
+    context = Context(prec=digits)
+    if ends := interval(spelled):
+        value = context.divide(ends[0] + ends[1], 2)
+    elif root := re.fullmatch(r"(-?)sqrt\((.*)\)", spelled):
+        value = rounded(rational(root[2], "a root"), 2 * digits, ROUND_HALF_EVEN).sqrt(context)
+        value = -value if root[1] else value
+    else:
+        value = rounded(rational(spelled, "a number"), digits, ROUND_HALF_EVEN)
+    return f"{value:g}"
+
+
+def interval(spelled: str) -> tuple[Decimal, Decimal] | None:
+    ends = re.fullmatch(r"\[(.+), (.+)\]", spelled)
+    return (Decimal(ends[1]), Decimal(ends[2])) if ends else None
+
+
+def size(instance: Evidence) -> tuple[int, int]:
+    return len(instance["X"]), len(instance["X"][0])
+
+
+def is_large(instance: Evidence) -> bool:
+    n, d = size(instance)
+    return n * d > MAX_ENTRIES
+
+
+def fields(instance: Evidence) -> dict[str, Any]:
+    """What a reader needs of an instance, without what only certifies it."""
+    return {key: value for key, value in instance.items() if key not in _CERTIFYING}
+
+
+def reading(stated: Stated, source: str) -> Expr | None:
+    """A formula in the record's setting, or None if it holds words or names of a proof's own."""
+    try:
+        return parse(source, stated.statement.declared, None)
+    except BadInput:
+        return None

@@ -8,7 +8,6 @@ from flint import fmpq
 from claims.kernel.errors import BadInput
 from claims.kernel.terms import Expr, against_zero, constant, name, number, sides
 from claims.syntax.statement import Statement
-from claims.syntax.text import text
 
 UNKNOWN = name("c")
 
@@ -28,7 +27,8 @@ def _minds_the_sign(node: Expr, place: int) -> bool:
 
 def must_be_positive(statement: Statement) -> bool:
     """Whether the bound is monotone only for c > 0, as with 1/c or c**2. Raises BadInput if it is not monotone."""
-    others = (*statement.hypotheses,)
+    problems = (part for each in statement.estimators for part in (each.objective, *each.constraints))
+    others = (*statement.hypotheses, *statement.abbreviations.values(), *problems)
     if UNKNOWN.label not in statement.conclusion.names or any(UNKNOWN.label in other.names for other in others):
         raise BadInput("the unknown constant c must stand in the formula, and in no hypothesis or definition")
     path = _path(statement.conclusion)
@@ -45,7 +45,8 @@ def substituted(expr: Expr, value: fmpq) -> Expr:
 
 def with_constant(statement: Statement, value: fmpq) -> Statement:
     others = tuple(label for label in statement.scalars if label != UNKNOWN.label)
-    return replace(statement, formula=text(substituted(statement.conclusion, value)), scalars=others)
+    formula, *hints = (statement.write(substituted(part, value)) for part in (statement.conclusion, *statement.hinted))
+    return replace(statement, formula=formula, hints=tuple(hints), scalars=others)
 
 
 def _with_unknown(term: Expr) -> tuple[Expr, Fraction]:
@@ -63,14 +64,14 @@ def opened(statement: Statement) -> tuple[Statement, fmpq] | None:
     In a lower bound on a probability, the bound is the event.
     """
     pair, conclusion = sides(statement.conclusion), statement.conclusion
-    if pair is None or UNKNOWN.label in dict(statement.declared):
+    if pair is None or UNKNOWN.label in {*dict(statement.declared), *statement.abbreviations}:
         return None
     inequality = pair[1].args[0] if pair[1].op == "prob" else conclusion
     if (pair := sides(inequality)) is None or against_zero(inequality):
         return None
     greater, value = _with_unknown(pair[1])
     new = inequality.with_args(*(greater if side is pair[1] else side for side in inequality.args))
-    formula = text(conclusion.replace({inequality: new}))
+    formula = statement.write(conclusion.replace({inequality: new}))
     return replace(statement, formula=formula, scalars=(*statement.scalars, UNKNOWN.label)), fmpq(
         *value.as_integer_ratio()
     )

@@ -12,7 +12,6 @@ from claims.kernel.numbers import ZERO, Real, Root, bounds
 from claims.kernel.quantities import QUANTITIES
 from claims.kernel.terms import BINDERS, COMPARISONS, Expr, name
 from claims.syntax.statement import Statement
-from claims.syntax.text import text
 
 LONGEST = 2000  # characters of a number that is written exactly; Python reads no integer of more than 4300 digits
 
@@ -73,4 +72,4 @@ def quantities(statement: Statement) -> dict[str, Expr]:
     derived = {"kappa", "c_min", "c_max", *QUANTITIES}
     nodes = (node for part in statement.parts for node in part.walk(BINDERS))
     hard = [node for node in nodes if node.op in ("re", "compat") or (node.op == "name" and node.label in derived)]
-    return {text(node): node for node in [*hard, *map(name, statement.definitions)]}
+    return {statement.write(node): node for node in [*hard, *map(name, statement.definitions)]}

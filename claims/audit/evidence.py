@@ -14,7 +14,6 @@ from claims.kernel.terms import Expr
 from claims.search.margin import margin
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
-from claims.syntax.text import text
 
 
 def _decisive(world: World, statement: Expr, holds: bool = True) -> Expr:
@@ -35,7 +34,7 @@ def described(statement: Statement, world: World) -> Case:
     try:
         if is_numeric_comparison(comparison := _decisive(world, statement.conclusion)):
             left, right = (spelled(world.value(side)) for side in comparison.args)
-            sides = Sides(left, right, None if comparison is statement.conclusion else text(comparison))
+            sides = Sides(left, right, None if comparison is statement.conclusion else statement.write(comparison))
     except Undefined as reason:
         undefined = str(reason)
     for label, term in quantities(statement).items():

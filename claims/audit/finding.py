@@ -37,7 +37,7 @@ def _normalised(found: Finding, budget: Budget) -> Outcome:
 def _best_constant(statement: Statement, budget: Budget) -> Constant | None:
     from claims.audit.sharpen import sharpen
 
-    if (statement.names & MINIMISERS or statement.probabilistic) and (pair := opened(statement)):
+    if (statement.names & statement.minimisers or statement.probabilistic) and (pair := opened(statement)):
         bound, stated = pair
         with suppress(BadInput):  # the constant found in a bound need not be one that has a best value
             return sharpen(bound, budget.light() if statement.probabilistic else budget, stated).changed(

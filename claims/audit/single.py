@@ -15,7 +15,6 @@ from claims.kernel.numbers import Undefined
 from claims.search.margin import Case, examine
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
-from claims.syntax.text import text
 
 
 def _why_no_answer(statement: Statement, case: Case) -> str:
@@ -23,7 +22,7 @@ def _why_no_answer(statement: Statement, case: Case) -> str:
         return "the enclosures of the two sides overlap" if case.truth is UNDECIDED else "it is undefined here"
     unmet = next(hypothesis for hypothesis in statement.hypotheses if not case.world.meets(hypothesis))
     verb = "breaks" if case.world.truth(unmet) is FALSE else "does not certainly meet"
-    return f"the instance {verb} {text(unmet)}"
+    return f"the instance {verb} {statement.write(unmet)}"
 
 
 def evaluate(statement: Statement, data: Any) -> Evaluation:

@@ -17,7 +17,6 @@ from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, Truth, World
 from claims.kernel.instance import rational, read_instance
 from claims.kernel.numbers import ONE, ZERO, Undefined
 from claims.syntax.statement import Statement
-from claims.syntax.text import text
 
 COUNTEREXAMPLE, PROOF = "counterexamples", "proofs"
 
@@ -42,12 +41,12 @@ def _judged(world: World) -> Truth:
 
 
 def _require_shown_rightly(world: World, case: Case) -> None:
-    conclusion, terms = world.setting.conclusion, quantities(world.setting)
+    conclusion, write, terms = world.setting.conclusion, world.setting.write, quantities(world.setting)
     for label, words in (case.values or {}).items():
         _require(label in terms and is_spelling(words, world.value(terms[label])), f"{label} is not {words} there")
     if sides := case.sides:
-        wanted = sides.of or text(conclusion)
-        comparison = next((part for part in comparisons(world, conclusion) if text(part) == wanted), None)
+        wanted = sides.of or write(conclusion)
+        comparison = next((part for part in comparisons(world, conclusion) if write(part) == wanted), None)
         if comparison is None:
             raise BadInput(f"the sides are those of {wanted}, which is no comparison in the formula")
         for side, words, term in zip(("left", "right"), (sides.left, sides.right), comparison.args, strict=True):

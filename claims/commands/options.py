@@ -10,10 +10,10 @@ from typing import Any
 import click
 
 from claims.audit.budget import Budget
-from claims.kernel.terms import Expr
+from claims.report.plain import Notation
+from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
 from claims.syntax.text import text
-from claims.syntax.text import text as pretty
 
 Callback = Callable[..., int]
 
@@ -33,7 +33,7 @@ def echo(lines: Iterable[str]) -> None:
         click.echo(line)
 
 
-def notation() -> Callable[[Expr], str]:
+def notation() -> Notation:
     """Mathematical signs if standard output can take them, and otherwise formulas as they are typed."""
     return pretty if codecs.lookup(sys.stdout.encoding or "utf-8").name.startswith("utf") else text
 
@@ -68,6 +68,10 @@ _SETTING = (
     click.option("--assume", multiple=True, metavar="FORMULA", help="A hypothesis; repeat for more."),
     click.option("--scalar", "scalars", multiple=True, metavar="NAME", help="A free real number."),
     click.option("--vector", "vectors", multiple=True, metavar="NAME", help="A free vector of length d, or NAME:n."),
+    click.option("--set", "sets", multiple=True, metavar="NAME", help="A free set of columns."),
+    click.option("--let", multiple=True, metavar="'NAME = ...'", help="Names a term, an argmin(...) or a lasso(t)."),
+    click.option("--noise", default=Statement.noise, show_default=True, help="Or gaussian: independent N(0, sigma^2)."),
+    click.option("--hint", "hints", multiple=True, metavar="FORMULA", help="A step of a proof; it is proved first."),
     click.option("--loss-scale", default=Statement.loss_scale, show_default=True, help="Multiplies the squared loss."),
     click.option("--penalty-scale", default=Statement.penalty_scale, show_default=True, help="Multiplies the penalty."),
 )

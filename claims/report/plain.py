@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from claims.audit.budget import Budget
@@ -11,10 +11,10 @@ from claims.kernel.laws import LAWS
 from claims.kernel.terms import Expr
 from claims.report import shown
 from claims.report.summary import arguments, scaling_remark, why_open
+from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
-from claims.syntax.text import text as pretty
 
-Notation = Callable[[Expr], str]
+Notation = Callable[[Expr, Mapping[str, Expr]], str]  # from a term and the statement's abbreviations
 
 _FLAGS = {"scalars": "scalar", "vectors": "vector", "sets": "set", "hints": "hint"}
 _WIDEST = 76  # formula that the reasons of a proof are aligned to
@@ -75,8 +75,8 @@ def evaluation_lines(result: Evaluation) -> Iterator[str]:
 
 def proof_lines(stated: Stated, notation: Notation = pretty) -> Iterator[str]:
     """Numbered lines, each with its reason."""
-    steps = stated.steps or ()
-    formulas = [notation(expr) if (expr := shown.reading(stated, step.says)) else step.says for step in steps]
+    steps, names = stated.steps or (), stated.statement.abbreviations
+    formulas = [notation(expr, names) if (expr := shown.reading(stated, step.says)) else step.says for step in steps]
     column = max((width for width in map(_width, formulas) if width <= _WIDEST), default=0)
     for k, (formula, step) in enumerate(zip(formulas, steps, strict=True), 1):
         number = f"({k})".rjust(len(f"({len(steps)})"))
@@ -90,9 +90,9 @@ def _width(words: str) -> int:
 def heading_lines(status: str, statement: Statement, notation: Notation = pretty) -> Iterator[str]:
     """The verdict, and what it is about."""
     yield f"{status}: {statement.formula}"
-    if (read := notation(statement.conclusion)) != statement.formula:
+    if (read := notation(statement.conclusion, statement.abbreviations)) != statement.formula:
         yield f"  read as {read}"
-    yield from (f"  where {definition}" for definition in getattr(statement, "let", ()))
+    yield from (f"  where {definition}" for definition in statement.let)
     yield from (f"  assuming {hypothesis}" for hypothesis in statement.assume)
     setting = statement.to_json()
     if "noise" in setting:

@@ -9,7 +9,6 @@ from claims.audit.records import Evidence, Stated
 from claims.kernel.errors import BadInput
 from claims.kernel.instance import rational
 from claims.kernel.terms import Expr
-from claims.syntax.parse import parse
 
 MAX_ENTRIES = 150  # of an X that is shown
 MAX_LENGTH = 24  # of a number that is shown exactly
@@ -52,6 +51,6 @@ def fields(instance: Evidence) -> dict[str, Any]:
 def reading(stated: Stated, source: str) -> Expr | None:
     """A formula in the record's setting, or None if it holds words or names of a proof's own."""
     try:
-        return parse(source, stated.statement.declared, None)
+        return stated.statement.read(source)
     except BadInput:
         return None

@@ -1,15 +1,16 @@
 """Text, formulas and instances as Markdown that GitHub renders."""
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from claims.audit.records import Case
+from claims.audit.records import Case, Stated
 from claims.kernel.terms import COMPARISONS, Expr, name
 from claims.report import shown
 from claims.syntax.latex import latex
-from claims.syntax.text import text
+from claims.syntax.pretty import pretty
 
 # GitHub charges a formula 1, and 1 for each opening brace. It renders none that costs over 100, nor any after 2000.
 FORMULA_LIMIT, PAGE_LIMIT = 100, 1950
@@ -56,19 +57,20 @@ def excerpts(printed: Expr, corrected: Expr) -> tuple[Expr, Expr]:
     return first, second
 
 
-def _pieces(expr: Expr, source: str) -> list[str]:
+def _pieces(expr: Expr, names: Mapping[str, Expr]) -> list[str]:
     """A wide formula in parts, cut before a relation or a sign, since one piece of mathematics cannot wrap."""
+    source = latex(expr, names)
     if expr.op not in (*COMPARISONS, "+", "-") or _width(expr) <= WIDE:
         return [source]
-    left, right = map(latex, expr.args)
-    if not (source.startswith(left) and source.endswith(right)):
+    left, right = (latex(side, names) for side in expr.args)
+    if not (source.startswith(f"{left} ") and source.endswith(f" {right}")):
         return [source]
-    first, *rest = _pieces(expr.args[1], right)
-    return [*_pieces(expr.args[0], left), source[len(left) + 1 : -len(right)] + first, *rest]
+    first, *rest = _pieces(expr.args[1], names)
+    return [*_pieces(expr.args[0], names), source[len(left) + 1 : -len(right)] + first, *rest]
 
 
 class Page:
-    """Typesets formulas while GitHub's allowance for the page lasts, and writes them as code after that."""
+    """Typesets formulas while GitHub's allowance for the page lasts, and writes them in Unicode after that."""
 
     def __init__(self) -> None:
         self.left = PAGE_LIMIT
@@ -79,12 +81,15 @@ class Page:
             self.left -= sum(costs)
         return affordable
 
-    def inline(self, expr: Expr) -> str:
-        pieces = [piece.replace("…", r"\ldots") for piece in _pieces(expr, latex(expr))]
-        return " ".join(f"$`{piece}`$" for piece in pieces) if self._afford(*pieces) else f"`{text(expr)}`"
+    def inline(self, expr: Expr, stated: Stated | None = None) -> str:
+        names = stated.statement.abbreviations if stated else {}
+        pieces = [piece.replace("…", r"\ldots") for piece in _pieces(expr, names)]
+        return " ".join(f"$`{piece}`$" for piece in pieces) if self._afford(*pieces) else escape(pretty(expr, names))
 
-    def display(self, expr: Expr) -> str:
-        return f"```math\n{latex(expr)}\n```" if self._afford(latex(expr)) else f"```text\n{text(expr)}\n```"
+    def display(self, expr: Expr, stated: Stated) -> str:
+        names = stated.statement.abbreviations
+        source = latex(expr, names)
+        return f"```math\n{source}\n```" if self._afford(source) else f"> {escape(pretty(expr, names))}"
 
 
 def number(spelled: str) -> str:

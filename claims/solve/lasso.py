@@ -1,6 +1,6 @@
 """The proposer that the search and the commands hand to the trusted core."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -13,6 +13,8 @@ from claims.kernel.errors import BadInput
 from claims.kernel.instance import rational, read_design, vector
 from claims.kernel.lasso import BadCertificate, Solution, certify_solution
 from claims.kernel.numbers import ZERO, Real, Undefined, bounds
+from claims.kernel.problem import Problem
+from claims.solve import programs
 from claims.solve.curvature import propose_certificate
 from claims.solve.pivots import Signs, active_system, pivot, solution_set
 from claims.solve.stacked import propose_signs
@@ -54,6 +56,14 @@ class Solver:
 
     def minimisers(self, design: Design, theta: Vector, mu: Real, Y: Vector) -> list[Solution]:
         return [Solution(other) for other in solution_set(design, theta, mu, Y)] if type(mu) is fmpq else []
+
+    def optimum(self, problem: Problem) -> tuple[Sequence[fmpq], Sequence[Sequence[fmpq]]]:
+        return programs.optimum(problem)
+
+    def others(
+        self, problem: Problem, point: Sequence[fmpq], multipliers: Sequence[Sequence[fmpq]]
+    ) -> Sequence[Sequence[fmpq]]:
+        return programs.others(problem, point, multipliers)
 
     def certificate(self, design: Design, what: str, S: tuple[int, ...], alpha: fmpq) -> Certificate:
         key = ("proposal", what, S, str(alpha), self.refined)

@@ -1,0 +1,117 @@
+"""Proposes exact minimisers of an `argmin`, with multipliers, and further minimisers where there are several."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from flint import fmpq
+
+from claims.kernel.lasso import BadCertificate
+from claims.kernel.linear import CONSTANT, combination, null_space, value_at
+from claims.kernel.numbers import ONE, ZERO, Undefined, approximate
+from claims.kernel.optimality import NoMinimiser, feasible, floor, held, lifted, programs, rounded, stationary
+from claims.kernel.problem import Problem, Quadratic
+from claims.solve.complementary import exact_pivots
+from claims.solve.conic import Guess, propose_guesses
+
+# In unknowns and constraints: up to the first size pivots are quicker than cvxpy, and past the second too slow to try.
+PIVOTS_FIRST, PIVOTS_AT_ALL = 60, 400
+MAX_OTHERS = 24
+
+Solved = tuple[list[fmpq], list[fmpq]]  # the unknowns with a last entry 1, and the multipliers
+
+
+def order(program: Quadratic) -> int:
+    return program.size + len(program.bounds) + len(program.equations)
+
+
+def _with_squares(program: Quadratic, point: list[fmpq], of_constraints: Sequence[fmpq]) -> Solved:
+    pairs = zip(program.weights, program.squares, strict=True)
+    return point, [*(2 * weight * value_at(row, point) for weight, row in pairs), *of_constraints]
+
+
+def _polished(program: Quadratic, guess: Guess | None) -> Solved | None:
+    """The exact solution on the active set of a guess, if that is the right one."""
+    if guess is not None:
+        with suppress(Undefined, BadCertificate):
+            point, multipliers = stationary(program, *guess)
+            if feasible(program, point) and floor(program, multipliers) is not None:
+                return point, multipliers
+    return None
+
+
+def _solved(program: Quadratic, guess: Guess | None = None) -> Solved | None:
+    if not program.bounds:
+        return _polished(program, ([ZERO] * program.size, [ZERO] * len(program.rows)))
+    if guess is None and order(program) > PIVOTS_FIRST:
+        (guess,) = propose_guesses([program])
+        if guess is None:
+            return None
+    if found := _polished(program, guess):
+        return found
+    if order(program) > PIVOTS_AT_ALL:
+        raise Undefined("the solver's answer to the argmin could not be made exact")
+    if (values := exact_pivots(program, ZERO)) is None:
+        return None
+    return _with_squares(program, [*values[: program.size], ONE], values[program.size :])
+
+
+def _infeasibility(program: Quadratic) -> list[fmpq]:
+    """Multipliers that show that no point is feasible: the least violations of the constraints."""
+    slacks = range(program.size, program.size + len(program.bounds))
+    rows = [*(row | {key: ONE} for row, key in zip(program.bounds, slacks, strict=True)), *program.equations]
+    nearest = _solved(Quadratic(slacks.stop, {}, [ONE] * len(rows), rows, [{key: -ONE} for key in slacks], []))
+    if nearest is None or not any(violations := nearest[1][: len(rows)]):
+        raise NoMinimiser("the argmin has no minimiser here: its objective has no lower bound")
+    return [ZERO] * len(program.squares) + violations
+
+
+def optimum(problem: Problem, guess: Guess | None = None) -> tuple[list[fmpq], list[list[fmpq]]]:
+    """A minimiser, and the multipliers of each of the problem's programs."""
+    candidates, multipliers = [], []
+    for support, program in programs(problem):
+        program = rounded(program)
+        found = _solved(program, guess)
+        multipliers.append(found[1] if found else _infeasibility(program))
+        if found:
+            point, price = found[0], problem.price(support)
+            value = program.objective(point) + price
+            candidates.append((value if type(value) is fmpq else approximate(value), point[: len(problem.counts)]))
+    if not candidates:
+        raise NoMinimiser("the argmin has no minimiser here: its constraints cannot be met")
+    exact = all(type(value) is fmpq for value, _ in candidates)
+    return min(candidates, key=lambda pair: pair[0] if exact else float(pair[0]))[1], multipliers
+
+
+def _on_face(program: Quadratic, multipliers: Sequence[fmpq], centre: Sequence[fmpq]) -> Iterator[list[fmpq]]:
+    """The minimisers of one program that are nearest to `centre`, and to points far from it along each axis."""
+    levels = (y / (2 * weight) for y, weight in zip(multipliers, program.weights, strict=False))
+    fixed = [
+        combination([(ONE, row), (-level, {CONSTANT: ONE})]) for row, level in zip(program.squares, levels, strict=True)
+    ]
+    face = replace(program, cost={}, equations=[*fixed, *held(program, multipliers)], weights=[ONE] * len(centre))
+    directions = null_space(face.equations, face.size)
+    reach = 4 * (1 + sum(map(abs, centre)))
+    moves = [
+        {key: step} for key in range(len(centre)) if any(way[key] for way in directions) for step in (reach, -reach)
+    ]
+    for move in [{}, *moves]:
+        target = [x + move.get(key, ZERO) for key, x in enumerate(centre)]
+        distances = [combination([(ONE, {key: ONE, CONSTANT: -x})]) for key, x in enumerate(target)]
+        if found := _solved(replace(face, squares=distances)):
+            yield found[0][: len(centre)]
+
+
+def others(problem: Problem, point: Sequence[fmpq], multipliers: Sequence[Sequence[fmpq]]) -> list[list[fmpq]]:
+    """Other minimisers: the extremes in each coordinate, and without norm0 the centre of those too."""
+    full, found = lifted(problem, point), [list(point)]
+    support = tuple(bool(value_at(row, full)) for row in problem.counted)
+    reached = approximate(rounded(problem.on(support)).objective(full) + problem.price(support))
+    for (other, program), each in zip(programs(problem), multipliers, strict=True):
+        least = floor(near := rounded(program), each)
+        if least is not None and len(found) <= MAX_OTHERS and approximate(least + problem.price(other)) == reached:
+            found += (x for x in islice(_on_face(near, each, point), MAX_OTHERS) if x not in found)
+    if len(found) > 1 and not problem.counted:
+        found.append([sum(column, ZERO) / len(found) for column in zip(*found, strict=True)])
+    return found[1:]

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from claims.audit.claim import Chain, Claim
+from claims.audit.chain import Chain
+from claims.audit.claim import Claim
 from claims.kernel.errors import BadInput
 
 __all__ = ["BadInput", "Chain", "Claim", "certified_solution"]

@@ -23,6 +23,7 @@ def assemble(source: Source, budget: Budget, findings: Sequence[Finding], folder
         title=source.title,
         about=source.about,
         remarks=source.remarks,
+        source=source.name(folder),
         budget=budget,
         claims=tuple(findings),
     )

@@ -8,16 +8,14 @@ from pathlib import Path
 from claims.audit.budget import Budget
 from claims.audit.claim import Entry
 from claims.audit.records import Finding
-from claims.audit.source import Source, collect, load
+from claims.audit.source import Source, lecture, load
 from claims.commands.options import Exit
 
 
 def source_of(file: Path | None) -> Source:
     """The claims of the file, or of the lecture. What the file prints goes to standard error, clear of --json."""
-    from claims import lecture9
-
     with redirect_stdout(sys.stderr):
-        return load(file) if file else collect(vars(lecture9), "")
+        return load(file) if file else lecture()
 
 
 def audited(entries: Sequence[Entry], budget: Budget, detail: int, stored: Mapping[str, Finding]) -> list[Finding]:

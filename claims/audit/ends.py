@@ -1,0 +1,68 @@
+"""Whether the two ends of a chain give the theorem that it is said to prove.
+
+A true theorem follows from any chain at all, if the prover may start afresh. So the ends count only where the prover
+finds the theorem with them and not without them. It is given as little as possible at first, and then more.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from claims.audit.claim import Entry
+from claims.kernel.errors import BadInput
+from claims.kernel.terms import COMPARISONS, VECTORS, Expr, name
+from claims.prove.proof import BARE, QUICK, Effort, prove
+from claims.syntax.statement import Statement
+from claims.syntax.text import text
+
+
+def reaches(entry: Entry) -> bool | None:
+    """None unless the entry ends a chain that proves a theorem. The printed form will do, and so will the corrected."""
+    if entry.ends is None:
+        return None
+    with suppress(BadInput):  # one more hypothesis, or a definition written out, may pass a limit
+        return any(_gives(entry.ends.formula, theorem) for theorem in entry.ends.theorems)
+    return False
+
+
+def _gives(ends: str, theorem: Statement) -> bool:
+    if _restates(theorem.read(ends), theorem.conclusion):
+        return True
+    for helped, effort in _attempts(replace(theorem, assume=(*theorem.assume, ends))):
+        if prove(replace(helped, assume=helped.assume[:-1]), effort=effort):
+            return False
+        if prove(helped, effort=effort):
+            return True
+    return False
+
+
+def _restates(ends: Expr, theorem: Expr) -> bool:
+    if ends.op not in COMPARISONS or theorem.op not in COMPARISONS or {*ends.args} != {*theorem.args}:
+        return ends is theorem
+    turn = 1 if ends.args == theorem.args else -1
+    return {turn * sign for sign in COMPARISONS[ends.op]} <= COMPARISONS[theorem.op]
+
+
+def _attempts(statement: Statement) -> Iterator[tuple[Statement, Effort]]:
+    """Arithmetic alone; then every fact but that a minimiser minimises; then every fact."""
+    yield statement, BARE
+    if not statement.probabilistic:  # a free vector would not move with the noise
+        yield _unsolved(statement), QUICK
+    yield statement, QUICK
+
+
+def _unsolved(statement: Statement) -> Statement:
+    """The statement about any vectors in place of its minimisers."""
+    variables = [variable for estimator in statement.estimators for variable in estimator.variables]
+    free = {variable: name(f"any_{variable.label}", variable.kind) for variable in variables}
+    declared = [(label, kind) for label, kind in statement.declared if label not in statement.minimisers]
+    declared += [(vector.label, vector.kind) for vector in free.values()]
+    free[name("Delta", "d")] = free[name("theta_hat", "d")] - name("theta_star", "d")
+    return replace(
+        statement,
+        formula=text(statement.conclusion.replace(free)),
+        assume=tuple(text(statement.read(hypothesis).replace(free)) for hypothesis in statement.assume),
+        scalars=tuple(label for label, kind in declared if kind == "number"),
+        vectors=tuple(f"{label}:{kind}" for label, kind in declared if kind in VECTORS),
+        let=(),
+    )

@@ -1,6 +1,7 @@
 """Lecture 9 of CMU 36-755 (Fall 2016) as claims. Line numbers refer to the audited copy, a transcription."""
 
-from claims.lecture9 import basic_inequality, estimator, fast_rate, restricted_eigenvalue, slow_rate, tuning
+from claims import Chain, Claim
+from claims.lecture9 import basic_inequality, estimation, estimator, fast_rate, restricted_eigenvalue, slow_rate, tuning
 
 TITLE = "Lecture 9: the Lasso"
 ABOUT = (
@@ -16,8 +17,11 @@ REMARKS = (
     "Line 111: one Δ lacks its hat.",
     "Line 119: one λ is garbled.",
 )
-CLAIMS = [
-    claim
-    for section in (estimator, basic_inequality, slow_rate, tuning, restricted_eigenvalue, fast_rate)
-    for claim in vars(section)["__claims__"]
-]
+CLAIMS = list(
+    dict.fromkeys(
+        claim
+        for section in (estimator, basic_inequality, slow_rate, tuning, estimation, restricted_eigenvalue, fast_rate)
+        for claim in vars(section).values()
+        if isinstance(claim, Claim | Chain)
+    )
+)

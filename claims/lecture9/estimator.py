@@ -2,14 +2,11 @@
 
 from claims import Claim
 
-
-def objective(theta: str) -> str:
-    return f"(norm2(Y - X @ {theta})**2 / (2*n) + lam * norm1({theta}))"
-
-
 Claim(
     "estimator/convex",
-    f"{objective('(t * u + (1 - t) * v)')} <= t * {objective('u')} + (1 - t) * {objective('v')}",
+    "norm2(Y - X @ (t * u + (1 - t) * v))**2 / (2*n) + lam * norm1(t * u + (1 - t) * v)"
+    " <= t * (norm2(Y - X @ u)**2 / (2*n) + lam * norm1(u))"
+    " + (1 - t) * (norm2(Y - X @ v)**2 / (2*n) + lam * norm1(v))",
     assume="t <= 1",
     vectors=["u", "v"],
     expect="proved",
@@ -20,7 +17,7 @@ Claim(
 Claim(
     "estimator/some-solution-is-sparse",
     "some(norm0(theta_hat) <= min(n, d))",
-    expect="unrefuted",
+    expect="proved",
     title="Some solution is sparse",
     where="line 28",
 )
@@ -37,10 +34,11 @@ Claim(
 for shape, hypothesis in [("tall", "d <= n"), ("wide", "d > n")]:
     Claim(
         f"estimator/solution-exists-{shape}",
-        f"some({objective('theta_hat')} <= {objective('v')})",
+        "some(norm2(Y - X @ theta_hat)**2 / (2*n) + lam * norm1(theta_hat)"
+        " <= norm2(Y - X @ v)**2 / (2*n) + lam * norm1(v))",
         assume=hypothesis,
         vectors="v",
-        expect="unrefuted",
+        expect="proved",
         title=f"A solution exists when {hypothesis}",
         where="line 30",
     )

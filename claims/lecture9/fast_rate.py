@@ -3,12 +3,7 @@
 from claims import Chain, Claim
 from claims.lecture9 import basic_inequality
 
-PENALTY = "lam >= 2 * norminf(X.T @ eps) / n"
-HYPOTHESES = ["s > 0", "kappa > 0", PENALTY]
-PREDICTION = "norm2(X @ Delta)**2 / n <= 9 * lam**2 * s"
-ESTIMATION = "<= 3 / kappa * sqrt(s) * lam"
-NOISE = "2 * norminf(X.T @ eps) / n * norm1(Delta)"
-SLACK = "lam * (3 * norm1(Delta[S]) - norm1(Delta[Sc]))"
+HYPOTHESES = ["s > 0", "kappa > 0", "lam >= 2 * norminf(X.T @ eps) / n"]
 
 cone = Claim(
     "theorem-9.4/cone",
@@ -23,8 +18,8 @@ cone = Claim(
 prediction = Claim(
     "theorem-9.4/prediction",
     assume=HYPOTHESES,
-    printed=f"{PREDICTION} * kappa",
-    corrected=f"{PREDICTION} / kappa",
+    printed="norm2(X @ Delta)**2 / n <= 9 * lam**2 * s * kappa",
+    corrected="norm2(X @ Delta)**2 / n <= 9 * lam**2 * s / kappa",
     expect="refuted",
     expect_corrected="proved",
     uses=[cone],
@@ -36,7 +31,7 @@ prediction = Claim(
 
 estimation = Claim(
     "theorem-9.4/estimation",
-    f"norm2(Delta) {ESTIMATION}",
+    "norm2(Delta) <= 3 / kappa * sqrt(s) * lam",
     assume=HYPOTHESES,
     expect="proved",
     uses=[cone],
@@ -45,37 +40,52 @@ estimation = Claim(
     note="The norm has no subscript; the Euclidean norm is the intended reading.",
 )
 
-for theorem, formula, verdict in [
-    (prediction, f"{PREDICTION} * kappa", "refuted"),
-    (estimation, f"norm2(Delta) {ESTIMATION}", "proved"),
-]:
-    Claim(
-        f"{theorem.id}/euclidean-noise",
-        formula,
-        assume=["s > 0", "kappa > 0", "lam >= 2 * norm2(X.T @ eps) / n"],
-        expect=verdict,
-        variant_of=theorem,
-        title=f"{theorem.entries[0].title}, with the ℓ2 norm in line 100",
-        where="lines 100-105",
-    )
+Claim(
+    "theorem-9.4/prediction/euclidean-noise",
+    "norm2(X @ Delta)**2 / n <= 9 * lam**2 * s * kappa",
+    assume=["s > 0", "kappa > 0", "lam >= 2 * norm2(X.T @ eps) / n"],
+    expect="refuted",
+    variant_of=prediction,
+    title="Theorem 9.4, prediction, with the ℓ2 norm in line 100",
+    where="lines 100-105",
+)
 
-for norm, label, verdict in [("norm1", "ℓ1", "refuted"), ("norminf", "maximum", "proved")]:
-    Claim(
-        f"theorem-9.4/estimation/{norm}",
-        f"{norm}(Delta) {ESTIMATION}",
-        assume=HYPOTHESES,
-        expect=verdict,
-        variant_of=estimation,
-        title=f"Theorem 9.4, estimation, with the {label} norm of Δ",
-        where="line 105",
-    )
+Claim(
+    "theorem-9.4/estimation/euclidean-noise",
+    "norm2(Delta) <= 3 / kappa * sqrt(s) * lam",
+    assume=["s > 0", "kappa > 0", "lam >= 2 * norm2(X.T @ eps) / n"],
+    expect="proved",
+    variant_of=estimation,
+    title="Theorem 9.4, estimation, with the ℓ2 norm in line 100",
+    where="lines 100-105",
+)
+
+Claim(
+    "theorem-9.4/estimation/norm1",
+    "norm1(Delta) <= 3 / kappa * sqrt(s) * lam",
+    assume=HYPOTHESES,
+    expect="refuted",
+    variant_of=estimation,
+    title="Theorem 9.4, estimation, with the ℓ1 norm of Δ",
+    where="line 105",
+)
+
+Claim(
+    "theorem-9.4/estimation/normin",
+    "norminf(Delta) <= 3 / kappa * sqrt(s) * lam",
+    assume=HYPOTHESES,
+    expect="proved",
+    variant_of=estimation,
+    title="Theorem 9.4, estimation, with the maximum norm of Δ",
+    where="line 105",
+)
 
 Chain(
     "theorem-9.4/basic",
     "0",
     "<= norm2(X @ Delta)**2 / (2*n)",
     "<= dot(eps, X @ Delta) / n + lam * (norm1(theta_star) - norm1(theta_hat))",
-    proves=cone,
+    towards=cone,
     expect="proved",
     title="Proof of Theorem 9.4, basic inequality",
     where="line 111",
@@ -86,30 +96,35 @@ Chain(
     "norm1(theta_star) - norm1(theta_hat)",
     "== norm1(theta_star[S]) - norm1(theta_star[S] + Delta[S]) - norm1(theta_hat[Sc])",
     "== norm1(theta_star[S]) - norm1(theta_star[S] + Delta[S]) - norm1(Delta[Sc])",
-    proves=cone,
+    towards=cone,
     expect="proved",
     title="Proof of Theorem 9.4, splitting over S",
     where="line 115",
 )
 
 Chain(
-    "theorem-9.4/proof",
+    "theorem-9.4/proo",
     "0",
     "<= norm2(X @ Delta)**2 / (2*n)",
-    f"<= {NOISE} + 2 * lam * (norm1(theta_star[S]) - norm1(theta_star[S] + Delta[S]) - norm1(Delta[Sc]))",
-    f"<= {NOISE} + 2 * lam * (norm1(Delta[S]) - norm1(Delta[Sc]))",
+    "<= 2 * norminf(X.T @ eps) / n * norm1(Delta)"
+    " + 2 * lam * (norm1(theta_star[S]) - norm1(theta_star[S] + Delta[S]) - norm1(Delta[Sc]))",
+    "<= 2 * norminf(X.T @ eps) / n * norm1(Delta) + 2 * lam * (norm1(Delta[S]) - norm1(Delta[Sc]))",
     "<= lam * norm1(Delta[S]) + lam * norm1(Delta[Sc]) + 2 * lam * norm1(Delta[S]) - 2 * lam * norm1(Delta[Sc])",
-    f"== {SLACK}",
+    "== lam * (3 * norm1(Delta[S]) - norm1(Delta[Sc]))",
+    corrected={1: "<= norm2(X @ Delta)**2 / n"},
     proves=cone,
     expect="proved",
+    expect_corrected="proved",
     title="Proof of Theorem 9.4, the cone",
     where="line 119",
+    note="The basic inequality is doubled here, so the whole prediction error is meant, not half of it. "
+    "The cone follows either way, but the constants of the theorem need the whole.",
 )
 
 Chain(
     "theorem-9.4/ending",
     "norm2(X @ Delta)**2 / n",
-    f"<= {SLACK}",
+    "<= lam * (3 * norm1(Delta[S]) - norm1(Delta[Sc]))",
     "<= 3 * lam * norm1(Delta[S])",
     "<= 3 * lam * sqrt(s) * norm2(Delta)",
     "<= 3 * lam * sqrt(s / kappa) * norm2(X @ Delta) / sqrt(n)",

@@ -57,3 +57,28 @@ Claim(
     title="Curvature in all directions is impossible for d > n",
     where="lines 88-92",
 )
+
+eigenvalue = Claim(
+    "curvature/smallest-eigenvalue",
+    assume="c_min >= a > 0",
+    scalars="a",
+    printed="eigmin(X.T @ X) >= a",
+    corrected="eigmin(X.T @ X / n) >= a",
+    expect="proved",
+    expect_corrected="proved",
+    title="Curvature in all directions bounds the smallest eigenvalue",
+    where="line 92",
+    note="The 1/n of line 68 is missing, which makes the line weaker than meant by a factor n.",
+)
+
+Claim(
+    "curvature/smallest-eigenvalue/converse",
+    "norm2(X @ v)**2 / n >= a * norm2(v)**2",
+    assume="eigmin(X.T @ X) >= a > 0",
+    scalars="a",
+    vectors="v",
+    expect="refuted",
+    variant_of=eigenvalue,
+    title="Without its 1/n, the eigenvalue bound does not give the curvature back",
+    where="lines 88-92",
+)

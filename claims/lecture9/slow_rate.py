@@ -3,9 +3,6 @@
 from claims import Chain, Claim
 from claims.lecture9 import basic_inequality
 
-M = "norminf(X.T @ eps) / n"
-GAP = "lam * (norm1(theta_star) - norm1(theta_hat))"
-
 Claim(
     "theorem-9.2/largest-correlation",
     "norminf(X.T @ eps / n) == max(abs(dot(X[:, j], eps) / n) for j in range(d))",
@@ -30,13 +27,16 @@ theorem = Claim(
 Chain(
     "theorem-9.2/proof",
     "norm2(X @ Delta)**2 / (2*n)",
-    f"<= dot(eps, X @ Delta) / n + {GAP}",
-    f"<= {M} * norm1(Delta) + {GAP}",
-    f"<= {M} * (norm1(theta_star) + norm1(theta_hat)) + {GAP}",
-    f"<= ({M} - lam) * norm1(theta_hat) + ({M} + lam) * norm1(theta_hat)",
+    "<= dot(eps, X @ Delta) / n + lam * (norm1(theta_star) - norm1(theta_hat))",
+    "<= norminf(X.T @ eps) / n * norm1(Delta) + lam * (norm1(theta_star) - norm1(theta_hat))",
+    "<= norminf(X.T @ eps) / n * (norm1(theta_star) + norm1(theta_hat)) + lam * (norm1(theta_star) - norm1(theta_hat))",
+    "<= (norminf(X.T @ eps) / n - lam) * norm1(theta_hat) + (norminf(X.T @ eps) / n + lam) * norm1(theta_hat)",
     "<= 2 * lam * norm1(theta_star)",
-    corrected={4: f"<= ({M} - lam) * norm1(theta_hat) + ({M} + lam) * norm1(theta_star)"},
+    corrected={
+        4: "<= (norminf(X.T @ eps) / n - lam) * norm1(theta_hat) + (norminf(X.T @ eps) / n + lam) * norm1(theta_star)"
+    },
     expect={1: "proved", 2: "proved", 3: "proved", 4: "refuted", 5: "refuted"},
+    expect_corrected="proved",
     proves=theorem,
     title="Proof of Theorem 9.2",
     where="line 52",

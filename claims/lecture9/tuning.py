@@ -1,17 +1,12 @@
-"""Lines 54-70: the tail bound, the choice of lam, and the rates that follow."""
+"""Lines 54-66: the tail bound, the choice of lam, and the slow rate that follows."""
 
 from claims import Chain, Claim
 from claims.lecture9 import slow_rate
 
-COLUMNS = "col_max <= C"
-LONGEST = "max(norm2(X[:, j])**2 for j in range(d))"
-TAIL = "2 * d * exp(-t**2 * n / (2 * sigma**2 * C**2))"
-CHOICE = "sqrt(2 * sigma**2 * C**2 / n * (log(1 / delta) + log(2*d)))"
-
 tail = Claim(
     "tail-bound",
-    f"prob(norminf(X.T @ eps / n) >= t) <= {TAIL}",
-    assume=COLUMNS,
+    "prob(norminf(X.T @ eps / n) >= t) <= 2 * d * exp(-t**2 * n / (2 * sigma**2 * C**2))",
+    assume="col_max <= C",
     expect="proved",
     title="Tail bound, end to end",
     where="line 58",
@@ -21,7 +16,7 @@ tail = Claim(
 choice = Claim(
     "choice-of-lam",
     "prob(norminf(X.T @ eps / n) >= lam) <= delta",
-    assume=[COLUMNS, f"lam == {CHOICE}"],
+    assume=["col_max <= C", "lam == sqrt(2 * sigma**2 * C**2 / n * (log(1 / delta) + log(2*d)))"],
     expect="proved",
     uses=[tail],
     title="The choice of λ gives δ",
@@ -34,10 +29,11 @@ Chain(
     "<= prob(max(abs(dot(X[:, j], eps)) for j in range(d)) >= t * n)",
     "<= sum(prob(abs(dot(X[:, j], eps)) >= t * n) for j in range(d))",
     "<= sum(prob(abs(dot(X[:, j], eps)) / norm2(X[:, j]) >= t * n / norm2(X[:, j])) for j in range(d))",
-    f"<= 2 * d * exp(-t**2 * n / (2 * sigma**2 * {LONGEST}))",
-    f"<= {TAIL}",
-    corrected={4: f"<= 2 * d * exp(-t**2 * n**2 / (2 * sigma**2 * {LONGEST}))"},
+    "<= 2 * d * exp(-t**2 * n / (2 * sigma**2 * max(norm2(X[:, j])**2 for j in range(d))))",
+    "<= 2 * d * exp(-t**2 * n / (2 * sigma**2 * C**2))",
+    corrected={4: "<= 2 * d * exp(-t**2 * n**2 / (2 * sigma**2 * max(norm2(X[:, j])**2 for j in range(d))))"},
     expect={1: "proved", 2: "proved", 3: "proved", 4: "proved", 5: "refuted"},
+    expect_corrected="proved",
     added="col_min > 0",
     proves=tail,
     title="Proof of the tail bound",
@@ -47,8 +43,8 @@ Chain(
 
 Claim(
     "tail-bound/proof/link-6",
-    f"{TAIL} <= delta",
-    assume=[COLUMNS, f"t == {CHOICE}"],
+    "2 * d * exp(-t**2 * n / (2 * sigma**2 * C**2)) <= delta",
+    assume=["col_max <= C", "t == sqrt(2 * sigma**2 * C**2 / n * (log(1 / delta) + log(2*d)))"],
     expect="proved",
     title="Proof of the tail bound, link 6",
     where="lines 58-62",
@@ -56,7 +52,7 @@ Claim(
 
 Claim(
     "tail-bound/column-norms",
-    assume=COLUMNS,
+    assume="col_max <= C",
     printed="norm2(X[:, j])**2 < C**2 * n",
     corrected="norm2(X[:, j])**2 <= C**2 * n",
     expect="refuted",
@@ -66,19 +62,15 @@ Claim(
     note="The hypothesis allows equality.",
 )
 
-
-def rate(factor: str, column_bound: str) -> str:
-    level = f"sqrt(2 * sigma**2 * {column_bound} * (log(n) + log(2*d)) / n)"
-    return f"prob(norm2(X @ Delta)**2 / n <= {factor}norm1(theta_star) * {level}) >= 1 - 1/n"
-
-
-TUNED = [COLUMNS, "lam == sqrt(2 * sigma**2 * C**2 / n * (log(n) + log(2*d)))"]
+TUNED = ["col_max <= C", "lam == sqrt(2 * sigma**2 * C**2 / n * (log(n) + log(2*d)))"]  # line 62 at delta = 1/n
 
 likely = Claim(
     "slow-rate",
     assume=TUNED,
-    printed=rate("", "C"),
-    corrected=rate("4 * ", "C**2"),
+    printed="prob(norm2(X @ Delta)**2 / n <= norm1(theta_star) * sqrt(2 * sigma**2 * C * (log(n) + log(2*d)) / n))"
+    " >= 1 - 1/n",
+    corrected="prob(norm2(X @ Delta)**2 / n"
+    " <= 4 * norm1(theta_star) * sqrt(2 * sigma**2 * C**2 * (log(n) + log(2*d)) / n)) >= 1 - 1/n",
     expect="refuted",
     expect_corrected="proved",
     uses=[slow_rate.theorem, choice],
@@ -87,50 +79,36 @@ likely = Claim(
     note="The factor 4 of Theorem 9.2 is lost, and C should be squared. Each slip alone makes the bound false.",
 )
 
-for slip, title, formula in [
-    ("factor", "the factor 4 lost", rate("", "C**2")),
-    ("square", "the square of C lost", rate("4 * ", "C")),
-]:
-    Claim(
-        f"slow-rate/{slip}-alone",
-        formula,
-        assume=TUNED,
-        expect="refuted",
-        variant_of=likely,
-        title=f"Slow rate, only {title}",
-        where="line 66",
-    )
-
-CURVED = ["d <= n", "c_min > 0"]
-PENALTY = "lam >= norminf(X.T @ eps / n)"  # carried over from Theorem 9.2; line 68 does not repeat it
-
-estimation = Claim(
-    "estimation",
-    assume=CURVED,
-    added=PENALTY,
-    printed="norm2(Delta)**2 <= norm1(theta_star) / (c_min * lam)",
-    corrected="norm2(Delta)**2 <= 4 * lam * norm1(theta_star) / c_min",
+Claim(
+    "slow-rate/factor-alone",
+    "prob(norm2(X @ Delta)**2 / n <= norm1(theta_star) * sqrt(2 * sigma**2 * C**2 * (log(n) + log(2*d)) / n))"
+    " >= 1 - 1/n",
+    assume=TUNED,
     expect="refuted",
-    expect_corrected="proved",
-    uses=[slow_rate.theorem],
-    title="Estimation bound",
-    where="line 70",
-    note="λ should multiply, and the factor 4 is lost. The norms have no subscript; this is the intended reading.",
+    variant_of=likely,
+    title="Slow rate, only the factor 4 lost",
+    where="line 66",
 )
 
-for variant, title, formula, verdict in [
-    ("euclidean", "as printed, with the ℓ2 norm of θ*", "norm2(theta_star) / (c_min * lam)", "refuted"),
-    ("factor-alone", "only the factor 4 lost", "lam * norm1(theta_star) / c_min", "refuted"),
-    ("division-alone", "only λ misplaced", "4 * norm1(theta_star) / (c_min * lam)", "refuted"),
-    ("norm-alone", "corrected, but with the ℓ2 norm of θ*", "4 * lam * norm2(theta_star) / c_min", "refuted"),
-]:
-    Claim(
-        f"estimation/{variant}",
-        f"norm2(Delta)**2 <= {formula}",
-        assume=CURVED,
-        added=PENALTY,
-        expect=verdict,
-        variant_of=estimation,
-        title=f"Estimation bound, {title}",
-        where="line 70",
-    )
+Claim(
+    "slow-rate/square-alone",
+    "prob(norm2(X @ Delta)**2 / n <= 4 * norm1(theta_star) * sqrt(2 * sigma**2 * C * (log(n) + log(2*d)) / n))"
+    " >= 1 - 1/n",
+    assume=TUNED,
+    expect="refuted",
+    variant_of=likely,
+    title="Slow rate, only the square of C lost",
+    where="line 66",
+)
+
+Claim(
+    "slow-rate/square-in-lam-too",
+    "prob(norm2(X @ Delta)**2 / n <= 4 * norm1(theta_star) * sqrt(2 * sigma**2 * C * (log(n) + log(2*d)) / n))"
+    " >= 1 - 1/n",
+    assume=["col_max <= C", "lam == sqrt(2 * sigma**2 * C / n * (log(n) + log(2*d)))"],
+    expect="refuted",
+    variant_of=likely,
+    title="Slow rate with the factor 4, and C for its square in λ as well",
+    where="lines 62-66",
+    note="Such a λ is too small for the noise once C is large.",
+)

@@ -1,69 +1,117 @@
 """Audits many claims, on every core."""
 
+from __future__ import annotations
+
 import gc
-import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
-
-from threadpoolctl import threadpool_limits
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from claims.audit.budget import Budget
 from claims.audit.claim import Entry
-from claims.audit.finding import finding
-from claims.search.survey import survey
+from claims.syntax.statement import Statement
 
-MAX_JOBS = 4  # each takes about 300 MB
+if TYPE_CHECKING:
+    from claims.audit.records import Finding
+
 T = TypeVar("T")
 
+MAX_JOBS = 4  # each takes about 200 MB
+TASKS = 16  # enough to keep every worker busy to the end
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _start_worker() -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()  # or a killed run would leave its workers waiting
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles an interrupt, and prints one line
-    gc.freeze()  # collections would walk through every imported module again and again
-    gc.set_threshold(50_000)
-    threadpool_limits(1)  # the matrices are tiny, and BLAS threads would only spin
+# The matrices are tiny, so a library's threads would only spin. A worker must not import the user's own `signal.py`.
+_ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS", "PYTHONSAFEPATH"), "1")
 
 
 @contextmanager
-def _pool(jobs: int) -> Iterator[ProcessPoolExecutor]:
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
+def uninterrupted(*signals: signal.Signals) -> Iterator[None]:
+    """Ignores the signals. A process that starts meanwhile ignores them for good."""
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in signals}
     try:
-        yield pool
-    except BaseException:
-        for process in list(pool._processes.values()):  # there is no public way before Python 3.14
-            process.terminate()
-        raise
+        yield
     finally:
-        pool.shutdown(cancel_futures=True)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
-def in_parallel(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], done: Callable[[], object]) -> list[T]:
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+def _start_worker(parent: int) -> None:
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()  # or a killed run would leave it waiting
+    gc.set_threshold(50_000)  # collections would walk through every imported module again and again
+
+
+def in_parallel(
+    function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], done: Callable[[], object] = lambda: None
+) -> list[T]:
     """The results in the order of the tasks. A worker that dies raises an error here."""
-    jobs = min(os.cpu_count() or 1, MAX_JOBS, len(tasks))
+    results = {}
+    for k, result in _as_completed(function, tasks):
+        results[k] = result
+        done()
+    return [results[k] for k in range(len(tasks))]
+
+
+def _as_completed(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]]) -> Iterator[tuple[int, T]]:
+    """Workers are new interpreters: one that is forked after a solver has started threads waits for them for ever."""
+    import loky
+
+    jobs = min(loky.cpu_count(), MAX_JOBS, len(tasks))
     if jobs < 2:
-        return [(function(*task), done())[0] for task in tasks]
-    with _pool(jobs) as pool:
-        futures = [pool.submit(function, *task) for task in tasks]
-        for future in as_completed(futures):
-            future.result()
-            done()
-        return [future.result() for future in futures]
+        yield from enumerate(function(*task) for task in tasks)
+        return
+    pool = loky.ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=[os.getpid()], env=_ENVIRONMENT)
+    try:
+        with uninterrupted(signal.SIGINT):  # the first task starts the workers; this process answers a Ctrl-C
+            futures = {pool.submit(function, *tasks[0]): 0}
+        futures |= {pool.submit(function, *task): k for k, task in enumerate(tasks) if k}
+        yield from ((futures[future], future.result()) for future in loky.as_completed(futures))
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _findings(entries: Sequence[Entry], budget: Budget, detail: int, stored: Mapping[str, Finding]) -> list[Finding]:
+    from claims.audit.finding import finding
+    from claims.search.survey import survey
+
+    tallies = survey((entry.statement for entry in entries), budget.seed, budget.examples)
+    return [
+        finding(entry, budget, tallies.pop(entry.statement, None), detail, stored.get(entry.id)) for entry in entries
+    ]
+
+
+def _batches(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """Claims with the same hypotheses go together, since they share their instances."""
+    groups: dict[Statement, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.statement.setting, []).append(entry)
+    size = -(-len(entries) // TASKS)
+    batches = [group[start : start + size] for group in groups.values() for start in range(0, len(group), size)]
+    return sorted(batches, key=len, reverse=True)
 
 
 def audit(
-    entries: Sequence[Entry], budget: Budget, detail: int, done: Callable[[], object] = lambda: None, stored: Any = None
-) -> list[dict[str, Any]]:
-    with threadpool_limits(1):
-        tallies = survey((entry.statement for entry in entries), budget.seed, budget.examples)
-        return in_parallel(finding, [(entry, budget, tallies[entry.statement], detail) for entry in entries], done)
+    entries: Sequence[Entry],
+    budget: Budget,
+    detail: int,
+    done: Callable[[], object] = lambda: None,
+    stored: Mapping[str, Finding] | None = None,
+) -> list[Finding]:
+    """A finding for each entry, in their order. `done` is called once for each, and `stored` are the last report's."""
+    known, found = stored or {}, {}
+    tasks = [
+        (batch, budget, detail, {e.id: known[e.id] for e in batch if e.id in known}) for batch in _batches(entries)
+    ]
+    for _, findings in _as_completed(_findings, tasks):
+        for finding in findings:
+            found[finding.id] = finding
+            done()
+    return [found[entry.id] for entry in entries]

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from sklearn.linear_model import Lasso
 
 from claims import certified_solution
@@ -10,6 +10,7 @@ from strategies import problems
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@settings(deadline=None)  # the first example pays for importing the solvers
 @given(problems(design=["small-integer", "orthogonal", "hadamard", "normalised", "duplicate"]))
 def test_sklearn_reaches_the_certified_fit(problem):
     X, Y = np.array(problem.X, dtype=float), np.array(problem.Y, dtype=float)

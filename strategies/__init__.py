@@ -4,6 +4,7 @@ from strategies.design import DESIGNS, designs
 from strategies.entries import rationals
 from strategies.large import large_problem
 from strategies.problem import Problem, batches, problems
+from strategies.sets import SETS, index_sets
 from strategies.signal import NOISES, PARAMETERS, PENALTIES, noises, parameters, penalties
 
 __all__ = [
@@ -11,9 +12,11 @@ __all__ = [
     "NOISES",
     "PARAMETERS",
     "PENALTIES",
+    "SETS",
     "Problem",
     "batches",
     "designs",
+    "index_sets",
     "large_problem",
     "noises",
     "parameters",

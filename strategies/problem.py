@@ -39,6 +39,11 @@ class Problem:
     def Y(self) -> Vector:
         return response(self.X, self.theta_star, self.eps)
 
+    @property
+    def S(self) -> frozenset[int]:
+        """The support of theta_star."""
+        return frozenset(j for j, entry in enumerate(self.theta_star) if entry)
+
 
 class Options(TypedDict, total=False):
     design: Kinds

@@ -6,16 +6,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from math import inf
 from random import Random
 
 import hypothesis
 
 from claims.kernel.design import Design
-from claims.kernel.evaluate import World
+from claims.kernel.evaluate import FALSE, World
 from claims.kernel.instance import Instance
 from claims.kernel.numbers import Undefined, bounds
 from claims.kernel.vocabulary import MINIMISERS
-from claims.search.margin import examine
+from claims.search.margin import Case, examine
 from claims.search.settle import settle
 from claims.search.small import completed
 from claims.search.tally import Tally
@@ -28,6 +29,15 @@ from strategies import Problem, batches
 CHUNK = 100  # problems that are generated, solved and forgotten together
 REMEMBERED = 3  # the first chunks are kept for the next statement with the same hypotheses
 RANDOM_SHARE = 4  # a claim with prob enumerates a law on each problem, so it gets one problem in this many
+
+# The bands in which a tally counts its cases, each with its least margin.
+MARGINS = {
+    "broken": inf,
+    "the sides meet": -1e-9,
+    "within 10%": -1 / 19,
+    "within a factor 2": -1 / 3,
+    "further apart": -inf,
+}
 
 _BATCH = 10
 _BATCHES = batches(_BATCH, factor=(2, 1, 0))  # 0 leaves lam free, since a claim need not assume anything of it
@@ -118,6 +128,12 @@ def _without_collections() -> Iterator[None]:
             gc.enable()
 
 
+def _band(case: Case) -> str:
+    if case.truth is FALSE:
+        return "broken"
+    return next((band for band, least in MARGINS.items() if case.margin >= least), "further apart")
+
+
 def survey(statements: Iterable[Statement], seed: int, examples: int) -> dict[Statement, Tally]:
     """Statements with the same hypotheses share each instance, its solution and its common terms."""
     tallies = {statement: Tally() for statement in statements}
@@ -131,5 +147,7 @@ def survey(statements: Iterable[Statement], seed: int, examples: int) -> dict[St
             for setting, group in groups.items():
                 for world, regime in zip(worlds_of(setting, seed, chunk, count), regimes, strict=False):
                     for statement, tally in group:
-                        tally.add(examine(statement, world), regime)
+                        tally.add(case := examine(statement, world), regime)
+                        if case.valid:
+                            tally.counts[_band(case)] += 1
     return tallies

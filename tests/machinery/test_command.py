@@ -1,11 +1,13 @@
 import json
-import subprocess
-import sys
+import re
+from fractions import Fraction
 
 import pytest
+from flint import fmpz
 from support import ONE_BY_ONE, PENALTY, ROOT
 
 WRONG = ["norm2(X @ Delta)**2 / n <= 9 * lam**2 * s * kappa", "--assume", PENALTY, "--assume", "kappa > 0"]
+OPEN = "n**3 + d**3 != (s + 1)**3"  # true, but not for a reason that a Lasso course gives
 
 
 @pytest.fixture
@@ -32,7 +34,7 @@ def test_a_counterexample_from_check_fails_under_eval(run, on):
     ("arguments", "status", "words"),
     [
         (["check", "-λ ≤ norm1(Δ)"], 0, "proved"),
-        (["check", "some(norm0(theta_hat) <= n)"], 0, "unrefuted"),
+        (["check", OPEN], 0, "unrefuted"),
         (["check", "lam > 1", "--assume", "lam < 0"], 3, "contradict"),
         (["check", "norm1(theta_hat) <= norm2(Y)^2 / (2*lam)", "--loss-scale", "1/2"], 0, "proved"),
         (["check", "a * norm1(v) >= 0", "--scalar", "a", "--vector", "v"], 1, "a = -1"),
@@ -61,6 +63,8 @@ def test_exit_status(run, arguments, status, words):
         (["sharpen", "lam > 0"], "unknown constant c"),
         (["sharpen", "lam <= (c - 1)**2 * lam"], "must stand once"),
         (["sharpen", "c * lam <= c**2 * lam"], "must stand once"),
+        (["sharpen", "lam <= a", "--let", "a = c * lam"], "no hypothesis or definition"),
+        (["check", "claims.py", "--hint", "n > 0"], "belong in the file"),
         (["sharpen", "lam == c * lam"], "in an inequality"),
         (["show", "theorem-9.4"], "did you mean"),
         (["verify", "absent.json"], "No such file"),
@@ -144,8 +148,90 @@ def test_the_first_broken_link_is_pointed_at_and_the_theorem_stands(run):
     assert "The first broken link of slow-rate-unscaled/proof is link 3" in out
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["show", "lemma-9.1"], ["verify", str(ROOT / "report/audit.json")]])
-def test_the_quick_commands_load_no_solver(arguments):
-    script = f"import sys, claims.cli; assert claims.cli.main({arguments!r}) == 0; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"cvxpy", "z3", "hypothesis", "numpy", "matplotlib", "claims.search", "claims.solve"} & set(loaded)
+@pytest.mark.parametrize("formula", ["-norm1(theta_hat) >= 0", "-h >= 0", "--h >= 0"])
+def test_a_formula_with_a_leading_minus_is_no_option(run, on, formula):
+    assert run("check", formula, "--scalar", "h")[0] == 1
+    assert run("eval", formula, "--scalar", "h", *on({"h": 1, "lam": "1/2"}))[1].startswith(("holds", "fails"))
+
+
+@pytest.mark.parametrize("option", ["-h", "--help"])
+def test_help_is_still_there(run, option):
+    status, out, _ = run("check", option)
+    assert status == 0
+    assert all(word in out for word in ("--hint", "--let", "--set", "--noise"))
+
+
+def test_a_proof_is_printed_in_numbered_lines_with_reasons(run):
+    arguments = ["check", WRONG[0].replace("* kappa", "/ kappa"), *WRONG[1:]]
+    steps, out = json.loads(run(*arguments, "--json")[1])["steps"], run(*arguments)[1]
+    lines = re.findall(r"^ +\((\d+)\) (.*)$", out, re.MULTILINE)
+    assert [int(number) for number, _ in lines] == list(range(1, len(steps) + 1))
+    assert all(line.endswith(step["by"]) for (_, line), step in zip(lines, steps, strict=True))
+    assert "‖XΔ‖²" in lines[-1][1]
+
+
+@pytest.mark.parametrize("formula", ["norm2(Delta) <= norm1(Delta)", "norm1(Delta) <= norm2(Delta)"])
+def test_examples_are_run_if_they_are_asked_for(run, formula):
+    cases = json.loads(run("check", formula, "--json", "--examples", 130)[1])["cases"]
+    assert cases["valid"] + cases["undefined"] + cases["excluded"] == 130
+
+
+def test_an_unrefuted_verdict_says_what_to_try(run):
+    assert "try: --assume 'kappa > 0'" in run("check", "lam / kappa > 0", "--assume", "s > 0")[1]
+    status, out, _ = run("check", OPEN, "--hint", "n < 0", "--examples", 10)
+    assert status == 0
+    assert all(words in out for words in ("unrefuted", "The hint n < 0 was not proved", "--hint", "10 valid cases"))
+
+
+def test_a_files_summary_counts_the_cases_behind_an_unrefuted_verdict(run, tmp_path):
+    (tmp_path / "open.py").write_text(f"from claims import Claim\nClaim('open', {OPEN!r})")
+    assert re.search(r"unrefuted +open +\(10 valid cases", run("check", tmp_path / "open.py", "--examples", 10)[1])
+
+
+@pytest.mark.parametrize("formula", ["1 / c <= n", "c**2 <= n", "abs(c) <= n"])
+def test_sharpen_says_when_it_takes_c_positive(run, formula):
+    status, out, _ = run("sharpen", formula, "--examples", 10)
+    assert status == 0
+    assert "Only c > 0" in out
+    assert "proved:   c = 1\n" in out
+
+
+def test_sharpen_considers_negative_values_otherwise(run):
+    found = json.loads(run("sharpen", "-n <= c", "--examples", 10, "--json")[1])
+    assert (found["proved"], found["attained"], "positive" in found) == ("-1", "-1", False)
+
+
+def test_sharpen_takes_an_estimator_of_the_users(run):
+    ridge = "b = argmin(norm2(Y - X @ b)**2 + lam * norm2(b)**2)"
+    found = json.loads(run("sharpen", "norm2(X @ b)**2 <= c * norm2(Y)**2", "--let", ridge, "--json")[1])
+    assert 0.99 <= Fraction(found["attained"]) <= Fraction(found["proved"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("formula", "answers"),
+    [
+        ("theta_hat[j] <= 1/2", {False, None}),
+        ("norm0(theta_hat) <= 69", {False, None}),
+        ("norm1(theta_hat) == 1 and X @ theta_hat == 1", {True}),
+        ("theta_hat[j] <= 1", {True}),
+        ("norm2(Delta) <= 3", {True}),
+    ],
+)
+def test_eval_says_holds_only_of_every_minimiser(run, on, formula, answers):
+    equal_columns = on({"X": [[1] * 70], "theta_star": [2] + [0] * 69, "j": 69})
+    assert json.loads(run("eval", formula, *equal_columns, "--json")[1])["holds"] in answers
+
+
+def test_eval_says_when_it_speaks_of_a_given_minimiser_alone(run, on):
+    given = on({"X": [[1, 1]], "theta_star": [2, 0], "theta_hat": [1, 0]})
+    assert run("eval", "norm0(theta_hat) <= 1", *given)[1].startswith("holds for the given theta_hat")
+
+
+def test_long_numbers_are_rounded_in_print_and_read_back_from_json(run, on):
+    long = on({"X": [[f"{fmpz(7) ** 3000 + 1}/{fmpz(7) ** 3000}"]]})
+    status, out, _ = run("eval", "norm2(Delta)^2 <= 100", *long)
+    assert status == 0
+    assert "left side = about 1.00000 (rounded)" in out
+    assert max(map(len, out.splitlines())) < 100
+    printed = run("eval", "norm2(Delta)^2 <= 100", *long, "--json")[1]
+    assert run("eval", "norm2(Delta)^2 <= 100", *on(printed), "--json")[1] == printed

@@ -1,3 +1,4 @@
+import re
 import shlex
 import socket
 import subprocess
@@ -6,26 +7,42 @@ import sys
 import pytest
 from support import installed
 
-from claims.report.record import read_audit
+from claims.audit.store import read_audit
 
-OPT_IN = 'pytest_plugins = ["claims.pytest_plugin"]'
+# On a CI server Hypothesis would load a profile with no database.
+OPT_IN = """
+from hypothesis import settings
+
+pytest_plugins = ["claims.pytest_plugin"]
+settings.load_profile("default")
+settings.register_profile("few", max_examples=23)
+"""
 SOURCE = """
 from claims import Claim
 
 Claim("lemma/true", "norm1(Delta) >= 0")
 Claim("lemma/false", "lam <= a", assume="a > 1", scalars="a", loss_scale="1/2", expect="refuted")
 """
+FALSE = """Claim("minus", "-norm1(h[T]) >= 0", let="h = theta_hat - b", vectors="b", sets="T", loss_scale="1/2")"""
+DOCUMENT = r"""
+The Lasso estimate is
+$$\hat\theta \in \operatorname{argmin}_\theta \frac{1}{2n} \|Y - X\theta\|_2^2 + \lambda \|\theta\|_1.$$
+
+Then we have
+$$\|\hat\theta\|_\infty \le \|\hat\theta\|_1 \le \|\hat\theta\|_2.$$
+"""
 
 
 @pytest.fixture
-def suite(pytester):
+def suite(pytester, monkeypatch):
+    monkeypatch.setenv("HYPOTHESIS_STORAGE_DIRECTORY", str(pytester.path / ".hypothesis"))
     pytester.makeconftest(OPT_IN)
     pytester.makepyfile(draft_claims=SOURCE)
     return pytester
 
 
 def verdicts(folder):
-    return {record["id"]: record["verdict"] for record in read_audit(folder / "report/audit.json")["claims"]}
+    return {finding.id: finding.verdict for finding in read_audit(folder / "report/audit.json").claims}
 
 
 def test_a_suite_that_does_not_opt_in_is_unchanged(pytester):
@@ -40,10 +57,12 @@ def test_claims_are_tests_named_by_their_ids(suite):
 
 
 def test_a_failure_prints_the_instance_both_sides_and_a_command_that_reproduces_it(suite):
-    suite.makepyfile(draft_claims=SOURCE.replace(', expect="refuted"', ""))
+    suite.makepyfile(draft_claims=f"{SOURCE}{FALSE}")
     result = suite.runpytest_subprocess("draft_claims.py")
-    result.assert_outcomes(passed=1, failed=1)
-    result.stdout.fnmatch_lines(["*X = *", "*left side = *", "*right side = *", "lasso-audit check *"])
+    result.assert_outcomes(passed=2, failed=1)
+    result.stdout.fnmatch_lines(
+        ["*draft_claims.py:5: minus is refuted*", "*X = *", "*left side = *", "*right side = *", "lasso-audit check *"]
+    )
     command = next(line for line in result.outlines if line.startswith("lasso-audit check"))
     assert installed(*shlex.split(command)).returncode == 1
 
@@ -85,3 +104,71 @@ def test_a_part_of_the_claims_makes_no_report(suite):
     assert result.ret == 1
     result.stdout.fnmatch_lines(["*1 of 2 claims gave no finding*"])
     assert not (suite.path / "REPORT.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "outcome"), [("a > 1", "wrote *REPORT.md"), ("a > 2", "two claims have the id")]
+)
+def test_two_files_share_an_id_only_for_one_claim(suite, hypothesis, outcome):
+    suite.makepyfile(other_claims=SOURCE.replace("a > 1", hypothesis))
+    result = suite.runpytest_subprocess("--audit-report", ".", "--hypothesis-profile=few")
+    result.assert_outcomes(passed=4)
+    result.stdout.fnmatch_lines([f"*{outcome}*"])
+    assert (result.ret == 0) == (suite.path / "REPORT.md").exists() == (hypothesis == "a > 1")
+
+
+def test_the_report_of_another_source_stops_the_run_before_any_test(suite):
+    suite.makepyfile(other="from claims import Claim\nClaim('other', 'n > 0')")
+    assert installed("lasso-audit", "report", "other.py", "--examples=10").returncode == 0
+    result = suite.runpytest_subprocess("--audit-report", ".")
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    assert verdicts(suite.path) == {"other": "proved"}
+
+
+def statistics(suite, *options):
+    result = suite.runpytest_subprocess("-k", "true", "--hypothesis-show-statistics", *options)
+    return re.search(r"::lemma/true:\n(.*Highest margin[^\n]*)", result.stdout.str(), re.DOTALL)[1]
+
+
+def test_a_profile_sets_the_number_of_problems_and_a_seed_chooses_them(suite):
+    first, again, other = (
+        statistics(suite, "--hypothesis-profile=few", f"--hypothesis-seed={seed}", *workers)
+        for seed, workers in [(1, []), (1, ["-n", "1"]), ("word", [])]
+    )
+    assert "23 passing examples" in first
+    assert re.search(r"%, design: .*%, noise: .*%, margin: ", first, re.DOTALL)
+    assert first == again
+    assert first.partition("Events")[2] != other.partition("Events")[2]
+
+
+@pytest.mark.parametrize(
+    ("loaded", "options", "count"), [("default", [], 300), ("few", [], 23), ("few", ["--audit-profile=quick"], 300)]
+)
+def test_a_profile_that_conftest_loads_counts_too(suite, loaded, options, count):
+    suite.makeconftest(f"{OPT_IN}settings.load_profile({loaded!r})")
+    assert f"- {count} passing examples" in statistics(suite, *options)
+
+
+def test_a_failing_problem_is_tried_first_until_it_passes(suite):
+    def run(formula):
+        suite.makepyfile(draft_claims=f"from claims import Claim\nClaim('size', {formula!r})")
+        result = suite.runpytest_subprocess("--hypothesis-show-statistics", "--hypothesis-profile=few")
+        return result.ret, "0 passing examples, 1 failing examples" in result.stdout.str()
+
+    false, true = "norm1(theta_hat) <= norm1(theta_star)", "norm1(theta_hat) + lam >= 0"
+    assert [run(formula) for formula in (false, false, true, false)] == [(1, False), (1, True), (0, False), (1, False)]
+
+
+def test_a_document_that_is_named_gives_a_test_for_each_link(suite):
+    (suite.path / "notes.md").write_text(DOCUMENT)
+    table = "[notation]\n'\\hat\\theta' = 'theta_hat'\n"
+    (suite.path / "lasso-audit.toml").write_text(table)
+    assert "notes.md" not in suite.runpytest_subprocess("--collect-only", "-q").stdout.str()
+    result = suite.runpytest_subprocess("notes.md", "-v")
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(["notes.md::line-6 PASSED*", "notes.md::line-6.2 FAILED*", "*notes.md:6: refuted*"])
+
+
+def test_a_document_with_no_link_that_is_read_does_not_pass(suite):
+    (suite.path / "notes.tex").write_text("Nothing but prose.")
+    assert suite.runpytest_subprocess("notes.tex").ret == pytest.ExitCode.INTERRUPTED

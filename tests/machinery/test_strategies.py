@@ -84,3 +84,11 @@ def test_the_fast_rate_is_exercised_in_every_regime():
     kinds = {"design": "DESIGNS", "parameter": "PARAMETERS", "noise": "NOISES", "penalty": "PENALTIES"}
     assert all(set(regimes[part]) == set(getattr(strategies, name)) for part, name in kinds.items())
     assert regimes["shape"]["d > n"] >= 20
+
+
+@given(st.data(), problems(), st.sampled_from(strategies.SETS))
+def test_a_set_lies_to_the_support_as_its_kind_says(data, problem, kind):
+    d, S = len(problem.theta_star), problem.S
+    T = data.draw(strategies.index_sets(d, kind, support=S))
+    assert T <= set(range(d))
+    assert {"support": T == S, "subset": T <= S, "superset": T >= S, "disjoint": not T & S, "any": True}[kind]

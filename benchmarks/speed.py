@@ -1,143 +1,143 @@
-"""The auditor beside the baseline, in one run: python benchmarks/speed.py [throughput|refutation|commands|growth]..."""
+"""This code beside release 0.1, in one run and from no stored evidence: python benchmarks/speed.py [PART]..."""
 
-import contextlib
-import os
-import resource
+import json
+import platform
 import statistics
-import subprocess
 import sys
 import tempfile
-import threading
-import time
-from collections import Counter
-from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 
-import baseline
-import psutil
-from threadpoolctl import threadpool_limits
+import inputs
+import loky
+from inputs import PENALTY
+from measure import RELEASE, ROOT, command, python, table, versions
 
-from claims import lecture9
-from claims.audit.source import collect
-from claims.kernel.terms import name, number
-from claims.report.record import read_audit
-from claims.search import survey as surveys
-from claims.search.refute import search
-from claims.syntax.statement import Statement
+COSTS = ["Wall s", "CPU s", "Peak MB"]
+BOTH = [*(f"{RELEASE}: {cost}" for cost in COSTS), *(f"Now: {cost}" for cost in COSTS)]
+FAST_RATE = ["--assume", "kappa > 0", "--assume", PENALTY]
+SLOW_RATE = ["norm2(X @ Delta)^2 / n <= 3 * lam * norm1(theta_star)", "--assume", PENALTY]
+LOSS = "norm2(Y - X @ b)^2 / (2*n)"
 
-AUDIT = Path(__file__).parent.parent / "report/audit.json"
-ENTRIES = {entry.id: entry for entry in collect(vars(lecture9), "").entries}
-STATEMENTS = [entry.statement for entry in ENTRIES.values()]
-SEEDS, BASELINE_SEEDS = 10, 3
-
-
-def cpu(function, *arguments):
-    """The result and its CPU seconds, with no problem left over from an earlier run."""
-    surveys.forget()
-    start = time.process_time()
-    return function(*arguments), time.process_time() - start
-
-
-def valid_checks(statements, examples, seed=0):
-    return sum(tally.counts["valid"] for tally in surveys.survey(statements, seed, examples).values())
+# Each with a true claim. The false one is the same for all.
+ESTIMATORS = {
+    "Lasso at a second penalty": ("lasso(2 * lam)", "norm1(b) <= norm1(theta_hat)"),
+    "ridge": (f"argmin({LOSS} + lam * norm2(b)^2)", "norm2(X @ b) <= norm2(Y)"),
+    "elastic net": (f"argmin({LOSS} + lam * norm1(b) + t * norm2(b)^2)", "norm2(Y - X @ b) <= norm2(Y)"),
+    "non-negative Lasso": (f"argmin({LOSS} + lam * norm1(b), b >= 0)", "norm2(Y - X @ b) <= norm2(Y)"),
+    "basis pursuit": ("argmin(norm1(b), X @ b == X @ theta_star)", "norm1(b) <= norm1(theta_star)"),
+    "Dantzig selector": ("argmin(norm1(b), norminf(X.T @ (Y - X @ b)) / n <= lam)", "norm1(b) <= norm1(theta_hat)"),
+    "best subset": (f"argmin({LOSS}, norm0(b) <= s)", "norm2(Y - X @ b) <= norm2(eps)"),
+}
+# True, by the inequality of the means, and beyond the prover.
+UNREFUTED = "exp(sum(log(1 + abs(theta_hat[k])) for k in range(d)) / d) <= 1 + norm1(theta_hat) / d"
 
 
-def throughput():
-    baseline.slow_rate_checks(20), valid_checks(STATEMENTS, 20)  # imports and first calls count for neither side
-    runs = {
-        "baseline, one claim, uncertified": (baseline.slow_rate_checks, 1000),
-        "one claim, certified": (valid_checks, [ENTRIES["theorem-9.2/corrected"].statement], 3000),
-        "whole lecture, certified": (valid_checks, STATEMENTS, 1000),
-    }
-    rounds = [{label: cpu(*run) for label, run in runs.items()} for _ in range(3)]
-    rates = {
-        label: statistics.median(count / seconds for count, seconds in (r[label] for r in rounds)) for label in runs
-    }
-    print("| Run | Valid checks per CPU second | Times the baseline |\n|---|---|---|")
-    for label, rate in rates.items():
-        print(f"| {label} | {rate:,.0f} | {rate / next(iter(rates.values())):.1f} |")
+def verdict(run):
+    return run.output.partition(":")[0].strip()[:20]
 
 
-def false_statements():
-    """The lecture's false claims without prob, and each best constant of such a bound lowered by 1%."""
-    for record in read_audit(AUDIT)["claims"]:
-        statement = Statement.from_json(record)
-        if statement.probabilistic or record.get("existence"):
-            continue
-        if record["verdict"] == "refuted":
-            yield record["id"], statement
-        elif best := record.get("constant"):
-            opened = replace(statement, formula=best["formula"], scalars=(*statement.scalars, "c"))
-            lowered = opened.conclusion.replace({name("c"): number(Fraction(best["proved"]) * Fraction(99, 100))})
-            yield f"{record['id']} at 0.99 × {best['proved']}", statement.concluding(lowered)
+def check(old, new, folder):
+    def rows():
+        for factor in ("/ kappa", "* kappa"):
+            arguments = ["check", f"norm2(X @ Delta)^2 / n <= 9 * lam^2 * s {factor}", *FAST_RATE]
+            before, after = zip(
+                *([command(v, *arguments, cwd=folder) for v in (old, new)] for _ in range(3)), strict=True
+            )
+            if len(verdicts := set(map(verdict, before + after))) > 1:
+                sys.exit(f"the verdicts differ: {verdicts}")
+            for moment, label in (("first_line", "its verdict"), ("end", "its end")):
+                a, b = (statistics.median(getattr(run, moment) for run in runs) for runs in (before, after))
+                yield [f"{verdict(after[0])}, until {label}", f"{a:.2f}", f"{b:.2f}", f"{a / b:.1f}"]
+
+    table("One claim", ["`check`", f"{RELEASE}: wall s", "Now: wall s", "Times sooner"], rows())
 
 
-def refuted(statement, seed):
-    tally = surveys.survey([statement], seed, 100)[statement]
-    search(statement, tally, seed, 3)
-    return bool(tally.counterexamples)
+def lecture(old, new, folder):
+    def rows():
+        runs = [command(v, "report", "--out", v.name, cwd=folder, limit=120) for v in (old, new)]
+        yield ["`report`", *runs[0].cells(), *runs[1].cells()]
+        yield ["`report` again", "", "", "", *command(new, "report", "--out", new.name, cwd=folder).cells()]
+        runs = [command(v, "verify", f"{v.name}/report/audit.json", cwd=folder) for v in (old, new)]
+        yield ["`verify`", *runs[0].cells(), *runs[1].cells()]
+        yield ["`--help`", *(cell for v in (old, new) for cell in command(v, "--help", cwd=folder).cells())]
+
+    table("The lecture", ["Command", *BOTH], rows())
 
 
-def refutation():
-    print(f"| False statement | Refuted, of {SEEDS} | Median CPU s | Baseline hit / miss / bogus |\n|---|---|---|---|")
-    total = Counter()
-    for label, statement in false_statements():
-        found, seconds = zip(*(cpu(refuted, statement, seed) for seed in range(SEEDS)), strict=True)
-        theirs = Counter(baseline.attack(statement, 300, seed) for seed in range(BASELINE_SEEDS))
-        total += theirs
-        outcomes = " / ".join(str(theirs[key]) for key in ("hit", "miss", "bogus"))
-        print(f"| {label} | {sum(found)} | {statistics.median(seconds):.2f} | {outcomes} |", flush=True)
-    print(f"\nBaseline in all: {dict(total)}")
-
-
-def watched(command):
-    """Wall seconds, CPU seconds, and the peak of the summed resident memory of all its processes in MB."""
-    before, start, peak = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    waiter = threading.Thread(target=process.wait)
-    waiter.start()
-    while waiter.is_alive():
-        with contextlib.suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-        waiter.join(0.05)
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    if process.returncode:
-        sys.exit(f"{command} ended with status {process.returncode}")
-    return (
-        f"{wall:.2f} | {after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime:.2f} | {peak / 2**20:.0f}"
+def throughput(old, new, folder):
+    rates = [json.loads(python(v, ROOT / "benchmarks/throughput.py", cwd=folder).output) for v in (old, new)]
+    rows = (
+        [label, *(cell for each in rates for cell in (f"{each[label]:,.0f}", f"{each[label] / each[base]:.1f}"))]
+        for base in list(rates[0])[:1]
+        for label in rates[0]
     )
-
-
-def timed(commands):
-    print("| Command | Wall s | CPU s | Peak MB |\n|---|---|---|---|")
-    for label, arguments in commands.items():
-        print(f"| `{label}` | {watched([Path(sys.executable).with_name('lasso-audit'), *arguments])} |", flush=True)
-
-
-def commands():
-    with tempfile.TemporaryDirectory() as folder:
-        plain = {line: line.split() for line in ("--help", "show", "show theorem-9.4/prediction")}
-        timed(plain | {"verify": ["verify", AUDIT], "report": ["report", "--out", folder]})
-
-
-def growth():
-    gate = ["gate", "--out", AUDIT.parent.parent, "--examples"]
-    check = [
-        "check",
-        "norm1(Delta[Sc]) <= 3 * norm1(Delta[S])",
-        "--assume",
-        "lam >= 2 * norminf(X.T @ eps) / n",
-        "--examples",
+    heads = [
+        f"{version}: {what}" for version in (RELEASE, "Now") for what in ("checks per CPU s", "times the baseline")
     ]
-    runs = {f"gate --examples {count}": [*gate, str(count)] for count in (1000, 10000)}
-    timed(runs | {f"check CONE --examples {count}": [*check, str(count)] for count in (10000, 100000)})
+    table("Certified instances", ["Run", *heads], rows)
+
+
+def lint(old, new, folder):
+    def rows():
+        for label, links, lines in (("100 links", 100, 0), ("300 links in 5,000 lines", 300, 5000)):
+            (own := folder / str(links)).mkdir()
+            path = inputs.document(own / "notes.tex", links, lines)
+            for state in (label, f"{label}, unchanged"):
+                run = command(new, "lint", path.name, "--json", cwd=own)
+                statuses = [link["status"] for link in json.loads(run.output or '{"links": []}')["links"]]
+                yield [state, str(statuses.count("refuted")), *run.cells()]
+
+    table("Documents", ["`lint`", "Refuted", *COSTS], rows())
+
+
+def estimators(old, new, folder):
+    def rows():
+        for label, (definition, true) in ESTIMATORS.items():
+            formulas = (true, "norminf(b) <= norminf(theta_star)")
+            runs = [command(new, "check", f, "--let", f"b = {definition}", cwd=folder, limit=20) for f in formulas]
+            yield [label, *(f"{verdict(run)}: {run.first_line:.2f}, {run.cells()[0]}" for run in runs)]
+
+    table("Other estimators", ["`check`, seconds to its verdict and its end", "A true claim", "A false claim"], rows())
+
+
+def large(old, new, folder):
+    few, many = (inputs.claims_file(folder / f"claims_{size}.py", size) for size in (50, 1000))
+    usual, tenfold = (inputs.instance(folder / f"{n}.json", n, d) for n, d in ((100, 500), (500, 1000)))
+    solve = "import claims, strategies; p = strategies.large_problem(200, 1000, 5, seed=0); "
+    solve += "claims.certified_solution(p.X, p.Y, p.lam)"
+    plugin = ["-m", "pytest", "-p", "claims.pytest_plugin", "-p", "no:cacheprovider", "-q", "-n", "2"]
+    # The release is left out where it would take minutes.
+    jobs = [
+        ("`check`, a claim that stays unrefuted", command, ["check", UNREFUTED], (old, new)),
+        ("`check --examples 5000`", command, ["check", *SLOW_RATE, "--examples", 5000], (old, new)),
+        ("`sharpen`", command, ["sharpen", SLOW_RATE[0].replace("3 *", "c *"), *SLOW_RATE[1:]], (old, new)),
+        ("`check`, 50 claims", command, ["check", few], (old, new)),
+        ("`check`, 1,000 claims", command, ["check", many], (new,)),
+        ("`pytest -n 2`, 1,000 claims", python, [*plugin, many], (new,)),
+        ("`eval`, 100 by 500", command, ["eval", *SLOW_RATE, "--on", usual], (old, new)),
+        ("`eval`, 500 by 1,000", command, ["eval", *SLOW_RATE, "--on", tenfold], (old, new)),
+        ("`certified_solution`, 200 by 1,000", python, ["-c", solve], (old, new)),
+    ]
+
+    def rows():
+        for label, start, arguments, tried in jobs:
+            cells = [start(v, *arguments, cwd=folder).cells() if v in tried else [""] * 3 for v in (old, new)]
+            yield [label, *cells[0], *cells[1]]
+
+    table("Large inputs", ["Job", *BOTH], rows())
+
+
+def main():
+    parts = {part.__name__: part for part in (check, lecture, throughput, lint, estimators, large)}
+    if not set(sys.argv[1:]) <= parts.keys():
+        sys.exit(f"the parts are {', '.join(parts)}")
+    print(f"{loky.cpu_count()} cores, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory() as temporary:
+        old, new = versions(Path(temporary))
+        for name in sys.argv[1:] or parts:
+            (folder := Path(temporary, name)).mkdir()
+            parts[name](old, new, folder)
 
 
 if __name__ == "__main__":
-    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
-    for part in (throughput, refutation, commands, growth):
-        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
-            print(f"\n## {part.__name__}\n")
-            with threadpool_limits(1):
-                part()
+    main()

@@ -154,7 +154,7 @@ def test_no_way_to_import_a_module_hides_its_claims(write, statement):
 def test_two_claims_with_one_id_are_both_located(run, write):
     status, _, err = run("check", write(mine='import lemmas\nClaim("a", "n > 0")', lemmas='Claim("a", "n < 0")'))
     assert status == 2
-    assert "lemmas.py:2 and mine.py:3" in err
+    assert "mine.py:3 and lemmas.py:2" in err
 
 
 def test_every_claim_of_the_lecture_must_be_decided():

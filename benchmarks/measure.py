@@ -31,9 +31,9 @@ class Run:
     status: int | None  # None: it was stopped at its limit
     output: str
 
-    def cells(self):
-        """Wall seconds, CPU seconds and memory. A run that failed gets no figures."""
-        if self.status not in (0, 1):
+    def cells(self, status=0):
+        """Wall seconds, CPU seconds and memory. A run with another exit status gets no figures."""
+        if self.status != status:
             return [f"over {self.end:.0f}" if self.status is None else f"exit status {self.status}", "", ""]
         return [f"{self.end:.2f}", f"{self.cpu:.2f}", f"{self.megabytes:.0f}"]
 

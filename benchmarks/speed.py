@@ -85,7 +85,7 @@ def lint(old, new, folder):
             for state in (label, f"{label}, unchanged"):
                 run = command(new, "lint", path.name, "--json", cwd=own)
                 statuses = [link["status"] for link in json.loads(run.output or '{"links": []}')["links"]]
-                yield [state, str(statuses.count("refuted")), *run.cells()]
+                yield [state, str(statuses.count("refuted")), *run.cells(status=1)]
 
     table("Documents", ["`lint`", "Refuted", *COSTS], rows())
 
@@ -95,7 +95,7 @@ def estimators(old, new, folder):
         for label, (definition, true) in ESTIMATORS.items():
             formulas = (true, "norminf(b) <= norminf(theta_star)")
             runs = [command(new, "check", f, "--let", f"b = {definition}", cwd=folder, limit=20) for f in formulas]
-            yield [label, *(f"{verdict(run)}: {run.first_line:.2f}, {run.cells()[0]}" for run in runs)]
+            yield [label, *(f"{verdict(run)}: {run.first_line:.2f}, {run.cells(k)[0]}" for k, run in enumerate(runs))]
 
     table("Other estimators", ["`check`, seconds to its verdict and its end", "A true claim", "A false claim"], rows())
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Context
 from fractions import Fraction
 from html import escape
 
@@ -58,6 +59,12 @@ def _values(constant: Constant) -> dict[str, Fraction]:
     return {kind: Fraction(value) for kind, value in known.items() if value is not None}
 
 
+def _short(value: Fraction) -> str:
+    if value.denominator <= 10 and len(str(value)) <= 7:
+        return str(value)
+    return f"≈ {Context(prec=4).divide(value.numerator, value.denominator):g}"
+
+
 def _constants(findings: Sequence[Finding]) -> str:
     """A bar for each bound, from zero to its largest constant."""
     rows = [(f, _values(f.constant)) for f in findings if f.constant]
@@ -67,11 +74,13 @@ def _constants(findings: Sequence[Finding]) -> str:
     shapes = [_marker(kind, x - 12, _ROW * 0.6) + _text(x, _ROW * 0.6, kind) for kind, x in columns.items()]
     for row, (name, (_, values)) in enumerate(zip(names, rows, strict=True)):
         y, low, high = _ROW * (row + 1.5), min([0, *values.values()]), max([0, *values.values()])
-        shapes += [_text(left - 12, y, name, "end"), _line(f"M{left:.0f} {y - 4:.0f}v8m0 -4h{_BAR}")]
+        zero = left + float(_BAR * -low / (high - low or 1))
+        shapes += [_text(left - 12, y, name, "end"), _line(f"M{left:.0f} {y:.0f}h{_BAR}M{zero:.0f} {y - 4:.0f}v8")]
+        shapes += [] if row else [_text(zero, _ROW * 0.6, "0", "middle")]
         for kind, value in values.items():
             shapes.append(_marker(kind, left + float(_BAR * (value - low) / (high - low or 1)), y))
-            shapes.append(_text(columns[kind], y, str(value) if len(str(value)) < 7 else f"≈ {float(value):.4g}"))
-    return _svg(columns["attained"] + 70, len(rows) + 1, shapes)
+            shapes.append(_text(columns[kind], y, _short(value)))
+    return _svg(columns["attained"] + 70, len(rows), shapes)
 
 
 @dataclass(frozen=True)

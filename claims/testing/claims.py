@@ -32,6 +32,8 @@ class ClaimItem(pytest.Item):
         self.add_marker("claim")
 
     def runtest(self) -> None:
+        from threadpoolctl import threadpool_limits
+
         from claims.audit.decide import surveyed
         from claims.audit.finding import finding
         from claims.report import plain
@@ -41,8 +43,9 @@ class ClaimItem(pytest.Item):
         reporting = self.config.getoption("audit_report")
         # A report depends on the seed alone, not on what failed on this machine before.
         replayed = None if reporting or entry.expect == "refuted" else hypothesis.replayed(self.nodeid, entry.statement)
-        tally = replayed or surveyed(entry.statement, budget)
-        found = finding(entry, budget, tally, detail=2 if reporting else 0)
+        with threadpool_limits(1):  # the matrices are tiny, so further threads would only spin
+            tally = replayed or surveyed(entry.statement, budget)
+            found = finding(entry, budget, tally, detail=2 if reporting else 0)
         self.hypothesis_statistics = hypothesis.statistics(self.nodeid, found, tally, budget)  # its plugin prints them
         if reporting:
             reporter.deliver(self, self.source, self.index, budget, found)

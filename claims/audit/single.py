@@ -36,8 +36,8 @@ def evaluate(statement: Statement, data: Any) -> Evaluation:
     if instance.scalars.get("lam") == 0:
         statement = replace(statement, zero_penalty=True)
     world = World(statement, instance, Solver())
-    if not world.in_setting:
-        raise BadInput("lam may not be negative; C, t, delta and sigma must be positive; and a law must fit sigma")
+    if world.obstacle:
+        raise BadInput(f"the instance is outside the setting: {world.obstacle}")
     for label in instance.solutions:
         world.minimiser(label)
     case = examine(statement, world)

@@ -12,9 +12,10 @@ from claims.audit.constant import UNKNOWN, must_be_positive, opened, substituted
 from claims.audit.describe import comparisons, is_spelling, quantities
 from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Sharpened, Stated
 from claims.audit.scaling import mismatches
+from claims.kernel.entries import rational
 from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, Truth, World
-from claims.kernel.instance import rational, read_instance
+from claims.kernel.instance import read_instance
 from claims.kernel.numbers import ONE, ZERO, Undefined
 from claims.syntax.statement import Statement
 

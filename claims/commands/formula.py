@@ -22,8 +22,8 @@ from claims.commands.options import (
 )
 from claims.commands.sources import audited, exit_status, source_of
 from claims.kernel.errors import BadInput
-from claims.kernel.instance import read_json
 from claims.report import plain
+from claims.syntax.files import read_instance_file
 from claims.syntax.statement import Statement, require_bound_constant
 
 
@@ -90,7 +90,7 @@ def evaluate(on: Path, as_json: bool, **setting: Any) -> int:
     """Evaluate FORMULA on one instance."""
     from claims.audit import single
 
-    statement, data = Statement(**setting), read_json(on)
+    statement, data = Statement(**setting), read_instance_file(on)
     try:
         result = single.evaluate(statement, data)
     except BadInput as problem:

@@ -1,4 +1,4 @@
-"""Enclosures of eigenvalues, RE constants and compatibility constants, from certificates that anyone may propose."""
+"""Enclosures of RE constants and compatibility constants, from certificates that anyone may propose."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,17 +6,25 @@ from itertools import product
 
 from flint import fmpq, fmpq_mat
 
-from claims.kernel.design import Design, Vector, dot, norm1, times
+from claims.kernel.design import Design, Vector, dot, norm1
 from claims.kernel.lasso import BadCertificate
-from claims.kernel.numbers import ONE, ZERO, Real, between
+from claims.kernel.numbers import ONE, ZERO, Real, between, bounds
+from claims.kernel.quantities import least_curvature
 
 
 @dataclass(frozen=True)
 class Certificate:
-    direction: Vector  # its quotient bounds a minimum from above, and c_max from below
+    direction: Vector  # its quotient bounds the minimum from above
     bound: fmpq = ZERO  # claimed: the Gram matrix minus this (and minus each shift) is semidefinite
     duals: Sequence[Vector] = ()  # one vector of length n for each sign pattern on S
     shifts: Sequence[Sequence[Vector]] = ()  # one d by d matrix for each sign pattern, not negative on its cone
+
+
+def key(what: str, alpha: fmpq, columns: Sequence[int] | None) -> str:
+    """The name under which an instance holds a certificate. `columns` is None for S."""
+    if columns is not None:
+        return f"{what}({alpha}, {list(columns)})"
+    return "kappa" if (what, alpha) == ("re", 3) else f"{what}({alpha})"
 
 
 def diagonal(size: int, value: fmpq) -> fmpq_mat:
@@ -54,9 +62,7 @@ def _rayleigh(design: Design, direction: Vector) -> fmpq:
 
 def is_floor(design: Design, bound: fmpq) -> bool:
     """Whether no eigenvalue of the Gram matrix lies below `bound`."""
-    if (key := ("floor", str(bound))) not in design.known:
-        design.known[key] = bound <= ZERO or semidefinite(design.gram - diagonal(design.d, bound))
-    return bool(design.known[key])
+    return bool(bound <= ZERO or bound <= bounds(least_curvature(design))[0])
 
 
 def _floor(design: Design, bound: fmpq) -> fmpq:
@@ -64,27 +70,15 @@ def _floor(design: Design, bound: fmpq) -> fmpq:
     return max(bound, ZERO)
 
 
-def smallest_eigenvalue(design: Design, certificate: Certificate) -> Real:
-    return between(_floor(design, certificate.bound), _rayleigh(design, certificate.direction))
-
-
-def largest_eigenvalue(design: Design, certificate: Certificate) -> Real:
-    gram = design.gram if design.d <= design.n else design.matrix * design.transpose / design.n
-    trace = sum(gram[i, i] for i in range(gram.nrows()))
-    if certificate.bound < trace:
-        _require(semidefinite(diagonal(gram.nrows(), certificate.bound) - gram), "its bound is below an eigenvalue")
-    return between(_rayleigh(design, certificate.direction), certificate.bound)
-
-
 def dual_floor(design: Design, S: Sequence[int], alpha: fmpq, pattern: Sequence[int], y: Vector) -> fmpq:
     """A lower bound of norm2(X @ D)**2 / (n * norm1(D[S])**2) on the part of the cone that has these signs on S.
 
     With w = X.T @ y, each such D has dot(y, X @ D) >= h * norm1(D[S]); Cauchy-Schwarz does the rest.
     """
-    w = times(design.transpose, y)
+    w = design.transposed_times(y)
     off = max((abs(x) for j, x in enumerate(w) if j not in S), default=ZERO)
     h = min(sign * w[i] for i, sign in zip(S, pattern, strict=True)) - alpha * off
-    return h * h / (design.n * dot(y, y)) if h > ZERO else ZERO
+    return h * h / (design.size("n") * dot(design.weighted("n", y), y)) if h > ZERO else ZERO
 
 
 def _dual_floor(design: Design, S: Sequence[int], alpha: fmpq, duals: Sequence[Vector]) -> fmpq:
@@ -112,6 +106,8 @@ def cone_constant(design: Design, S: Sequence[int], alpha: fmpq, certificate: Ce
 
     On the cone, norm1(D[S])**2 / s <= norm2(D)**2 <= (1 + alpha**2) * norm1(D[S])**2, so each floor serves both.
     """
+    if "d" in design.repeats:
+        return _with_copies(design, S, alpha, certificate, compat)
     D = certificate.direction
     inside = norm1(D[i] for i in S)
     _require(inside > ZERO and norm1(D) - inside <= alpha * inside, "its direction is not in the cone")
@@ -120,3 +116,19 @@ def cone_constant(design: Design, S: Sequence[int], alpha: fmpq, certificate: Ce
         return between(max(len(S) * dual, floor), len(S) * design.curvature(D) / inside**2)
     spread = ONE if len(S) == design.d else 1 + alpha**2
     return between(max(dual / spread, floor), _rayleigh(design, D))
+
+
+def _with_copies(design: Design, S: Sequence[int], alpha: fmpq, certificate: Certificate, compat: bool) -> Real:
+    """From a certificate for one copy of each column.
+
+    The difference of two copies in S is a null vector in the cone. Adding up the copies off S changes neither X @ D
+    nor D[S] and stays in the cone, so it leaves compat as it is.
+    """
+    if any(design.counts["d"][j] > 1 for j in S):
+        return ZERO
+    compatibility = cone_constant(design.distinct, S, alpha, certificate, compat=True)
+    if compat:
+        return compatibility
+    return between(
+        bounds(compatibility)[0] / (len(S) * (1 + alpha**2)), _rayleigh(design.distinct, certificate.direction)
+    )

@@ -1,42 +1,84 @@
-"""A rational design matrix, with what is computed from it once."""
+"""A rational design matrix, with what is computed from it once.
+
+A stored row or column may stand for many equal ones. A vector then has one entry for all the copies, and sums weigh
+that entry by their count, so a million columns cost what one does.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from operator import mul
-from typing import Any, TypeAlias
+from typing import Any
 
-from flint import fmpq, fmpq_mat, nmod_mat
+from flint import fmpq, fmpq_mat
 
+from claims.kernel.matrices import Counts, Matrix, rank, weighted
+from claims.kernel.matrices import Vector as Vector
+from claims.kernel.matrices import dot as dot
+from claims.kernel.matrices import times as times
 from claims.kernel.numbers import ZERO, Real
-
-Vector: TypeAlias = Sequence[Real]
-
-
-def dot(u: Vector, v: Vector) -> Real:
-    return sum(map(mul, u, v), ZERO)
 
 
 def norm1(v: Iterable[Real]) -> Real:
     return sum(map(abs, v), ZERO)
 
 
-def times(matrix: fmpq_mat, v: Vector) -> list[Real]:
-    try:
-        return (matrix * fmpq_mat(len(v), 1, v)).entries()  # type: ignore[no-any-return]
-    except TypeError:  # an entry is irrational
-        return [dot(row, v) for row in matrix.tolist()]
-
-
 class Design:
-    def __init__(self, rows: Iterable[Iterable[fmpq]]) -> None:
+    """`n` and `d` count what is stored, and `size` gives the numbers of rows and columns that it stands for."""
+
+    def __init__(
+        self,
+        rows: Iterable[Iterable[fmpq]],
+        row_counts: Sequence[int] | None = None,
+        column_counts: Sequence[int] | None = None,
+    ) -> None:
         self.rows = [list(row) for row in rows]
         self.n, self.d = len(self.rows), len(self.rows[0])
         self.matrix = fmpq_mat(self.rows)
         self.transpose = self.matrix.transpose()
+        self.counts: dict[str, Counts] = {
+            "n": tuple(row_counts or (1,) * self.n),
+            "d": tuple(column_counts or (1,) * self.d),
+        }
+        self.repeats = {kind for kind, counts in self.counts.items() if max(counts) > 1}
         self.known: dict[Any, Any] = {}  # quantities and certificates, by name and support
 
-    def __reduce__(self) -> tuple[type["Design"], tuple[list[list[fmpq]]]]:
-        return Design, (self.rows,)
+    def __reduce__(self) -> tuple[type[Design], tuple[object, ...]]:
+        return Design, (self.rows, self.counts["n"], self.counts["d"])
+
+    @property
+    def counted(self) -> bool:
+        return bool(self.repeats)
+
+    def size(self, kind: str) -> int:
+        return sum(self.counts[kind])
+
+    def weighted(self, kind: str, values: Iterable[Real]) -> Vector:
+        """Each entry of a vector of length n or d, times its count."""
+        return list(map(mul, values, self.counts[kind]) if kind in self.repeats else values)
+
+    def total(self, kind: str, values: Iterable[Real]) -> Real:
+        return sum(self.weighted(kind, values), ZERO)
+
+    def times(self, v: Vector) -> list[Real]:
+        """X @ v."""
+        return times(self.matrix, self.weighted("d", v))
+
+    def transposed_times(self, w: Vector) -> list[Real]:
+        """X.T @ w."""
+        return times(self.transpose, self.weighted("n", w))
+
+    @cached_property
+    def operator(self) -> Matrix:
+        """X as the value of a term."""
+        action = weighted(self.matrix, columns=self.counts["d"])
+        return Matrix(action, range(self.n), range(self.d), (self.counts["n"], self.counts["d"]))
+
+    @cached_property
+    def distinct(self) -> Design:
+        """The design with one copy of each column."""
+        return Design(self.rows, self.counts["n"]) if "d" in self.repeats else self
 
     @cached_property
     def columns(self) -> list[list[fmpq]]:
@@ -44,19 +86,17 @@ class Design:
 
     @cached_property
     def gram(self) -> fmpq_mat:
-        """X.T @ X / n."""
-        return self.transpose * self.matrix / self.n
+        """X.T @ X / n, for one copy of each column."""
+        return weighted(self.transpose, columns=self.counts["n"]) * self.matrix / self.size("n")
 
     def independent(self, indices: Sequence[int]) -> bool:
-        """Whether these columns are linearly independent."""
+        """Whether these columns, with all their copies, are linearly independent."""
         count = len(indices)
-        if not 0 < count <= self.n:
+        if not 0 < count <= self.n or any(self.counts["d"][j] > 1 for j in indices):
             return count == 0
-        integers = fmpq_mat([self.columns[j] for j in indices]).numer_denom()[0]
-        # Full rank modulo a prime is full rank, and spares a large matrix the growth of its numbers.
-        return bool((count > 8 and nmod_mat(integers, 2**61 - 1).rank() == count) or integers.rank() == count)
+        return rank(fmpq_mat([self.columns[j] for j in indices])) == count
 
     def curvature(self, v: Vector) -> fmpq:
         """norm2(X @ v)**2 / n."""
-        fit = times(self.matrix, v)
-        return dot(fit, fit) / self.n
+        fit = self.times(v)
+        return self.total("n", map(mul, fit, fit)) / self.size("n")

@@ -13,6 +13,7 @@ class Estimator:
     variables: tuple[Expr, ...]
     objective: Expr
     constraints: tuple[Expr, ...] = ()
+    mu: Expr | None = None  # for a Lasso: its objective is a multiple of norm2(Y - X @ b)**2 / 2 + mu * norm1(b)
 
     @cached_property
     def labels(self) -> frozenset[str]:
@@ -27,4 +28,5 @@ class Estimator:
 def lasso(variable: Expr, loss_scale: Expr, penalty_scale: Expr, penalty: Expr) -> Estimator:
     loss = loss_scale * call("norm2", name("Y", "n") - X @ variable) ** number(2)
     weight = penalty if penalty_scale is number(1) else penalty_scale * penalty
-    return Estimator((variable,), loss + weight * call("norm1", variable))
+    mu = penalty_scale / (number(2) * loss_scale) * penalty
+    return Estimator((variable,), loss + weight * call("norm1", variable), mu=mu)

@@ -2,37 +2,32 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from enum import StrEnum
 from functools import cached_property, lru_cache
-from itertools import repeat
+from operator import add, sub
 from typing import Any, Protocol
 
 from flint import fmpq
 
-from claims.kernel import curvature, laws, numbers
+from claims.kernel import curvature, gaussian, laws, numbers
 from claims.kernel.curvature import Certificate
-from claims.kernel.design import Design, Vector, dot, norm1, times
+from claims.kernel.design import Design, Vector
+from claims.kernel.estimators import Estimator
 from claims.kernel.instance import Instance
-from claims.kernel.lasso import BadCertificate, Solution, certify_solution
+from claims.kernel.lasso import BadCertificate, Solution
+from claims.kernel.minima import GeneralMinimum, Minimisers, Minimum, certified_minimum
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
+from claims.kernel.operations import operation
+from claims.kernel.problem import Problem
 from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import COMPARISONS, Expr, S, X, constant, name
-from claims.kernel.vocabulary import POSITIVE
-from claims.syntax.statement import Statement
-from claims.syntax.text import text
+from claims.kernel.terms import BINDERS, OVER_NOISE, Expr, name, position
+from claims.kernel.truth import FALSE, TRUE, UNDECIDED, UNDEFINED, Truth
+from claims.kernel.vocabulary import MINIMISERS, POSITIVE
+from claims.syntax.statement import GAUSSIAN, Statement
 
-
-class Truth(StrEnum):
-    TRUE = "holds"
-    FALSE = "fails"
-    UNDECIDED = "undecided"  # defined, but the enclosures overlap
-    UNDEFINED = "undefined"  # or not certainly defined
-
-
-TRUE, FALSE, UNDECIDED, UNDEFINED = Truth
+__all__ = ["FALSE", "TRUE", "UNDECIDED", "UNDEFINED", "Proposer", "Truth", "World", "constant_truth"]
 
 
 class Proposer(Protocol):
@@ -42,68 +37,16 @@ class Proposer(Protocol):
 
     def minimisers(self, design: Design, theta: Vector, mu: Real, Y: Vector) -> list[Solution]: ...
 
+    def optimum(self, problem: Problem) -> tuple[Vector, Sequence[Vector]]: ...
+
+    def others(self, problem: Problem, point: Vector, multipliers: Sequence[Vector]) -> Sequence[Vector]: ...
+
     def certificate(self, design: Design, what: str, S: tuple[int, ...], alpha: fmpq) -> Certificate: ...
-
-
-def _negation(truth: Truth) -> Truth:
-    return FALSE if truth is TRUE else TRUE if truth is FALSE else truth
-
-
-def _connective(truths: Iterable[Truth], decisive: Truth) -> Truth:
-    """Kleene's `and` (FALSE is decisive) and `or` (TRUE is)."""
-    result = _negation(decisive)
-    for truth in truths:
-        if truth is decisive:
-            return truth
-        if truth is UNDEFINED or (truth is UNDECIDED and result is not UNDEFINED):
-            result = truth
-    return result
-
-
-def _elementwise(function: Callable[..., Real], *args: Any) -> list[Real]:
-    return list(map(function, *(arg if type(arg) is list else repeat(arg) for arg in args)))
-
-
-def _squared_length(v: Vector) -> Real:
-    total = dot(v, v)
-    return total if type(total) is fmpq else sum((numbers.power(x, 2) for x in v), ZERO)  # never below zero
-
-
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda a, b: a / b if type(a) is type(b) is fmpq and b else a * numbers.inverse(b),
-    "neg": operator.neg,
-    "abs": abs,
-    "sign": numbers.sign,
-    "norm0": lambda v: norm1(map(numbers.sign, v)),
-    "norm1": norm1,
-    "norm2": lambda v: numbers.sqrt(_squared_length(v)),
-    "norminf": lambda v: numbers.greatest(map(abs, v)),
-    "dot": dot,
-    "sqrt": numbers.sqrt,
-    "log": numbers.log,
-    "exp": numbers.exp,
-    "max": lambda *args: numbers.greatest(args),
-    "min": lambda *args: numbers.least(args),
-    "at": operator.getitem,
-}
-_REDUCERS = {"sum over": lambda terms: sum(terms, ZERO), "max over": numbers.greatest, "min over": numbers.least}
-
-
-@lru_cache(maxsize=8192)
-def _literal(expr: Expr) -> fmpq | None:
-    value = constant(expr)
-    return None if value is None else fmpq(value.numerator, value.denominator)
 
 
 @lru_cache(maxsize=16384)
 def _body(binder: Expr, index: int) -> Expr:
-    return binder.body_at(Expr("index", binder.index.kind, (), str(index)))
-
-
-_NOTHING = Statement("0 == 0"), Instance(Design([[ONE]]), [ONE], [ONE], {})
+    return binder.body_at(position(index, binder.index.kind))
 
 
 class World:
@@ -113,14 +56,15 @@ class World:
         self.setting, self.instance, self.proposer, self.design = setting, instance, proposer, instance.design
         self.S = tuple(j for j, x in enumerate(instance.theta_star) if x)
         self._values: dict[Expr, Any] = {}
-        self._solutions: dict[str, Solution] = {}
-        self._witnesses: list[Solution] = []
+        self._minima: dict[Estimator, Minimum] = {}
+        self._witnesses: list[Minimisers] = []
         self._certificates: dict[str, Certificate] = {}
+        self._noiseless = self  # for one outcome of the noise: where the terms that do not move with it are computed
 
     @classmethod
     def of_constants(cls) -> World:
         """For formulas that name nothing of an instance."""
-        return cls(*_NOTHING)
+        return cls(*_nothing())
 
     def judge(self, conclusion: Expr) -> Truth | None:
         """The truth of the conclusion, or None unless the hypotheses certainly hold."""
@@ -130,17 +74,29 @@ class World:
     def admissible(self) -> bool:
         return self.in_setting and all(self.meets(hypothesis) for hypothesis in self.setting.hypotheses)
 
-    @cached_property
+    @property
     def in_setting(self) -> bool:
-        """Whether lam and the other positive scalars are so, and the law is sub-Gaussian."""
+        return self.obstacle is None
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """What keeps the instance out of the setting: a sign, the law of the noise, or a missing minimiser."""
         try:
             for label in self.setting.free_scalars:
-                wanted = (0, 0) if label == "lam" and self.setting.zero_penalty else (1, 1)
-                if signs(self.value(name(label))) != wanted and label in POSITIVE:
-                    return False
-            return not self.setting.probabilistic or bool(self.outcomes)
-        except Undefined:
-            return False
+                zero = label == "lam" and self.setting.zero_penalty
+                if signs(self.value(name(label))) != ((0, 0) if zero else (1, 1)) and label in POSITIVE:
+                    return f"{label} must be {'zero' if zero else 'positive'}"
+            if self.setting.probabilistic and self.instance.law == GAUSSIAN:
+                gaussian.require_minimisers(self)
+            elif self.setting.probabilistic and self.setting.noise == GAUSSIAN:
+                return f"the law must be {GAUSSIAN}, as the noise is"
+            outcomes = [outcome for _, outcome in self.outcomes] if self.setting.probabilistic else [self]
+            for estimator in self.setting.own_estimators:
+                for outcome in outcomes if estimator.labels & self.setting.noisy else [self]:
+                    outcome.minimum(estimator)
+        except Undefined as reason:
+            return str(reason)
+        return None
 
     def meets(self, hypothesis: Expr) -> bool:
         # A scalar that is computed from its definition meets it wherever both sides are defined.
@@ -150,225 +106,270 @@ class World:
 
     def evidence(self) -> Instance:
         """The instance with exactly the evidence that was used, so that it can be judged again with no proposer."""
-        worlds = [world for _, world in vars(self).get("outcomes", ())]
+        outcomes = [*(outcome for _, outcome in vars(self).get("outcomes", ())), *vars(self).get("probes", ())]
         defined = {label: self._values.get(name(label)) for label in self.setting.definitions}
+        chosen = self._chosen()
         return replace(
             self.instance,
             scalars={label: x for label, x in defined.items() if type(x) is fmpq} | dict(self.instance.scalars),
-            solutions=dict(self._solutions),
+            solutions=chosen.solutions,
+            multipliers=chosen.multipliers,
             witnesses=tuple(self._witnesses),
-            outcomes={tuple(w.instance.eps): w._solutions["theta_hat"] for w in worlds if "theta_hat" in w._solutions},
+            outcomes={tuple(outcome.instance.eps): outcome._chosen() for outcome in outcomes if outcome._minima},
             certificates=dict(self._certificates),
         )
 
     def truth(self, statement: Expr) -> Truth:
-        known = self._values.get(statement)
-        if known is None:
-            try:
-                known = self._truth(statement)
-            except Undefined:
-                known = UNDEFINED
-            self._values[statement] = known
-        return known
-
-    def _truth(self, statement: Expr) -> Truth:
-        op, args = statement.op, statement.args
-        if op in COMPARISONS:
-            least, greatest = signs(self.value(args[0]), self.value(args[1]))
-            if least == greatest or args[0] is args[1]:
-                return TRUE if (least if least == greatest else 0) in COMPARISONS[op] else FALSE
-            possible = set(range(least, greatest + 1))
-            return TRUE if possible <= COMPARISONS[op] else UNDECIDED if possible & COMPARISONS[op] else FALSE
-        if op == "not":
-            return _negation(self.truth(args[0]))
-        if op == "some":
-            return self._for_some_minimiser(args[0])
-        parts = args if op in ("and", "or") else self.bodies(statement)
-        return _connective(map(self.truth, parts), FALSE if op in ("and", "all") else TRUE)
+        try:
+            truth: Truth = self.value(statement)
+        except Undefined:
+            truth = self._values[statement] = UNDEFINED
+        return truth
 
     def value(self, expr: Expr) -> Any:
-        """A number, an index, or a vector as a list. Raises Undefined."""
-        values = self._values
-        if expr not in values:
-            if (function := _FUNCTIONS.get(expr.op)) is None:
-                values[expr] = self._special(expr)
+        """The value of a term, of the type that `claims.kernel.values` names for its kind. Raises Undefined."""
+        known = self._values.get(expr)
+        if known is None:
+            rule = operation(expr.op)
+            if self._noiseless is not self and expr.names.isdisjoint(self.setting.noisy):
+                known = self._noiseless.value(expr)
             else:
-                args = [values[arg] if arg in values else self.value(arg) for arg in expr.args]
-                values[expr] = function(*args) if expr.kind == "number" else _elementwise(function, *args)
-        return values[expr]
+                known = rule.value(self, expr) if rule.lazy else rule.value(self, expr, *map(self.value, expr.args))
+            self._values[expr] = known
+        return known
+
+    def apply(self, expr: Expr, args: Sequence[Any]) -> Any:
+        """The operation of `expr` on other values of its arguments."""
+        return operation(expr.op).value(self, expr, *args)
+
+    def counts(self, kind: str) -> list[fmpq]:
+        """How many rows or columns each entry of a vector of length n or d stands for."""
+        return list(map(fmpq, self.design.counts[kind]))
+
+    def indices(self, binder: Expr) -> Sequence[int]:
+        domain = binder.domain
+        return sorted(self.value(domain)) if domain.kind == "set" else range(len(self.design.counts[domain.label]))
 
     def bodies(self, binder: Expr) -> list[Expr]:
-        domain = self.value(binder.domain)
-        indices = sorted(domain) if binder.domain.kind == "set" else range(int(domain))
-        return [_body(binder, index) for index in indices]
+        return [_body(binder, index) for index in self.indices(binder)]
 
-    def _special(self, expr: Expr) -> Any:
-        op, args = expr.op, expr.args
-        match op:
-            case "name":
-                return self._named(expr.label)
-            case "number":
-                return _literal(expr)
-            case "index":
-                return int(expr.label)
-            case "**":
-                return self._power(*args)
-            case "@" if args[0] in (X, X.T) and expr.kind in ("d", "n"):
-                return times(self.design.matrix if args[0] is X else self.design.transpose, self.value(args[1]))
-            case "~":
-                return frozenset(range(self.design.d)) - self.value(args[0])
-            case "on":
-                return [x if j in self.value(args[1]) else ZERO for j, x in enumerate(self.value(args[0]))]
-            case "column" if args[0] is X:
-                return self.design.columns[self.value(args[1])]
-            case "re" | "compat" if args[1] is S:
-                return self._curvature(text(expr), op, self.value(args[0]))
-            case "prob":
-                return self._probability(args[0])
-        return _REDUCERS[op](map(self.value, self.bodies(expr)))
+    def counted_bodies(self, binder: Expr) -> list[tuple[fmpq, Expr]]:
+        counts = self.design.counts["n" if binder.index.kind == "row" else "d"]
+        return [(fmpq(counts[index]), _body(binder, index)) for index in self.indices(binder)]
 
-    def _power(self, base: Expr, exponent: Expr) -> Real:
-        literal = _literal(exponent)
-        if literal is None or literal.q > 2:
-            return numbers.exp(self.value(exponent) * numbers.log(self.value(base)))
-        if base.op == "norm2" and literal == 2:
-            return _squared_length(self.value(base.args[0]))
-        return numbers.power(self.value(base) if literal.q == 1 else numbers.sqrt(self.value(base)), int(literal.p))
-
-    def _named(self, label: str) -> Any:
+    def named(self, label: str) -> Any:
         instance, design = self.instance, self.design
-        if label in instance.scalars:
-            return instance.scalars[label]
         match label:
-            case "n" | "d" | "s":
-                return fmpq(len(self.S) if label == "s" else getattr(design, label))
+            case "X":
+                return design.operator
+            case "n" | "d":
+                return fmpq(design.size(label))
             case "S":
                 return frozenset(self.S)
+            case "s":
+                return fmpq(sum(design.counts["d"][j] for j in self.S))
             case "j":
                 return instance.j
             case "theta_star" | "eps":
                 return list(getattr(instance, label))
             case "Y":
-                return list(map(operator.add, times(design.matrix, instance.theta_star), instance.eps))
-            case "theta_hat":
-                return list(self._first_minimiser[0])
-            case "theta_alt":
-                return list(self.minimiser(label)[0]) if label in instance.solutions else self._named("theta_hat")
+                return list(map(add, self.value(_SIGNAL), instance.eps))
             case "Delta":
-                return list(map(operator.sub, self._first_minimiser[0], instance.theta_star))
-            case "kappa" | "c_min" | "c_max":
-                return self._curvature(label, "re" if label == "kappa" else label, fmpq(3))
+                return list(map(sub, self.value(name("theta_hat", "d")), instance.theta_star))
+            case "kappa":
+                return self.cone_constant("re", fmpq(3), self.S)
+        if label in self.setting.minimisers:
+            return self.minimiser(label).values[label]
         if label in QUANTITIES:
-            return self._quantity(label)
+            if (label, self.S) not in design.known:
+                design.known[label, self.S] = QUANTITIES[label].compute(design, self.S)
+            return design.known[label, self.S]
         if label in instance.vectors:
             return list(instance.vectors[label])
-        return self.value(self.setting.definitions[label][1])
+        if label in instance.sets:
+            return frozenset(instance.sets[label])
+        return instance.scalars[label] if label in instance.scalars else self.value(self.setting.definitions[label][1])
 
-    def _quantity(self, label: str) -> Real:
-        quantity, key = QUANTITIES[label], (label, self.S)
-        if key not in self.design.known:
-            self.design.known[key] = quantity.compute(self.design.matrix, self.S)
-        if (value := self.design.known[key]) is None:
-            raise Undefined(f"{label} does not exist here")
-        return numbers.sqrt(value) if quantity.root else value
-
-    def _proposer(self, what: str) -> Proposer:
+    def proposer_for(self, what: str) -> Proposer:
         if self.proposer is None:
             raise BadCertificate(f"the evidence for {what} is missing")
         return self.proposer
 
-    def _curvature(self, key: str, what: str, alpha: fmpq) -> Real:
-        design, on_cone = self.design, what in ("re", "compat")
-        if on_cone and not self.S:
-            raise Undefined(f"{key} does not exist when s == 0")
-        if what == "c_min" and not design.independent(range(design.d)):
-            return ZERO
-        stored = self.instance.certificates.get(key)
-        certificate = self._certificates[key] = stored or self._proposer(key).certificate(design, what, self.S, alpha)
-        checked, enclosure = design.known.get((key, self.S), (None, None))
+    def cone_constant(self, what: str, alpha: Real, columns: Iterable[int]) -> Real:
+        """re or compat. Each falls as alpha grows, so the ends of an enclosure of alpha enclose it."""
+        kept = tuple(sorted(columns))
+        if not kept or signs(alpha)[0] < 0:
+            raise Undefined(f"{what} does not exist " + ("for a negative alpha" if kept else "on an empty set"))
+        if type(alpha) is not fmpq:
+            low, high = (bounds(self.cone_constant(what, end, kept)) for end in numbers.short_bounds(alpha))
+            return between(high[0], low[1])
+        key = curvature.key(what, alpha, None if kept == self.S else kept)
+        certificate = self._certificates.get(key) or self.instance.certificates.get(key)
+        certificate = certificate or self.proposer_for(key).certificate(self.design.distinct, what, kept, alpha)
+        checked, enclosure = self.design.known.get((key, kept), (None, None))
         if checked is not certificate:
             try:
-                if on_cone:
-                    enclosure = curvature.cone_constant(design, self.S, alpha, certificate, what == "compat")
-                else:
-                    check = curvature.smallest_eigenvalue if what == "c_min" else curvature.largest_eigenvalue
-                    enclosure = check(design, certificate)
+                enclosure = curvature.cone_constant(self.design, kept, alpha, certificate, what == "compat")
             except BadCertificate as problem:
                 raise BadCertificate(f"{key} {problem}") from None
-            design.known[key, self.S] = certificate, enclosure
+            self.design.known[key, kept] = certificate, enclosure
+        self._certificates[key] = certificate
         return enclosure
+
+    def penalty(self, mu: Expr) -> Real:
+        if signs(value := self.value(mu))[0] < 0:
+            raise Undefined("the penalty of a Lasso may not be negative")
+        return value
 
     @cached_property
     def problem(self) -> tuple[Design, Vector, Real]:
-        """X, Y and mu."""
-        if signs(mu := self.value(self.setting.mu))[0] < 0:
-            raise Undefined("lam may be negative")
-        return self.design, self.value(name("Y", "n")), mu
+        """X, Y and mu, as theta_hat has them."""
+        return self.design, self.value(name("Y", "n")), self.penalty(self.setting.mu)
 
-    def minimiser(self, label: str) -> tuple[Vector, Sequence[int]]:
-        solution = self.instance.solutions.get(label) or self._proposer(label).solution(*self.problem)
-        try:
-            certified = certify_solution(*self.problem, solution)
-        except BadCertificate as problem:
-            raise BadCertificate(f"{label} {problem}") from None
-        self._solutions[label] = solution
-        return certified
+    def minimum(self, estimator: Estimator) -> Minimum:
+        owner = self if estimator.labels & self.setting.noisy else self._noiseless
+        if estimator not in owner._minima:
+            owner._minima[estimator] = certified_minimum(owner, estimator)
+        return owner._minima[estimator]
 
-    @cached_property
-    def _first_minimiser(self) -> tuple[Vector, Sequence[int]]:
-        return self.minimiser("theta_hat")
+    def minimiser(self, label: str) -> Minimum:
+        """The certified minimum of the estimator that has this variable."""
+        return self.minimum(next(each for each in self.setting.estimators if label in each.labels))
+
+    def _chosen(self, estimators: Iterable[Estimator] | None = None) -> Minimisers:
+        chosen = Minimisers()
+        for estimator in self._minima if estimators is None else estimators:
+            if estimator.labels != {"theta_alt"} or "theta_alt" in self.instance.solutions:
+                chosen |= self.minimum(estimator).evidence
+        return chosen
+
+    def _is_posed(self, estimator: Estimator) -> bool:
+        """Whether its problem is the same for all minimisers of the estimators that it is defined from."""
+        earlier = self.setting.estimators_of(estimator.names)
+        return all(self._is_posed(each) and self.minimum(each).unique for each in earlier)
 
     @cached_property
     def unique(self) -> bool:
-        """True only if there is one minimiser: all share one fit, and the columns they may use are independent."""
-        return self.design.independent(self._first_minimiser[1])
+        """True only if each estimator of the setting has one minimiser."""
+        return all(self.minimum(each).unique for each in self._estimators)
+
+    @cached_property
+    def _estimators(self) -> list[Estimator]:
+        """Those of the setting, theta_hat standing for theta_alt too."""
+        own = self.setting.own_estimators
+        lasso = not own or self.setting.names & MINIMISERS
+        return [self.setting.estimators[0], *own] if lasso else list(own)
+
+    def determined(self, expr: Expr) -> bool:
+        """True only if every choice of minimisers gives `expr` the value that it has here."""
+        if not self.setting.varies(expr):
+            return True
+        involved = self.setting.estimators_of(expr.names)
+        with suppress(Undefined):
+            if expr.op == "expectation":
+                outcomes = [outcome for _, outcome in self.outcomes] or self.probes
+                return all(outcome.determined(expr.args[0]) for outcome in outcomes)
+            if expr.op == "prob":
+                return all(
+                    self.determined(v) for e in involved for v in e.variables if v.label not in self.setting.noisy
+                )
+            if expr.op == "some" and "theta_alt" not in expr.names and all(map(self._is_posed, involved)):
+                return True
+            if expr.ops.isdisjoint(OVER_NOISE) and all(map(self._is_posed, involved)):
+                free = [minimum for minimum in map(self.minimum, involved) if not minimum.unique]
+                # What a Lasso's minimisers share does not depend on the other names' values; for an argmin it may.
+                general = [minimum for minimum in free if isinstance(minimum, GeneralMinimum)]
+                if len(general) <= 1 and all(minimum.shares(expr) for minimum in free):
+                    return True
+            parts = [expr.domain, *self.bodies(expr)] if expr.op in BINDERS else expr.args
+            return expr.op != "name" and all(map(self.determined, parts))
+        return False
 
     @cached_property
     def alternatives(self) -> list[World]:
-        """This instance with other vertices of the solution set, and a point inside it, as theta_hat."""
-        if self.proposer is None or self.unique:
-            return []
-        design, Y, mu = self.problem
-        first, others = self._solutions["theta_hat"], self.proposer.minimisers(design, self._first_minimiser[0], mu, Y)
-        pairs = [(other, first) for other in others] + [(first, other) for other in others[:1]]
-        return [self.varied(solutions={"theta_hat": hat, "theta_alt": alt}) for hat, alt in pairs]
+        """This instance with other minimisers: vertices of each solution set, and a point inside it."""
+        found: list[World] = []
+        for place, estimator in enumerate(self._estimators if self.proposer else []):
+            if (self.setting.probabilistic and estimator.labels & self.setting.noisy) or self.minimum(estimator).unique:
+                continue
+            choices = self.minimum(estimator).others()
+            if "theta_hat" in estimator.labels:
+                first = self.minimum(estimator).evidence.solutions["theta_hat"]
+                pairs = [(choice.solutions["theta_hat"], first) for choice in choices]
+                pairs += [pair[::-1] for pair in pairs[:1]]
+                choices = [Minimisers({"theta_hat": hat, "theta_alt": alt}) for hat, alt in pairs]
+            found += [self._choosing(self._chosen(self._estimators[:place]) | choice) for choice in choices]
+        return found
 
     def varied(self, **changes: Any) -> World:
         world = World(self.setting, replace(self.instance, **changes), self.proposer)
-        world._certificates = self._certificates
+        if "design" not in changes and "theta_star" not in changes:
+            world._certificates = self._certificates
         return world
 
-    def _for_some_minimiser(self, statement: Expr) -> Truth:
+    def _choosing(self, chosen: Minimisers, **changes: Any) -> World:
+        return self.varied(solutions=chosen.solutions, multipliers=chosen.multipliers, **changes)
+
+    def for_some_minimiser(self, statement: Expr) -> Truth:
+        """The estimators that the statement names may take other values, but theta_alt stays."""
         truth = self.truth(statement)
-        if truth is TRUE or not self.setting.varies(statement) or self.unique:
+        if truth is TRUE or self.determined(statement):
             return truth
-        alternative = self.instance.solutions.get("theta_alt", self._solutions["theta_hat"])
-        for witness in self.instance.witnesses or [
-            world.instance.solutions["theta_hat"] for world in self.alternatives
-        ]:
-            if self.varied(solutions={"theta_hat": witness, "theta_alt": alternative}).truth(statement) is TRUE:
-                self._witnesses.append(witness)
-                return TRUE
+        named = [each for each in self.setting.estimators_of(statement.names) if "theta_alt" not in each.labels]
+        held = self._chosen(self._estimators)
+        if "theta_alt" in self.setting.names:
+            held |= self.minimiser("theta_alt").evidence
+        for witness in self.instance.witnesses or (world._chosen(named) for world in self.alternatives):
+            if witness.solutions.keys() == {label for each in named for label in each.labels}:
+                with suppress(BadCertificate):  # it may belong to another choice of an estimator that stays
+                    if self._choosing(held | witness).truth(statement) is TRUE:
+                        self._witnesses.append(witness)
+                        return TRUE
         return UNDEFINED if truth is UNDEFINED else UNDECIDED
+
+    def _under(self, noise: laws.Noise) -> World:
+        outcome = self._choosing(self.instance.outcomes.get(noise, Minimisers()), eps=noise)
+        outcome._noiseless = self
+        return outcome
 
     @cached_property
     def outcomes(self) -> list[tuple[fmpq, World]]:
-        instance, variance = self.instance, bounds(numbers.power(self.value(name("sigma")), 2))[0]
-        stored = instance.outcomes
-        return [
-            (mass, self.varied(eps=eps, solutions={"theta_hat": stored[eps]} if stored and eps in stored else {}))
-            for mass, eps in laws.outcomes(instance.law, instance.eps, variance)
-        ]
+        """Each value of the noise under a finite law, with its probability. The Gaussian law has none."""
+        if self.instance.law == GAUSSIAN:
+            return []
+        variance = bounds(numbers.power(self.value(name("sigma")), 2))[0]
+        listed = laws.outcomes(self.instance.law, self.design, self.instance.eps, variance)
+        return [(mass, self._under(noise)) for mass, noise in listed]
 
-    def _probability(self, event: Expr) -> Real:
-        """An outcome counts when the event holds for every minimiser, so one minimiser can only rule it out."""
-        low, high, invariant = ZERO, ONE, not self.setting.varies(event)
-        for mass, world in self.outcomes:
-            truth = world.truth(event)
-            if truth is UNDEFINED:
-                raise Undefined("the event is undefined for some noise")
-            if truth is FALSE:
-                high -= mass
-            elif truth is TRUE and (invariant or world.unique):
-                low += mass
-        return between(low, high)
+    @cached_property
+    def probes(self) -> list[World]:
+        """The instance with no noise, and with each unit vector as its noise."""
+        if "n" in self.design.repeats:
+            raise Undefined("under the gaussian law each copy of a repeated row has its own noise; write the rows out")
+        n = self.design.n
+        return [self._under(tuple(ONE if i == k else ZERO for i in range(n))) for k in range(-1, n)]
+
+    def reflected_in(self, centre: World) -> World:
+        """The probe at the opposite noise. Each estimator that is affine in the noise is reflected with it."""
+        mirror = self._noiseless._under(tuple(-x for x in self.instance.eps))
+        affine = gaussian.affine_names(self.setting.estimators, self.setting.noisy)
+        for variable in (v for each in self.setting.own_estimators for v in each.variables if v.label in affine):
+            here, middle = self.value(variable), centre.value(variable)
+            mirror._values[variable] = self.apply(
+                variable - variable, [self.apply(variable + variable, [middle, middle]), here]
+            )
+        return mirror
+
+
+_SIGNAL = name("X", "nd") @ name("theta_star", "d")
+
+
+@lru_cache(maxsize=1)
+def _nothing() -> tuple[Statement, Instance]:
+    return Statement("0 == 0"), Instance(Design([[ONE]]), [ONE], [ONE], {})
+
+
+def constant_truth(statement: Expr) -> bool:
+    """True only if the statement is about numbers alone, and certainly true."""
+    about_numbers = not statement.names and all(node.kind in ("number", "statement") for node in statement.walk())
+    return about_numbers and statement.ops.isdisjoint(OVER_NOISE) and World.of_constants().truth(statement) is TRUE

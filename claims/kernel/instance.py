@@ -1,28 +1,34 @@
 """One problem with its evidence, and its JSON form."""
 
-import json
+import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from operator import sub
-from pathlib import Path
 from typing import Any
 
 from flint import fmpq
 
+from claims.kernel import curvature
 from claims.kernel.curvature import Certificate
-from claims.kernel.design import Design, Vector, times
+from claims.kernel.design import Design, Vector
+from claims.kernel.entries import MAX_DIGITS, integers, matrix, rational, read_design, scalar, typed, vector
 from claims.kernel.errors import BadInput
 from claims.kernel.lasso import Solution
-from claims.kernel.laws import LAWS
+from claims.kernel.laws import LAWS, Noise
+from claims.kernel.minima import Minimisers
+from claims.kernel.numbers import ZERO
 from claims.kernel.terms import BINDERS, Expr
-from claims.syntax.statement import Statement
+from claims.kernel.values import literal
+from claims.kernel.vocabulary import INSTANCE_KEYS, POSITIVE, WORDS
+from claims.syntax.parse import parse
+from claims.syntax.statement import GAUSSIAN, Statement
 
-MAX_ROWS, MAX_COLUMNS, MAX_DIGITS, MAX_BYTES = 500, 2000, 2000, 50_000_000
 MAX_TERMS = 300_000
 
-_NUMBER = re.compile(r"[-+]?(\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)")
+_ALWAYS = ("X", "theta_star", "eps", "Y", "j", "n", "d", "s", "theta_hat", "theta_alt", *POSITIVE, *INSTANCE_KEYS)
+_SPELLINGS = {"lambda": "lam", "λ": "lam", "epsilon": "eps", "ε": "eps", "σ": "sigma", "δ": "delta"}
+_OPTIONS = ("loss_scale", "penalty_scale", "assume", "let", "noise")
 
 
 @dataclass(frozen=True)
@@ -34,24 +40,33 @@ class Instance:
     vectors: Mapping[str, Vector] = field(default_factory=dict)
     j: int = 0
     law: str = "rademacher"
+    sets: Mapping[str, frozenset[int]] = field(default_factory=dict)
     # The evidence: none of it is believed before it is checked.
-    solutions: Mapping[str, Solution] = field(default_factory=dict)  # theta_hat and theta_alt
-    witnesses: tuple[Solution, ...] = ()  # further minimisers, for some(...)
-    outcomes: Mapping[tuple[fmpq, ...], Solution] = field(default_factory=dict)  # by noise vector, for prob(...)
+    solutions: Mapping[str, Solution] = field(default_factory=dict)  # as in Minimisers
+    multipliers: Mapping[str, Sequence[Vector]] = field(default_factory=dict)
+    witnesses: tuple[Minimisers, ...] = ()  # further minimisers, for some(...)
+    outcomes: Mapping[Noise, Minimisers] = field(default_factory=dict)  # by noise vector, for prob and expectation
     certificates: Mapping[str, Certificate] = field(default_factory=dict)
 
     def to_json(self, statement: Statement) -> dict[str, Any]:
-        data: dict[str, Any] = {"X": self.design.rows, "theta_star": self.theta_star, "eps": self.eps}
-        data |= {label: self.scalars[label] for label in statement.free_scalars if label in self.scalars}
-        data |= {label: self.vectors[label] for label, _ in statement.free_vectors} | dict(self.solutions)
+        design = self.design
+        data: dict[str, Any] = {"X": _plain(design.rows)}
+        for kind, key in (("n", "row_counts"), ("d", "column_counts")):
+            if kind in design.repeats:
+                data[key] = list(design.counts[kind])
+        given = {"theta_star": self.theta_star, "eps": self.eps}
+        given |= {label: self.scalars[label] for label in statement.free_scalars if label in self.scalars}
+        data |= _plain(given | {label: self.vectors[label] for label, _ in statement.free_vectors})
+        data |= {label: sorted(self.sets[label]) for label in statement.free_sets}
+        data |= _written(Minimisers(self.solutions, self.multipliers), statement)
         optional = {
             "law": statement.probabilistic and self.law,
-            "outcomes": [{"eps": eps, "theta_hat": solution} for eps, solution in self.outcomes.items()],
-            "witnesses": self.witnesses,
-            "certificates": dict(self.certificates),
+            "outcomes": [{"eps": _plain(eps)} | _written(chosen, statement) for eps, chosen in self.outcomes.items()],
+            "witnesses": [_written(chosen, statement) for chosen in self.witnesses],
+            "certificates": _plain(dict(self.certificates)),
         }
-        plain: dict[str, Any] = _plain(data | {key: value for key, value in optional.items() if value})
-        return plain | ({"j": self.j} if "j" in statement.names else {})
+        data |= {key: value for key, value in optional.items() if value}
+        return data | ({"j": self.j} if "j" in statement.names else {})
 
 
 def _plain(value: Any) -> Any:
@@ -64,123 +79,160 @@ def _plain(value: Any) -> Any:
     return [_plain(part) for part in value] if isinstance(value, list | tuple) else str(value)
 
 
-def rational(value: Any, where: str) -> fmpq:
-    """An integer, a decimal or a fraction, exactly as it prints."""
-    typed = re.sub(r"\s*/\s*", "/", str(value).strip()).replace("−", "-")
-    if len(typed) > MAX_DIGITS:
-        raise BadInput(f"{where} has more than {MAX_DIGITS} digits, which is the limit")
-    if typed.lower().lstrip("+-") in ("nan", "inf", "infinity"):
-        raise BadInput(f"{where} is {'NaN' if 'nan' in typed.lower() else 'infinite'}; every entry must be finite")
-    if not _NUMBER.fullmatch(typed):
-        raise BadInput(f"{where} is {value!r}; write an integer, a decimal with a point, or a fraction such as 1/3")
-    try:
-        return fmpq(*Fraction(typed).as_integer_ratio())
-    except ZeroDivisionError:
-        raise BadInput(f"{where} is {typed}, which divides by zero") from None
+def _written(chosen: Minimisers, statement: Statement) -> dict[str, Any]:
+    numbers = {label for label, kind in statement.declared if kind == "number"}
+    data = {label: _plain(x.at_zero[0] if label in numbers else x) for label, x in chosen.solutions.items()}
+    return data | ({"multipliers": _plain(dict(chosen.multipliers))} if chosen.multipliers else {})
 
 
-def _typed(value: Any, kind: type, where: str) -> Any:
-    if not isinstance(value, kind):
-        wanted = "must be a list" if kind is list else "must be a JSON object"
-        raise BadInput(f"{where} {'is missing' if value is None else wanted}")
-    return value
+def _recognised(data: dict[str, Any], known: Sequence[str], statement: Statement) -> dict[str, Any]:
+    """The same entries under the names that they stand for. A key that has no meaning is refused, never ignored."""
+    found: dict[str, Any] = {}
+    for key, value in data.items():
+        folded = _SPELLINGS.get(key.strip().lower(), key.strip().lower())
+        exact = key in known or key in WORDS or key in statement.abbreviations
+        matches = [word for word in dict.fromkeys(known) if (word == key if exact else word.lower() == folded)]
+        if len(matches) != 1:
+            raise BadInput(f"the key {key!r} {_unknown(key, known, statement)}")
+        if matches[0] in found:
+            raise BadInput(f"{matches[0]} is given twice, the second time as {key!r}")
+        found[matches[0]] = value
+    return found
 
 
-def vector(value: Any, length: int, where: str) -> tuple[fmpq, ...]:
-    if len(_typed(value, list, where)) != length:
-        raise BadInput(f"{where} has {len(value)} entries, but the size of X asks for {length}")
-    return tuple(rational(entry, f"{where}[{i}]") for i, entry in enumerate(value))
+def _unknown(key: str, known: Sequence[str], statement: Statement) -> str:
+    if key.lower() in _OPTIONS:
+        return f"belongs to the claim, not to an instance; give --{key.lower().replace('_', '-')}"
+    if key in WORDS or key in statement.abbreviations:
+        return "is computed from the instance, and cannot be given"
+    close = difflib.get_close_matches(key, known, n=1) or difflib.get_close_matches(key.lower(), known, n=1)
+    guess = f"did you mean {close[0]}? " if close else ""
+    return f"is unknown; {guess}Remove it, or if it is a name of your own, declare it"
 
 
-def read_design(rows: Any) -> Design:
-    widths = [len(_typed(row, list, f"row {i} of X")) for i, row in enumerate(_typed(rows, list, "X"))]
-    if len(set(widths)) > 1:
-        odd = next(i for i, width in enumerate(widths) if width != widths[0])
-        raise BadInput(f"X is ragged: row 0 has {widths[0]} entries and row {odd} has {widths[odd]}")
-    if not widths or not widths[0]:
-        raise BadInput("X is empty; it needs at least one row and one column")
-    if len(rows) > MAX_ROWS or widths[0] > MAX_COLUMNS:
-        raise BadInput(f"X is {len(rows)} by {widths[0]}; the limit is {MAX_ROWS} rows and {MAX_COLUMNS} columns")
-    return Design(vector(row, widths[0], f"X[{i}]") for i, row in enumerate(rows))
+def _minimisers(data: dict[str, Any], design: Design, statement: Statement) -> Minimisers:
+    solutions = {}
+    for estimator in statement.estimators:
+        for variable in estimator.variables:
+            label, value = variable.label, data.get(variable.label)
+            length = 1 if variable.kind == "number" else len(design.counts[variable.kind])
+            if isinstance(value, dict) and estimator.mu is not None:
+                parts = (vector(value.get(part), length, f"{label}.{part}") for part in ("at_zero", "per_mu"))
+                solutions[label] = Solution(*parts)
+            elif value is not None:
+                solutions[label] = Solution(vector(value, length, label))
+    multipliers = {
+        label: tuple(vector(each, None, f"a multiplier of {label}") for each in typed(lists, list, "multipliers"))
+        for label, lists in typed(data.get("multipliers", {}), dict, "multipliers").items()
+    }
+    return Minimisers(solutions, multipliers)
 
 
-def _solution(value: Any, d: int, where: str) -> Solution:
-    if isinstance(value, dict):
-        return Solution(*(vector(value.get(part), d, f"{where}.{part}") for part in ("at_zero", "per_mu")))
-    return Solution(vector(value, d, where))
+def _choices(data: dict[str, Any], key: str, statement: Statement) -> list[dict[str, Any]]:
+    """The objects in a list of outcomes or witnesses. A bare vector is a value of theta_hat."""
+    known = ["eps", "multipliers", *(label for estimator in statement.estimators for label in estimator.labels)]
+    listed = ({"theta_hat": each} if isinstance(each, list) else each for each in typed(data.get(key, []), list, key))
+    return [_recognised(typed(each, dict, f"each of the {key}"), known, statement) for each in listed]
 
 
-def _certificate(value: Any, n: int, d: int, where: str) -> Certificate:
-    direction = vector(_typed(value, dict, where).get("direction"), d, f"{where}.direction")
-    duals = [vector(y, n, f"{where}.duals") for y in _typed(value.get("duals", []), list, f"{where}.duals")]
-    shifts = [read_design(rows) for rows in _typed(value.get("shifts", []), list, f"{where}.shifts")]
-    if any((shift.n, shift.d) != (d, d) for shift in shifts):
-        raise BadInput(f"{where}.shifts must be {d} by {d}")
-    return Certificate(direction, rational(value.get("bound", 0), f"{where}.bound"), duals, [s.rows for s in shifts])
+def _certificate_key(key: str) -> str:
+    """Format 1 spelled alpha as the formula did, as in re(0.5)."""
+    if re.fullmatch(r"(re|compat)\([^,]*\)", key) and (alpha := literal(parse(key, kind="number").args[0])) is not None:
+        return curvature.key(key.partition("(")[0], alpha, None)
+    return key
 
 
-def _noise(data: dict[str, Any], design: Design, theta_star: Vector) -> tuple[fmpq, ...]:
+def _certificates(data: Any, n: int, d: int) -> dict[str, Certificate]:
+    found = {}
+    for key, value in typed(data, dict, "certificates").items():
+        direction = vector(typed(value, dict, key).get("direction"), d, f"{key}.direction")
+        duals = [vector(y, n, f"{key}.duals") for y in typed(value.get("duals", []), list, f"{key}.duals")]
+        shifts = [matrix(rows, f"{key}.shifts") for rows in typed(value.get("shifts", []), list, f"{key}.shifts")]
+        if any((len(shift), len(shift[0])) != (d, d) for shift in shifts):
+            raise BadInput(f"{key}.shifts must be {d} by {d}")
+        found[_certificate_key(key)] = Certificate(
+            direction, rational(value.get("bound", 0), f"{key}.bound"), duals, shifts
+        )
+    return found
+
+
+def _noise(data: dict[str, Any], design: Design, theta_star: Vector, law: str) -> Noise:
+    if "Y" not in data and "eps" not in data:
+        if law != GAUSSIAN:
+            raise BadInput("eps is missing; give the noise eps, or the response Y")
+        return (ZERO,) * design.n
     if "Y" not in data:
-        return vector(data.get("eps"), design.n, "eps")
-    eps = tuple(map(sub, vector(data["Y"], design.n, "Y"), times(design.matrix, theta_star)))
+        return vector(data["eps"], design.n, "eps")
+    eps = tuple(map(sub, vector(data["Y"], design.n, "Y"), design.times(theta_star)))
     if "eps" in data and vector(data["eps"], design.n, "eps") != eps:
         raise BadInput("Y is not exactly X @ theta_star + eps; give only one of Y and eps")
     return eps
 
 
-def _terms(expr: Expr, n: int, d: int) -> int:
-    own = 1 if expr.op not in BINDERS else n if expr.domain.label == "n" else d
-    return own * max((_terms(arg, n, d) for arg in expr.args), default=1)
+def _columns(value: Any, d: int, label: str) -> frozenset[int]:
+    listed = integers(vector(value, None, label), 0, d - 1, f"{label} must list columns of X")
+    if len({*listed}) < len(listed):
+        raise BadInput(f"{label} lists a column twice; a set is a list of columns from 0, not a mask")
+    return frozenset(listed)
+
+
+def _law(data: dict[str, Any], statement: Statement) -> str:
+    law = data.get(
+        "law", GAUSSIAN if statement.noise == GAUSSIAN else None if statement.probabilistic else "rademacher"
+    )
+    if not isinstance(law, str) or law.lower() not in LAWS:
+        raise BadInput(f"law must be one of {', '.join(LAWS)}")
+    return law.lower() if statement.probabilistic else "rademacher"
+
+
+def _terms(expr: Expr, design: Design, indices: frozenset[str] | None = None) -> int:
+    """How many terms the loops have. One that names no outer index runs once, wherever it stands."""
+    if expr.op not in BINDERS:
+        return max((_terms(arg, design, indices) for arg in expr.args), default=1)
+    if indices is not None and expr.names.isdisjoint(indices):
+        return 1
+    length = design.n if expr.index.kind == "row" else design.d
+    return length * max(_terms(arg, design, (indices or frozenset()) | {expr.label}) for arg in expr.args)
+
+
+def _require_sizes(data: dict[str, Any], design: Design, theta_star: Vector, statement: Statement) -> None:
+    loops = {node for term in statement.terms for node in term.walk() if node.op in BINDERS}
+    if any(_terms(loop, design) > MAX_TERMS for loop in loops):
+        raise BadInput(f"the formula's nested loops have more than {MAX_TERMS:,} terms here, which is the limit")
+    sizes = {"n": design.size("n"), "d": design.size("d"), "s": design.total("d", map(bool, theta_star))}
+    for label, size in sizes.items():
+        if label in data and scalar(data[label], label) != size:
+            raise BadInput(f"{label} is given as {data[label]}, but X and theta_star make it {size}")
 
 
 def read_instance(data: Any, statement: Statement) -> Instance:
-    design = read_design(_typed(data, dict, "an instance").get("X"))
-    n, d = design.n, design.d
-    if max(_terms(part, n, d) for part in statement.parts) > MAX_TERMS:
-        raise BadInput(f"the formula's nested loops have more than {MAX_TERMS:,} terms here, which is the limit")
-    for label in statement.free_scalars:
+    given = typed(data, dict, "an instance")
+    data = _recognised(given, [*_ALWAYS, *dict(statement.declared)], statement)
+    design = read_design(data.get("X"), data.get("row_counts"), data.get("column_counts"))
+    n, d, law = design.n, design.d, _law(data, statement)
+    free = [*statement.free_scalars, *dict(statement.free_vectors), *statement.free_sets, *statement.names & {"j"}]
+    for label in ("theta_star", *free):
         if label not in data and label not in statement.definitions:
-            raise BadInput(f"{label} is missing; the keys here are {', '.join(data)}")
-    j = rational(data.get("j", 0), "j")
-    if "j" in statement.names and ("j" not in data or j.q != 1 or not 0 <= j < d):
-        raise BadInput(f"j must be a column of X, from 0 to {d - 1}")
-    law = data.get("law", None if statement.probabilistic else "rademacher")
-    if law not in list(LAWS):
-        raise BadInput(f"law must be one of {', '.join(LAWS)}")
-    outcomes = [_typed(o, dict, "an outcome") for o in _typed(data.get("outcomes", []), list, "outcomes")]
-    theta_star = vector(data.get("theta_star"), d, "theta_star")
+            advice = "for real data, give zeros" if label == "theta_star" else f"the keys here are {', '.join(given)}"
+            raise BadInput(f"{label} is missing; {advice}")
+    theta_star = vector(data["theta_star"], d, "theta_star", MAX_DIGITS)
+    _require_sizes(data, design, theta_star, statement)
+    chosen = _minimisers(data, design, statement)
     return Instance(
         design,
         theta_star,
-        _noise(data, design, theta_star),
-        {label: rational(data[label], label) for label in statement.free_scalars if label in data},
-        {label: vector(data.get(label), n if kind == "n" else d, label) for label, kind in statement.free_vectors},
-        int(j.p),
-        law,
-        {key: _solution(data[key], d, key) for key in ("theta_hat", "theta_alt") if data.get(key) is not None},
-        tuple(_solution(w, d, "a witness") for w in _typed(data.get("witnesses", []), list, "witnesses")),
-        {vector(o.get("eps"), n, "an outcome's eps"): _solution(o.get("theta_hat"), d, "theta_hat") for o in outcomes},
-        {k: _certificate(c, n, d, k) for k, c in _typed(data.get("certificates", {}), dict, "certificates").items()},
+        _noise(data, design, theta_star, law),
+        scalars={label: scalar(data[label], label) for label in statement.free_scalars if label in data},
+        vectors={label: vector(data[label], n if kind == "n" else d, label) for label, kind in statement.free_vectors},
+        j=integers((scalar(data.get("j", 0), "j"),), 0, d - 1, "j must be a column of X")[0],
+        law=law,
+        sets={label: _columns(data[label], d, label) for label in statement.free_sets},
+        solutions=chosen.solutions,
+        multipliers=chosen.multipliers,
+        witnesses=tuple(_minimisers(each, design, statement) for each in _choices(data, "witnesses", statement)),
+        outcomes={
+            vector(each.get("eps"), n, "an outcome's eps"): _minimisers(each, design, statement)
+            for each in _choices(data, "outcomes", statement)
+        },
+        certificates=_certificates(data.get("certificates", {}), n, d),
     )
-
-
-def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    data = dict(pairs)
-    if len(data) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise ValueError(f"the key {max(keys, key=keys.count)!r} stands twice")
-    return data
-
-
-def read_json(path: Path) -> Any:
-    """A JSON file. Decimals stay text, so that 0.1 is one tenth."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than {MAX_BYTES // 10**6} MB, which is the limit")
-        return json.loads(path.read_bytes(), parse_float=str, object_pairs_hook=_no_repeats)
-    except OSError as problem:
-        raise BadInput(f"{path}: {problem.strerror}") from None
-    except json.JSONDecodeError as problem:
-        raise BadInput(f'{path} cannot be read as JSON: {problem}. Numbers look like 0.1 or "1/10"') from None
-    except (ValueError, RecursionError) as problem:
-        raise BadInput(f"{path} cannot be read as JSON: {problem}") from None

@@ -5,7 +5,7 @@ from operator import sub
 
 from flint import fmpq
 
-from claims.kernel.design import Design, Vector, times
+from claims.kernel.design import Design, Vector
 from claims.kernel.errors import BadInput
 from claims.kernel.numbers import ZERO, Real, between, bounds
 
@@ -26,7 +26,7 @@ class Solution:
 
 
 def correlations(design: Design, Y: Vector, theta: Vector) -> list[fmpq]:
-    return times(design.transpose, list(map(sub, Y, times(design.matrix, theta))))
+    return design.transposed_times(list(map(sub, Y, design.times(theta))))
 
 
 def _tight_columns(design: Design, Y: Vector, mu: fmpq, theta: Vector) -> set[int]:

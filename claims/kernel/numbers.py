@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -13,6 +13,7 @@ Real: TypeAlias = Any  # fmpq, Root or Interval; they share Python's + - * and u
 ZERO, ONE = fmpq(0), fmpq(1)
 PRECISION = 96  # bits
 MAX_EXP = 4096  # beyond this argument, exp is not computed
+_FAR = fmpq(64)  # standard deviations
 
 
 class Undefined(ArithmeticError):
@@ -96,6 +97,12 @@ def bounds(x: Real) -> tuple[fmpq, fmpq]:
     return (low, high) if x.signed_square > ZERO else (-high, -low)
 
 
+def short_bounds(x: Real) -> tuple[fmpq, fmpq]:
+    """Bounds with six decimals."""
+    low, high = bounds(x)
+    return fmpq((low * 10**6).floor(), 10**6), fmpq((high * 10**6).ceil(), 10**6)
+
+
 def signs(x: Real, y: Real = ZERO) -> tuple[int, int]:
     """The least and the greatest sign that x - y can have."""
     if type(x) is type(y) is fmpq:
@@ -128,17 +135,31 @@ def sqrt(x: Real) -> Real:
     return between(bounds(_root(low))[0], bounds(_root(high))[1])
 
 
-def _increasing(function: str, x: Real) -> Real:
+def within(low: arb, high: arb | None = None) -> Real:
+    """From the lower end of one ball to the upper end of another, or of the same."""
+    high = low if high is None else high
+    return between(low.mid().fmpq() - low.rad().fmpq(), high.mid().fmpq() + high.rad().fmpq())
+
+
+def _increasing(function: Callable[[arb], arb], x: Real) -> Real:
     with ctx.workprec(PRECISION):
-        balls = [getattr(arb(end), function)() for end in ([x] if type(x) is fmpq else bounds(x))]
-        low, high = balls[0], balls[-1]
-        return between(low.mid().fmpq() - low.rad().fmpq(), high.mid().fmpq() + high.rad().fmpq())
+        return within(*[function(arb(end)) for end in ([x] if type(x) is fmpq else bounds(x))])
+
+
+def normal_cdf(x: Real) -> Real:
+    low, high = bounds(x)
+    if low == high == ZERO:
+        return fmpq(1, 2)
+    # Far out, a tail is enclosed from zero: its exact ends would have too many digits.
+    clipped = between(*(min(max(end, -_FAR), _FAR) for end in (low, high)))
+    least, greatest = bounds(_increasing(lambda z: (-z / arb(2).sqrt()).erfc() / 2, clipped))
+    return between(ZERO if low < -_FAR else least, ONE if high > _FAR else min(greatest, ONE))
 
 
 def log(x: Real) -> Real:
     if signs(x)[0] <= 0:
         raise Undefined("the logarithm of a number that may not be positive")
-    return _increasing("log", x)
+    return _increasing(arb.log, x)
 
 
 def exp(x: Real) -> Real:
@@ -146,8 +167,8 @@ def exp(x: Real) -> Real:
     if high > MAX_EXP:
         raise Undefined("an exponential too large to enclose")
     if low < -MAX_EXP:
-        return Interval(ZERO, bounds(_increasing("exp", max(high, fmpq(-MAX_EXP))))[1])
-    return _increasing("exp", x)
+        return Interval(ZERO, bounds(_increasing(arb.exp, max(high, fmpq(-MAX_EXP))))[1])
+    return _increasing(arb.exp, x)
 
 
 def power(x: Real, k: int) -> Real:

@@ -96,8 +96,10 @@ class Expr:
         """Substitute whole subtrees at once. No bound index is replaced, and none captures a name that comes in."""
         if self in table:
             return table[self]
+        if not self.args or not any(old.names <= self.names for old in table):
+            return self
         if self.op not in BINDERS:
-            return self.with_args(*[arg.replace(table) for arg in self.args]) if self.args else self
+            return self.with_args(*[arg.replace(table) for arg in self.args])
         visible = self.body.names - {self.label}
         inside = {old: new for old, new in table.items() if old.names <= visible}
         incoming = frozenset().union(*(new.names for new in inside.values()))

@@ -1,5 +1,6 @@
 """Every name that a formula may use."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from claims.kernel.quantities import QUANTITIES
@@ -31,13 +32,11 @@ WORDS = {
     "j": Word("column", "j", (0, 0)),
     "lam": Word("number", r"\lambda", (1, 1)),
     "kappa": Word("number", r"\kappa", (2, 0)),
-    "c_min": Word("number", r"c_{\min}", (2, 0)),
-    "c_max": Word("number", r"c_{\max}", (2, 0)),
     "C": Word("number", "C", None),
     "t": Word("number", "t", None),
     "delta": Word("number", r"\delta", (0, 0)),
     "sigma": Word("number", r"\sigma", (0, 1)),
-} | {quantity.name: Word("number", quantity.latex, (quantity.degree, 0)) for quantity in QUANTITIES.values()}
+} | {label: Word("number", quantity.latex, (quantity.degree, 0)) for label, quantity in QUANTITIES.items()}
 
 _CORE = (
     *("norm0", "norm1", "norm2", "norminf", "dot", "sqrt", "log", "exp", "abs", "sign", "min", "max", "sum"),
@@ -49,7 +48,8 @@ FUNCTIONS = (
     *("opnorm1", "opnorm2", "opnorminf", "expectation", "argmin", "lasso"),
 )
 RESERVED = frozenset({*WORDS, *_CORE, "Sc", "range"})  # a user's own name may hide any other
-INSTANCE_KEYS = ("law", "outcomes", "witnesses", "certificates")  # a free name is stored beside these
+# A user's names are stored beside these.
+INSTANCE_KEYS = ("row_counts", "column_counts", "law", "multipliers", "outcomes", "witnesses", "certificates")
 
 POSITIVE = ("sigma", "delta", "C", "t", "lam")
 MINIMISERS = frozenset({"theta_hat", "theta_alt", "Delta"})
@@ -61,18 +61,21 @@ def noisy_names(expr: Expr, noisy: frozenset[str] = NOISY) -> set[str]:
     return {node.label for node in expr.walk(OVER_NOISE) if node.op == "name" and node.label in noisy}
 
 
-def depends_on_minimiser(expr: Expr, penalised: bool) -> bool:
-    """False only if every minimiser gives `expr` one value. They share X @ theta_hat, and if lam > 0 its norm1."""
+def depends_on_minimiser(expr: Expr, labels: Collection[str], penalised: bool) -> bool:
+    """False only if all minimisers of a Lasso, which `labels` name, give `expr` one value.
+
+    They share their fit, and if the penalty is positive their norm1.
+    """
 
     def beyond_fit(vector: Expr) -> bool:
         if vector.op in ("+", "-", "neg"):
             return any(map(beyond_fit, vector.args))
-        return vector.op != "name" and depends_on_minimiser(vector, penalised)
+        return vector.op != "name" and depends_on_minimiser(vector, labels, penalised)
 
-    if expr.op == "prob" or not expr.names & MINIMISERS:
+    if expr.op == "prob" or expr.names.isdisjoint(labels):
         return False
     if expr.op == "@" and expr.args[0] is X:
         return beyond_fit(expr.args[1])
-    if penalised and expr.op == "norm1" and expr.args[0].label in ("theta_hat", "theta_alt"):
+    if penalised and expr.op == "norm1" and expr.args[0].op == "name" and expr.args[0].label != "Delta":
         return False
-    return expr.op == "name" or any(depends_on_minimiser(arg, penalised) for arg in expr.args)
+    return expr.op == "name" or any(depends_on_minimiser(arg, labels, penalised) for arg in expr.args)

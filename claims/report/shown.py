@@ -6,8 +6,8 @@ from typing import Any
 
 from claims.audit.describe import rounded
 from claims.audit.records import Evidence, Stated
+from claims.kernel.entries import rational
 from claims.kernel.errors import BadInput
-from claims.kernel.instance import rational
 from claims.kernel.terms import Expr
 
 MAX_ENTRIES = 150  # of an X that is shown

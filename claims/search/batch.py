@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from claims.kernel.quantities import QUANTITIES
 from claims.kernel.terms import COMPARISONS, Expr, X, against_zero, loop_depth, name
 from claims.solve.floats import Array
 from claims.syntax.statement import Statement
@@ -31,7 +30,6 @@ def supported(statement: Statement, copies: bool) -> bool:
     if copies and ("column" in statement.ops or max(map(loop_depth, statement.parts)) > 1):
         return False
     free = {*statement.free_scalars, *(label for label, kind in statement.free_vectors if kind == "d")}
-    free |= {label for label, quantity in QUANTITIES.items() if quantity.estimate and not copies}
     by_row = any(node.kind == "row" for part in statement.parts for node in part.walk())
     return statement.names <= _NAMES | _OF_DESIGN | free and not statement.ops & {"prob", "some"} and not by_row
 
@@ -171,8 +169,6 @@ class Batch:
                 return self.spectrum.max(0)
             case "col_min" | "col_max":
                 return getattr(self.column_sizes, label[4:])(0)
-        if label in QUANTITIES and (estimate := QUANTITIES[label].estimate):
-            return estimate(np.nan_to_num(self.inner / self._named("n")).transpose(2, 0, 1), self.support.T)
         return self.value(self.setting.definitions[label][1])
 
     @cached_property

@@ -15,7 +15,7 @@ from claims.solve.floats import on_grid, scaled_design, simplest
 from claims.syntax.statement import Statement
 
 Arrays = dict[str, list[fmpq]]
-_NO_EVIDENCE: dict[str, Any] = {"solutions": {}, "witnesses": (), "outcomes": {}, "certificates": {}}
+_NO_EVIDENCE: dict[str, Any] = {"solutions": {}, "multipliers": {}, "witnesses": (), "outcomes": {}, "certificates": {}}
 
 
 def changed(instance: Instance, **changes: Any) -> Instance:

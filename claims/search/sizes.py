@@ -6,7 +6,7 @@ from operator import sub
 
 from claims.kernel.design import Design
 from claims.kernel.evaluate import TRUE, World
-from claims.kernel.instance import MAX_ROWS, Instance
+from claims.kernel.instance import Instance
 from claims.kernel.numbers import ONE, ZERO
 from claims.kernel.terms import BINDERS, Expr, constant, name, number
 from claims.search.edits import changed, selected
@@ -30,7 +30,7 @@ def _fits(conditions: tuple[Expr, ...], size: Size) -> bool:
 def _nearest_size(conditions: tuple[Expr, ...], old: Size) -> Size:
     """The closest n, d and s that meet the hypotheses on them alone."""
     literals = {int(constant(node) or 0) for h in conditions for node in h.walk() if node.op == "number"}
-    far = {*range(9), 16, 32, *(k + extra for k in literals if k < MAX_ROWS // 2 for extra in (0, 1))}
+    far = {*range(9), 16, 32, *(k + extra for k in literals if k < 250 for extra in (0, 1))}
     for options in ([{k} for k in old], [{k - 1, k, k + 1} for k in old], [{k, *far} for k in old]):
         sizes = [(n, d, s) for n, d, s in product(*options) if n > 0 and d >= max(s, 1) and s >= 0]
         sizes.sort(key=lambda size: (sum(map(abs, map(sub, size, old))), size))

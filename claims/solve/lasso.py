@@ -9,8 +9,8 @@ from flint import fmpq, fmpq_mat
 
 from claims.kernel.curvature import Certificate
 from claims.kernel.design import Design, Vector
+from claims.kernel.entries import rational, read_design, vector
 from claims.kernel.errors import BadInput
-from claims.kernel.instance import rational, read_design, vector
 from claims.kernel.lasso import BadCertificate, Solution, certify_solution
 from claims.kernel.numbers import ZERO, Real, Undefined, bounds
 from claims.kernel.problem import Problem

@@ -7,12 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from claims.kernel.convex import CLASS, OutsideClass, recognise
 from claims.kernel.errors import BadInput
 from claims.kernel.estimators import Estimator, lasso
 from claims.kernel.terms import OVER_NOISE, Expr, Kind, conjuncts, name
 from claims.kernel.vocabulary import INSTANCE_KEYS, RESERVED
 from claims.syntax.parse import Abbreviations, Declared, Reader
 from claims.syntax.spelling import respell
+from claims.syntax.text import text
 
 MAX_DEFINITIONS = 32
 _SPARE = ("C", "t", "delta")  # these mean nothing until a formula uses them, so an abbreviation may take them
@@ -96,6 +98,11 @@ def _define(scope: Scope, definition: str, scales: tuple[Expr, Expr]) -> Scope:
     estimator = _estimator(reader, reader.tree, tuple(variables), scales)
     if any(part.ops & {*OVER_NOISE, "some"} for part in (estimator.objective, *estimator.constraints)):
         raise reader.error(reader.tree, "an estimator cannot be defined with prob, expectation or some")
+    try:
+        recognise(estimator)
+    except OutsideClass as problem:
+        part = text(problem.part, dict(scope.abbreviations))
+        raise BadInput(f"cannot define {left.strip()}: {part} {problem.reason}. {CLASS}") from None
     return Scope(tuple(kinds.items()), scope.abbreviations, (*scope.estimators, estimator))
 
 

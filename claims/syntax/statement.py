@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from claims.kernel.errors import BadInput
 from claims.kernel.estimators import Estimator, lasso
-from claims.kernel.terms import OVER_NOISE, VECTORS, Expr, Kind, conjuncts, isolate, name, number
+from claims.kernel.terms import OVER_NOISE, VECTORS, Expr, Kind, conjuncts, isolate, name
 from claims.kernel.vocabulary import MINIMISERS, NOISY, POSITIVE, depends_on_minimiser, noisy_names
 from claims.syntax.definitions import Scope, read_scope
 from claims.syntax.parse import Declared, parse
@@ -71,9 +71,9 @@ class Statement:
         """What each name of a `let` stands for. Parsed formulas hold the terms, not these names."""
         return dict(self.scope.abbreviations)
 
-    def read(self, source: str, kind: Kind | None = "statement") -> Expr:
-        """A formula in this statement's names."""
-        return parse(source, self.declared, kind, self.scope.abbreviations)
+    def read(self, source: str, kind: Kind | None = "statement", declared: Declared = ()) -> Expr:
+        """A formula in this statement's names, and any that are `declared` besides."""
+        return parse(source, self.declared + declared, kind, self.scope.abbreviations)
 
     def write(self, expr: Expr) -> str:
         """Formula text in this statement's names."""
@@ -100,6 +100,15 @@ class Statement:
         """theta_hat, theta_alt, and then the user's own. Each of those must have a minimiser, used or not."""
         built_in = (lasso(name(label, "d"), *self.scales, name("lam")) for label in ("theta_hat", "theta_alt"))
         return (*built_in, *self.scope.estimators)
+
+    @property
+    def own_estimators(self) -> tuple[Estimator, ...]:
+        return self.scope.estimators
+
+    def estimators_of(self, names: frozenset[str]) -> list[Estimator]:
+        """The estimators that give these names their values."""
+        names = names | {"theta_hat"} if "Delta" in names else names
+        return [estimator for estimator in self.estimators if estimator.labels & names]
 
     @cached_property
     def minimisers(self) -> frozenset[str]:
@@ -136,8 +145,7 @@ class Statement:
     @cached_property
     def mu(self) -> Expr:
         """The penalty level at which the objective is a multiple of norm2(Y - X @ theta)**2 / 2 + mu * norm1(theta)."""
-        loss, penalty = self.scales
-        return penalty / (number(2) * loss) * name("lam")
+        return cast(Expr, self.estimators[0].mu)
 
     @cached_property
     def _free(self) -> Declared:
@@ -184,7 +192,7 @@ class Statement:
     def varies(self, expr: Expr) -> bool:
         """Whether, in this setting, the choice of minimiser may matter to `expr`."""
         own = expr.names & (self.minimisers - MINIMISERS)
-        return bool(own) or depends_on_minimiser(expr, penalised=not self.zero_penalty)
+        return bool(own) or depends_on_minimiser(expr, MINIMISERS, penalised=not self.zero_penalty)
 
     @cached_property
     def setting(self) -> Statement:

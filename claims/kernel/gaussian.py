@@ -1,0 +1,143 @@
+"""Closed forms under Gaussian noise: the mean of a quadratic in it, and the tails of affine functions of it.
+
+Both are read off the term's values at no noise and at each unit vector, which are the instance's `probes`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from claims.kernel import numbers
+from claims.kernel.estimators import Estimator
+from claims.kernel.matrices import Vector, dot
+from claims.kernel.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
+from claims.kernel.terms import BINDERS, COMPARISONS, Expr, constant, name, number
+
+if TYPE_CHECKING:
+    from claims.kernel.evaluate import World
+
+_MULTILINEAR = ("*", "@", "dot")
+_LINEAR = ("+", "-", "neg", "at", "on", "sum over", "==", "and", "all")  # an equation has the degree of its sides
+
+
+def order(expr: Expr, affine: Collection[str], noisy: Collection[str]) -> float:
+    """An upper bound of the term's degree as a polynomial in the `affine` names; infinite if it may not be one."""
+    if expr.names.isdisjoint(noisy):
+        return 0
+    if expr.op == "name":
+        return 1 if expr.label in affine else math.inf
+    if expr.op == "**" and (k := constant(expr.args[1])) in (1, 2):
+        base = expr.args[0]
+        return int(k) * order(base.args[0] if k == 2 and base.op in ("norm2", "abs") else base, affine, noisy)
+    orders = [order(arg, affine, noisy) for arg in expr.args]
+    if any(degree and arg.kind not in ("number", "d", "n", "statement") for degree, arg in zip(orders, expr.args)):  # noqa: B905
+        return math.inf
+    if expr.op in _MULTILINEAR:
+        return sum(orders)
+    return max(orders) if expr.op in _LINEAR or (expr.op == "/" and not orders[1]) else math.inf
+
+
+def affine_names(estimators: tuple[Estimator, ...], noisy: Collection[str]) -> set[str]:
+    """The noisy names that can be chosen affine in the noise: a quadratic under equations has linear KKT conditions."""
+    found = {"eps", "Y"}
+    for estimator in estimators:
+        inputs, moving = found | estimator.labels, {*noisy, *estimator.labels}
+        equations = all(order(constraint, inputs, moving) <= 1 for constraint in estimator.constraints)
+        if equations and order(estimator.objective, inputs, moving) <= 2:
+            found |= estimator.labels.intersection(noisy)
+    return found
+
+
+def require_minimisers(world: World) -> None:
+    """Raises Undefined unless each of the user's estimators has a minimiser whatever the noise is."""
+    setting = world.setting
+    affine = affine_names(setting.estimators, setting.noisy)
+    for estimator in setting.own_estimators:
+        if estimator.labels <= affine:
+            # A linear system that can be solved for these right-hand sides can be solved for their combinations.
+            for probe in world.probes:
+                probe.minimum(estimator)
+        elif estimator.labels & setting.noisy and (estimator.mu is None or estimator.mu.names & setting.noisy):
+            raise Undefined("under the gaussian law, an argmin must be a quadratic under linear equations")
+        elif estimator.mu is not None:
+            world.penalty(estimator.mu)
+
+
+def _order(world: World, expr: Expr) -> float:
+    return order(expr, affine_names(world.setting.estimators, world.setting.noisy), world.setting.noisy)
+
+
+def _variance(world: World) -> Real:
+    return numbers.power(world.value(name("sigma")), 2)
+
+
+def expectation(world: World, term: Expr) -> Real:
+    """q(0), and sigma**2 / 2 times the sum of the second differences along the unit vectors."""
+    if _order(world, term) > 2:
+        raise Undefined("under the gaussian law, only the expectation of a quadratic in the noise is computed")
+    centre, *units = world.probes
+    ends = [each.value(term) for unit in units for each in (unit, unit.reflected_in(centre))]
+    return centre.value(term) + _variance(world) * fmpq(1, 2) * (sum(ends, ZERO) - centre.value(term) * fmpq(len(ends)))
+
+
+def _forms(world: World, term: Expr) -> list[tuple[Real, Vector]]:
+    """The mean and the coefficients of an affine number, or of each coordinate of an affine vector."""
+    if _order(world, term) > 1 or not all(probe.determined(term) for probe in world.probes):
+        raise Undefined(_ONLY_AFFINE)
+    values = [probe.value(term) if term.kind != "number" else [probe.value(term)] for probe in world.probes]
+    return [(mean, [x - mean for x in others]) for mean, *others in zip(*values, strict=True)]
+
+
+def _above(world: World, mean: Real, slopes: Vector, strictly: bool) -> Real:
+    """The probability that mean + dot(slopes, noise) is above zero, or not below it."""
+    spread = numbers.sqrt(_variance(world) * sum((numbers.power(x, 2) for x in slopes), ZERO))
+    if signs(spread) != (0, 0):
+        return numbers.normal_cdf(mean * numbers.inverse(spread))
+    return between(*(fmpq(int(sign >= strictly)) for sign in signs(mean)))
+
+
+def _some_beyond(world: World, forms: list[tuple[Real, Vector]], level: Real, strictly: bool) -> Real:
+    """The probability that the greatest absolute value of these forms is above the level."""
+    if signs(level)[0] <= 0:
+        if signs(level)[1] < 0:
+            return ONE
+        raise Undefined("under the gaussian law, a tail is computed only at a level that is certainly not zero")
+    each = [
+        _above(world, mean - level, slopes, strictly) + _above(world, -mean - level, slopes, strictly)
+        for mean, slopes in forms
+    ]
+    if all(signs(dot(u, v)) == (0, 0) for (_, u), (_, v) in combinations(forms, 2)):  # so they are independent
+        return ONE - math.prod((ONE - tail for tail in each), start=ONE)
+    return between(bounds(numbers.greatest(each))[0], min(ONE, bounds(sum(each, ZERO))[1]))
+
+
+_ONLY_AFFINE = (
+    "under the gaussian law, a probability is computed only for an inequality in one affine function of the noise, "
+    "its absolute value or its norminf"
+)
+_SIZE = name("#")
+
+
+def probability(world: World, event: Expr) -> Real:
+    if event.op not in ("<", "<=", ">", ">="):
+        raise Undefined(_ONLY_AFFINE)
+    left, right = event.args
+    excess, strictly = left - right if 1 in COMPARISONS[event.op] else right - left, 0 not in COMPARISONS[event.op]
+    noisy = world.setting.noisy
+    norms = {node for node in excess.walk(BINDERS) if node.op in ("abs", "norminf") and node.names & noisy}
+    if not norms:
+        return _above(world, *_forms(world, excess)[0], strictly)
+    size = min(norms, key=repr)
+    outer = excess.replace({size: _SIZE})
+    if size.kind != "number" or order(outer, {_SIZE.label}, {*noisy, _SIZE.label}) > 1:
+        raise Undefined(_ONLY_AFFINE)
+    offset, at_one = (world.value(outer.replace({_SIZE: number(k)})) for k in (0, 1))
+    level, forms = -offset * numbers.inverse(at_one - offset), _forms(world, size.args[0])
+    if signs(at_one, offset) == (1, 1):
+        return _some_beyond(world, forms, level, strictly)
+    return ONE - _some_beyond(world, forms, level, not strictly)

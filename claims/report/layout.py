@@ -48,11 +48,23 @@ class Layout:
         return f"{self.page_of[finding.id]}.md#{self.anchors[finding.id]}"
 
     def errata(self) -> Iterator[Finding]:
-        """The main readings that are false as printed, or that have a correction all the same."""
+        """The main readings that are false as printed, or that have a correction all the same. A slip stands once."""
+        broken = {argument.id for argument in self.arguments if argument.broken}
+        carried = {link.id for finding in self.claims if (link := self.carried_to(finding))}
         for finding in self.claims:
-            wrong = finding.status in ("refuted", "impossible") or finding.id in self.corrections
-            if wrong and not finding.variant_of and not finding.corrects:
+            false = finding.status in ("refuted", "impossible")
+            mended = finding.id in self.corrections and finding.chain not in broken
+            if (false or mended) and not (finding.variant_of or finding.corrects or finding.id in carried):
                 yield finding
+
+    def carried_to(self, link: Finding) -> Finding | None:
+        """The next link, if both are false and it is mended by the correction of the term that they share."""
+        after = self.by_id.get(f"{link.chain}/link-{(link.link or 0) + 1}")
+        if after and not link.corrects and link.verdict == after.verdict == "refuted":
+            fix = self.corrections.get(after.id)
+            if fix and fix.verdict == "proved" and fix.statement.conclusion.args[-1] is after.statement.conclusion.args[-1]:
+                return after
+        return None
 
     def theorems(self) -> list[Finding]:
         """The proved main readings in their final form. Of many, those with a best constant or a place in a proof."""

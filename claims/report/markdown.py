@@ -18,6 +18,14 @@ from claims.syntax.parse import parse
 MARK = "<!-- Written by lasso-audit from report/audit.json. Edits are lost at the next run. -->"
 LIMIT = 24_500  # bytes of REPORT.md; a proof that would pass it is left to its claim's page
 
+_GLOSSARY = {
+    "kappa": "κ is the restricted eigenvalue on S, with cone constant 3",
+    "c_min": "c<sub>min</sub> is the least eigenvalue of XᵀX/n",
+    "c_max": "c<sub>max</sub> is the greatest eigenvalue of XᵀX/n",
+    "col_min": "col<sub>min</sub> is the least ‖Xⱼ‖₂/√n",
+    "col_max": "col<sub>max</sub> is the greatest ‖Xⱼ‖₂/√n",
+}
+
 
 def _objective(stated: Stated) -> Expr:
     statement = stated.statement
@@ -36,7 +44,7 @@ def _label(finding: Finding) -> str:
     words = [typeset.escape(finding.title or finding.chain or finding.corrects or finding.id)]
     if finding.link:
         words.append(f"link {finding.link}")
-    return ", ".join([*words, "corrected"] if finding.corrects else words)
+    return ", ".join(words) + (" as corrected" if finding.corrects else "")
 
 
 def _role(weaker: Outcome) -> str:
@@ -89,6 +97,7 @@ def _render(template: str, audit: Audit, layout: Layout, folder: str = "", **val
 
 def _first_page(audit: Audit, layout: Layout) -> str:
     theorems = layout.theorems()
+    names = frozenset().union(*(finding.statement.names for finding in audit.claims))
 
     def with_proofs(count: int) -> str:
         return _render(
@@ -98,6 +107,7 @@ def _first_page(audit: Audit, layout: Layout) -> str:
             "report/",
             counts=Counter(finding.status for finding in audit.claims),
             objectives=list(dict.fromkeys(map(_objective, audit.claims))),
+            glossary=[words for label, words in _GLOSSARY.items() if label in names],
             theorems=theorems,
             written_out={finding.id for finding in ranked[:count]},
             constants=summary.constants(audit),

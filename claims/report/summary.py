@@ -42,7 +42,8 @@ class Argument:
         for link in still_open:
             if link.corrects or (link is not broken):
                 yield f"Link {link.link} of {chain} is {link.verdict}{' as corrected' if link.corrects else ''}."
-        fate = " and ".join(f"{name(form)} is {form.status}" for form in self.theorem)
+        forms = self.theorem[-1:] if all(form.status == "proved" for form in self.theorem) else self.theorem
+        fate = " and ".join(f"{name(form)} is {form.status}" for form in forms)
         if self.theorem and not broken and not still_open and self.theorem[-1].status == "refuted":
             yield f"Every link of {chain} holds, yet {fate}: the chain does not reach its theorem."
         elif any(link.reaches is False for link in self.corrected_links):

@@ -25,6 +25,7 @@ _SYMBOLS = {
     "sigma": "σ",
     "delta": "δ",
     "kappa": "κ",
+    **{f"{stem}_{end}": f"{stem}<sub>{end}</sub>" for stem in ("c", "col") for end in ("min", "max")},
 }
 _DOTS = name("…")
 

@@ -1,0 +1,1 @@
+"""Documents: macros, grammar, notation and context. It yields formula text and positions."""

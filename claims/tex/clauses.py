@@ -1,0 +1,201 @@
+"""A formula's rows and columns as chains of relations, with the conditions and implications between them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from claims.tex.nodes import OPAQUE, PROSE, Node, Nodes, split
+from claims.tex.symbols import CLOSERS, is_relation
+
+_LEADS = {
+    "chance": r"with (high |a )?prob|w\.\s?(h\.\s?)?p\b",
+    "implies": r"(and )?(so|thus|hence|therefore|then|implies|i\.e|that is|which (gives|implies))\b",
+    "iff": r"iff\b|if and only if|(or )?equivalently",
+    "and": r"and$|and also|as well as|while|but$",
+    "or": r"or\b|otherwise|else|unless",
+    "reason": r"by\b|because|since|using|from|due to|as$|via|recall|note",
+    "some": r"for (some|many|most|at least|(a )?(suff|large|small))|(there )?exists?|as\b",
+    "condition": r"(and )?(if|for|when(ever)?|where|with|provided|such that|s\.\s?t|subject to|given|on|under|as long"
+    r"|assuming|all|whose)\b",
+}
+_MARKS = {r"\implies": "implies", r"\iff": "iff", r"\forall": "condition", r"\exists": "some", r"\because": "reason"}
+_PAUSES = (",", ";", ".", ":", r"\quad", "&")
+_CONTINUING = ("+", "-", r"\times", r"\cdot", "/", r"\cup", r"\cap")
+
+
+@dataclass
+class Clause:
+    """`terms[k]`, `signs[k]` and `terms[k + 1]` make a link."""
+
+    lead: str  # a key of _LEADS, or "" for a plain statement
+    row: int
+    terms: list[Nodes] = field(default_factory=lambda: [()])
+    signs: list[Node] = field(default_factory=list)
+    conditions: list[Clause] = field(default_factory=list)
+    words: str = ""  # the prose that leads to it
+    last_row: int = 0
+
+    @property
+    def nodes(self) -> Nodes:
+        return (*self.terms[0], *(n for sign, term in zip(self.signs, self.terms[1:], strict=True) for n in (sign, *term)))
+
+    def extend(self, nodes: Nodes, row: int) -> None:
+        self.last_row = row
+        for node in nodes:
+            if is_relation(node.text):
+                self.signs.append(node)
+                self.terms.append(())
+            else:
+                self.terms[-1] += (node,)
+
+    def spoil(self, reason: str, at: Node) -> None:
+        self.terms[-1] += (Node(OPAQUE, at.start, at.end, words=reason),)
+
+
+def chain_of(nodes: Nodes) -> Clause:
+    clause = Clause("", 0)
+    clause.extend(nodes, 0)
+    return clause
+
+
+def _has_relation(nodes: Nodes) -> bool:
+    return any(is_relation(node.text) for node in nodes)
+
+
+def _lead(node: Node) -> str | None:
+    if node.text != PROSE:
+        return _MARKS.get(node.text)
+    words = node.words.lower().lstrip(",.;([ ")
+    return next((lead for lead, start in _LEADS.items() if re.match(start, words)), "remark")
+
+
+def _pieces(row: Nodes) -> list[tuple[list[Node], Nodes]]:
+    """The row's runs of mathematics, each with the separators before it."""
+    pieces: list[tuple[list[Node], Nodes]] = [([], ())]
+    for node in row:
+        separators, run = pieces[-1]
+        if node.text not in _PAUSES and _lead(node) is None:
+            pieces[-1] = separators, (*run, node)
+        elif run:
+            pieces.append(([node], ()))
+        else:
+            separators.append(node)
+    joined = pieces[:1]
+    for separators, run in pieces[1:]:
+        marks, previous = {node.text for node in separators}, joined[-1][1]
+        dangling = is_relation(previous[-1].text) or previous[-1].text in _CONTINUING
+        continues = bool(run) and (is_relation(run[0].text) or (run[0].text in _CONTINUING and not _has_relation(run)))
+        spacing = marks <= {"&", r"\quad"} and (dangling or continues or not _has_relation(previous))
+        two_columns = len(separators) > 1 and marks == {"&"} and _has_relation(previous) and not dangling
+        if (spacing and not two_columns) or (marks == {","} and _is_list(previous, run)):
+            joined[-1] = joined[-1][0], (*previous, *(node for node in separators if node.text == ","), *run)
+        else:
+            joined.append((separators, run))
+    return joined
+
+
+def _is_list(before: Nodes, after: Nodes) -> bool:
+    """`u, v \\in R` and `j = 1, \\dots, d` are one clause each."""
+    numerals = bool(after) and before[-1].is_number and after[0].is_number and len(after[0].text) == 3
+    return bool(after) and (not _has_relation(before) or not _has_relation(after) or numerals)
+
+
+def _is_aside(run: Nodes) -> bool:
+    """Whether a clause after a comma restricts the one before it, as `p > 1` and `j \\in S` do."""
+    chain = chain_of(run)
+    simple = all(len(split(term, ",")) == len(term) // 2 + 1 and not any(n.args for n in term) for term in chain.terms)
+    signs = {sign.text for sign in chain.signs}
+    return bool(signs & {r"\in", r"\notin"}) or (simple and ("=" not in signs or len(chain.terms[-1]) > 1))
+
+
+def clauses(nodes: Nodes, one_formula: bool = False) -> list[Clause]:
+    """The statements of a formula. With `one_formula`, as in multline, its rows are only line breaks."""
+    found: list[Clause] = []
+    rows = [tuple(node for node in nodes if node.text != r"\\")] if one_formula else split(nodes, r"\\")
+    for number, row in enumerate(rows):
+        lead = ""
+        for place, (separators, run) in enumerate(_pieces(row)):
+            leads = [lead for node in separators if (lead := _lead(node))]
+            words = " ".join(node.words for node in separators if node.words)
+            lead = _next_lead(leads, found[-1].lead if found and (place or "and" in leads) else "", place, run)
+            if place and not _has_relation(run) and run and not leads and run[0].text == "(" and len(run) == 1:
+                run = run[0].args[0]  # a remark or a condition in brackets
+                lead = (_lead(run[0]) if run else None) or ("condition" if _has_relation(run) else "remark")
+                run = tuple(node for node in run if _lead(node) is None)
+            if not (run and _continued(found, separators, run, number, place, lead)) and (run or leads):
+                found.append(Clause(lead, number, words=words))
+                found[-1].extend(run, number)
+    for clause in found:
+        _check_brackets(clause)
+    return _attached(found)
+
+
+def _next_lead(leads: list[str], previous: str, place: int, run: Nodes) -> str:
+    subordinate = previous in ("condition", "some", "reason", "remark")
+    if "chance" in leads or not set(leads) <= {"and"}:
+        return "chance" if "chance" in leads else [lead for lead in leads if lead != "and"][-1]
+    if subordinate and (leads or not _has_relation(run) or _is_aside(run)):
+        return previous
+    return "condition" if place and not leads and _has_relation(run) and _is_aside(run) else ""
+
+
+def _continued(found: list[Clause], separators: list[Node], run: Nodes, row: int, place: int, lead: str) -> bool:
+    """Add the run to the chain that it goes on with, if there is one."""
+    main = [clause for clause in found if clause.lead in ("", "implies", "iff", "or") and clause.nodes]
+    if not main or lead not in ("", "remark", "reason", "condition"):
+        return False
+    last, first = main[-1], run[0]
+    dangling = not last.terms[-1] or last.terms[-1][-1].text in _CONTINUING
+    if is_relation(first.text):
+        beside = len(main) > 1 and main[-2].last_row == last.row and main[-2].signs and not last.lead
+        if beside or (place and last.last_row == row and last.signs):
+            found.append(Clause("", row))
+            found[-1].spoil("it is not clear which column this continues", first)
+            found[-1].extend(run, row)
+            return True
+        if not last.terms[-1] and last.signs:  # the sign is repeated after the break
+            del last.terms[-1], last.signs[-1]
+    elif place or lead:
+        if first.text in _CONTINUING and not _has_relation(run):
+            last.spoil("prose interrupts the formula", first)
+        elif not lead and not _has_relation(run) and {node.text for node in separators} <= {"&", r"\quad"}:
+            last.spoil("it is not clear whether what follows the gap belongs to the formula", first)
+        return False
+    elif first.text in _CONTINUING:
+        if first.text == "-" and _has_relation(run) and not separators and last.signs:
+            return False
+        if dangling and last.terms[-1] and last.terms[-1][-1].text == first.text:
+            last.terms[-1] = last.terms[-1][:-1]
+    elif not dangling:
+        if not _has_relation(run) and separators and separators[0].text == "&":
+            last.spoil("the next row starts with no sign", first)
+        return False
+    last.extend(run, row)
+    return True
+
+
+def _check_brackets(clause: Clause) -> None:
+    """After a bracket that is never closed, a relation may belong inside it."""
+    unclosed = None
+    for at, term in enumerate(clause.terms):
+        if unclosed:
+            clause.terms[at] = (unclosed, *term)
+        unclosed = unclosed or next((node for node in term if node.text in CLOSERS and not node.args), None)
+
+
+def _attached(found: list[Clause]) -> list[Clause]:
+    """Each condition goes to the statements before it in its row, or else to the next, or else to the last."""
+    statements = [clause for clause in found if clause.lead not in ("condition", "some", "chance", "remark")]
+    for at, clause in enumerate(found):
+        if clause.lead == "remark" and clause.signs:
+            clause.lead = "condition"
+        if clause.lead not in ("condition", "some", "chance"):
+            continue
+        before = [other for other in found[:at] if any(other is s for s in statements) and other.nodes]
+        after = [other for other in found[at:] if any(other is s for s in statements) and other.nodes]
+        beside = [other for other in before if other.last_row >= clause.row]
+        same_row = [other for other in after if other.row == clause.row]
+        for owner in beside or same_row or before[-1:] or after:
+            owner.conditions.append(clause)
+    return [clause for clause in statements if clause.nodes] or [clause for clause in found if clause.signs]

@@ -1,0 +1,214 @@
+"""The one well-typed reading of a formula, or the reason why there is none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from claims.kernel.terms import VECTORS, Expr, Kind, constant, fresh, logic, name
+from claims.syntax import kinds
+from claims.syntax.kinds import KindError
+from claims.tex import loops, operators, scripts, values
+from claims.tex.bars import pairings
+from claims.tex.clauses import chain_of
+from claims.tex.nodes import OPAQUE, PROSE, Node, Nodes, split
+from claims.tex.notation import J, Match, Meaning, Notation
+from claims.tex.symbols import CLOSERS, COMPARISONS, MEMBERSHIPS
+from claims.tex.unread import IllTyped, Unknown, Unread, span
+from claims.tex.values import Row, Value
+
+MAX_STEPS = 20_000
+_TIMES = (r"\cdot", r"\times", "*")
+
+
+@dataclass
+class Trace:
+    """What a reading rests on."""
+
+    meanings: list[Meaning] = field(default_factory=list)
+    spans: list[tuple[Expr, int, int]] = field(default_factory=list)  # where each term stands in the source
+    free_index: str = ""  # the letter that is read as j
+    bare_norm: bool = False
+    steps: int = 0
+
+
+@contextmanager
+def typed(*nodes: Node) -> Iterator[None]:
+    try:
+        yield
+    except KindError as problem:
+        reason = str(problem).replace("; multiply the number by ones(d)", "").replace("; multiply the number by ones(n)", "")
+        raise (Unread if "outside the vocabulary" in reason else IllTyped)(reason, span(nodes)) from None
+
+
+@dataclass(frozen=True)
+class Reader:
+    notation: Notation
+    trace: Trace = field(default_factory=Trace)
+    bound: Mapping[str, Expr] = field(default_factory=dict)  # by the key of their symbol
+
+    def binding(self, symbol: Node, variable: Expr) -> Reader:
+        return replace(self, bound={**self.bound, symbol.key: variable})
+
+    def relation(self, left: Nodes, sign: Node, right: Nodes) -> Expr:
+        if sign.text not in (*COMPARISONS, *MEMBERSHIPS):
+            raise Unread("this relation makes no exact claim that the vocabulary has", span([sign]))
+        if not left or not right:
+            raise Unread("a side of the relation is missing", span([sign]))
+        with typed(*left, *right):
+            if sign.text in (r"\in", r"\notin"):
+                inside = operators.membership(self, left, right)
+                return inside if sign.text == r"\in" else logic("not", inside)
+            if sign.text in MEMBERSHIPS:
+                sets = (kinds.require(self.term(side), "set") for side in (left, right))
+                return kinds.compare("<=" if sign.text == r"\subseteq" else ">=", *sets)
+            if indices := scripts.compared_indices(self, left, right):
+                return kinds.compare(COMPARISONS[sign.text], *indices)
+            return values.compare(COMPARISONS[sign.text], self.value(left), self.value(right))
+
+    def statement(self, nodes: Nodes) -> Expr:
+        """An event, or what defines a set: relations joined by commas or by words."""
+        nodes = tuple(replace(node, text=",") if (node.text, node.words) == (PROSE, "and") else node for node in nodes)
+        if len(parts := split(nodes, ",")) > 1:
+            return logic("and", *map(self.statement, parts))
+        chain = chain_of(nodes)
+        if not chain.signs:
+            return operators.event(self, nodes)
+        links = [self.relation(chain.terms[k], sign, chain.terms[k + 1]) for k, sign in enumerate(chain.signs)]
+        return links[0] if len(links) == 1 else logic("and", *links)
+
+    def term(self, nodes: Nodes) -> Expr:
+        with typed(*nodes):
+            return values.term(self.value(nodes))
+
+    def number(self, nodes: Nodes) -> Expr:
+        with typed(*nodes):
+            return kinds.require(self.term(nodes), "number")
+
+    def value(self, nodes: Nodes) -> Value:
+        if not nodes:
+            raise Unread("an operand is missing")
+        for node in nodes:
+            if node.text == OPAQUE:
+                raise Unread(node.words, span([node]))
+            if (node.text in CLOSERS and not node.args) or node.text in CLOSERS.values():
+                raise IllTyped("this bracket has no partner", span([node]))
+        readings: dict[Value, None] = {}
+        problems: list[Unread] = []
+        for paired in pairings(nodes):
+            try:
+                readings[self._sum(paired)] = None
+            except Unread as problem:
+                problems.append(problem)
+        # A pairing that fails only for want of a meaning might be the one that is meant.
+        if doubts := [problem for problem in problems if isinstance(problem, Unknown)] or (not readings and problems):
+            raise doubts[0]
+        if len(readings) > 1:
+            raise Unread("the bars pair up in more than one way", span(nodes))
+        return next(iter(readings))
+
+    def noted(self, value: Value, nodes: Nodes) -> Value:
+        self.trace.steps += 1
+        if self.trace.steps > MAX_STEPS:
+            raise Unread("the formula has too many readings to try")
+        if isinstance(value, Expr):
+            self.trace.spans.append((value, *span(nodes)))
+        return value
+
+    def _sum(self, nodes: Nodes) -> Value:
+        if (match := self.notation.find(nodes)) and match.length == len(nodes) > 1:
+            return self.noted(self.factor(nodes, 0)[0], nodes)
+        if (joined := operators.infix(self, nodes)) is not None:
+            return self.noted(joined, nodes)
+        signs = [at for at, node in enumerate(nodes) if node.text in "+-" and at and nodes[at - 1].text not in _TIMES]
+        total: Value | None = None
+        for start, end in zip([0, *signs], [*signs, len(nodes)], strict=True):
+            sign = nodes[start].text if nodes[start].text in "+-" else ""
+            part = nodes[start + len(sign) : end]
+            if not part or (sign and (nodes[start].sub or nodes[start].sup)):
+                raise Unread("this sign has no operand", span(nodes[start : start + 1]))
+            loops.check_reach(part, nodes[end:])
+            value = self.product(part)
+            with typed(*nodes[:end]):
+                total = values.add(sign, total, value) if total else values.negate(value) if sign == "-" else value
+        assert total is not None
+        return self.noted(total, nodes)
+
+    def product(self, nodes: Nodes) -> Value:
+        factors: list[Value] = []
+        at = 0
+        while at < len(nodes):
+            sign = nodes[at].text if factors and nodes[at].text in ("/", *_TIMES) else ""
+            at += bool(sign)
+            negative = bool(sign) and at < len(nodes) and nodes[at].text == "-"
+            if at + negative == len(nodes):
+                raise Unread("this sign has no operand", span(nodes[-1:]))
+            if factors and not sign:
+                self._check_adjacent(factors[-1], nodes[at - 1], nodes[at])
+            value, end = self.factor(nodes, at + negative)
+            with typed(*nodes[:end]):
+                value = values.negate(value) if negative else self.noted(value, nodes[at:end])
+                if sign == "/":
+                    if end < len(nodes) and nodes[end].text not in ("/", *_TIMES):
+                        raise Unread("it is not clear how much is under the slash", span(nodes[at - 1 :]))
+                    factors = [values.divide(values.multiply(factors), value)]
+                elif sign == r"\cdot" and all(isinstance(v, Expr) and v.kind in VECTORS for v in (factors[-1], value)):
+                    factors[-1] = kinds.product(values.term(factors[-1]), values.term(value))
+                else:
+                    factors.append(value)
+            at = end
+        with typed(*nodes):
+            return self.noted(values.multiply(factors), nodes)
+
+    def _check_adjacent(self, factor: Value, before: Node, after: Node) -> None:
+        """Refuse what only looks like a product."""
+        if before.is_number and not before.sup:
+            numeric = after.text == r"\frac" and all(len(arg) == 1 and arg[0].is_number for arg in after.args)
+            if after.is_number or numeric:
+                raise Unread("these numerals may be one number or a product", span([before, after]))
+        if after.text == "(" and after.args and before.is_symbol and not isinstance(factor, Row):
+            inside = after.args[0]
+            is_call = factor.kind == "number" and len(inside) == 1 and not inside[0].args and not after.sup
+            if factor.kind in VECTORS or (is_call and constant(factor) is None) or len(split(inside, ",")) > 1:
+                raise Unread("this may be a function's value or a product", span([before, after]))
+
+    def factor(self, nodes: Nodes, at: int) -> tuple[Value, int]:
+        """The factor that starts here, and where it ends."""
+        node = nodes[at]
+        match = self.notation.find(nodes, at)
+        with typed(node):
+            for symbol in (node, node.bare, replace(node, sup=()), replace(node, sub=())):
+                if symbol.key in self.bound and (not match or match.sub or match.sup or symbol is node):
+                    sub, sup = () if symbol.sub else node.sub, () if symbol.sup else node.sup
+                    return scripts.scripted(self, self.bound[symbol.key], sub, sup, node), at + 1
+            if not (match and match.length > 1) and (value := operators.eigenvalue(self, nodes, at)):
+                return value, at + 2
+            if match:
+                return self._known(match, nodes, at)
+            return operators.operator(self, nodes, at)
+
+    def _known(self, match: Match, nodes: Nodes, at: int) -> tuple[Value, int]:
+        known, end, sub, sup = match.meaning, at + match.length, match.sub, match.sup
+        if (value := known.value) is None or (sub and value.kind == "number") or (known.member and sup):
+            raise Unknown(span(nodes[at:end]), nodes[at].key)
+        self.trace.meanings.append(known)
+        if known.index:
+            value, sub = value.replace({J: scripts.index(self, sub[0])}), ()
+        elif "j" in value.names:
+            value = value.replace({J: scripts.index(self, Node("j", nodes[at].start, nodes[at].end))})
+        if known.parameters:
+            if sub:
+                raise Unknown(span(nodes[at:end]), nodes[at].key)
+            arguments = [self.term(part) for part in split(nodes[end].args[0], ",")]
+            if [argument.kind for argument in arguments] != [parameter.kind for parameter in known.parameters]:
+                raise IllTyped("the arguments do not fit the definition", span(nodes[at : end + 1]))
+            value = value.replace(dict(zip(known.parameters, arguments, strict=True)))
+            sub, sup, end = nodes[end].sub, sup + nodes[end].sup, end + 1
+        return scripts.scripted(self, value, sub, sup, nodes[at]), end
+
+    def fresh(self, wanted: str, kind: Kind) -> Expr:
+        """A name for a bound variable that hides no other."""
+        taken = {variable.label for variable in self.bound.values()}
+        taken |= {known.value.label for known in self.notation if known.value is not None and known.value is not J}
+        return name(wanted if wanted in ("j", "k", "i", "l") and wanted not in taken else fresh(taken), kind)

@@ -1,0 +1,208 @@
+"""A document as its links: each relation with its reading, its role and its place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from claims.kernel.terms import Expr, logic, name
+from claims.syntax.kinds import KindError
+from claims.syntax.statement import Statement
+from claims.tex import loops, prose
+from claims.tex.clauses import Clause, clauses
+from claims.tex.document import Document, Formula
+from claims.tex.draft import drafted, latex_of
+from claims.tex.glossary import Glossary, is_declaration
+from claims.tex.grammar import Reader, Trace
+from claims.tex.nodes import OPAQUE, Node, Nodes, build, walk
+from claims.tex.notation import Notation
+from claims.tex.objective import problem
+from claims.tex.prose import Cue, Role
+from claims.tex.symbols import is_relation
+from claims.tex.table import Settings, Table
+from claims.tex.tokens import Source, Token
+from claims.tex.unread import IllTyped, Unknown, Unread, span
+
+
+@dataclass(eq=False)
+class Link:
+    formula: Formula
+    clause: Clause
+    at: int  # its place in the clause's chain
+    cue: Cue
+    settings: Settings
+    setting: Statement  # the table's declarations, and those that the document has made
+    notation: Notation
+    reading: Expr | None = None
+    unread: Unread | None = None
+    trace: Trace = field(default_factory=Trace)
+    defines: str = ""  # the name that it gives to a term
+    conditions: tuple[Expr, ...] = ()  # those that the display attaches to it
+    premises: tuple[Link, ...] = ()  # what stands before its implication sign
+    chance: Expr | None = None  # it is said to hold with at least this probability
+    doubts: tuple[str, ...] = ()  # why a counterexample may not be one to what is meant
+
+    @property
+    def sign(self) -> Node:
+        return self.clause.signs[self.at]
+
+    @property
+    def file(self) -> Source:
+        return self.formula.tokens[0].source
+
+    @property
+    def line(self) -> int:
+        return self.file.line(self.sign.start)
+
+    @property
+    def nodes(self) -> Nodes:
+        return (*self.clause.terms[self.at], self.sign, *self.clause.terms[self.at + 1])
+
+    def quoted(self, place: tuple[int, int]) -> str:
+        return " ".join(re.sub(r"(?<!\\)%.*", "", self.file.text[place[0] : place[1]]).split())
+
+    @property
+    def source(self) -> str:
+        parts = (self.clause.terms[self.at], (self.sign,), self.clause.terms[self.at + 1])
+        places = [span(part) for part in parts if part]
+        if any(first[1] > second[0] for first, second in zip(places, places[1:], strict=False)):
+            places = [span(self.nodes)]  # the sign comes from a macro that holds the sides too
+        return " ".join(map(self.quoted, places))
+
+    @property
+    def reason(self) -> str:
+        part = self.quoted(self.unread.span) if self.unread and self.unread.span else ""
+        return f"{part if len(part) < 90 else part[:85] + ' ...'}: {self.unread}" if part else str(self.unread or "")
+
+    @property
+    def is_listed(self) -> bool:
+        return self.settings.covers(self.formula.main_line)
+
+
+def clauses_of(formula: Formula) -> list[Clause]:
+    try:
+        return clauses(build(formula.tokens), one_formula=formula.environment in ("multline", "dmath"))
+    except Unread as problem:
+        whole = span(formula.tokens)
+        side = (Node(OPAQUE, *whole, words=str(problem)),)
+        return [Clause("", 0, [side, ()], [Node("=", whole[0], whole[0])])]
+
+
+@dataclass(frozen=True)
+class Reading:
+    document: Document
+    table: Table
+    links: tuple[Link, ...]  # those outside the table's `lines` too, since they give context
+    glossary: Glossary
+
+
+def read_links(document: Document, table: Table) -> Reading:
+    parsed = {formula: clauses_of(formula) for formula in document.formulas if formula.tokens}
+    everything = [part for found in parsed.values() for clause in found for part in (clause, *clause.conditions)]
+    glossary = Glossary(document, table, *drafted(everything, document.prose))
+    links: list[Link] = []
+    for _, group in groupby(parsed, key=lambda formula: id(formula.sentence)):
+        sentence = [formula for formula in group if not table.at(formula.main_line, formula.directives).skip]
+        for formula in sentence:
+            glossary.declare(formula, parsed[formula])
+        found = {formula: list(_links(glossary, formula, parsed[formula])) for formula in _definitions_first(sentence)}
+        links += [link for formula in sentence for link in found[formula]]
+    return Reading(document, table, tuple(links), glossary)
+
+
+def _definitions_first(sentence: list[Formula]) -> list[Formula]:
+    explanations = [formula for formula in sentence if prose.is_explained_later(formula)]
+    return explanations + [formula for formula in sentence if formula not in explanations]
+
+
+def _links(glossary: Glossary, formula: Formula, found: list[Clause]) -> Iterator[Link]:
+    stated = prose.cue(formula)
+    previous: list[Link] = []
+    for number, clause in enumerate(found):
+        conditions = [each for each in clause.conditions if not glossary.define(formula, each, Cue(Role.HYPOTHESIS))]
+        following = found[number + 1] if number + 1 < len(found) else None
+        cue = _cue_within(stated, clause, following)
+        links = []
+        defined = glossary.define(formula, clause, cue)
+        for at in range(len(clause.signs)) if not is_declaration(glossary.reader(formula), clause) else ():
+            reader = glossary.reader(formula)
+            settings = glossary.table.at(formula.main_line, formula.directives)
+            link = Link(formula, clause, at, cue, settings, glossary.setting(formula), reader.notation, trace=reader.trace)
+            if defined and at == defined.at:
+                link.reading, link.unread, link.defines = defined.reading, defined.unread, defined.label
+                link.cue, link.conditions = Cue(defined.role, lasting=True), defined.conditions
+            else:
+                _read(link, reader, conditions)
+            link.premises = tuple(previous) if clause.lead in ("implies", "iff") else ()
+            links.append(link)
+        previous = links
+        yield from links
+
+
+def _cue_within(stated: Cue, clause: Clause, following: Clause | None) -> Cue:
+    if stated.role in (Role.HYPOTHESIS, Role.GOAL):
+        return stated
+    if following and (following.lead == "iff" or (following.lead == "implies" and following.row == clause.row)):
+        return Cue(Role.UNCLEAR)
+    if "or" in (clause.lead, following and following.lead):
+        return Cue(Role.GOAL)
+    return Cue(Role.HYPOTHESIS) if clause.lead == "condition" else stated
+
+
+def _read(link: Link, reader: Reader, conditions: list[Clause]) -> None:
+    terms = link.clause.terms
+    try:
+        if problem(link.clause) and link.at:
+            raise Unread("an optimum over vectors is outside the vocabulary", span(terms[link.at]))
+        link.reading = reader.relation(terms[link.at], link.sign, terms[link.at + 1])
+    except Unread as why:
+        link.unread = _near_miss(link, reader, why)
+        return
+    chance = prose.chance(link.formula) if link.cue.role is not Role.HYPOTHESIS else None
+    exempt = prose.is_about_last_line(link.formula) and link.at < len(link.clause.signs) - 1
+    nodes = None if chance is None or exempt else _built(chance)
+    for condition in conditions:
+        if condition.lead == "chance":
+            nodes = condition.terms[-1]
+        else:
+            _restrict(link, reader, condition)
+    if nodes is not None and link.reading.names & link.setting.noisy and not link.reading.ops & {"prob", "expectation"}:
+        try:
+            link.chance = reader.number(nodes[1:] if nodes and nodes[0].text in (r"\ge", ">") else nodes)
+        except Unread:
+            link.doubts += ("it is said to hold only with some probability",)
+
+
+def _near_miss(link: Link, reader: Reader, why: Unread) -> Unread:
+    """An unknown symbol that is a known one but for a hat, or for the case of its subscript, is likely a typo."""
+    for node in walk(link.nodes) if isinstance(why, Unknown) else ():
+        if span([node]) == why.span and node.sub and reader.notation.find((node,)):
+            capitals = tuple(replace(part, text=part.text.upper()) for part in node.sub)
+            for variant in (replace(node, marks=node.marks - {"hat"}), replace(node, sub=capitals)):
+                with suppress(Unread):
+                    if Reader(reader.notation).term((variant,)).op == "on":
+                        return IllTyped(f"this symbol has no meaning; is it {latex_of([variant])}?", why.span)
+    return why
+
+
+def _built(tokens: tuple[Token, ...]) -> Nodes:
+    with suppress(Unread):
+        return build(tokens)
+    return ()
+
+
+def _restrict(link: Link, reader: Reader, condition: Clause) -> None:
+    """Make a hypothesis of a condition such as `j \\in S` or `t > 0`."""
+    if condition.lead == "some":
+        link.doubts += ("it is said to hold only for some values",)
+    elif not condition.signs:
+        universal = re.fullmatch(r"(and )?(for )?(all|any|each|every)?", condition.words.lower().strip(" ,."))
+        link.doubts += () if universal else (f'it holds under the words "{condition.words}"',)
+    elif not is_declaration(reader, condition):
+        try:
+            link.conditions += (reader.statement(condition.nodes),)
+        except Unread:
+            link.doubts += (f"its condition {link.quoted(span(condition.nodes))} is not read",)

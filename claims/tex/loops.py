@@ -1,0 +1,147 @@
+"""Sums, maxima, unions and set-builders over columns or rows."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from claims.kernel.terms import Expr, S, name
+from claims.syntax import kinds
+from claims.tex import scripts, values
+from claims.tex.clauses import Clause, chain_of
+from claims.tex.nodes import Node, Nodes, key, split, walk
+from claims.tex.unread import Unread, span
+
+if TYPE_CHECKING:
+    from claims.tex.grammar import Reader
+
+D, N = name("d"), name("n")
+ALL_COLUMNS = S | ~S
+LOOPS = {
+    r"\sum": "sum over",
+    r"\max": "max over",
+    r"\sup": "max over",
+    r"\min": "min over",
+    r"\inf": "min over",
+    r"\bigcup": "any",
+    r"\bigcap": "all",
+}
+
+
+def _size(reader: Reader, nodes: Nodes) -> Expr:
+    size = reader.number(nodes)
+    if size not in (D, N):
+        raise Unread("an index runs to neither n nor d", span(nodes))
+    return size
+
+
+def _counted(reader: Reader, nodes: Nodes) -> Expr | None:
+    """The d of `1, ..., d` or `1:d`."""
+    items = [node for node in nodes if node.text != ","]
+    if len(items) > 2 and key(items[:-1]) in (r"1 \dots", r"1 2 \dots", r"1 2 3 \dots", "1 :"):
+        return _size(reader, (items[-1],))
+    return None
+
+
+def _whole(reader: Reader, node: Node) -> Expr | None:
+    """The d of `[d]` or `{1, ..., d}`."""
+    if node.text not in ("[", r"\{") or not node.args or node.sub or node.sup:
+        return None
+    known = reader.notation.exactly(node.args[0][0]) if node.text == "[" and len(node.args[0]) == 1 else None
+    return known.value if known and known.value in (D, N) else _counted(reader, node.args[0])
+
+
+def index_range(reader: Reader, chain: Clause, top: Nodes = ()) -> tuple[Node, Expr | None] | None:
+    """The index and its domain in `j`, `j \\in S`, `j = 1, ..., d` or `1 \\le j \\le d`, if it is one of them."""
+    signs, terms = [sign.text for sign in chain.signs], chain.terms
+    if signs == [r"\le", r"\le"] and key(terms[0]) == "1":
+        signs, terms = signs[1:], terms[1:]
+    if len(terms[0]) != 1 or not (letter := terms[0][0]).is_symbol or len(signs) > 1 or not terms[-1]:
+        return None
+    if not (scripts.is_index(reader, letter) or (letter.key.islower() and signs == ["="])):
+        return None
+    if not signs or signs == [r"\le"]:
+        return letter, _size(reader, top or terms[1]) if signs or top else None
+    if signs == ["="]:
+        domain = _size(reader, top) if top and key(terms[1]) == "1" else _counted(reader, terms[1])
+        return None if domain is None else (letter, domain)
+    if signs[0] not in (r"\in", r"\notin"):
+        return None
+    whole = _whole(reader, terms[1][0]) if len(terms[1]) == 1 and signs == [r"\in"] else None
+    domain = whole or kinds.require(reader.term(terms[1]), "set")
+    return letter, ~domain if signs == [r"\notin"] else domain
+
+
+def _free_letters(reader: Reader, nodes: Nodes) -> dict[str, Node]:
+    below = (part for node in walk(nodes) for part in node.sub)
+    return {part.key: part for part in below if part.key not in reader.bound and scripts.is_index(reader, part)}
+
+
+def loop(reader: Reader, node: Node, body: Nodes) -> Expr:
+    """The operator with all of the product that follows it."""
+    op, (head, *tests) = LOOPS[node.text], split(node.sub, ":", r"\mid")
+    if not node.sub and len(letters := _free_letters(reader, body)) == 1:
+        head = tuple(letters.values())
+    letters_named = [part for part in head if part.text != ","]
+    if len(letters_named) == 2 and all(scripts.is_index(reader, part) for part in letters_named) and not tests:
+        first, second = (replace(node, sub=(part,)) for part in letters_named)
+        return loop(reader, first, (second, *body))
+    ranged = index_range(reader, chain_of(head), node.sup)
+    if ranged is None and len(head) > 1 and head[1].text == r"\ne" and scripts.is_index(reader, head[0]):
+        ranged, tests = (head[0], D), [head]
+    if ranged is None or not body:
+        raise Unread("only sums and extremes over columns or rows are in the vocabulary", span([node]))
+    letter, given = ranged
+    readings, problems = [], []
+    for domain in [given] if given is not None else [D, N] if letter.key == "i" else [D]:
+        variable = reader.fresh(letter.key.lower() if domain is not N else "i", "row" if domain is N else "column")
+        inner = reader.binding(letter, variable)
+        try:
+            value = values.term(inner.product(body))
+        except Unread as problem:
+            problems.append(problem)
+            continue
+        if value.kind != ("statement" if op in ("any", "all") else "number"):
+            raise Unread("a sum of vectors or matrices is outside the vocabulary", span([node, *body]))
+        readings.append(kinds.loop(op, variable.label, domain, [inner.statement(test) for test in tests], value))
+    if len(readings) != 1:
+        raise problems[0] if not readings else Unread("the index may run over rows or columns", span([node]))
+    return readings[0]
+
+
+def check_reach(product: Nodes, following: Nodes) -> None:
+    """A sum ends with its product, unless what follows may be meant to be inside it."""
+    for node in product:
+        letters = {part.key for part in node.sub if part.key in scripts.INDEX_LETTERS}
+        if node.base in LOOPS and following:
+            for part in split(following, "+", "-"):
+                outside = next((part[:at] for at, other in enumerate(part) if other.base in LOOPS), part)
+                rebound = any(other.base in LOOPS for other in walk(outside))
+                mentions = not rebound and letters & {other.key for other in walk(outside)}
+                if mentions or (node.text == r"\sum" and len(part) == 1 and not part[0].args and not part[0].text == r"\|"):
+                    raise Unread("it is not clear how far the sum or the extreme reaches", span([node, *following]))
+
+
+def index_set(reader: Reader, node: Node) -> Expr | None:
+    """All the columns, or those that pass a test."""
+    if _whole(reader, node.bare) is D:
+        return ALL_COLUMNS
+    head, test = builder(node)
+    if not test or node.text != r"\{":
+        return None
+    letter, domain = index_range(reader, chain_of(head)) or (None, N)
+    if letter is None or domain is N:
+        raise Unread("only sets of columns are in the vocabulary", span([node]))
+    variable = reader.fresh("k", "column")
+    return kinds.loop("where", variable.label, domain or D, [], reader.binding(letter, variable).statement(test))
+
+
+def builder(node: Node) -> tuple[Nodes, Nodes]:
+    """The two halves of `{head : test}`. The second is empty if there is no such divide."""
+    inside = node.args[0] if node.args else ()
+    for at, part in enumerate(inside):
+        plain_head = at and not any(other.text in ("|", r"\|") for other in inside[:at])
+        is_bar = part.text == "|" and plain_head and (at == 1 or inside[1].text == r"\in") and inside[0].is_symbol
+        if part.text in (":", r"\mid", ";") or part.words in ("such that", "s.t.") or is_bar:
+            return inside[:at], inside[at + 1 :]
+    return inside, ()

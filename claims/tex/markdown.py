@@ -1,0 +1,62 @@
+"""Markdown as the tokens that the same document would have in LaTeX."""
+
+import re
+from collections.abc import Iterator
+
+from claims.tex.tokens import DIRECTIVE, PARAGRAPH, Source, Token, tokenize
+
+SUFFIXES = (".md", ".markdown", ".rmd", ".qmd", ".txt")
+OPENS_BLOCK = r"\markdownblock "  # followed by the kind of a theorem or proof, which lasts until the next
+
+_KINDS = "Theorem|Lemma|Proposition|Corollary|Claim|Definition|Assumption|Condition|Remark|Example|Exercise|Proof"
+_WITHIN_PARAGRAPH = r"(?:\\.|(?!\n[ \t]*\n)[^\\])"
+_PART = re.compile(
+    rf"""<!--\s*lasso-audit\s*:(?P<directive>.*?)-->
+    | ^[ \t>]*(?P<mark>```+|~~~+)[ ]?\{{?math\}}?[ \t]*\n(?P<fenced>.*?)^[ \t>]*(?P=mark)
+    | \$`(?P<quoted>[^`]+)`\$
+    | (?P<skip><!--.*?(?:-->|\Z) | ^[ \t>]*(?P<fence>```+|~~~+)[^`\n]*$.*?(?:^[ \t>]*(?P=fence)|\Z)
+        | (?P<ticks>`+)[^`\n]+(?P=ticks) | <(?P<tag>pre|code|script)\b.*?</(?P=tag)> | \\\$ )
+    | \$\$(?P<display>.+?)\$\$
+    | \\\\?\[(?P<bracketed>{_WITHIN_PARAGRAPH}+?)\\\\?\]
+    | \\\\?\((?P<round>{_WITHIN_PARAGRAPH}+?)\\\\?\)
+    | \$(?P<inline>(?:\\.|(?!\n[ \t]*\n)[^\\$])+)\$(?!\d)
+    | (?P<latex>\\begin\{{(?P<name>[a-z]+\*?)\}}.*?\\end\{{(?P=name)\}}
+        | \\(?:(?:re)?newcommand|def|DeclareMathOperator)\b[^\n]*)
+    | ^(?:[ \t>]*|\#+[ ]|:::+[ ]*\{{?\.?)[*_]*(?P<block>{_KINDS})\b(?=[ ]?[\d.]*[*_]*[ ]?(?:[.:(*\n]|of\b))
+    | ^(?P<heading>\#+(?=[ ])|\d+(?:\.\d+)+(?=[ ][A-Z]))
+    | ^[ \t]*(?P<item>[-*+]|\d+\.)[ ]
+    | (?P<paragraph>\n(?:[ \t>]*\n)+)
+    | (?P<word>[^\W\d_]+|[^\s{{}}\\$%*_\#]) | (?P<space>\s)""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_MATHEMATICS = {"fenced": "[]", "display": "[]", "bracketed": "[]", "quoted": "()", "round": "()", "inline": "()"}
+
+
+def markdown_tokens(source: Source) -> Iterator[Token]:
+    for match in _PART.finditer(source.text):
+        kind, here = match.lastgroup or "", Token(match[0], source, *match.span())
+        if kind in _MATHEMATICS:
+            opening, closing = _MATHEMATICS[kind]
+            yield here.saying("\\" + opening)
+            yield from _unquoted(source, *match.span(kind))
+            yield here.saying("\\" + closing)
+        elif kind == "latex":
+            yield from tokenize(source, *match.span())
+        elif kind == "directive":
+            yield here.saying(DIRECTIVE + match[kind])
+        elif kind == "block":
+            yield here.saying(OPENS_BLOCK + match[kind].lower())
+        elif kind == "heading":
+            depth = min(len(match[kind]) - 1, 2) if "#" in match[kind] else min(match[kind].count("."), 2)
+            yield from (here.saying(text) for text in ("\\" + "sub" * depth + "section", "{", "}"))
+        elif kind != "skip":
+            yield here.saying({"item": r"\item", "paragraph": PARAGRAPH, "space": " "}.get(kind, match[0]))
+
+
+def _unquoted(source: Source, start: int, end: int) -> Iterator[Token]:
+    """A formula's tokens, without the > that continues a block quotation."""
+    quoted = source.text[source.text.rfind("\n", 0, start - 1) + 1 : start].lstrip().startswith(">")
+    for token in tokenize(source, start, end):
+        if quoted and token.text == ">" and not source.text[: token.start].rpartition("\n")[2].strip("> \t"):
+            continue
+        yield token.saying(" ") if token.text == PARAGRAPH else token

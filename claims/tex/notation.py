@@ -1,0 +1,111 @@
+"""What a document's symbols mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from claims.kernel.terms import MATRICES, VECTORS, Expr, name
+from claims.tex.nodes import Node, Nodes, key, script_key
+
+J = name("j", "column")
+TRANSPOSES = ("T", r"\top", "'")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    nodes: Nodes
+    value: Expr | None  # None if the document gave the symbol a meaning that cannot be read
+    latex: str
+    origin: str = "table"  # "table", "usual" (X, n, ...), "document", or "guess"
+    parameters: tuple[Expr, ...] = ()  # of a function such as Q(b)
+    member: Expr | None = None  # for a set of vectors: `value` says that this vector is in it
+    index: str = ""  # the letter of a key such as x_j, for which any column may stand
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether the key would change its meaning in the middle of a sum or a product."""
+        return any(node.text in ("+", "-", "/") for node in self.nodes)
+
+
+def meaning(nodes: Nodes, value: Expr | None, latex: str, origin: str) -> Meaning:
+    last = nodes[-1]
+    if value is not None and "j" in value.names and last.sub and last.sub[-1].is_symbol and value is not J:
+        rest = last.sub[:-2] if last.sub[-2:-1] and last.sub[-2].text == "," else last.sub[:-1]
+        return Meaning((*nodes[:-1], replace(last, sub=rest)), value, latex, origin, index=last.sub[-1].key)
+    return Meaning(nodes, value, latex, origin)
+
+
+@dataclass(frozen=True)
+class Match:
+    meaning: Meaning
+    length: int  # in nodes
+    sub: Nodes  # the scripts that are left over
+    sup: Nodes
+
+
+def _after(script: Nodes, label: Nodes) -> Nodes | None:
+    """The script without the label at its start or, after a comma, at its end."""
+    wanted = script_key(label)
+    for cut in range(len(script) + 1):
+        if script_key(script[:cut]) == wanted:
+            return script[cut + (0 < cut < len(script) and script[cut].text == ",") :]
+        if cut and script[cut - 1].text == "," and script_key(script[cut:]) == wanted:
+            return script[: cut - 1]
+    return None
+
+
+def _match(meaning: Meaning, nodes: Nodes, at: int) -> Match | None:
+    *leading, last = meaning.nodes
+    here = nodes[at : at + len(meaning.nodes)]
+    if len(here) < len(meaning.nodes) or key(here[:-1]) != key(leading) or (meaning.is_loose and len(here) < len(nodes)):
+        return None
+    sub, sup = _after(here[-1].sub, last.sub), _after(here[-1].sup, last.sup)
+    if here[-1].base != last.base or sub is None or sup is None:
+        return None
+    if last.sup and sup and not (last.sup[-1].text in ("*", "0") or not last.sup[-1].is_number):
+        return None
+    if last.sup and sup and not (len(sup) == 1 and (sup[0].is_number or sup[0].text in (*TRANSPOSES, "c"))):
+        return None
+    if (meaning.index and not (len(sub) == 1 and sub[0].text in ("i", "j", "k", "l", "J", r"\ell", meaning.index))) or (
+        leading and (sub or sup) and last.is_symbol and not meaning.index
+    ):
+        return None
+    if meaning.parameters and not (at + len(here) < len(nodes) and nodes[at + len(here)].text == "("):
+        return None
+    return Match(meaning, len(here), sub, sup)
+
+
+@dataclass(frozen=True)
+class Notation:
+    meanings: Mapping[str, tuple[Meaning, ...]] = field(default_factory=dict)  # by their first symbol, newest first
+    bare_norm: str | None = None
+
+    def adding(self, *meanings: Meaning) -> Notation:
+        table = dict(self.meanings)
+        for new in meanings:
+            table[new.nodes[0].base] = (new, *table.get(new.nodes[0].base, ()))
+        return replace(self, meanings=table)
+
+    def __iter__(self) -> Iterator[Meaning]:
+        return (meaning for meanings in self.meanings.values() for meaning in meanings)
+
+    def find(self, nodes: Nodes, at: int = 0) -> Match | None:
+        """The key that covers most of what stands here. The table's word outranks any other of the same extent."""
+        node = nodes[at]
+        matches = [match for known in self.meanings.get(node.base, ()) if (match := _match(known, nodes, at))]
+        if not matches and "bold" in node.marks:
+            plain = self.find((replace(node, marks=node.marks - {"bold"}),))
+            value = plain and plain.meaning.value
+            return plain if value and value.kind in (*VECTORS, *MATRICES) else None
+
+        def extent(match: Match) -> tuple[int, int, bool, bool]:
+            left_over = len(match.sub) * (not match.meaning.index) + len(match.sup)
+            return match.length, -left_over, bool(match.meaning.parameters), match.meaning.origin == "table"
+
+        return max(matches, key=extent, default=None)
+
+    def exactly(self, node: Node) -> Meaning | None:
+        """The meaning of this very symbol, with all its scripts."""
+        match = self.find((node,))
+        return match.meaning if match and not match.sup and (not match.sub or match.meaning.index) else None

@@ -1,0 +1,126 @@
+"""Subscripts and superscripts: coordinates, blocks, transposes, inverses, complements and powers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from claims.kernel.terms import INDICES, MATRICES, VECTORS, Expr, X, constant, number
+from claims.syntax import kinds
+from claims.syntax.kinds import EVERY, KindError
+from claims.tex import values
+from claims.tex.nodes import Node, Nodes, key, script_key, split
+from claims.tex.notation import TRANSPOSES, J
+from claims.tex.unread import Unknown, Unread, span
+from claims.tex.values import Row, Value
+
+if TYPE_CHECKING:
+    from claims.tex.grammar import Reader
+
+INDEX_LETTERS = ("i", "j", "k", "l", "J", r"\ell")
+
+
+def is_index(reader: Reader, node: Node) -> bool:
+    if node.key in reader.bound:
+        return reader.bound[node.key].kind in INDICES
+    known = reader.notation.exactly(node)
+    return known.value is J if known and known.origin != "guess" else node.key in INDEX_LETTERS
+
+
+def index(reader: Reader, node: Node) -> Expr:
+    """A bound index, or else j, which stands for any column."""
+    if node.key in reader.bound:
+        return kinds.require(reader.bound[node.key], *INDICES)
+    if reader.trace.free_index not in ("", node.key) or J in reader.bound.values():
+        raise Unread("the vocabulary has only one free index", span([node]))
+    reader.trace.free_index = node.key
+    return J
+
+
+def compared_indices(reader: Reader, left: Nodes, right: Nodes) -> list[Expr]:
+    both = len(left) == len(right) == 1 and is_index(reader, left[0]) and is_index(reader, right[0])
+    return [index(reader, side[0]) for side in (left, right)] if both else []
+
+
+def _place(reader: Reader, nodes: Nodes) -> Expr:
+    """One subscript: an index, a set, or a dot for everything."""
+    if key(nodes) in (r"\cdot", ":", ".", "*"):
+        return EVERY
+    if len(nodes) == 1 and is_index(reader, nodes[0]):
+        return index(reader, nodes[0])
+    if len(nodes) > 1 and nodes[0].text == "-":
+        return ~kinds.require(reader.term(nodes[1:]), "set")
+    return kinds.require(reader.term(nodes), "set")
+
+
+def _subscripted(reader: Reader, value: Value, sub: Nodes) -> Value:
+    if values.is_number(value) and key(sub) == "+":
+        return kinds.apply("max", [values.term(value), number(0)])
+    base, parts = values.entries(value), split(sub, ",")
+    if base.kind in (*MATRICES, kinds.UNSIZED) and len(parts) == 1 and len(sub) == 2 and sub[0].text != "-":
+        parts = [sub[:1], sub[1:]]
+    if base.kind[0] == "n" and is_index(reader, sub[0]) and sub[0].key not in reader.bound:
+        if base.kind == "n" or len(parts) > 1 or sub[0].key == "i":
+            raise Unread("an index that may be a row's is read only under a sum or a maximum", span(sub))
+    places = [_place(reader, part) for part in parts]
+    if base.kind in MATRICES and len(places) == 1:
+        if base.kind == "dd" and places[0].kind == "set":
+            raise Unread("one set on a square matrix may mean its columns or its block", span(sub))
+        if places[0].kind == "row" and base is X:
+            return kinds.subscript(X, places[0], EVERY)  # a row of the design is written as a column vector
+        places.insert(0, EVERY)
+    result = kinds.subscript(base, *places)
+    is_row = isinstance(value, Row) or (base.kind in MATRICES and places[-1] is EVERY)
+    return Row(result) if is_row and result.kind in VECTORS else result
+
+
+def _power(base: Expr, exponent: Expr) -> Expr:
+    if base.op == "sqrt" and constant(exponent) == 2 and base.args[0].op in ("name", "re", "compat"):
+        return base.args[0]  # the table gives a constant as the root of one of ours
+    return kinds.arithmetic("**", base, exponent)
+
+
+def _superscripted(reader: Reader, value: Value, sup: Nodes, node: Node) -> Value:
+    label = script_key(sup)
+    if values.is_number(value):
+        if node.is_symbol and (label == "0" or (len(sup) == 1 and sup[0].text == "(" and len(sup[0].args[0]) == 1)):
+            raise Unknown(span([node]), node.key)
+        if key(sup) in TRANSPOSES and not node.is_symbol:
+            raise KindError("a number has no transpose")
+        return _power(values.term(value), reader.number(sup))
+    if len(sup) == 1 and (sup[0].key in TRANSPOSES or label == "t"):
+        return values.transpose(value, primed=node.is_symbol and label in ("'", "t"))
+    if len(sup) > 1 and sup[-1].key in TRANSPOSES:
+        return values.transpose(_superscripted(reader, value, sup[:-1], node))
+    base = values.term(value)
+    if label in ("c", "C", "complement") and base.kind in ("set", "statement"):
+        return ~base if base.kind == "set" else kinds.checked("not", base)
+    if base.kind in MATRICES and label in ("-1", "+", "dagger"):
+        return kinds.apply("inv" if label == "-1" else "pinv", [base])
+    if base.kind in MATRICES and label in ("2", "-2"):
+        factor = base if label == "2" else kinds.apply("inv", [base])
+        return kinds.product(factor, factor)
+    if base is X and len(sup) == 1 and sup[0].text == "(" and key(sup[0].args[0]) in ("j", "k"):
+        return kinds.subscript(X, EVERY, index(reader, sup[0].args[0][0]))
+    if base.kind in MATRICES and not node.is_symbol:
+        raise Unread("this power of a matrix is outside the vocabulary", span([node]))
+    raise KindError(f"{values.describe(value)} takes no such superscript")
+
+
+def scripted(reader: Reader, value: Value, sub: Nodes, sup: Nodes, node: Node) -> Value:
+    try:
+        if sub and script_key(sup) == "-1" and not node.is_symbol and is_index(reader, sub[0]):
+            return _subscripted(reader, _superscripted(reader, value, sup, node), sub)
+        value = _subscripted(reader, value, sub) if sub else value
+        return _superscripted(reader, value, sup, node) if sup else value
+    except (KindError, Unknown) as problem:
+        # A script that does nothing to a symbol is part of its name, as in the estimate of another method.
+        about_a_set = isinstance(problem, Unknown) and len(sub) == 1 and sub[0].text.isupper() and not sup
+        if node.is_symbol and not about_a_set and not _is_slip(reader, problem, sub, sup):
+            raise Unknown(span([node]), node.key) from None
+        raise
+
+
+def _is_slip(reader: Reader, problem: Exception, sub: Nodes, sup: Nodes) -> bool:
+    """Whether the scripts are operations that do not fit: an index of the wrong kind, or the square of a vector."""
+    bound = any(node.key in reader.bound for node in sub)
+    return isinstance(problem, KindError) and (bound or (not sub and key(sup) == "2"))

@@ -1,0 +1,111 @@
+"""LaTeX's many spellings of one thing."""
+
+import re
+import unicodedata
+
+
+def _all_mean(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
+
+
+SYNONYMS = _all_mean(
+    {
+        r"\le": r"\leq \leqslant \leqq ≤ ⩽",
+        r"\ge": r"\geq \geqslant \geqq ≥ ⩾",
+        r"\ne": r"\neq ≠",
+        "<": r"\lt",
+        ">": r"\gt",
+        ":=": r"\coloneqq \coloneq \triangleq \defeq \doteq \equiv ≔",
+        "=:": r"\eqqcolon",
+        ":": r"\colon \vcentcolon",
+        r"\in": "∈",
+        r"\subseteq": r"\subset ⊆ ⊂",
+        r"\supseteq": r"\supset",
+        r"\setminus": r"\backslash \smallsetminus",
+        r"\implies": r"\Rightarrow \Longrightarrow \therefore ⇒ ⟹",
+        r"\iff": r"\Leftrightarrow \Longleftrightarrow \impliedby \Leftarrow \Longleftarrow ⇔",
+        r"\to": r"\rightarrow \longrightarrow \mapsto \longmapsto \leftarrow \gets →",
+        "|": r"\vert \lvert \rvert",
+        r"\|": r"\Vert \lVert \rVert \parallel ‖ ∥",
+        r"\{": r"\lbrace",
+        r"\}": r"\rbrace",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        "(": r"\lparen",
+        ")": r"\rparen",
+        r"\langle": "⟨",
+        r"\rangle": "⟩",
+        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+        r"\cdot": r"\cdotp \bullet · ⋅",
+        r"\times": "×",
+        "-": "− –",
+        "*": r"\ast \star ∗ ⋆",
+        r"\top": r"\intercal \transpose ⊤",
+        "'": r"\prime ′ ’",
+        r"\infty": "∞",
+        r"\sum": "∑",
+        r"\dots": r"\ldots \cdots \dotsc \dotsb \hdots \vdots …",
+        r"\emptyset": r"\varnothing ∅",
+        r"\quad": r"\qquad \hspace \hfill",
+        r"\\": r"\cr \newline",
+        r"\sign": r"\sgn \Sign",
+        r"\supp": r"\support \Supp",
+        r"\rank": r"\rk \Rank",
+        r"\trace": r"\tr \Tr \Trace",
+        r"\log": r"\ln",
+        r"\argmin": r"\Argmin",
+        r"\minimize": r"\minimise \Minimize",
+        r"\Pr": r"\Prob",
+        r"\epsilon": "ϵ",
+        r"\varepsilon": "ε",
+        r"\lambda": "λ",
+    }
+)
+ACCENTS = _all_mean(
+    {
+        "hat": r"\hat \widehat",
+        "tilde": r"\tilde \widetilde",
+        "bar": r"\bar \overline \widebar",
+        "check": r"\check \widecheck",
+        "dot": r"\dot",
+        "underline": r"\underline",
+        "bold": r"\mathbf \boldsymbol \bm \pmb \vec \bold \mathbold \symbf \textbf \mathbfit",
+        "cal": r"\mathcal \mathscr",
+        "bb": r"\mathbb \mathds \mathbbm \Bbb",
+        "frak": r"\mathfrak",
+    }
+)
+SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\sf": r"\mathrm", r"\it": r"\mathrm"}
+UPRIGHT = re.compile(r"\\(math(rm|sf|it|tt|normal)|operatorname(withlimits)?)")
+TEXT = re.compile(r"\\(text(rm|it|sf|tt|sc|up|normal)?|[mh]box|emph|(short)?intertext)")
+SIZE = re.compile(r"\\(m?left|m?right|middle|[bB]igg?[lrm]?)")
+TRANSPARENT = re.compile(r"\\(math(op|bin|rel|ord|open|close|clap|llap|rlap)|ensuremath|smash|boxed|lefteqn|shove\w+)")
+# Commands that change only the look, without and with an argument.
+IGNORED = re.compile(
+    r"\s|~|\\[\s,;:!>/]|\\(par|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|qed(here)?|relax"
+    r"|(neg)?(thin|med|thick|en)space|allowbreak|displaybreak|protect|xspace|small|footnotesize|scriptsize|tiny|large"
+    r"|normalsize|(math)?strut|boldmath|MoveEqLeft|qty|quantity|numberthis|blacksquare|square|Box|nobreak)"
+)
+IGNORED_WITH_ARGUMENT = re.compile(r"\\(label|tag|[vh]?phantom|(text)?color|vspace|index|footnote|(eq|auto|[cC])?ref)")
+BARE_WORDS = {"log", "exp", "max", "min", "sign", "sgn", "supp", "rank", "argmin", "arg", "sup", "inf", "Pr", "tr"}
+
+CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle"}
+BARS = ("|", r"\|")
+COMPARISONS = {"=": "==", ":=": "==", "=:": "==", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
+MEMBERSHIPS = (r"\in", r"\notin", r"\subseteq", r"\supseteq")
+# Relations that say nothing exact, or nothing that the vocabulary has.
+VAGUE = re.compile(
+    r"\\(lesssim|gtrsim|approx|asymp|ll|gg|propto|simeq|cong|sim|to|(prec|succ)(eq|sim|curlyeq)?|n[lg]eq|nless|ngtr"
+    r"|perp|subsetneq|nsubseteq|x(left|right)arrow|not\S+|over\S+=)"
+)
+
+
+def is_relation(text: str) -> bool:
+    return text in COMPARISONS or text in MEMBERSHIPS or bool(VAGUE.fullmatch(text))
+
+
+def canonical(text: str) -> str:
+    if text not in SYNONYMS and len(text) == 1 and (name := unicodedata.name(text, "")).startswith("GREEK"):
+        letter = name.split()[-1]
+        return "\\" + (letter.capitalize() if "CAPITAL" in name else letter.lower())
+    return SYNONYMS.get(text, text)

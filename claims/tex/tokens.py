@@ -1,0 +1,173 @@
+"""A file as TeX's tokens, each of which knows where it stands."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from claims.kernel.errors import BadInput
+
+MAX_BYTES = 5_000_000
+PARAGRAPH = r"\par"
+DIRECTIVE = "%"  # a token that starts with it is a comment addressed to us
+
+_VERBATIM = r"[Vv]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?|tikzpicture|Sinput|Soutput"
+_TOKEN = re.compile(
+    rf"""(?P<skip>\\begin\s*\{{(?P<name>{_VERBATIM})\}}(?s:.*?)(?:\\end\s*\{{(?P=name)\}}|\Z)
+            | \\(?:verb\*?|lstinline)(?P<mark>[^A-Za-z\s{{\[]).*?(?P=mark) | \\(?:url|href)\{{[^}}\n]*\}} )
+    | %+[ \t]*lasso-audit[ \t]*:(?P<directive>.*)
+    | (?P<comment>%.*(?:\n(?![ \t]*\n)[ \t]*)?)
+    | (?P<paragraph>[ \t]*\n(?:[ \t]*\n)+[ \t]*)
+    | (?P<space>\s+)
+    | \\[A-Za-z@]+ | \\(?s:.) | [A-Za-z]+ | \#+[1-9] | .""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    path: Path
+    text: str
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [match.end() for match in re.finditer("\n", self.text)]
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self._breaks, offset) + 1
+
+    def place(self, offset: int) -> str:
+        return f"{self.path}:{self.line(offset)}"
+
+
+class Token(NamedTuple):
+    """A run of letters is one token. What a macro's body yields stands where the whole call does."""
+
+    text: str
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def place(self) -> str:
+        return self.source.place(self.start)
+
+    def saying(self, text: str) -> Token:
+        return Token(text, self.source, self.start, self.end)
+
+    def letters(self) -> list[Token]:
+        if len(self.text) == 1 or not self.text.isalpha():
+            return [self]
+        if self.end - self.start != len(self.text) or not self.source.text.startswith(self.text, self.start):
+            return [self.saying(letter) for letter in self.text]
+        return [Token(letter, self.source, at, at + 1) for at, letter in enumerate(self.text, self.start)]
+
+
+def load(path: Path) -> Source:
+    """The file's text, whatever its line ends. Old documents are in Latin-1, and Windows saves UTF-16."""
+    try:
+        if not path.is_file():
+            raise BadInput(f"{path} is {'not a file' if path.exists() else 'not there'}")
+        if path.stat().st_size > MAX_BYTES:
+            raise BadInput(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
+        data = path.read_bytes()
+    except OSError as problem:
+        raise BadInput(f"cannot read {path}: {problem.strerror}") from None
+    try:
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text or text.startswith("%PDF"):
+        raise BadInput(f"{path} is not text; give the LaTeX or Markdown source")
+    return Source(Path(os.path.normpath(path)), re.sub(r"\r\n?", "\n", text))
+
+
+def tokenize(source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
+    for match in _TOKEN.finditer(source.text, start, len(source.text) if end is None else end):
+        kind = match.lastgroup
+        if kind is None:
+            yield Token(match[0], source, *match.span())
+        elif kind == "directive":
+            yield Token(DIRECTIVE + match[kind], source, *match.span())
+        elif kind in ("space", "paragraph"):
+            yield Token(" " if kind == "space" else PARAGRAPH, source, *match.span())
+
+
+def tokens_of(text: str) -> list[Token]:
+    return list(tokenize(Source(Path(), text)))
+
+
+def spelled(tokens: Iterable[Token]) -> str:
+    return "".join(token.text for token in tokens)
+
+
+class Stream:
+    """Tokens, with TeX's ways of taking an argument."""
+
+    def __init__(self, tokens: Iterable[Token]) -> None:
+        self.rest = iter(tokens)
+        self.pending: list[Token] = []  # the next one is last
+
+    def take(self) -> Token | None:
+        return self.pending.pop() if self.pending else next(self.rest, None)
+
+    def push(self, tokens: list[Token]) -> None:
+        self.pending.extend(reversed(tokens))
+
+    def peek(self) -> str:
+        """The next token's text, once spaces are dropped."""
+        while (token := self.take()) and token.text == " ":
+            pass
+        if token is None:
+            return ""
+        self.pending.append(token)
+        return token.text
+
+    def accept(self, text: str) -> bool:
+        """Take `text` if it comes next. Otherwise even the spaces stay."""
+        seen = []
+        while (token := self.take()) and token.text == " ":
+            seen.append(token)
+        if token and token.text == text:
+            return True
+        self.push([*seen, token] if token else seen)
+        return False
+
+    def single(self) -> list[Token]:
+        if not self.peek():
+            return []
+        first, *others = self.pending.pop().letters()
+        self.push(others)
+        return [first]
+
+    def until(self, *closers: str) -> list[Token]:
+        """Up to and with the first of `closers` that is outside braces."""
+        taken, depth = [], 0
+        while token := self.take():
+            taken.append(token)
+            if depth <= 0 and token.text in closers:
+                return taken
+            depth += (token.text == "{") - (token.text == "}")
+        return [*taken, taken[-1].saying("")] if taken else []
+
+    def braced(self) -> list[Token]:
+        """One argument, with its braces if it has them."""
+        first = self.single()
+        return first + self.until("}") if spelled(first) == "{" else first
+
+    def argument(self) -> list[Token]:
+        return unbraced(self.braced())
+
+    def optional(self) -> list[Token] | None:
+        return self.until("]")[:-1] if self.accept("[") else None
+
+
+def unbraced(tokens: list[Token]) -> list[Token]:
+    return tokens[1:-1] if tokens and tokens[0].text == "{" else tokens

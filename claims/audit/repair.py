@@ -1,63 +1,85 @@
-"""The smallest edits that make a refuted statement provable."""
+"""What the author of a refuted statement meant: a small edit that is proved, and that does its chain no harm."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice, product
+from random import Random
 
 from flint import fmpq
 
-from claims.audit.decide import Decision
+from claims.audit.prover import BARE, FULL, QUICK, Proof, prove
+from claims.audit.questions import assuming
 from claims.audit.records import Repair
 from claims.audit.scaling import mismatches
-from claims.audit.slips import slips
+from claims.audit.slips import corrections
 from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED, World
-from claims.kernel.terms import Expr, constant, logic, number, sides
-from claims.kernel.vocabulary import MINIMISERS
-from claims.prove.proof import prove
+from claims.kernel.instance import Instance
+from claims.kernel.terms import COMPARISONS, NORMS, Expr, constant, logic, number, sides
 from claims.search.edits import in_other_units
-from claims.search.margin import event_slope, examine, margin
-from claims.search.refute import guided
+from claims.search.margin import event_slope, margin
+from claims.search.refute import guided, refute
 from claims.search.settle import settle
-from claims.search.small import small_worlds
+from claims.search.small import completed, small_worlds
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
-MAX_PROPOSALS, MAX_ATTEMPTS, MAX_PAIRS = 3, 8, 6000
+MAX_PROPOSALS, MAX_ATTEMPTS, MAX_FIRST_EDITS = 3, 6, 12
+_ALWAYS_THERE = ("X", "Y", "eps", "theta_star", "theta_hat", "Delta", "n", "d", "s", "S", "lam", "c_min", "c_max")
+_DIRECTIONS = {"<=": "<=", "<": "<=", ">=": ">=", ">": ">="}
+
+Lines = tuple[Expr, ...]  # the links of a chain, in order
 
 
-def _tests(decision: Decision) -> list[World]:
-    """Instances that a repair must survive: the counterexamples, the same in other units, and the survey's."""
-    statement, budget = decision.statement, decision.budget
-    worlds = [World(statement, instance, Solver()) for instance in decision.tally.counterexamples]
-    for a, b in product((fmpq(1), fmpq(1000), fmpq(1, 1000)), repeat=2):
-        for instance in decision.tally.counterexamples[:2]:
-            worlds.append(settle(statement, in_other_units(statement, instance, a, b), Solver(), tight=True))
-    worlds += guided(statement, budget.seed, 1) if statement.probabilistic else ()
-    worlds += small_worlds(statement.setting, budget.seed)
-    return [world for world in worlds if world.admissible]
+@dataclass(frozen=True)
+class Mend:
+    repair: Repair  # of the refuted link
+    lines: Lines  # the whole chain afterwards
 
 
-def _survives(conclusion: Expr, worlds: list[World]) -> bool:
-    for k, world in enumerate(worlds):
-        if world.truth(conclusion) in (FALSE, UNDEFINED):
-            worlds.insert(0, worlds.pop(k))  # what broke one edit tends to break the next
-            return False
-    return True
+class _Tests:
+    """Instances that a repair must survive: the counterexamples, the same in other units, and small ones."""
 
+    def __init__(self, statement: Statement, lines: Lines, counterexamples: Sequence[Instance], seed: int) -> None:
+        self.statement, self.seed = statement, seed
+        # The neighbours are tested on the same instances, which must give a value to their free names too.
+        settings = dict.fromkeys(statement.concluding(line).setting.conclusion for line in lines)
+        self.setting = statement.concluding(logic("and", *settings) if len(settings) > 1 else lines[0]).setting
+        worlds = [self._world(instance) for instance in counterexamples[:4]]
+        for a, b in product((fmpq(1), fmpq(1000), fmpq(1, 1000)), repeat=2):
+            for instance in [world.instance for world in worlds[: len(counterexamples[:1])]]:
+                worlds.append(settle(self.setting, in_other_units(self.setting, instance, a, b), Solver(), tight=True))
+        if statement.probabilistic:
+            worlds += (self._world(world.instance) for world in guided(statement, seed, 0.5))
+        worlds += small_worlds(self.setting, seed)
+        self.worlds = [world for world in worlds if world.admissible]
+        self.reference = self.worlds[:1] + self.worlds[-30:]
+        self.undefined = {world for world in self.worlds if world.truth(statement.conclusion) is UNDEFINED}
 
-def _trivial(original: Statement, edited: Statement) -> bool:
-    """It has lost the solution, compares a term with a multiple of itself, or bounds what is never positive."""
-    if original.conclusion.names & MINIMISERS and not edited.conclusion.names & MINIMISERS:
+    def _world(self, instance: Instance) -> World:
+        spare = completed(self.setting, instance, Random(self.seed))
+        named = {key: {**getattr(spare, key), **getattr(instance, key)} for key in ("scalars", "vectors", "sets")}
+        return World(self.setting, replace(instance, **named), Solver())
+
+    def passed_by(self, conclusion: Expr) -> bool:
+        for k, world in enumerate(self.worlds):
+            truth = world.truth(conclusion)
+            if truth is FALSE or (truth is UNDEFINED and world not in self.undefined):
+                self.worlds.insert(0, self.worlds.pop(k))  # what broke one edit tends to break the next
+                return False
         return True
-    for node in (node for node in edited.conclusion.walk() if sides(node) or node.op == "=="):
-        left, right = (_without_constant(side) for side in node.args)
-        if left is right:
-            return True
-    pair, was = sides(edited.conclusion), sides(original.conclusion)
-    if pair is None or was is None or pair[0] is was[0] or edited.probabilistic:
-        return False
-    return prove(edited.concluding(logic("<=", pair[0], number(0))), tiers=2) is not None
+
+    def learn_from(self, conclusion: Expr) -> None:
+        found = refute(self.statement.concluding(conclusion), self.seed + 1, rounds=0.3).counterexamples
+        self.worlds[:0] = map(self._world, found[:1])
+
+    def slack(self, conclusion: Expr) -> float:
+        slope = event_slope if self.statement.probabilistic else margin
+        return -sum(slope(world, conclusion) for world in self.reference)
+
+    def always(self, condition: Expr) -> bool:
+        return all(world.truth(condition) is not FALSE for world in self.worlds)
 
 
 def _without_constant(term: Expr) -> Expr:
@@ -65,38 +87,160 @@ def _without_constant(term: Expr) -> Expr:
     return _without_constant(rest[0]) if term.op in ("*", "/") and len(rest) == 1 else term
 
 
-def _proposals(decision: Decision, candidates: Mapping[Expr, tuple[str, ...]], worlds: list[World]) -> Iterator[Repair]:
-    statement, ranked = decision.statement, []
-    slope = event_slope if statement.probabilistic else margin
-    reference = worlds[-40:] + worlds[:4]
+def _is_empty(original: Expr, edited: Expr, tests: _Tests) -> bool:
+    """Whether the edit makes the statement true by making it say nothing."""
+    minimisers = tests.statement.minimisers
+    if original.names & minimisers and not edited.names & minimisers:
+        return True
+    known = set(original.walk())
+    for node in (node for node in edited.walk(("prob", "expectation")) if node not in known):
+        if node.op in COMPARISONS and len(set(map(_without_constant, node.args))) == 1:
+            # A line may well repeat the one before it, but not be compared with a multiple of itself.
+            return node.args[0] is not node.args[1] or len(known) < 12
+        if node.op in (*NORMS, "dot") and node.names <= edited.names and tests.always(logic("==", node, number(0))):
+            return True
+    pair, was = sides(edited), sides(original)
+    return bool(pair and was and pair[0] is not was[0] and tests.always(logic("<=", pair[0], number(0))))
+
+
+def _changes(old: Expr, new: Expr) -> list[tuple[Expr, Expr]]:
+    """The subterms that an edit changed, from the whole down to the place of the edit."""
+    differing = [pair for pair in zip(old.args, new.args, strict=False) if pair[0] is not pair[1]]
+    is_deeper = old.op == new.op and len(old.args) == len(new.args) and len(differing) == 1
+    return [(old, new), *(_changes(*differing[0]) if is_deeper else ())]
+
+
+def _carried(lines: Lines, mended: list[Expr], at: int, step: int, tests: _Tests) -> bool:
+    """Give the neighbours on one side the edited term. Where that breaks one, the slip was copied from further on."""
+    near, far = (1, 0) if step < 0 else (0, 1)
+    while 0 <= (k := at + step) < len(lines) and len(lines[k].args) == len(mended[at].args) == 2:
+        old, new = lines[at].args[far], mended[at].args[far]
+        if old is new or lines[k].args[near] is not old:
+            break
+        others = [lines[k].args[far].replace({part: edited}) for part, edited in _changes(old, new) if part.args]
+        options = (lines[k].with_args(*(other, new)[::-step]) for other in (lines[k].args[far], *others))
+        passing = next((option for option in options if tests.passed_by(option)), None)
+        if passing is None:
+            mended[k] = lines[k].with_args(*(lines[k].args[far], new)[::-step])
+            return not tests.passed_by(lines[k])
+        mended[k], at = passing, k
+    return True
+
+
+def _ends(lines: Sequence[Expr]) -> Expr | None:
+    directions = {_DIRECTIONS.get(line.op, line.op) for line in lines} - {"=="}
+    if len(directions) > 1 or any(line.op not in COMPARISONS for line in lines):
+        return None
+    return logic(min(directions, default="=="), lines[0].args[0], lines[-1].args[1])
+
+
+def _gives(ends: Expr | None, theorem: Statement, setting: Statement) -> bool:
+    with suppress(BadInput):
+        return ends is not None and prove(assuming(theorem, setting.write(ends)), (), BARE) is not None
+    return False
+
+
+def _candidates(statement: Statement) -> Iterator[dict[Expr, tuple[str, ...]]]:
+    """Single edits. Then one edit made twice, or one that mends the units together with a constant."""
+    original, single = statement.conclusion, {}
+    for edit, new in corrections(original):
+        if new.names - original.names <= {*statement.names, *_ALWAYS_THERE} and new is not original:
+            single.setdefault(new, (edit,))
+    yield single
+    double: dict[Expr, tuple[str, ...]] = {}
+    units = (new for new in single if mismatches(statement) and _is_consistent(statement, new))
+    for once in islice(units, MAX_FIRST_EDITS):
+        double |= {new: (*single[once], edit) for edit, new in corrections(once) if edit.startswith("constant")}
+    for once, (edit,) in single.items():
+        old, new = _changes(original, once)[-1]
+        if old.kind != "statement":
+            double.setdefault(original.replace({old: new}), (f"{edit}, throughout",))
+    yield {new: edits for new, edits in double.items() if new not in single and new is not original}
+
+
+def _is_consistent(statement: Statement, conclusion: Expr) -> bool:
+    try:
+        return not mismatches(statement.concluding(conclusion))
+    except BadInput:  # an edit may move a noisy name out of prob(...), or pass a limit
+        return False
+
+
+def _ranked(
+    candidates: dict[Expr, tuple[str, ...]], lines: Lines, at: int, tests: _Tests
+) -> list[tuple[tuple[int, ...], Lines, tuple[str, ...]]]:
+    """The edits that pass the tests. First come those that leave the fewest links broken, and then the tightest."""
+    found = []
     for conclusion, edits in candidates.items():
-        with suppress(BadInput):  # an edit may move a noisy name out of prob(...), or pass a limit
-            if _survives(conclusion, worlds) and not mismatches(edited := statement.concluding(conclusion)):
-                ranked.append(
-                    (-sum(slope(world, conclusion) for world in reference), len(edited.formula), edited, edits)
-                )
-    attempts, constant_mended = MAX_ATTEMPTS, False
-    for _, _, edited, edits in sorted(ranked, key=lambda item: item[:2]):
-        if len(edits) == 1 and edits[0].startswith("constant") and constant_mended:
+        mended = [*lines[:at], conclusion, *lines[at + 1 :]]
+        if not (tests.passed_by(conclusion) and _is_consistent(tests.statement, conclusion)):
             continue
-        if attempts and _survives(edited.conclusion, worlds) and not _trivial(statement, edited):
+        if not all(_carried(lines, mended, at, step, tests) for step in (-1, 1)):
+            continue
+        if (_ends(lines) and not _ends(mended)) or _is_empty(lines[at], conclusion, tests):
+            continue
+        broken = sum(not tests.passed_by(line) for line in mended[max(at - 1, 0) : at + 2])
+        ends_moved = len(lines) > 1 and (mended[0].args[0], mended[-1].args[-1]) != (lines[0].args[0], lines[-1].args[-1])
+        tier = (broken, ends_moved, edits[0].startswith("relation") and lines[at].op != "==")
+        found.append(((*tier, round(tests.slack(conclusion), 6), conclusion.size), tier, tuple(mended), edits))
+    return [item[1:] for item in sorted(found, key=lambda item: item[0])]
+
+
+def _proof(chain: Sequence[Statement], mended: Lines, at: int, tests: _Tests) -> Proof | None:
+    """Of the mended link, provided that every neighbour which had a proof still has one."""
+    statement = chain[at]
+    proof = prove(statement.concluding(mended[at]), (), FULL if statement.probabilistic else QUICK)
+    if proof is None:
+        tests.learn_from(mended[at])
+        proof = prove(statement.concluding(mended[at]), (), FULL) if tests.passed_by(mended[at]) else None
+    for link, line in zip(chain, mended, strict=True) if proof else ():
+        changed = link is not statement and line is not link.conclusion
+        if changed and not prove(statement.concluding(line), (), QUICK) and prove(link, (), QUICK):
+            return None
+    return proof
+
+
+def mends(
+    statement: Statement,
+    counterexamples: Sequence[Instance],
+    seed: int = 0,
+    before: Sequence[Statement] = (),
+    after: Sequence[Statement] = (),
+    theorem: Statement | None = None,
+) -> Iterator[Mend]:
+    """The best first. `before` and `after` are the other links of its chain, which proves `theorem`."""
+    chain, at = (*before, statement, *after), len(before)
+    lines = tuple(link.conclusion for link in chain)
+    tests = _Tests(statement, lines, counterexamples, seed)
+    attempts, best, kinds = MAX_ATTEMPTS, None, set()
+    for candidates in _candidates(statement):
+        for tier, mended, edits in _ranked(candidates, lines, at, tests):
+            kind = edits[0].partition(":")[0]
+            if not attempts or best not in (None, tier):
+                return
+            if (kind == "constant" and kind in kinds) or not tests.passed_by(mended[at]):
+                continue  # a looser constant is no second repair
+            if theorem and _ends(mended) is not _ends(lines) and _gives(_ends(lines), theorem, statement):
+                if not _gives(_ends(mended), theorem, statement):
+                    continue
             attempts -= 1
-            if proof := prove(edited, tiers=3):
-                if any(world.truth(edited.conclusion) is TRUE for world in worlds):
-                    constant_mended |= edits[0].startswith("constant")  # a looser constant is no second repair
-                    yield Repair.of(edited, proof, edits=edits)
-            else:
-                cases = (examine(edited, world) for world in guided(edited, decision.budget.seed, 0.4))
-                worlds[:0] = islice((case.world for case in cases if case.truth is FALSE), 1)
+            proof = _proof(chain, mended, at, tests)
+            if proof and any(world.truth(mended[at]) is TRUE for world in tests.worlds):
+                best = tier
+                kinds.add(kind)
+                further = sum(old is not new for old, new in zip(lines, mended, strict=True)) > 2
+                notes = (*edits, "and the same in the lines that repeat it") if further else edits
+                yield Mend(Repair.of(statement.concluding(mended[at]), proof, edits=notes), mended)
+        if best is not None:
+            return
 
 
-def repairs(decision: Decision) -> list[Repair]:
-    """Proved statements one edit away, the tightest first; if there is none, two edits away."""
-    original, worlds = decision.statement.conclusion, _tests(decision)
-    single = {new: (edit,) for edit, new in slips(original)}
-    limit = 1 if decision.statement.probabilistic else MAX_PROPOSALS
-    if found := list(islice(_proposals(decision, single, worlds), limit)):
-        return found
-    pairs = ((new, (*first, edit)) for once, first in single.items() for edit, new in slips(once))
-    double = {new: edits for new, edits in islice(pairs, MAX_PAIRS) if new not in single and new is not original}
-    return list(islice(_proposals(decision, double, worlds), 1))
+def repairs(
+    statement: Statement,
+    counterexamples: Sequence[Instance],
+    seed: int = 0,
+    before: Sequence[Statement] = (),
+    after: Sequence[Statement] = (),
+    theorem: Statement | None = None,
+) -> tuple[Repair, ...]:
+    found = mends(statement, counterexamples, seed, before, after, theorem)
+    return tuple(mend.repair for mend in islice(found, 1 if statement.probabilistic else MAX_PROPOSALS))

@@ -1,11 +1,15 @@
 """The small edits that make typos and mend them. Repairs and mutants are both made of these."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import chain
 from math import floor
 
-from claims.kernel.terms import BINDERS, NORMS, Expr, S, call, constant, name, number, restrict, sides
+from claims.kernel.terms import BINDERS, COMPARISONS, NORMS, OVER_NOISE, Expr, S, X, call, constant, name, number, restrict, sides
+from claims.kernel.vocabulary import WORDS
 from claims.syntax.text import text
+
+Edits = Iterator[tuple[str, Expr]]
 
 _ALIKE = (
     ("theta_star", "theta_hat", "Delta"),
@@ -15,13 +19,14 @@ _ALIKE = (
     ("eps", "Y"),
 )
 _RELAXED = {"<": "<=", ">": ">="}
+_OTHER_RELATIONS = {"==": ("<=", ">="), "<=": (">=",), ">=": ("<=",)}
 
 
-def _changed(kind: str, old: Expr, *options: Expr) -> Iterator[tuple[str, Expr]]:
+def _changed(kind: str, old: Expr, *options: Expr) -> Edits:
     return ((f"{kind}: {text(new)} for {text(old)}", new) for new in dict.fromkeys(options) if new is not old)
 
 
-def _here(expr: Expr, parent: Expr | None) -> Iterator[tuple[str, Expr]]:
+def _here(expr: Expr, parent: Expr | None) -> Edits:
     op, args, within = expr.op, expr.args, parent.op if parent else ""
     if op == "number":
         value = Fraction(expr.label)
@@ -46,26 +51,78 @@ def _here(expr: Expr, parent: Expr | None) -> Iterator[tuple[str, Expr]]:
         group = next((group for group in _ALIKE if expr.label in group), ())
         yield from _changed("symbol", expr, *(name(other, expr.kind) for other in group))
     if op == "on":
-        yield from _changed("symbol", expr, restrict(args[0], S), restrict(args[0], ~S))
+        yield from _changed("symbol", expr, restrict(args[0], args[1].args[0] if args[1].op == "~" else ~args[1]))
+    if op in ("+", "-"):
+        yield f"sign: {text(flipped := Expr('-' if op == '+' else '+', expr.kind, args))} for {text(expr)}", flipped
     if op in _RELAXED:
         yield f"allow equality: {_RELAXED[op]} for {op}", Expr(_RELAXED[op], "statement", args)
     if parent and (pair := sides(parent)) and expr is pair[1] and "prob" not in expr.ops:
-        scaled = ((factor, _scaled(expr, number(factor))) for factor in (2, 4))
-        yield from ((f"constant: a factor {factor}", new) for factor, new in scaled if new)
+        yield from _factors(expr, number(2), number(4))
 
 
-def _scaled(term: Expr, factor: Expr) -> Expr | None:
-    """The term with a leading factor, unless it has one."""
-    if term.op not in ("*", "/"):
-        return None if constant(term) is not None else factor * term
-    first = _scaled(term.args[0], factor)
-    return first and term.with_args(first, term.args[1])
+def _scaled(term: Expr, factor: Expr) -> Expr:
+    """The term with the factor at its front, after any numeral."""
+    if term.op in ("*", "/") and term.args[0].kind == "number":
+        return term.with_args(_scaled(term.args[0], factor), term.args[1])
+    if term.op != "number":
+        return factor * term
+    product = constant(term * factor)
+    return number(product) if product is not None else factor if constant(term) == 1 else term * factor
 
 
-def slips(expr: Expr, parent: Expr | None = None) -> Iterator[tuple[str, Expr]]:
-    """Each expression that is one edit away, with a description of the edit."""
-    yield from _here(expr, parent)
+def _factors(term: Expr, *factors: Expr) -> Edits:
+    for factor in factors if constant(term) != 0 else ():
+        kind = "constant" if constant(factor) is not None else "symbol"
+        yield f"{kind}: a factor {text(factor)}", _scaled(term, factor)
+
+
+def _halved(term: Expr) -> Expr:
+    if term.op == "*" and term.args[0].kind == "number":
+        return _halved(term.args[0]) * term.args[1]
+    return term.args[0] / _scaled(term.args[1], number(2)) if term.op == "/" else term / number(2)
+
+
+def _lost_here(expr: Expr, parent: Expr | None) -> Edits:
+    """What an author may have left out, or left in. As typos these would be implausible, so no mutant has them."""
+    op, args, within = expr.op, expr.args, parent.op if parent else ""
+    n, s, lam = name("n"), name("s"), name("lam")
+    if expr.kind == "number" and within in ("+", "-", *COMPARISONS) and constant(expr) != 0 and op not in OVER_NOISE:
+        whole = (number(2), number(3), number(4), lam, number(2) * lam, n, s, call("sqrt", s), call("sqrt", n))
+        yield from _factors(expr, *whole, name("sigma"))
+        yield "constant: a factor 1/2", _halved(expr)
+        yield from ((f"symbol: a factor 1/{text(size)}", expr / size) for size in (n, call("sqrt", n)))
+    if op == "number" and (value := Fraction(expr.label)) > 1:
+        yield from _changed("constant", expr, *map(number, (value - 1, value + 2, 3 * value, 4 * value, value**2)))
+    if op in ("*", "/"):
+        for kept, dropped in (args, args[::-1]) if op == "*" else (args,):
+            if dropped.op in ("name", "number", "sqrt") and dropped.kind == "number":
+                yield f"{'constant' if dropped.op == 'number' else 'symbol'}: no factor {text(dropped)}", kept
+    if op == "name" and expr.kind == "d" and expr.label not in WORDS:
+        yield from _changed("symbol", expr, name("theta_hat", "d"), name("theta_star", "d"))
+    if op == "norm2" and args[0].kind == "d":
+        yield from _changed("symbol", expr, call(op, X @ args[0]))
+    if op in NORMS and args[0].kind == "d":
+        whole_vector = args[0].args[0] if args[0].op == "on" else None
+        yield from _changed("symbol", expr, call(op, whole_vector or restrict(args[0], S)))
+    if op == "norminf" and args[0].kind == "n":
+        yield from _changed("symbol", expr, call(op, X.T @ args[0]))
+    for other in _OTHER_RELATIONS.get(op, ()) if parent is None else ():
+        yield f"relation: {other} for {op}", Expr(other, "statement", args)
+
+
+def _everywhere(here: Callable[[Expr, Expr | None], Edits], expr: Expr, parent: Expr | None) -> Edits:
+    yield from here(expr, parent)
     for k, arg in enumerate(expr.args):
         if not (expr.op == "**" and k == 1 and constant(arg) is not None) and (expr.op not in BINDERS or k == 1):
-            for description, new in slips(arg, expr):
+            for description, new in _everywhere(here, arg, expr):
                 yield description, expr.with_args(*expr.args[:k], new, *expr.args[k + 1 :])
+
+
+def slips(expr: Expr) -> Edits:
+    """Each expression that is one typo away, with a description of the edit."""
+    return _everywhere(_here, expr, None)
+
+
+def corrections(expr: Expr) -> Edits:
+    """Each expression that is one edit away, of those that may undo a slip."""
+    return chain(slips(expr), _everywhere(_lost_here, expr, None))

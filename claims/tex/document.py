@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 
 from claims.tex.definitions import Macro
@@ -31,11 +31,10 @@ _SILENT = re.compile(r"\\(label|index|(eq|auto|[cC])?ref|cite[a-z]*|includegraph
 _SENTENCE_END = re.compile(r"((?<!\b[a-zA-Z])(?<!\b[Ee]q)(?<!\bcf)(?<!\b[Tt]hm)[.?!]\)? +|\$\n *)$")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scope:
     """A section or an environment."""
 
-    number: int
     kind: str  # "section", a key of _KINDS, or "other"
     name: str = ""
     level: int = 0  # of a section
@@ -46,6 +45,7 @@ class Scope:
 class Sentence:
     paragraph: int
     previous: Sentence | None
+    scope: Scope  # the innermost theorem, proof or section
     is_item: bool = False
     text: str = ""
     formulas: list[Formula] = field(default_factory=list)
@@ -76,7 +76,7 @@ class Formula:
 class Document:
     source: Source
     formulas: tuple[Formula, ...]
-    prose: str
+    sentences: tuple[Sentence, ...]
     macros: Mapping[str, Macro]  # as the table's keys mean them
     notes: tuple[str, ...]
 
@@ -88,17 +88,15 @@ def read_document(path: Path, preambles: Sequence[Path] = ()) -> Document:
     markdown = path.suffix.lower() in SUFFIXES and r"\begin{document}" not in source.text
     reader = _Reader(source, expander, expander.expand(markdown_tokens(source)) if markdown else expander.read(source))
     reader.read()
-    prose = " ".join(sentence.text for sentence in reader.sentences)
-    return Document(source, tuple(reader.formulas), prose, expander.usual, tuple(expander.notes))
+    return Document(source, tuple(reader.formulas), tuple(reader.sentences), expander.usual, tuple(expander.notes))
 
 
 class _Reader:
     def __init__(self, source: Source, expander: Expander, tokens: Iterator[Token]) -> None:
         self.source, self.expander, self.tokens = source, expander, tokens
-        self.numbers = count(1)
-        self.scopes = [Scope(0, "section", level=-1)]
+        self.scopes = [Scope("section", level=-1)]
         self.directives: list[tuple[Scope, Token]] = []
-        self.sentences = [Sentence(0, None)]
+        self.sentences = [Sentence(0, None, self.scopes[0])]
         self.formulas: list[Formula] = []
         self.titles: dict[str, str] = {}  # from \newtheorem
         self.last_theorem: Scope | None = None
@@ -130,7 +128,8 @@ class _Reader:
     def _next_sentence(self, paragraph: bool = False, is_item: bool = False) -> None:
         last = self.sentences[-1]
         previous = last if last.text.strip() else last.previous
-        self.sentences.append(Sentence(last.paragraph + paragraph, previous, is_item))
+        scope = next(scope for scope in reversed(self.scopes) if scope.kind != "other")
+        self.sentences.append(Sentence(last.paragraph + paragraph, previous, scope, is_item))
 
     def _argument(self) -> str:
         words, depth = [], 0
@@ -153,7 +152,7 @@ class _Reader:
         elif text in _HEADINGS:
             level = _HEADINGS[text]
             self.scopes = [scope for scope in self.scopes if scope.kind == "section" and scope.level < level]
-            self.scopes.append(Scope(next(self.numbers), "section", self._argument(), level))
+            self.scopes.append(Scope("section", self._argument(), level))
             self._next_sentence(paragraph=True)
         elif text.startswith(OPENS_BLOCK):
             self.scopes = [scope for scope in self.scopes if scope.kind == "section"]
@@ -173,7 +172,7 @@ class _Reader:
     def _open(self, name: str) -> None:
         names = (self.titles.get(name, "").lower(), name.lower().rstrip("*").removeprefix("my"))
         kind = next((kind for known in names for kind, start in _KINDS.items() if re.match(start, known)), "other")
-        scope = Scope(next(self.numbers), kind, name, proves=self.last_theorem if kind == "proof" else None)
+        scope = Scope(kind, name, proves=self.last_theorem if kind == "proof" else None)
         self.scopes.append(scope)
         if kind == "theorem":
             self.last_theorem = scope
@@ -184,9 +183,10 @@ class _Reader:
     def _close(self, name: str) -> None:
         for depth in reversed(range(len(self.scopes))):
             if self.scopes[depth].name == name and self.scopes[depth].kind != "section":
-                if self.scopes[depth].kind != "other":
-                    self._next_sentence(paragraph=True)
+                kind = self.scopes[depth].kind
                 del self.scopes[depth:]
+                if kind != "other":
+                    self._next_sentence(paragraph=True)
                 return
 
     def _formula(self, opening: Token) -> None:

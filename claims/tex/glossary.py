@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from claims.kernel.errors import BadInput
-from claims.kernel.terms import Expr, Kind, X, logic, name
+from claims.kernel.terms import Expr, Kind, X, logic, name, number
 from claims.kernel.vocabulary import FUNCTIONS, INSTANCE_KEYS, RESERVED
 from claims.syntax.definitions import MAX_DEFINITIONS
 from claims.syntax.kinds import KindError
@@ -25,13 +25,14 @@ from claims.tex.grammar import Reader
 from claims.tex.macros import Expander
 from claims.tex.nodes import Node, Nodes, build, key, split, walk
 from claims.tex.notation import Meaning, Notation, meaning
-from claims.tex.objective import Problem, lasso_scales, problem
+from claims.tex.objective import Problem, lasso_scales, problem, scaled
 from claims.tex.prose import Cue, Role
 from claims.tex.table import Settings, Table, setting
 from claims.tex.tokens import tokens_of
 from claims.tex.unread import Unknown, Unread, span
 
 THETA_HAT = name("theta_hat", "d")
+_ONE_SYMBOL = ("theta_star", "eps", "d", "S", "s")  # once the table names one, no other symbol is taken for it
 _WORDS = {
     Statement("0 == 0").read(spelling, None): Statement("0 == 0").read(word, None)
     for word, spellings in {
@@ -63,6 +64,10 @@ class Displayed:
     scales: tuple[str, str] | None  # None if it is not the Lasso's
     has_lam: bool
 
+    @property
+    def line(self) -> int:
+        return self.formula.main_line
+
 
 def is_declaration(reader: Reader, clause: Clause) -> bool:
     """Whether it gives a type, a law or the range of an index, and so is no link."""
@@ -83,20 +88,14 @@ def _is_range(nodes: Nodes) -> bool:
     return len(nodes) == 1 or (bool(nodes) and nodes[0].text == "1" and any(node.text == r"\dots" for node in nodes))
 
 
-def lasting_scope(formula: Formula) -> Scope:
-    """The innermost theorem, proof or section."""
-    return next(scope for scope in reversed(formula.scopes) if scope.kind != "other")
-
-
 def _chapter(formula: Formula) -> Scope:
     """The outermost section."""
     return [scope for scope in formula.scopes if scope.kind == "section"][:2][-1]
 
 
-def reaches(scope: Scope | Sentence | None, formula: Formula) -> bool:
-    if isinstance(scope, Sentence):
-        return scope is formula.sentence
-    return scope is None or any(scope.number in (own.number, own.proves and own.proves.number) for own in formula.scopes)
+def reaching(formula: Formula) -> set[Scope | Sentence | None]:
+    """The places whose words hold for the formula. None is the whole document."""
+    return {None, formula.sentence, *formula.scopes, *(scope.proves for scope in formula.scopes)}
 
 
 class Glossary:
@@ -119,6 +118,7 @@ class Glossary:
         self.estimators[fitted.label] = f"{fitted.label} = argmin(norm2(Y - X @ {fitted.label})**2)"
         rename = {name(FREE_VECTOR, "d"): self.free_vector, name(LEAST_SQUARES, "d"): fitted}
         self.draft = [replace(each, value=each.value and each.value.replace(rename)) for each in draft]
+        self._latest: tuple[Formula | None, int, Notation] = None, 0, Notation()
         self._notation = lru_cache(maxsize=8)(self._build_notation)
         self._from_table = lru_cache(maxsize=None)(self._read_notation)
 
@@ -151,12 +151,18 @@ class Glossary:
         # Where the table gives the estimate's symbol another meaning, its drafted variants are not the Lasso either.
         others = {key(each.nodes) for each in given if each.value is not THETA_HAT}
         draft = [each for each in self.draft if each.value is not THETA_HAT or each.nodes[0].base not in others]
+        named = {each.value for each in given if each.value and each.value.label in _ONE_SYMBOL}
+        draft = [each for each in draft if each.value not in named]
         own = (self.entries[k][1] for k in active)
         return Notation(bare_norm=settings.bare_norm or self.bare_norm).adding(*draft, *own, *given)
 
     def reader(self, formula: Formula) -> Reader:
-        active = tuple(k for k, (scope, _) in enumerate(self.entries) if reaches(scope, formula))
-        return Reader(self._notation(self.table.at(formula.main_line, formula.directives), active))
+        if self._latest[:2] != (formula, len(self.entries)):
+            here = reaching(formula)
+            active = tuple(k for k, (scope, _) in enumerate(self.entries) if scope in here)
+            notation = self._notation(self.table.at(formula.main_line, formula.directives), active)
+            self._latest = formula, len(self.entries), notation
+        return Reader(self._latest[2])
 
     def setting(self, formula: Formula) -> Statement:
         """The table's declarations. Where it is silent, the scales are those of the last objective displayed."""
@@ -170,7 +176,7 @@ class Glossary:
         return _changed(base, tuple(changes.items()))
 
     def _add(self, formula: Formula, known: Meaning, for_good: bool = False) -> None:
-        scope = lasting_scope(formula)
+        scope = formula.sentence.scope
         if scope.kind in ("definition", "assumption", "section") and known.value is not None:
             self.entries.append((None if for_good else _chapter(formula), known))
         else:
@@ -275,7 +281,8 @@ class Glossary:
         """A named subgradient of the l1 norm at the estimate is the one of the optimality condition."""
         if reader.term(nodes[1:]) is not Expr("norm1", "number", (THETA_HAT,)):
             raise Unread("this subdifferential is outside the vocabulary", span(nodes))
-        return X.T @ (name("Y", "n") - X @ THETA_HAT) / self.setting(formula).mu, None
+        loss, penalty = self.setting(formula).scales
+        return scaled(X.T @ (name("Y", "n") - X @ THETA_HAT), number(2) * loss / penalty) / name("lam"), None
 
     def _estimator(self, formula: Formula, stated: Problem, signs: int) -> Defined | None:
         reader = self.reader(formula)
@@ -293,14 +300,14 @@ class Glossary:
                 solution = self._minimiser(formula, stated.solution[0], objective, constraints)
         except Unread as why:
             if named:
-                self.entries.append((lasting_scope(formula), Meaning(stated.solution, None, latex_of(stated.solution), "document")))
+                self.entries.append((formula.sentence.scope, Meaning(stated.solution, None, latex_of(stated.solution), "document")))
             elif is_estimate:
                 self.displayed.append(Displayed(formula, None, has_lam))
             return Defined(0, None, why)
         if scales or (is_estimate and not named):
             self.displayed.append(Displayed(formula, scales, has_lam))
         if named and not (known and known.value is solution):
-            scope = None if solution is THETA_HAT or not known else lasting_scope(formula)
+            scope = None if solution is THETA_HAT or not known else formula.sentence.scope
             self.entries.append((scope, Meaning(stated.solution, solution, latex_of(stated.solution), "document")))
         if not solution or solution.kind != "d" or not (named or known):
             return Defined(0, None, Unread("it is not clear what solves this problem", span(stated.solution)))

@@ -21,7 +21,7 @@ from claims.tex.nodes import OPAQUE, Node, Nodes, build, walk
 from claims.tex.notation import Notation
 from claims.tex.objective import problem
 from claims.tex.prose import Cue, Role
-from claims.tex.symbols import is_relation
+from claims.tex.symbols import canonical, is_relation
 from claims.tex.table import Settings, Table
 from claims.tex.tokens import Source, Token
 from claims.tex.unread import IllTyped, Unknown, Unread, span
@@ -99,10 +99,17 @@ class Reading:
     glossary: Glossary
 
 
+def _may_matter(formula: Formula) -> bool:
+    """Most inline formulas only mention a symbol."""
+    if not formula.inline or prose.introduces(formula):
+        return bool(formula.tokens)
+    return any(is_relation(canonical(token.text)) or token.text == r"\min" for token in formula.tokens)
+
+
 def read_links(document: Document, table: Table) -> Reading:
-    parsed = {formula: clauses_of(formula) for formula in document.formulas if formula.tokens}
+    parsed = {formula: clauses_of(formula) for formula in document.formulas if _may_matter(formula)}
     everything = [part for found in parsed.values() for clause in found for part in (clause, *clause.conditions)]
-    glossary = Glossary(document, table, *drafted(everything, document.prose))
+    glossary = Glossary(document, table, *drafted(everything, " ".join(sentence.text for sentence in document.sentences)))
     links: list[Link] = []
     for _, group in groupby(parsed, key=lambda formula: id(formula.sentence)):
         sentence = [formula for formula in group if not table.at(formula.main_line, formula.directives).skip]

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
+from operator import mul
 
 from claims.kernel.terms import Expr, X, call, constant, name, number
+from claims.syntax.statement import Statement
 from claims.syntax.text import text
 from claims.tex.clauses import Clause, chain_of
 from claims.tex.grammar import Reader
@@ -84,11 +87,24 @@ def _weight(term: Expr, *factors: Expr) -> str | None:
     plain, doubled = (_monomial(term.replace(dict.fromkeys(factors, number(k)))) for k in (1, 2))
     if not plain or not doubled or plain[0] <= 0 or doubled[0] != plain[0] * 2 ** len(factors):
         return None
-    (c, k), n = plain, name("n")
+    return text(scaled(number(1), term.replace(dict.fromkeys(factors, number(1)))))
+
+
+def scaled(term: Expr, factor: Expr) -> Expr:
+    """The product, in its simplest form if the factor is c * n**k."""
+    if (simple := _monomial(factor)) is None:
+        return factor * term
+    (c, k), n = simple, name("n")
     size = n if abs(k) == 1 else call("sqrt", n) if abs(k) == Fraction(1, 2) else n ** number(abs(k))
-    if k < 0:
-        return text(number(c.numerator) / (size if c.denominator == 1 else number(c.denominator) * size))
-    return text(number(c) if k == 0 else size if c == 1 else number(c) * size)
+    above = [part for part in (number(c.numerator), *([size] if k > 0 else []), term) if constant(part) != 1]
+    below = [part for part in (number(c.denominator), *([size] if k < 0 else [])) if constant(part) != 1]
+    top = reduce(mul, above) if above else number(1)
+    return top / reduce(mul, below) if below else top
+
+
+def is_same_problem(scales: tuple[str, str], setting: Statement) -> bool:
+    shown = Statement("0 == 0", loss_scale=scales[0], penalty_scale=scales[1])
+    return _monomial(shown.scales[1] / shown.scales[0]) == _monomial(setting.scales[1] / setting.scales[0])
 
 
 def _summands(expr: Expr) -> list[Expr]:

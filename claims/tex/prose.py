@@ -60,6 +60,8 @@ def _cue(before: str, inline: bool) -> Cue | None:
             continue
         if kind == "neutral" or (kind == "near" and (words > 3 * inline or "," in between.replace("$,", ""))):
             continue
+        if kind in ("claim", "restated") and re.search(r"\b(if|when)\b(?! and only)[^$]*$", before[: match.start()]):
+            return Cue(Role.UNCLEAR)  # it rests on a hypothesis that is given in words
         if kind in ("claim", "restated"):
             return Cue(Role.UNCLEAR if inline and between.strip() not in ("", "that", ",") else Role.CLAIM)
         subordinate = kind == "passing" or match[0].endswith(("ing", "event", "choice"))
@@ -114,6 +116,11 @@ def is_about_last_line(formula: Formula) -> bool:
 
 def is_universal(formula: Formula) -> bool:
     return bool(re.search(r"\b(all|any|every|each|arbitrary)\b[^$.]{0,30}$", formula.before.lower()))
+
+
+def introduces(formula: Formula) -> bool:
+    """Whether the words before it say what kind of thing it is."""
+    return bool(re.search(r"\b(for some|constants?|scalars?|numbers?|vectors?|any|all|every)\s*$", formula.before[-20:]))
 
 
 def is_existential(text: str) -> bool:

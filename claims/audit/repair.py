@@ -103,11 +103,11 @@ def _is_empty(original: Expr, edited: Expr, tests: _Tests) -> bool:
     return bool(pair and was and pair[0] is not was[0] and tests.always(logic("<=", pair[0], number(0))))
 
 
-def _changes(old: Expr, new: Expr) -> list[tuple[Expr, Expr]]:
+def changes(old: Expr, new: Expr) -> list[tuple[Expr, Expr]]:
     """The subterms that an edit changed, from the whole down to the place of the edit."""
     differing = [pair for pair in zip(old.args, new.args, strict=False) if pair[0] is not pair[1]]
     is_deeper = old.op == new.op and len(old.args) == len(new.args) and len(differing) == 1
-    return [(old, new), *(_changes(*differing[0]) if is_deeper else ())]
+    return [(old, new), *(changes(*differing[0]) if is_deeper else ())]
 
 
 def _carried(lines: Lines, mended: list[Expr], at: int, step: int, tests: _Tests) -> bool:
@@ -117,7 +117,7 @@ def _carried(lines: Lines, mended: list[Expr], at: int, step: int, tests: _Tests
         old, new = lines[at].args[far], mended[at].args[far]
         if old is new or lines[k].args[near] is not old:
             break
-        others = [lines[k].args[far].replace({part: edited}) for part, edited in _changes(old, new) if part.args]
+        others = [lines[k].args[far].replace({part: edited}) for part, edited in changes(old, new) if part.args]
         options = (lines[k].with_args(*(other, new)[::-step]) for other in (lines[k].args[far], *others))
         passing = next((option for option in options if tests.passed_by(option)), None)
         if passing is None:
@@ -152,7 +152,7 @@ def _candidates(statement: Statement) -> Iterator[dict[Expr, tuple[str, ...]]]:
     for once in islice(units, MAX_FIRST_EDITS):
         double |= {new: (*single[once], edit) for edit, new in corrections(once) if edit.startswith("constant")}
     for once, (edit,) in single.items():
-        old, new = _changes(original, once)[-1]
+        old, new = changes(original, once)[-1]
         if old.kind != "statement":
             double.setdefault(original.replace({old: new}), (f"{edit}, throughout",))
     yield {new: edits for new, edits in double.items() if new not in single and new is not original}

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from claims.audit.repair import changes
 from claims.kernel.errors import BadInput
-from claims.kernel.terms import NORMS, Expr, constant
+from claims.kernel.terms import COMPARISONS, NORMS, Expr, constant
 from claims.lint.records import Change
 from claims.syntax.latex import latex
 from claims.tex.grammar import Reader
@@ -131,6 +131,16 @@ def mended(chain: Sequence[Link], lines: Sequence[Expr], link: Link, names: Mapp
 
 
 def written_sides(comparison: Expr) -> tuple[Expr, ...]:
-    """A comparison of vectors is read as a loop, and has its sides only as it is written."""
-    written = sweetened(comparison, keep=True)
-    return written.args if len(written.args) == 2 else ()
+    """A comparison of vectors is read as a loop over their coordinates."""
+
+    def vector(term: Expr) -> Expr:
+        if term.op == "at" and term.args[1] is comparison.index:
+            return term.args[0]
+        if term.op not in ("*", "/"):
+            return term
+        left, right = map(vector, term.args)
+        return left * right if term.op == "*" else left / right
+
+    if comparison.op == "all" and comparison.body.op in COMPARISONS:
+        return tuple(map(vector, comparison.body.args))
+    return comparison.args if comparison.op in COMPARISONS else ()

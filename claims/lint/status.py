@@ -1,0 +1,77 @@
+"""From the evidence on a link, and the doubts about it, to its status."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from claims.audit.records import Outcome, Repair
+from claims.lint.context import role
+from claims.lint.question import Problem, Question
+from claims.lint.records import Change, Link, Mended, Need
+from claims.lint.tasks import Verdict
+from claims.tex.prose import Role
+
+DRAFT = "the notation is only a draft"
+_COPIED = ("formula", "assume", "scalars", "vectors", "sets", "let", "noise", "loss_scale", "penalty_scale")
+_EVIDENCE = ("counterexample", "sides", "values", "steps", "proof")
+
+
+@dataclass(frozen=True)
+class Result:
+    question: Question
+    link: Link
+    outcome: Outcome | None = None
+    repair: Repair | None = None
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether it has a counterexample, and is not given as a hypothesis or a definition."""
+        return self.link.status in ("refuted", "suspect") and self.link.role is None
+
+    def repaired(self, repair: Repair, source: str, changes: tuple[Change, ...]) -> Result:
+        shown = Mended(
+            formula=repair.formula, source=source, edits=repair.edits, changes=changes, steps=repair.steps, proof=repair.proof
+        )
+        return replace(self, link=self.link.changed(repairs=(shown,)), repair=repair)
+
+    def following(self, cause: Result) -> Result:
+        link = self.link.changed(follows_from=cause.link.line)
+        if cause.link.status == "suspect" and link.status == "refuted":
+            link = link.changed(status="suspect", reason=f"it holds if line {cause.link.line} is a hypothesis")
+        return replace(self, link=link)
+
+
+def _doubts(question: Question, problem: Problem, assumed: set[str]) -> list[str]:
+    reasons = [doubt.reason for doubt in question.doubts if not (doubt.unless and assumed >= {*doubt.unless})]
+    if not assumed >= {*problem.meant}:
+        reasons.append("no instance was found that meets all the hypotheses before it")
+    return reasons
+
+
+def result(question: Question, outcome: Outcome | None, is_draft: bool) -> Result:
+    read = question.link
+    stated = role(read).value if role(read) in (Role.HYPOTHESIS, Role.DEFINITION) else None
+    link = Link(
+        file=question.file, line=read.line, inline=read.formula.inline, source=read.source, status="unread", role=stated
+    )
+    problem = outcome and Verdict(question.problems).problem_of(outcome)
+    if outcome is None or problem is None:
+        return Result(question, link.changed(reason=question.unread, warning=bool(read.unread and read.unread.warning)))
+    link = link.changed(**{key: getattr(outcome, key) for key in (*_COPIED, *_EVIDENCE)})
+    known = {need.formula: need for need in question.needs}
+    extra = tuple(known.get(source, Need(source)) for source in outcome.assume if source not in problem.statement.assume)
+    if outcome.verdict == "refuted":
+        doubts = _doubts(question, problem, set(outcome.assume))
+        # A guess is part of the draft, and what else there is to say comes first.
+        doubts = [*(reason for reason in doubts if "only a guess" not in reason), DRAFT] if is_draft else doubts
+        link = link.changed(status="suspect" if doubts else "refuted", reason=doubts[0] if doubts else None, needs=extra)
+    elif outcome.verdict == "proved" and read.defines:
+        link = link.changed(status="conditional", reason=f"it defines {read.defines}")
+    elif outcome.verdict == "proved" and extra:
+        named = (f"{need.formula} ({f'line {need.line}' if need.line else 'standard'})" for need in extra)
+        link = link.changed(status="conditional", reason=f"it needs {', '.join(named)}", needs=extra)
+    elif outcome.verdict == "proved":
+        link = link.changed(status="proved")
+    else:
+        link = link.changed(status="unrefuted", reason="neither a proof nor a counterexample was found")
+    return Result(question, link, outcome)

@@ -20,6 +20,7 @@ _COMMANDS = {
     "check": "claims.commands.formula:check",
     "sharpen": "claims.commands.formula:sharpen",
     "eval": "claims.commands.formula:evaluate",
+    "lint": "claims.lint.command:lint",
     "report": "claims.commands.report:report",
     "gate": "claims.commands.report:gate",
     "show": "claims.commands.stored:show",

@@ -51,7 +51,7 @@ def verdict_of(entry: Entry, decision: Decision) -> Finding:
     return Finding.about(decision.outcome(), cases=decision.counts(), closest=decision.closest(), **_defined(entry))
 
 
-def with_side_questions(found: Finding, decision: Decision, detail: int) -> Finding:
+def with_side_questions(entry: Entry, found: Finding, decision: Decision, detail: int) -> Finding:
     statement, budget = decision.statement, decision.budget
     if not detail or found.existence or found.verdict == "vacuous":
         return found
@@ -60,7 +60,10 @@ def with_side_questions(found: Finding, decision: Decision, detail: int) -> Find
 
         with suppress(BadInput):  # two more hypotheses may pass the limit
             found = found.changed(normalised=_normalised(found, budget))
-        return found.changed(scaling=mismatches(statement), repairs=tuple(repairs(decision)))
+        mended = repairs(
+            statement, decision.tally.counterexamples, budget.seed, entry.before, entry.after, entry.theorem
+        )
+        return found.changed(scaling=mismatches(statement), repairs=mended)
     if statement.names & {"lam", *MINIMISERS} and "lam" not in statement.definitions:
         found = found.changed(at_zero_penalty=_answer(questions.at_zero_penalty(statement), budget))
     if detail > 1 and found.verdict == "proved" and found.chain is None:
@@ -100,4 +103,4 @@ def finding(
     decision = decide(statement, budget, tally, _proved_lemmas(entry))
     if kept and kept.verdict == decision.verdict:
         return kept
-    return with_side_questions(verdict_of(entry, decision), decision, detail)
+    return with_side_questions(entry, verdict_of(entry, decision), decision, detail)

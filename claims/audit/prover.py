@@ -3,8 +3,9 @@
 from claims.prove.proof import Proof, contradicts_itself, missing_conditions
 from claims.prove.proof import prove as _prove
 
-QUICK, FULL = 2, 4
-__all__ = ["FULL", "QUICK", "Proof", "contradiction", "missing_conditions", "prove", "unproved_hints"]
+BARE, QUICK, FULL = 1, 2, 4
+Effort = int
+__all__ = ["BARE", "Effort", "FULL", "QUICK", "Proof", "contradiction", "missing_conditions", "prove", "unproved_hints"]
 
 
 def prove(statement, earlier=(), effort=FULL):

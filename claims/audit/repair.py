@@ -179,7 +179,10 @@ def _ranked(
         if (_ends(lines) and not _ends(mended)) or _is_empty(lines[at], conclusion, tests):
             continue
         broken = sum(not tests.passed_by(line) for line in mended[max(at - 1, 0) : at + 2])
-        ends_moved = len(lines) > 1 and (mended[0].args[0], mended[-1].args[-1]) != (lines[0].args[0], lines[-1].args[-1])
+        ends_moved = len(lines) > 1 and (mended[0].args[0], mended[-1].args[-1]) != (
+            lines[0].args[0],
+            lines[-1].args[-1],
+        )
         tier = (broken, ends_moved, edits[0].startswith("relation") and lines[at].op != "==")
         found.append(((*tier, round(tests.slack(conclusion), 6), conclusion.size), tier, tuple(mended), edits))
     return [item[1:] for item in sorted(found, key=lambda item: item[0])]

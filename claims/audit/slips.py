@@ -5,7 +5,21 @@ from fractions import Fraction
 from itertools import chain
 from math import floor
 
-from claims.kernel.terms import BINDERS, COMPARISONS, NORMS, OVER_NOISE, Expr, S, X, call, constant, name, number, restrict, sides
+from claims.kernel.terms import (
+    BINDERS,
+    COMPARISONS,
+    NORMS,
+    OVER_NOISE,
+    Expr,
+    S,
+    X,
+    call,
+    constant,
+    name,
+    number,
+    restrict,
+    sides,
+)
 from claims.kernel.vocabulary import WORDS
 from claims.syntax.text import text
 

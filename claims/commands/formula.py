@@ -42,9 +42,10 @@ def _check_formula(statement: Statement, budget: Budget, as_json: bool) -> int:
     say = (lambda lines: None) if as_json else echo
     decision = decide(statement, budget, surveyed(statement, budget) if was_given("examples") else None)
     say(plain.heading_lines(decision.verdict, statement, notation()))
-    found = verdict_of(Entry("formula", statement), decision)
+    entry = Entry("formula", statement)
+    found = verdict_of(entry, decision)
     say(plain.indented(plain.evidence_lines(found, notation())))
-    found = with_side_questions(found, decision, detail=1)
+    found = with_side_questions(entry, found, decision, detail=1)
     echo([found.to_json()] if as_json else plain.indented(plain.side_lines(found, notation())))
     return exit_status([found])
 

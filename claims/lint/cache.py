@@ -52,7 +52,9 @@ class Cache:
         found = {key: answer for key, task in distinct.items() if (answer := self._recalled(key, task))}
         left = [key for key in distinct if key not in found]
         work = [(distinct[key],) for key in left]
-        found |= zip(left, in_parallel(_run, work) if len(left) > SERIAL else [_run(*task) for task in work], strict=True)
+        found |= zip(
+            left, in_parallel(_run, work) if len(left) > SERIAL else [_run(*task) for task in work], strict=True
+        )
         for key, answer in found.items():
             raw = msgspec.json.encode(answer)
             self.used[key] = _digest(key.encode(), raw), msgspec.Raw(raw)

@@ -64,7 +64,9 @@ def lint(
     else:
         echo(output.annotations(links) if github else output.lines(links, every))
     if all(link.status == "unread" for link in links):
-        raise BadInput("no link was read" + ("; --all gives each reason" if links else ": no relation was found in mathematics"))
+        raise BadInput(
+            "no link was read" + ("; --all gives each reason" if links else ": no relation was found in mathematics")
+        )
     if out:
         errata.write(out, files, linted.results)
     return Exit.WRONG if any(link.status == "refuted" for link in links) else Exit.OK

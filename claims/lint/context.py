@@ -14,7 +14,6 @@ from claims.tex.document import Scope, Sentence
 from claims.tex.glossary import reaching
 from claims.tex.links import Link, Reading
 from claims.tex.nodes import walk
-from claims.tex.notation import J
 from claims.tex.objective import is_same_problem, scaled
 from claims.tex.prose import Role
 
@@ -57,7 +56,11 @@ def _place(link: Link) -> Scope | Sentence | int | None:
     scope = link.formula.sentence.scope
     if scope.kind == "assumption":
         return None
-    lasts = link.cue.lasting or scope.kind in ("theorem", "definition") or (scope.kind == "proof" and not link.formula.inline)
+    lasts = (
+        link.cue.lasting
+        or scope.kind in ("theorem", "definition")
+        or (scope.kind == "proof" and not link.formula.inline)
+    )
     return scope if lasts else link.formula.sentence.paragraph
 
 
@@ -85,7 +88,9 @@ class Context:
             if found := _DESIGN_WORDS.search(sentence.text):
                 scope = sentence.scope
                 lasts = scope.kind != "section" or re.match("assum|suppos", found[1].lower())
-                self.words.setdefault(scope if lasts else sentence.paragraph, []).append((sentence.paragraph, found["word"]))
+                self.words.setdefault(scope if lasts else sentence.paragraph, []).append(
+                    (sentence.paragraph, found["word"])
+                )
 
     def _constants(self, link: Link) -> set[str]:
         """The numbers whose meaning this hypothesis gives, wherever they are used later."""
@@ -106,7 +111,10 @@ class Context:
             other
             for other in found
             if other.clause is not link.clause
-            and (self.order[other] < here or (other.formula.sentence is formula.sentence and role(other) is Role.HYPOTHESIS))
+            and (
+                self.order[other] < here
+                or (other.formula.sentence is formula.sentence and role(other) is Role.HYPOTHESIS)
+            )
         )
         return sorted(in_reach, key=lambda other: (abs(self.order[other] - here), self.order[other]))
 
@@ -136,7 +144,9 @@ class Context:
         for condition in other.conditions:
             hypothesis = logic("or", logic("not", condition), hypothesis)
         universal = other.conditions or re.search(r"\b(all|any|each|every)\b", other.formula.sentence.text)
-        if "j" in hypothesis.names and (hypothesis.names <= {"j", "X", "n", "C"} or (universal and "j" not in conclusion.names)):
+        if "j" in hypothesis.names and (
+            hypothesis.names <= {"j", "X", "n", "C"} or (universal and "j" not in conclusion.names)
+        ):
             hypothesis = binder("all", "j", name("d"), hypothesis)
         free = _free(other, hypothesis, self.reading)
         vectors = {node for node in hypothesis.walk() if node.op == "name" and node.kind == "d" and node.label in free}
@@ -154,7 +164,9 @@ class Context:
             for hypothesis, other in found:
                 free = _free(other, hypothesis, self.reading) | (hypothesis.names & known)
                 foreign = hypothesis.names & {label for label, _ in other.setting.declared} - known
-                dummies = {node.label for node in hypothesis.walk() if node.op == "name" and node.kind != "number"} & free
+                dummies = {
+                    node.label for node in hypothesis.walk() if node.op == "name" and node.kind != "number"
+                } & free
                 about_setting = hypothesis.names - free - {"n", "d"} or not free
                 if not foreign and (free & names or (about_setting and not dummies)) and len(kept) < NEAREST:
                     kept.setdefault(hypothesis, other)
@@ -169,10 +181,20 @@ class Context:
         if "eps" in names:
             return [Doubt(reason, (NO_NOISE,))] if solved or "eps" in conclusion.names else []
         if "lam" in names:
-            return [Doubt(reason)] if {"lam", "sigma"} <= conclusion.names or (solved and names - {"lam", "n", "d", "sigma"}) else []
+            return (
+                [Doubt(reason)]
+                if {"lam", "sigma"} <= conclusion.names or (solved and names - {"lam", "n", "d", "sigma"})
+                else []
+            )
         if names & _DESIGN and not names & {"Y", "theta_hat"}:
             return [Doubt(reason, (ORTHONORMAL,))]
-        shared = names & (conclusion.names | ({"Y", "theta_star", "theta_hat"} if solved else set())) - {"n", "d", "j", "s", "S"}
+        shared = names & (conclusion.names | ({"Y", "theta_star", "theta_hat"} if solved else set())) - {
+            "n",
+            "d",
+            "j",
+            "s",
+            "S",
+        }
         return [Doubt(reason)] if shared else []
 
     def _in_words(self, link: Link, conclusion: Expr) -> Iterator[Doubt]:
@@ -180,7 +202,9 @@ class Context:
         for place in (*reaching(link.formula), paragraph):
             for at, word in self.words.get(place, ()) if isinstance(place, Scope | int) else ():
                 # With one row, X'X = I and X'X = nI are the same.
-                unless = (NO_NOISE,) if "noise" in word else (ORTHONORMAL, "n == 1") if "ortho" in word else (ORTHONORMAL,)
+                unless = (
+                    (NO_NOISE,) if "noise" in word else (ORTHONORMAL, "n == 1") if "ortho" in word else (ORTHONORMAL,)
+                )
                 if at <= paragraph and conclusion.names & {"X", *link.setting.noisy}:
                     yield Doubt(f'it may rest on what the text says of "{word}"', unless)
 
@@ -196,12 +220,18 @@ class Context:
                 yield Doubt(f"{known.latex} is read as arbitrary, and the text may define it")
         constants = {label for label in _free(link, conclusion, self.reading) if label not in ("j", "t", "delta")}
         assumed = frozenset().union(*(part.names for part in hypotheses))
-        if "C" in constants - assumed or (constants - glossary.universal and prose.is_existential(formula.sentence.text)):
+        if "C" in constants - assumed or (
+            constants - glossary.universal and prose.is_existential(formula.sentence.text)
+        ):
             yield Doubt("it may be meant only for some value of its constants")
         if "sigma" in conclusion.names and noisy_names(conclusion, link.setting.noisy) and "eps" not in assumed:
             yield Doubt("it may be meant only on an event of high probability", (NO_NOISE,))
         shown = [each for each in glossary.displayed if each.line <= formula.main_line]
-        if conclusion.names & {"theta_hat", "Delta"} and shown and shown[-1].formula.sentence.scope in reaching(formula):
+        if (
+            conclusion.names & {"theta_hat", "Delta"}
+            and shown
+            and shown[-1].formula.sentence.scope in reaching(formula)
+        ):
             last, setting = shown[-1], link.setting
             if last.scales is None and (last.has_lam or "lam" not in conclusion.names):
                 yield Doubt(f"the estimate may be that of the problem at line {last.line}, which is not the Lasso")
@@ -217,7 +247,9 @@ def standard(setting: Statement, conclusion: Expr, declared: Sequence[Expr], loc
         loss, penalty = setting.scales
         yield f"lam >= {setting.write(scaled(setting.read('norminf(X.T @ eps)', 'number'), number(4) * loss / penalty))}"
     about_columns = "prob" in conclusion.ops or "column" in conclusion.ops or {"sigma", "X"} <= names
-    bounded = any(part.names & {"col_max", "col_min"} or ("column" in part.ops and "eps" not in part.names) for part in stated)
+    bounded = any(
+        part.names & {"col_max", "col_min"} or ("column" in part.ops and "eps" not in part.names) for part in stated
+    )
     if about_columns and not bounded:
         yield from ("col_max == 1", "col_min == 1") if "C" not in names else ("col_max <= C",)
     if names & {"s", "kappa"} or conclusion.ops & {"re", "compat"}:

@@ -26,10 +26,19 @@ def _unknown(link: Link) -> set[str]:
 
     def is_unknown(node: Node) -> bool:
         is_letter = len(node.text) == 1 or latex_of([node.bare]).count("mathrm") == 0
-        return node.is_symbol and is_letter and not link.notation.find((node,)) and node.text not in (*"eijkIPE", r"\min", r"\max")
+        return (
+            node.is_symbol
+            and is_letter
+            and not link.notation.find((node,))
+            and node.text not in (*"eijkIPE", r"\min", r"\max")
+        )
 
     in_scripts = {part for node in walk(link.nodes) for part in walk((*node.sub, *node.sup))}
-    nodes = (node for node in walk(link.nodes) if span([node]) == link.unread.span or (node not in in_scripts and is_unknown(node)))
+    nodes = (
+        node
+        for node in walk(link.nodes)
+        if span([node]) == link.unread.span or (node not in in_scripts and is_unknown(node))
+    )
     return {latex_of([_named(node)]) for node in nodes if node.is_symbol}
 
 
@@ -45,12 +54,20 @@ def _scales(link: Link) -> list[str]:
 def draft_lines(readings: Sequence[Reading], most: int | None = None) -> Iterator[str]:
     """It holds the symbols that were used and that the document does not define itself, and the `most` that block."""
     links = [link for reading in readings for link in reading.links if link.is_listed]
-    redefined = {known.nodes[0].key for reading in readings for _, known in reading.glossary.entries if known.value not in {each.value for each in reading.glossary.draft if each.nodes[0].key == known.nodes[0].key}}
+    redefined = {
+        known.nodes[0].key
+        for reading in readings
+        for _, known in reading.glossary.entries
+        if known.value not in {each.value for each in reading.glossary.draft if each.nodes[0].key == known.nodes[0].key}
+    }
     used = {known.latex: known for link in links if link.reading for known in link.trace.meanings}
     drafted = {latex: known for latex, known in used.items() if known.origin in ("usual", "guess") and known.value}
     drafted = {latex: known for latex, known in drafted.items() if known.nodes[0].key not in redefined}
     names = {label for known in drafted.values() if known.value for label in known.value.names}
-    glossary, solved = readings[0].glossary, [link for link in links if link.reading and "theta_hat" in link.reading.names]
+    glossary, solved = (
+        readings[0].glossary,
+        [link for link in links if link.reading and "theta_hat" in link.reading.names],
+    )
     runs = [list(run) for _, run in groupby(solved, key=_scales)]
     yield "# A draft. Correct it, above all where it says `guess`: under a table, a counterexample refutes."
     if not any(each.scales for each in glossary.displayed):
@@ -71,4 +88,9 @@ def draft_lines(readings: Sequence[Reading], most: int | None = None) -> Iterato
         yield f'# {_key(symbol)} = ""  # blocks {count} link{"s" * (count > 1)}'
     for run in runs[1:] if len(readings) == 1 else ():
         if _scales(run[0]) != _scales(runs[0][0]):
-            yield from ("", "[[context]]", f"lines = [{run[0].formula.main_line}, {run[-1].formula.main_line}]", *_scales(run[0]))
+            yield from (
+                "",
+                "[[context]]",
+                f"lines = [{run[0].formula.main_line}, {run[-1].formula.main_line}]",
+                *_scales(run[0]),
+            )

@@ -84,7 +84,9 @@ def _findings(results: Sequence[Result]) -> Iterator[Finding]:
 
 def write(folder: Path, paths: Sequence[Path], results: Sequence[Result]) -> None:
     title = _title(paths)
-    audit = Audit(format=FORMAT, title=title, source=", ".join(path.name for path in paths), claims=tuple(_findings(results)))
+    audit = Audit(
+        format=FORMAT, title=title, source=", ".join(path.name for path in paths), claims=tuple(_findings(results))
+    )
     page = "\n\n".join(_page(title, [result.link for result in results])) + "\n"
     try:
         replace_all({folder / PAGE: page, folder / EVIDENCE: dumps(audit)})

@@ -68,14 +68,18 @@ def _joined(*parts: str) -> str:
 
 def _tidy(typeset: str) -> str:
     """Our LaTeX as people write it."""
-    typeset = re.sub(r"\\frac ?(\w|\{[^{}]*\})(\w)\b", lambda found: rf"\frac{{{found[1].strip('{}')}}}{{{found[2]}}}", typeset)
+    typeset = re.sub(
+        r"\\frac ?(\w|\{[^{}]*\})(\w)\b", lambda found: rf"\frac{{{found[1].strip('{}')}}}{{{found[2]}}}", typeset
+    )
     return _joined(*_TOKEN.findall(re.sub(r"\\[lr]Vert", r"\\|", typeset)))
 
 
 def _variants(source: str, old: str, new: str) -> Iterator[str]:
     """The source with what tells `new` from `old` put in at each place where it could go."""
     before, after, tokens = _TOKEN.findall(old), _TOKEN.findall(new), list(_TOKEN.finditer(source))
-    differences = [step for step in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if step[0] != "equal"]
+    differences = [
+        step for step in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if step[0] != "equal"
+    ]
     if not differences:
         return
     removed = before[differences[0][1] : differences[-1][2]]
@@ -96,23 +100,41 @@ def mended_side(link: Link, side: int, old: Expr, new: Expr, names: Mapping[Expr
     first, last = span(link.clause.terms[link.at + side])
     text = link.file.text
     spans = [(term, start, end) for term, start, end in link.trace.spans if first <= start and end <= last]
-    written = {term: link.quoted((start, end)) for term, start, end in spans if term.op in (*NORMS, "name", "dot", "on")}
+    written = {
+        term: link.quoted((start, end)) for term, start, end in spans if term.op in (*NORMS, "name", "dot", "on")
+    }
     options = []
     for part, edited in changes(old, new):
         places = {(start, end) for term, start, end in spans if term is part} or {(first, last)}
         for start, end in sorted(places):
             whole = _tidy(latex(edited, spelled={**names, **written}))
-            near = _variants(text[start:end], *(_tidy(latex(term, spelled={**names, **written} if term.op not in NORMS else names)) for term in (part, edited)))
-            options += [(start, _joined(text[first:start], filler, text[end:last])) for filler in (*near, whole, f"({whole})")]
+            near = _variants(
+                text[start:end],
+                *(
+                    _tidy(latex(term, spelled={**names, **written} if term.op not in NORMS else names))
+                    for term in (part, edited)
+                ),
+            )
+            options += [
+                (start, _joined(text[first:start], filler, text[end:last])) for filler in (*near, whole, f"({whole})")
+            ]
     original = text[first:last]
-    for start, option in sorted(dict.fromkeys(options), key=lambda option: (_cost(original, option[1]), len(option[1]))):
+    for start, option in sorted(
+        dict.fromkeys(options), key=lambda option: (_cost(original, option[1]), len(option[1]))
+    ):
         if _reads_as(link, option, new):
-            at = first + next((k for k, (a, b) in enumerate(zip(original, option, strict=False)) if a != b), start - first)
-            return Change(link.file.line(at), link.quoted((first, last)), " ".join(re.sub(r"(?<!\\)%.*", "", option).split()))
+            at = first + next(
+                (k for k, (a, b) in enumerate(zip(original, option, strict=False)) if a != b), start - first
+            )
+            return Change(
+                link.file.line(at), link.quoted((first, last)), " ".join(re.sub(r"(?<!\\)%.*", "", option).split())
+            )
     return None
 
 
-def mended(chain: Sequence[Link], lines: Sequence[Expr], link: Link, names: Mapping[Expr, str]) -> tuple[str, tuple[Change, ...]] | None:
+def mended(
+    chain: Sequence[Link], lines: Sequence[Expr], link: Link, names: Mapping[Expr, str]
+) -> tuple[str, tuple[Change, ...]] | None:
     """The link's source after the repair, and every change to its chain. None if the notation cannot say it."""
     found: dict[int, Change] = {}  # by the place of the side in the chain
     for each, line in zip(chain, lines, strict=True):
@@ -125,7 +147,9 @@ def mended(chain: Sequence[Link], lines: Sequence[Expr], link: Link, names: Mapp
     assert link.reading is not None
     sign, line = link.quoted(span([link.sign])), lines[chain.index(link)]
     relation = [Change(link.line, sign, _SIGNS[line.op])] if line.op != link.reading.op and line.op in _SIGNS else []
-    left, right = (found[at].new if at in found else link.quoted(span(link.clause.terms[at])) for at in (link.at, link.at + 1))
+    left, right = (
+        found[at].new if at in found else link.quoted(span(link.clause.terms[at])) for at in (link.at, link.at + 1)
+    )
     edits = (*(found[at] for at in sorted(found)), *relation)
     return (f"{left} {relation[0].new if relation else sign} {right}", edits) if edits else None
 

@@ -28,7 +28,11 @@ def _details(link: Link) -> Iterator[str]:
             yield from indented(case_lines(counterexample(link)))
     for repair in link.repairs:
         yield f"proved repair ({'; '.join(repair.edits)}):"
-        yield from indented(f"line {change.line}: {change.new}" for change in repair.changes) if len(repair.changes) > 1 else ()
+        yield from (
+            indented(f"line {change.line}: {change.new}" for change in repair.changes)
+            if len(repair.changes) > 1
+            else ()
+        )
         if len(repair.changes) == 1:
             yield f"  line {repair.changes[0].line}: {repair.source}"
 

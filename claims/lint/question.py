@@ -74,7 +74,9 @@ def _is_noisy(expr: Expr, setting: Statement) -> bool:
     return bool(noisy_names(expr, setting.noisy))
 
 
-def _problem(context: Context, link: Link, conclusion: Expr, found: list[tuple[Expr, Link]], doubts: list[Doubt]) -> tuple[Problem, list[Need]]:
+def _problem(
+    context: Context, link: Link, conclusion: Expr, found: list[tuple[Expr, Link]], doubts: list[Doubt]
+) -> tuple[Problem, list[Need]]:
     glossary = context.reading.glossary
     setting = glossary.declaring(link.setting, conclusion, *link.conditions, *(part for part, _ in found))
     random = bool(conclusion.ops & {*OVER_NOISE})
@@ -91,9 +93,16 @@ def _problem(context: Context, link: Link, conclusion: Expr, found: list[tuple[E
         setting, formula=setting.write(conclusion), assume=tuple(declared), noise=noise if random else SUBGAUSSIAN
     )
     found = [(part, other) for part, other in found if fits(part) and part not in statement.hypotheses]
-    needs = {setting.write(part): Need(setting.write(part), str(other.file.path), other.line) for part, other in reversed(found)}
+    needs = {
+        setting.write(part): Need(setting.write(part), str(other.file.path), other.line)
+        for part, other in reversed(found)
+    }
     near = reaching(link.formula) - {scope for scope in link.formula.scopes if scope.kind == "section"}
-    local = [part for part, other in found if near & {other.formula.sentence, other.formula.sentence.scope} or "lam" not in part.names]
+    local = [
+        part
+        for part, other in found
+        if near & {other.formula.sentence, other.formula.sentence.scope} or "lam" not in part.names
+    ]
     usual = tuple(standard(setting, conclusion, statement.hypotheses, local))
     cautions = tuple(dict.fromkeys(part for doubt in doubts for part in doubt.unless if fits(setting.read(part))))
     stated = tuple(reversed(needs))[: max(MAX_HYPOTHESES - len(declared) - len(usual) - len(cautions) - 4, 0)]

@@ -80,7 +80,9 @@ def _premises(this: Result, earlier: Sequence[Result]) -> dict[Statement, Result
     for other in [each for each in earlier if section in each.question.link.formula.scopes][: -PREMISES - 1 : -1]:
         assert other.outcome is not None
         premise = other.outcome.statement
-        foreign = {name(label, kind) for label, kind in premise.free_vectors if kind == "d" and label not in statement.names}
+        foreign = {
+            name(label, kind) for label, kind in premise.free_vectors if kind == "d" and label not in statement.names
+        }
         assumed = premise.conclusion.replace(dict.fromkeys(foreign, name("theta_star", "d")))
         with suppress(BadInput):  # it may be in other names, or about a probability
             narrowed = replace(statement, assume=(*statement.assume, statement.write(assumed)))
@@ -114,10 +116,19 @@ def _mending(results: Sequence[Result], k: int, chain: Sequence[int]) -> Mending
     outcome = results[k].outcome
     assert outcome is not None
     statement = outcome.statement
-    links = {other: statement.concluding(reading) for other in chain if (reading := results[other].question.link.reading)}
+    links = {
+        other: statement.concluding(reading) for other in chain if (reading := results[other].question.link.reading)
+    }
     proved = results[k].question.link.formula.sentence.scope.proves
     stated = (each for each in reversed(results[:k]) if proved and each.question.link.formula.sentence.scope is proved)
-    theorem = next((each.outcome.statement for each in stated if each.outcome and each.link.status in ("proved", "conditional") and not each.link.role), None)
+    theorem = next(
+        (
+            each.outcome.statement
+            for each in stated
+            if each.outcome and each.link.status in ("proved", "conditional") and not each.link.role
+        ),
+        None,
+    )
     before, after = ([links[other] for other in chain if side * other > side * k] for side in (-1, 1))
     return Mending(outcome, tuple(before), tuple(after), theorem)
 

@@ -30,7 +30,12 @@ class Result:
 
     def repaired(self, repair: Repair, source: str, changes: tuple[Change, ...]) -> Result:
         shown = Mended(
-            formula=repair.formula, source=source, edits=repair.edits, changes=changes, steps=repair.steps, proof=repair.proof
+            formula=repair.formula,
+            source=source,
+            edits=repair.edits,
+            changes=changes,
+            steps=repair.steps,
+            proof=repair.proof,
         )
         return replace(self, link=self.link.changed(repairs=(shown,)), repair=repair)
 
@@ -59,12 +64,16 @@ def result(question: Question, outcome: Outcome | None, is_draft: bool) -> Resul
         return Result(question, link.changed(reason=question.unread, warning=bool(read.unread and read.unread.warning)))
     link = link.changed(**{key: getattr(outcome, key) for key in (*_COPIED, *_EVIDENCE)})
     known = {need.formula: need for need in question.needs}
-    extra = tuple(known.get(source, Need(source)) for source in outcome.assume if source not in problem.statement.assume)
+    extra = tuple(
+        known.get(source, Need(source)) for source in outcome.assume if source not in problem.statement.assume
+    )
     if outcome.verdict == "refuted":
         doubts = _doubts(question, problem, set(outcome.assume))
         # A guess is part of the draft, and what else there is to say comes first.
         doubts = [*(reason for reason in doubts if "only a guess" not in reason), DRAFT] if is_draft else doubts
-        link = link.changed(status="suspect" if doubts else "refuted", reason=doubts[0] if doubts else None, needs=extra)
+        link = link.changed(
+            status="suspect" if doubts else "refuted", reason=doubts[0] if doubts else None, needs=extra
+        )
     elif outcome.verdict == "proved" and read.defines:
         link = link.changed(status="conditional", reason=f"it defines {read.defines}")
     elif outcome.verdict == "proved" and extra:

@@ -46,7 +46,9 @@ class Consequence:
         return consequence(self)
 
     def is_answered_by(self, answer: Answer) -> bool:
-        return answer.outcome is None or (answer.outcome.verdict == "proved" and answer.outcome.statement in self.statements)
+        return answer.outcome is None or (
+            answer.outcome.verdict == "proved" and answer.outcome.statement in self.statements
+        )
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,10 @@ class Clause:
 
     @property
     def nodes(self) -> Nodes:
-        return (*self.terms[0], *(n for sign, term in zip(self.signs, self.terms[1:], strict=True) for n in (sign, *term)))
+        return (
+            *self.terms[0],
+            *(n for sign, term in zip(self.signs, self.terms[1:], strict=True) for n in (sign, *term)),
+        )
 
     def extend(self, nodes: Nodes, row: int) -> None:
         self.last_row = row

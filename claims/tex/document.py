@@ -209,7 +209,9 @@ class _Reader:
         inline = opening.text in ("$", r"\(", r"\begin{math}") and not doubled
         self._add(opening, tokens, inline, macros, inner)
 
-    def _add(self, opening: Token, tokens: list[Token], inline: bool, macros: Mapping[str, Macro], inner: list[Token]) -> None:
+    def _add(
+        self, opening: Token, tokens: list[Token], inline: bool, macros: Mapping[str, Macro], inner: list[Token]
+    ) -> None:
         if re.search(r"(\$\n?|[a-z)]{2})\. +$", self.sentences[-1].text[-8:]):
             self._next_sentence()
         sentence = self.sentences[-1]

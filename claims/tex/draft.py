@@ -117,7 +117,11 @@ def _objectives(clauses: Sequence[Clause]) -> Iterator[tuple[Node, Node, Node, b
         variable = penalised(nodes) if nodes else None
         for response, design, vector, bare in _fits(nodes) if variable else ():
             if variable and vector.key == variable.key and "hat" not in vector.marks:
-                weights = [node for node in walk(nodes) if node.text in (r"\lambda", r"\tau", r"\mu", r"\rho", r"\gamma", r"\alpha")]
+                weights = [
+                    node
+                    for node in walk(nodes)
+                    if node.text in (r"\lambda", r"\tau", r"\mu", r"\rho", r"\gamma", r"\alpha")
+                ]
                 weight = replace(weights[0], sup=()) if len(weights) == 1 else None
                 yield response, design, vector, bare, weight, stated.solution if stated else ()
 
@@ -125,7 +129,9 @@ def _objectives(clauses: Sequence[Clause]) -> Iterator[tuple[Node, Node, Node, b
 def _sizes(clauses: Sequence[Clause], design: str, vector: str) -> list[Meaning]:
     """From `X \\in R^{n \\times p}`, or else from `b \\in R^p`."""
     runs = [run for clause in clauses for run in (clause.nodes, *(node.sub for node in clause.nodes if node.sub))]
-    members = [(run[at - 1], run[at + 1].sup) for run in runs for at in range(1, len(run) - 1) if run[at].text == r"\in"]
+    members = [
+        (run[at - 1], run[at + 1].sup) for run in runs for at in range(1, len(run) - 1) if run[at].text == r"\in"
+    ]
     for member, size in members:
         if member.key == design and len(size) == 3 and size[1].text == r"\times" and size[0].key != size[2].key:
             return [_entry(size[0], "n", "usual"), _entry(size[2], "d", "usual")]
@@ -145,8 +151,16 @@ def drafted(clauses: Sequence[Clause], prose: str) -> tuple[list[Meaning], str |
     """The meanings, of which later ones outrank earlier ones, and what a norm with no subscript is."""
     symbols = Counter(node.key for clause in clauses for node in walk(clause.nodes) if node.is_symbol)
     objectives, models = list(_objectives(clauses)), list(_models(clauses))
-    greek = Node(max((r"\theta", r"\beta"), key=lambda letter: sum(n for seen, n in symbols.items() if letter in seen)), 0, 0)
-    letter = objectives[0][2] if objectives else replace(models[0][2].bare, marks=models[0][2].marks & {"bold"}) if models else greek
+    greek = Node(
+        max((r"\theta", r"\beta"), key=lambda letter: sum(n for seen, n in symbols.items() if letter in seen)), 0, 0
+    )
+    letter = (
+        objectives[0][2]
+        if objectives
+        else replace(models[0][2].bare, marks=models[0][2].marks & {"bold"})
+        if models
+        else greek
+    )
     models = [model for model in models if model[2].text == letter.text]
     models.sort(key=lambda model: model[2].key == letter.key)
     found = [_entry(latex, formula, "guess") for latex, formula in _GUESSES.items()]
@@ -168,9 +182,27 @@ def _coefficients(letter: Node, truth: Node | None, symbols: Counter[str], prose
     if truth and truth.key == letter.key and any(build(tokens_of(latex))[0].key in symbols for latex in starred):
         truth = None  # the model is written for any coefficients, and the true ones have a mark
     found = [_entry(letter, FREE_VECTOR, "guess")]
-    found += [_entry(truth, "theta_star", "usual")] if truth else [_entry(mark, "theta_star", "usual") for mark in starred]
-    labels = ("", r"_\lambda", r"_{\lambda_n}", "^L", r"^L_\lambda", "^{lasso}", "^{Lasso}", "^{LASSO}", "_{lasso}", r"(\lambda)")
-    found += [_entry(rf"\hat{{{plain}}}{label}", LEAST_SQUARES, "guess") for label in ("^{OLS}", "^{ols}", "^{LS}", "^{ls}", "_{OLS}", "_{LS}")]
+    found += (
+        [_entry(truth, "theta_star", "usual")] if truth else [_entry(mark, "theta_star", "usual") for mark in starred]
+    )
+    labels = (
+        "",
+        r"_\lambda",
+        r"_{\lambda_n}",
+        "^L",
+        r"^L_\lambda",
+        "^{lasso}",
+        "^{Lasso}",
+        "^{LASSO}",
+        "_{lasso}",
+        r"(\lambda)",
+    )
+    found += [
+        _entry(rf"\hat{{{plain}}}{label}", LEAST_SQUARES, "guess")
+        for label in ("^{OLS}", "^{ols}", "^{LS}", "^{ls}", "_{OLS}", "_{LS}")
+    ]
     if re.search(r"\btwo (\w+ )?(solutions|minimi[sz]ers)", prose):
-        found += [_entry(rf"\hat{{{plain}}}^{{({k})}}", word, "guess") for k, word in ((1, "theta_hat"), (2, "theta_alt"))]
+        found += [
+            _entry(rf"\hat{{{plain}}}^{{({k})}}", word, "guess") for k, word in ((1, "theta_hat"), (2, "theta_alt"))
+        ]
     return found + [_entry(rf"\hat{{{plain}}}{label}", "theta_hat", "usual") for label in labels]

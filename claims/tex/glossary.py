@@ -75,12 +75,22 @@ def is_declaration(reader: Reader, clause: Clause) -> bool:
     if set(signs) <= {r"\sim", r"\to"} and signs:
         return True
     if signs in ([r"\in"], [r"\subseteq"]) and last:
-        is_space = "bb" in last[0].marks or last[0].text in ("R", r"\R", r"\Re") or re.search(r"^S ?G|sub ?G", key(last))
+        is_space = (
+            "bb" in last[0].marks or last[0].text in ("R", r"\R", r"\Re") or re.search(r"^S ?G|sub ?G", key(last))
+        )
         if is_space or (last[0].text in ("[", r"\{") and _is_range(last[0].args[0] if last[0].args else ())):
             return True
-    return bool(signs) and len(clause.terms[0]) == 1 and (
-        (signs == ["="] and _is_range(last) and len(last) > 1)
-        or (signs == [r"\le", r"\le"] and key(clause.terms[0]) == "1" and key(clause.terms[1]) in scripts.INDEX_LETTERS)
+    return (
+        bool(signs)
+        and len(clause.terms[0]) == 1
+        and (
+            (signs == ["="] and _is_range(last) and len(last) > 1)
+            or (
+                signs == [r"\le", r"\le"]
+                and key(clause.terms[0]) == "1"
+                and key(clause.terms[1]) in scripts.INDEX_LETTERS
+            )
+        )
     )
 
 
@@ -102,7 +112,9 @@ class Glossary:
     def __init__(self, document: Document, table: Table, draft: Sequence[Meaning], bare_norm: str | None) -> None:
         self.document, self.table, self.draft = document, table, draft
         self.bare_norm = None if table.path else bare_norm
-        self.entries: list[tuple[Scope | Sentence | None, Meaning]] = []  # the document's own, each with how long it lasts
+        self.entries: list[
+            tuple[Scope | Sentence | None, Meaning]
+        ] = []  # the document's own, each with how long it lasts
         self.kinds: dict[str, Kind] = {}  # of the free names that the document declares
         self.universal: set[str] = set()  # those of them that it declares with "for all"
         self.estimators: dict[str, str] = {}
@@ -191,8 +203,12 @@ class Glossary:
             for symbol in symbols:
                 known = reader.notation.exactly(symbol)
                 value = known and known.value
-                redeclared = known and value and known.origin in ("guess", "document") and kind != "number" and (
-                    value.kind != kind or (universal and value.label not in self.kinds)
+                redeclared = (
+                    known
+                    and value
+                    and known.origin in ("guess", "document")
+                    and kind != "number"
+                    and (value.kind != kind or (universal and value.label not in self.kinds))
                 )
                 if kind and (redeclared or (_is_unknown(reader, symbol) and symbol.key not in ("i", "j"))):
                     variable = self._declare(_stem(symbol), kind)
@@ -221,7 +237,9 @@ class Glossary:
         if sign == "=:" or (sign == "=" and len(left) > 1 and _is_new(reader, right) and cue.role is Role.HYPOTHESIS):
             left, right = right, left
         slope = sign == r"\in" and bool(right) and right[0].text == r"\partial"
-        if (sign not in ("=", ":=", "=:") and not slope) or not _is_definable(reader, left, cue, sign != "=" and not slope):
+        if (sign not in ("=", ":=", "=:") and not slope) or not _is_definable(
+            reader, left, cue, sign != "=" and not slope
+        ):
             return None
         parameters = self._parameters(reader, left[1], right) if len(left) == 2 else {}
         if parameters is None:
@@ -234,11 +252,15 @@ class Glossary:
                 self._add(formula, Meaning(left[:1], None, latex_of(left[:1]), "document"))
             return Defined(at, None, why, role=Role.DEFINITION if _is_unknown(reader, left[0]) else Role.HYPOTHESIS)
         earlier = reader.notation.exactly(left[0])
-        if value is loops.ALL_COLUMNS or (value in _WORDS and earlier and earlier.value and earlier.value.kind != value.kind):
+        if value is loops.ALL_COLUMNS or (
+            value in _WORDS and earlier and earlier.value and earlier.value.kind != value.kind
+        ):
             return None  # more likely a slip for a subset, or for the other letter
         known = meaning(left[:1], _WORDS.get(value, value), latex_of(left[:1]), "document")
         known = replace(known, parameters=tuple(parameters.values()), member=member)
-        self._add(formula, known, for_good=value in _WORDS or value.kind not in ("number", "d", "n") or bool(parameters))
+        self._add(
+            formula, known, for_good=value in _WORDS or value.kind not in ("number", "d", "n") or bool(parameters)
+        )
         if parameters and left[0].sub and _is_unknown(reader, left[0].bare):
             self._add(formula, replace(known, nodes=(left[0].bare,)), for_good=True)
         for vector in (variable for variable in parameters.values() if variable.kind == "d"):
@@ -289,7 +311,9 @@ class Glossary:
         match = reader.notation.find(stated.solution) if stated.solution else None
         known = match.meaning if match and match.length == len(stated.solution) and not match.sub + match.sup else None
         variable = stated.variable and reader.notation.exactly(stated.variable)
-        is_estimate = known.value is THETA_HAT if known else not stated.solution and bool(variable) and not formula.inline
+        is_estimate = (
+            known.value is THETA_HAT if known else not stated.solution and bool(variable) and not formula.inline
+        )
         named = len(stated.solution) == 1 and stated.solution[0].is_symbol and not (known and known.origin == "table")
         has_lam = any(node.text == r"\lambda" for node in walk(stated.objective))
         try:
@@ -300,7 +324,9 @@ class Glossary:
                 solution = self._minimiser(formula, stated.solution[0], objective, constraints)
         except Unread as why:
             if named:
-                self.entries.append((formula.sentence.scope, Meaning(stated.solution, None, latex_of(stated.solution), "document")))
+                self.entries.append(
+                    (formula.sentence.scope, Meaning(stated.solution, None, latex_of(stated.solution), "document"))
+                )
             elif is_estimate:
                 self.displayed.append(Displayed(formula, None, has_lam))
             return Defined(0, None, why)
@@ -342,7 +368,10 @@ class Glossary:
         return replace(
             base,
             scalars=(*base.scalars, *(label for label, kind in kinds.items() if kind == "number")),
-            vectors=(*base.vectors, *(label + ":n" * (kind == "n") for label, kind in kinds.items() if kind in ("d", "n"))),
+            vectors=(
+                *base.vectors,
+                *(label + ":n" * (kind == "n") for label, kind in kinds.items() if kind in ("d", "n")),
+            ),
             sets=(*base.sets, *(label for label, kind in kinds.items() if kind == "set")),
             let=(*base.let, *lets),
         )
@@ -378,13 +407,20 @@ def _is_new(reader: Reader, nodes: Nodes) -> bool:
 
 
 def _is_definable(reader: Reader, left: Nodes, cue: Cue, marked: bool) -> bool:
-    if not left or not left[0].is_symbol or len(left) > 2 or (len(left) == 2 and not (left[1].text == "(" and left[1].args)):
+    if (
+        not left
+        or not left[0].is_symbol
+        or len(left) > 2
+        or (len(left) == 2 and not (left[1].text == "(" and left[1].args))
+    ):
         return False
     symbol = left[0]
     if len(left) == 2:
         match = reader.notation.find(left)
         is_new = not match or (match.length == 1 and not match.meaning.parameters and match.meaning.value is name("C"))
-        return (is_new and _is_unknown(reader, symbol) != bool(match) and symbol.base not in operators.NAMES) and not left[1].sup
+        return (
+            is_new and _is_unknown(reader, symbol) != bool(match) and symbol.base not in operators.NAMES
+        ) and not left[1].sup
     if _is_unknown(reader, symbol):
         estimate = reader.notation.exactly(symbol.bare)
         is_estimate = bool(estimate and estimate.value is THETA_HAT)
@@ -392,15 +428,26 @@ def _is_definable(reader: Reader, left: Nodes, cue: Cue, marked: bool) -> bool:
     known = reader.notation.exactly(symbol)
     if known is None or known.origin not in ("guess", "document") or known.index:
         return False
-    if known.value is not None and known.value.op == "name" and known.value.label.startswith(FREE_VECTOR) and known.origin == "guess":
+    if (
+        known.value is not None
+        and known.value.op == "name"
+        and known.value.label.startswith(FREE_VECTOR)
+        and known.origin == "guess"
+    ):
         return False
-    return marked or (cue.role is Role.HYPOTHESIS and cue.lasting) or (known.origin == "guess" and cue.role is not Role.CLAIM)
+    return (
+        marked
+        or (cue.role is Role.HYPOTHESIS and cue.lasting)
+        or (known.origin == "guess" and cue.role is not Role.CLAIM)
+    )
 
 
 def _declared(reader: Reader, clause: Clause, formula: Formula) -> tuple[list[Node], Kind | None]:
     signs = [sign.text for sign in clause.signs]
     lists = [split(term, ",") for term in clause.terms]
-    listed = [[part[0] for part in parts] for parts in lists if all(len(part) == 1 and part[0].is_symbol for part in parts)]
+    listed = [
+        [part[0] for part in parts] for parts in lists if all(len(part) == 1 and part[0].is_symbol for part in parts)
+    ]
     if not listed:
         return [], None
     if not signs:
@@ -415,7 +462,13 @@ def _declared(reader: Reader, clause: Clause, formula: Formula) -> tuple[list[No
     if signs == [r"\subseteq"]:
         with suppress(Unread, KindError):
             return (listed[0], "set") if reader.term(last) is loops.ALL_COLUMNS else ([], None)
-    is_interval = signs == [r"\in"] and len(last) == 1 and last[0].text[0] in "([" and bool(last[0].args) and len(split(last[0].args[0], ",")) == 2
+    is_interval = (
+        signs == [r"\in"]
+        and len(last) == 1
+        and last[0].text[0] in "(["
+        and bool(last[0].args)
+        and len(split(last[0].args[0], ",")) == 2
+    )
     numerals = [term for term in clause.terms if len(term) == 1 and term[0].is_number]
     if any(_is_indexed(reader, symbol) for symbol in listed[0]):
         return [], None
@@ -424,6 +477,10 @@ def _declared(reader: Reader, clause: Clause, formula: Formula) -> tuple[list[No
     if len(signs) == 1 and signs[0] in ("<", ">", r"\le", r"\ge") and prose.cue(formula).role is Role.HYPOTHESIS:
         for bound, other in (clause.terms, clause.terms[::-1]):
             with suppress(Unread):
-                if _is_new(reader, bound) and not _is_indexed(reader, bound[0]) and Reader(reader.notation).number(other):
+                if (
+                    _is_new(reader, bound)
+                    and not _is_indexed(reader, bound[0])
+                    and Reader(reader.notation).number(other)
+                ):
                     return [bound[0]], "number"
     return [], None

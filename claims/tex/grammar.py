@@ -38,7 +38,9 @@ def typed(*nodes: Node) -> Iterator[None]:
     try:
         yield
     except KindError as problem:
-        reason = str(problem).replace("; multiply the number by ones(d)", "").replace("; multiply the number by ones(n)", "")
+        reason = (
+            str(problem).replace("; multiply the number by ones(d)", "").replace("; multiply the number by ones(n)", "")
+        )
         raise (Unread if "outside the vocabulary" in reason else IllTyped)(reason, span(nodes)) from None
 
 

@@ -8,10 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from claims.kernel.terms import Expr, logic, name
-from claims.syntax.kinds import KindError
+from claims.kernel.terms import Expr
 from claims.syntax.statement import Statement
-from claims.tex import loops, prose
+from claims.tex import prose
 from claims.tex.clauses import Clause, clauses
 from claims.tex.document import Document, Formula
 from claims.tex.draft import drafted, latex_of
@@ -98,6 +97,10 @@ class Reading:
     links: tuple[Link, ...]  # those outside the table's `lines` too, since they give context
     glossary: Glossary
 
+    @property
+    def is_draft(self) -> bool:
+        return self.table.path is None and not any(link.settings.notation for link in self.links)
+
 
 def _may_matter(formula: Formula) -> bool:
     """Most inline formulas only mention a symbol."""
@@ -109,7 +112,9 @@ def _may_matter(formula: Formula) -> bool:
 def read_links(document: Document, table: Table) -> Reading:
     parsed = {formula: clauses_of(formula) for formula in document.formulas if _may_matter(formula)}
     everything = [part for found in parsed.values() for clause in found for part in (clause, *clause.conditions)]
-    glossary = Glossary(document, table, *drafted(everything, " ".join(sentence.text for sentence in document.sentences)))
+    glossary = Glossary(
+        document, table, *drafted(everything, " ".join(sentence.text for sentence in document.sentences))
+    )
     links: list[Link] = []
     for _, group in groupby(parsed, key=lambda formula: id(formula.sentence)):
         sentence = [formula for formula in group if not table.at(formula.main_line, formula.directives).skip]
@@ -137,7 +142,9 @@ def _links(glossary: Glossary, formula: Formula, found: list[Clause]) -> Iterato
         for at in range(len(clause.signs)) if not is_declaration(glossary.reader(formula), clause) else ():
             reader = glossary.reader(formula)
             settings = glossary.table.at(formula.main_line, formula.directives)
-            link = Link(formula, clause, at, cue, settings, glossary.setting(formula), reader.notation, trace=reader.trace)
+            link = Link(
+                formula, clause, at, cue, settings, glossary.setting(formula), reader.notation, trace=reader.trace
+            )
             if defined and at == defined.at:
                 link.reading, link.unread, link.defines = defined.reading, defined.unread, defined.label
                 link.cue, link.conditions = Cue(defined.role, lasting=True), defined.conditions

@@ -118,7 +118,9 @@ def check_reach(product: Nodes, following: Nodes) -> None:
                 outside = next((part[:at] for at, other in enumerate(part) if other.base in LOOPS), part)
                 rebound = any(other.base in LOOPS for other in walk(outside))
                 mentions = not rebound and letters & {other.key for other in walk(outside)}
-                if mentions or (node.text == r"\sum" and len(part) == 1 and not part[0].args and not part[0].text == r"\|"):
+                if mentions or (
+                    node.text == r"\sum" and len(part) == 1 and not part[0].args and not part[0].text == r"\|"
+                ):
                     raise Unread("it is not clear how far the sum or the extreme reaches", span([node, *following]))
 
 

@@ -187,7 +187,9 @@ class Expander:
     def _input(self, token: Token, stream: Stream) -> Iterator[Token]:
         stream.optional()
         named = stream.argument() if stream.peek() == "{" else stream.until(" ", r"\par")[:-1]
-        for name in spelled(Expander(self.folder, self.macros).expand(t for t in named if t.text not in _INPUTS)).split(","):
+        for name in spelled(Expander(self.folder, self.macros).expand(t for t in named if t.text not in _INPUTS)).split(
+            ","
+        ):
             suffix, name = _SUFFIXES.get(token.text, ".tex"), name.strip().strip('"')
             folders = (self.folder, token.source.path.parent)
             paths = [folder / file for folder in folders for file in (name + suffix, name)[: 1 + (suffix == ".tex")]]

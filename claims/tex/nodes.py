@@ -257,7 +257,9 @@ class _Builder:
     def _delimiter(self, size: Token) -> None:
         for token in self.stream.single():
             self.end, text = max(token.end, size.end), canonical(token.text)
-            side = "left" if size.text.endswith(("left", "l")) else "right" if size.text.endswith(("right", "r")) else ""
+            side = (
+                "left" if size.text.endswith(("left", "l")) else "right" if size.text.endswith(("right", "r")) else ""
+            )
             text = {"<": r"\langle", ">": r"\rangle"}.get(text, text)
             if size.text.endswith(("middle", "m")) and text == "|":
                 self._add(size, r"\mid")
@@ -296,7 +298,9 @@ class _Builder:
                 if at % 2:
                     self.nodes += _tree(piece, self.depth)
                 elif phrase := " ".join(_words(piece).split()):
-                    self._add(token, *([phrase] if phrase in ",.;" else [PROSE]), words="" if phrase in ",.;" else phrase)
+                    self._add(
+                        token, *([phrase] if phrase in ",.;" else [PROSE]), words="" if phrase in ",.;" else phrase
+                    )
 
     def _annotated(self, token: Token, note: Nodes, base: Nodes) -> None:
         label = script_key(note).lower()
@@ -338,7 +342,9 @@ class _Builder:
 
 
 def _words(tokens: list[Token]) -> str:
-    return "".join(" " if symbols.IGNORED.fullmatch(t.text) or t.text == r"\quad" else t.text.strip("{}") for t in tokens)
+    return "".join(
+        " " if symbols.IGNORED.fullmatch(t.text) or t.text == r"\quad" else t.text.strip("{}") for t in tokens
+    )
 
 
 def _is_enclosed(nodes: Nodes) -> bool:
@@ -354,7 +360,10 @@ def _angles(nodes: list[Node]) -> list[Node]:
             before, after = nodes[left - 1] if left else None, nodes[right + 1] if right + 1 < len(nodes) else None
             operands = before and before.is_symbol and after and (after.is_symbol or after.is_number or after.args)
             if not operands:
-                nodes[left], nodes[right] = replace(nodes[left], text=r"\langle"), replace(nodes[right], text=r"\rangle")
+                nodes[left], nodes[right] = (
+                    replace(nodes[left], text=r"\langle"),
+                    replace(nodes[right], text=r"\rangle"),
+                )
     return nodes
 
 
@@ -370,7 +379,9 @@ def _bracketed(flat: Sequence[Node], depth: int) -> Nodes:
             opening, *inside = levels.pop()
             inner = tuple(part for part in inside if part.text not in ("&", r"\\", r"\quad"))
             text = opening.text if CLOSERS[opening.text] == node.text else opening.text + node.text
-            levels[-1].append(Node(text, min(opening.start, node.start), node.end, (inner,), sub=node.sub, sup=node.sup))
+            levels[-1].append(
+                Node(text, min(opening.start, node.start), node.end, (inner,), sub=node.sub, sup=node.sup)
+            )
         else:
             levels[-1].append(node)
     return tuple(node for level in levels for node in level)

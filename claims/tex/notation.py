@@ -58,7 +58,11 @@ def _after(script: Nodes, label: Nodes) -> Nodes | None:
 def _match(meaning: Meaning, nodes: Nodes, at: int) -> Match | None:
     *leading, last = meaning.nodes
     here = nodes[at : at + len(meaning.nodes)]
-    if len(here) < len(meaning.nodes) or key(here[:-1]) != key(leading) or (meaning.is_loose and len(here) < len(nodes)):
+    if (
+        len(here) < len(meaning.nodes)
+        or key(here[:-1]) != key(leading)
+        or (meaning.is_loose and len(here) < len(nodes))
+    ):
         return None
     sub, sup = _after(here[-1].sub, last.sub), _after(here[-1].sup, last.sup)
     if here[-1].base != last.base or sub is None or sup is None:

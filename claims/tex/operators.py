@@ -52,7 +52,12 @@ def operator(reader: Reader, nodes: Nodes, at: int) -> tuple[Value, int]:
     if node.base in _EXPECTATION and rest and not node.sup and script_key(node.sub) in ("", "epsilon", "varepsilon"):
         if node.base != "E" or rest[0].text in ("[", *BARS):
             return _expectation(reader, node, rest, at)
-    if node.base in ("x", "bold x") and len(node.sub) == 1 and (row := reader.bound.get(node.sub[0].key)) and row.kind == "row":
+    if (
+        node.base in ("x", "bold x")
+        and len(node.sub) == 1
+        and (row := reader.bound.get(node.sub[0].key))
+        and row.kind == "row"
+    ):
         return scripts.scripted(reader, kinds.subscript(X, row, kinds.EVERY), (), node.sup, node), at + 1
     if node.base == "e" and node.sup and not node.sub:
         return kinds.apply("exp", [reader.number(node.sup)]), at + 1
@@ -81,7 +86,9 @@ def _constant(reader: Reader, node: Node) -> Value:
     if node.is_symbol and node.text not in (r"\dots", r"\infty", r"\partial", r"\nabla", r"\argmin", r"\pm", r"\int"):
         known_script = node.sup and (node.sup[0].key in ("2", "T", r"\top", "'", "-", "c"))
         raise Unknown(span([node]), replace(node, sup=() if known_script else node.sup).key)
-    raise Unread("prose interrupts the formula" if node.text == PROSE else "this is outside the vocabulary", span([node]))
+    raise Unread(
+        "prose interrupts the formula" if node.text == PROSE else "this is outside the vocabulary", span([node])
+    )
 
 
 def _enclosed(reader: Reader, node: Node) -> Value:

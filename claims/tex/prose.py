@@ -86,8 +86,14 @@ def cue(formula: Formula) -> Cue:
     found = found or Cue(Role.UNCLEAR if formula.inline else Role.CLAIM)
     if found.role is Role.HYPOTHESIS:
         return found
-    denied = re.match(r"\s*,?\s*(is (false|wrong|not)|does not|cannot|fails|need not|(which is )?a contra)", formula.after)
-    return Cue(Role.GOAL) if denied or _GOAL.search(re.split(r";|\b(?:so|thus|hence|therefore|but)\b", before)[-1]) else found
+    denied = re.match(
+        r"\s*,?\s*(is (false|wrong|not)|does not|cannot|fails|need not|(which is )?a contra)", formula.after
+    )
+    return (
+        Cue(Role.GOAL)
+        if denied or _GOAL.search(re.split(r";|\b(?:so|thus|hence|therefore|but)\b", before)[-1])
+        else found
+    )
 
 
 def _list_opening(sentence: Sentence) -> Sentence | None:
@@ -120,7 +126,9 @@ def is_universal(formula: Formula) -> bool:
 
 def introduces(formula: Formula) -> bool:
     """Whether the words before it say what kind of thing it is."""
-    return bool(re.search(r"\b(for some|constants?|scalars?|numbers?|vectors?|any|all|every)\s*$", formula.before[-20:]))
+    return bool(
+        re.search(r"\b(for some|constants?|scalars?|numbers?|vectors?|any|all|every)\s*$", formula.before[-20:])
+    )
 
 
 def is_existential(text: str) -> bool:

@@ -44,7 +44,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
         """Lists grow, and a later value or definition replaces an earlier one."""
         given = {key: value for key, value in asdict(other).items() if value and key not in ("lines", "context")}
         for key in (*_LISTS, "notation"):
-            given[key] = tuple(dict.fromkeys((*(x for x in getattr(self, key) if x not in getattr(other, key)), *getattr(other, key))))
+            given[key] = tuple(
+                dict.fromkeys((*(x for x in getattr(self, key) if x not in getattr(other, key)), *getattr(other, key)))
+            )
         given["let"] = tuple({definition.partition("=")[0].strip(): definition for definition in given["let"]}.values())
         return replace(self, **given)
 
@@ -136,7 +138,7 @@ def _comment(comment: Token) -> Settings:
         if key == "notation":
             latex, _, meaning = re.split(r"(\s=\s|=|->|$)", value, maxsplit=1)
             return _settings({key: {latex.strip().strip("'"): meaning.strip().strip("\"'")}})
-        listed = re.split(r"[,\s]+", value) if key in ("scalars", "vectors", "sets") else value.strip("\"")
+        listed = re.split(r"[,\s]+", value) if key in ("scalars", "vectors", "sets") else value.strip('"')
         return _settings({key: (value or "true") == "true" if key == "skip" else listed})
     except BadInput as problem:
         raise BadInput(f"{comment.place}: {problem}") from None

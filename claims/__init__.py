@@ -1,14 +1,14 @@
 """Prove claims about the Lasso, or refute them with an exact instance."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
 from claims.audit.chain import Chain
-from claims.audit.claim import Claim
+from claims.audit.claim import Claim, strings
 from claims.kernel.errors import BadInput
 
-__all__ = ["BadInput", "Chain", "Claim", "certified_solution"]
+__all__ = ["BadInput", "Chain", "Claim", "certified_minimiser", "certified_solution"]
 
 
 def certified_solution(X: Iterable[Iterable[Any]], Y: Iterable[Any], lam: Any) -> tuple[Fraction, ...]:
@@ -19,3 +19,24 @@ def certified_solution(X: Iterable[Iterable[Any]], Y: Iterable[Any], lam: Any) -
     from claims.solve.lasso import solve_plain  # cvxpy takes a second to import
 
     return solve_plain(X, Y, lam)
+
+
+def certified_minimiser(
+    definition: str,
+    X: Iterable[Iterable[Any]],
+    Y: Iterable[Any],
+    *,
+    scalars: str | Sequence[str] = (),
+    vectors: str | Sequence[str] = (),
+    sets: str | Sequence[str] = (),
+    **values: Any,
+) -> dict[str, Any]:
+    """An exact, checked minimiser of a definition such as "b = argmin(norm2(Y - X @ b)**2 + lam * norm2(b)**2)".
+
+    Names are declared as for a Claim, and `values` gives those that the definition uses. The result holds each of its
+    variables by name: a tuple of fractions for a vector, and a fraction for a scalar.
+    """
+    from claims.solve.defined import solve_defined
+
+    declared = {"scalars": strings(scalars), "vectors": strings(vectors), "sets": strings(sets)}
+    return solve_defined(definition, {"X": X, "Y": Y, **values}, **declared)

@@ -8,6 +8,7 @@ from hypothesis.errors import InvalidArgument
 from support import LECTURE, holds
 
 import strategies
+from claims import BadInput, certified_minimiser
 from claims.search.survey import survey
 from strategies import designs, noises, parameters, penalties, problems
 
@@ -92,3 +93,25 @@ def test_a_set_lies_to_the_support_as_its_kind_says(data, problem, kind):
     T = data.draw(strategies.index_sets(d, kind, support=S))
     assert T <= set(range(d))
     assert {"support": T == S, "subset": T <= S, "superset": T >= S, "disjoint": not T & S, "any": True}[kind]
+
+
+@given(st.data(), problems(design="hadamard"))
+def test_least_squares_on_a_drawn_set_is_certified(data, problem):
+    T = data.draw(strategies.index_sets(len(problem.theta_star)))
+    found = certified_minimiser("b = argmin(norm2(Y - X @ b)**2, b[~T] == 0)", problem.X, problem.Y, sets="T", T=T)
+    correlations = np.array(problem.X).T @ np.array(problem.Y) / len(problem.X)
+    assert found == {"b": tuple(x if j in T else 0 for j, x in enumerate(correlations))}
+
+
+@pytest.mark.parametrize(
+    ("definition", "cause"),
+    [
+        ("b = Y", "defines no estimator"),
+        ("b = lasso(lam)", "lam is missing"),
+        ("b = argmin(norm1(b), X @ b == Y)", "minimiser"),
+        ("b = argmin(norm2(Y - X @ b)**2 + sqrt(2) * norm2(b)**2)", "not rational"),
+    ],
+)
+def test_a_minimiser_that_cannot_be_given_is_refused(definition, cause):
+    with pytest.raises(BadInput, match=cause):
+        certified_minimiser(definition, np.ones((2, 1)), [1, 2])

@@ -1,197 +1,264 @@
-"""A formula in floats, on a whole population of structured problems at once. It guides; it decides nothing.
+"""A formula in floats, on a whole population of problems at once. It guides; it decides nothing.
 
-The population is the last axis. A vector holds one entry for each group of equal coordinates, and the groups' sizes
-are its weights, so that a problem with hundreds of columns costs no more than one with two.
+The population is the last axis. A vector holds one entry for each group of equal coordinates, whose sizes are its
+weights, and a matrix is its action on such vectors. So hundreds of columns cost no more than two.
 """
 
-from collections.abc import Callable
-from functools import cache, cached_property, reduce
-from itertools import product
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
 
-from claims.kernel.terms import COMPARISONS, Expr, X, against_zero, loop_depth, name
+from claims.kernel.errors import InternalError
+from claims.kernel.estimators import Estimator
+from claims.kernel.problem import Problem
+from claims.kernel.terms import BINDERS, COMPARISONS, OVER_NOISE, Expr, Kind, X, against_zero, name, position
+from claims.kernel.vocabulary import NOISY, POSITIVE
+from claims.search import arrays
+from claims.search.arrays import added, summed, times
+from claims.search.chance import outcomes
+from claims.search.spectra import OF_DESIGN, OF_MATRICES
+from claims.solve.complementary import float_pivots
 from claims.solve.floats import Array
 from claims.syntax.statement import Statement
 
-_ELEMENTWISE: dict[str, Callable[..., Array]] = {
-    **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "**": np.power, "neg": np.negative},
-    **{"abs": np.abs, "sign": np.sign, "sqrt": np.sqrt, "log": np.log, "exp": np.exp},
+TIE = 1e-9  # two sides this close, relative to their size, are taken as equal
+
+_PLAIN: dict[str, Callable[..., Any]] = {
+    "+": added,
+    "-": lambda a, b: added(a, -b),
+    "neg": np.negative,
+    "*": np.multiply,
+    "/": lambda a, b: a / np.where(b == 0, np.nan, b),
+    "**": np.power,
+    "abs": np.abs,
+    "sign": np.sign,
+    "sqrt": np.sqrt,
+    "log": lambda x: np.log(np.where(x == 0, np.nan, x)),
+    "exp": np.exp,
     "max": lambda *args: reduce(np.maximum, args),
     "min": lambda *args: reduce(np.minimum, args),
+    "at": lambda v, k: v[k],
+    "on": np.multiply,
+    "@": times,
+    "column": lambda matrix, k: matrix[:, k],
+    "columns": np.multiply,
+    "~": np.logical_not,
+    "|": np.logical_or,
+    "&": np.logical_and,
+    "supp": lambda v: v != 0,
 }
-_NAMES = {"X", "Y", "eps", "theta_star", "theta_hat", "Delta", "n", "d", "s", "S", "Sc", "j"}
-_OF_DESIGN = {"kappa", "c_min", "c_max", "col_min", "col_max", "rank"}
+# From the weights of the first argument's entries, and the arguments.
+_WEIGHTED: dict[str, Callable[..., Any]] = {
+    "norm0": lambda weights, v: (weights * np.abs(np.sign(v))).sum(0),
+    "norm1": lambda weights, v: (weights * np.abs(v)).sum(0),
+    "norm2": lambda weights, v: np.sqrt((weights * v * v).sum(0)),
+    "norminf": lambda weights, v: (np.abs(v) * (weights > 0)).max(0),
+    "dot": lambda weights, u, v: summed(weights * u * v),
+    "len": lambda weights, inside: (weights * inside).sum(0),
+}
+_LEAVES = ("name", "number", "index", "identity", "ones")
+_LOGIC = (*COMPARISONS, "in", "and", "or", "not", "some")
+OPERATIONS = frozenset({*_PLAIN, *_WEIGHTED, *OF_MATRICES, *_LEAVES, *_LOGIC, *BINDERS, *OVER_NOISE})
+KNOWN_WORDS = frozenset({*OF_DESIGN, *NOISY, *POSITIVE, "X", "S", "theta_star", "n", "d", "s", "j"})
 
 
-def supported(statement: Statement, copies: bool) -> bool:
-    # One column is not symmetric within its group, and nested loops over many columns are slow to check exactly.
-    if copies and ("column" in statement.ops or max(map(loop_depth, statement.parts)) > 1):
-        return False
-    free = {*statement.free_scalars, *(label for label, kind in statement.free_vectors if kind == "d")}
-    by_row = any(node.kind == "row" for part in statement.parts for node in part.walk())
-    return statement.names <= _NAMES | _OF_DESIGN | free and not statement.ops & {"prob", "some"} and not by_row
+@lru_cache(maxsize=4096)
+def _body(binder: Expr, k: int) -> Expr:
+    return binder.body_at(position(k, binder.index.kind))
 
 
-@cache
-def _patterns(groups: int) -> Array:
-    return np.array(list(product((0.0, 1.0, -1.0), repeat=groups))).T[:, :, None]
-
-
-def _solve(A: Array, b: Array) -> Array:
-    """Gaussian elimination along the leading axes; A is positive definite, so it needs no pivoting."""
-    rows, right = [list(row) for row in A], list(b)
-    for i, k in product(range(len(right)), repeat=2):
-        if k != i:
-            factor = rows[k][i] / rows[i][i]
-            rows[k] = [
-                x - factor * y if column > i else x for column, (x, y) in enumerate(zip(rows[k], rows[i], strict=True))
-            ]
-            right[k] = right[k] - factor * right[i]
-    # A pivot that is mostly rounding error would only send the search after counterexamples that are not there.
-    return np.array([x / np.where(rows[i][i] > 1e-9 * A[i, i], rows[i][i], np.nan) for i, x in enumerate(right)])
-
-
+@dataclass(frozen=True)
 class Batch:
-    """`forward` gives X @ v by groups, and `weights` the sizes of the groups of rows ("n") and columns ("d")."""
+    setting: Statement
+    weights: Mapping[str, Array]  # the sizes of the groups of rows ("n") and of columns ("d")
+    given: Mapping[str, Any]  # X, theta_star, eps and the free names; also any other name that the family knows
+    law: str = ""
+    blurred: bool = False  # an outcome counts by how near its event is to turning, since a probability alone is flat
+    values: dict[Expr, Any] = field(default_factory=dict)
 
-    def __init__(self, setting: Statement, forward: Array, weights: dict[str, Array], given: dict[str, Array]) -> None:
-        self.setting, self.forward, self.weights, self.given = setting, forward, weights, given
-        self.backward = forward * weights["n"][:, None] / weights["d"]
-        self.inner = np.einsum("ikb,ilb->klb", forward * weights["n"][:, None], forward)
-        self.support = given["theta_star"] != 0
-        self.values: dict[Expr, Any] = {}
+    @property
+    def size(self) -> int:
+        return int(self.weights["d"].shape[1])
 
-    def noise_for(self, correlations: Array) -> Array:
-        """The shortest eps with X.T @ eps / n == correlations."""
-        right = correlations * self.weights["d"] * self.value(name("n"))
-        return np.einsum("ikb,kb->ib", self.forward, _solve(self.inner, right))  # type: ignore[no-any-return]
+    def giving(self, **changes: Any) -> Batch:
+        """The same problems with other values of some names."""
+        moved = {*changes, "Y", "S", "s", *self.setting.minimisers, *self.setting.definitions}
+        stale = changes.keys() & {"X", "theta_star"}
+        kept = {expr: x for expr, x in self.values.items() if not (stale or expr.names & moved)}
+        return replace(self, given={**self.given, **changes}, values=kept)
 
-    @cached_property
-    def theta_hat(self) -> Array:
-        """Solve the KKT system for every sign pattern, and keep the one that breaks the conditions least."""
-        signs, sizes = _patterns(len(self.support)), self.weights["d"][:, None]
-        active, mu = signs != 0, self.value(self.setting.mu)
-        pull = np.einsum("ikb,ib->kb", self.backward, self.value(name("Y", "n")))[:, None] * sizes
-        inner = self.inner[:, :, None]
-        system = np.where(active[:, None] & active[None], inner, np.eye(len(signs))[:, :, None, None])
-        theta = _solve(system, (pull - mu * sizes * signs) * active)
-        slack = np.abs(pull - (inner * theta[None]).sum(1)) - mu * sizes
-        held = theta * signs * np.einsum("kkb->kb", self.inner)[:, None]
-        wrong = np.where(active, -held, slack).max(0)
-        theta = theta * (np.abs(held) > 1e-9 * (np.abs(pull) + mu))  # rounding error is no coefficient
-        return np.take_along_axis(theta, np.nan_to_num(wrong, nan=np.inf).argmin(0)[None, None], 1)[:, 0]
-
-    def pressure(self) -> Array:
-        """From 0 to 1: how near a zero coefficient off the support is to entering."""
-        residual = self.value(name("Y", "n")) - np.einsum("ikb,kb->ib", self.forward, self.theta_hat)
-        pull = np.abs(np.einsum("ikb,ib->kb", self.backward, residual)) / self.value(self.setting.mu)
-        return np.asarray(np.fmin(np.where(self.support | (self.theta_hat != 0), 0, pull).max(0), 1))
-
-    @cached_property
-    def spectrum(self) -> Array:
-        root, groups = np.sqrt(self.weights["d"]), len(self.support)
-        reduced = np.nan_to_num(self.inner / root / root[:, None]).transpose(2, 0, 1)
-        symmetric = np.linalg.eigvalsh(reduced).T
-        # Differences within a group meet only its private rows, which are the last but one block of rows.
-        private = np.einsum("kkb->kb", self.forward[-1 - groups : -1]) ** 2
-        every = np.vstack([symmetric, np.where(root > 1, private, symmetric[0])])
-        return every / self.value(name("n"))  # type: ignore[no-any-return]
+    def repeated(self, count: int, **changes: Any) -> Batch:
+        """The whole population `count` times over."""
+        given = {label: np.tile(x, count) if np.ndim(x) else x for label, x in self.given.items()}
+        weights = {kind: np.tile(x, count) for kind, x in self.weights.items()}
+        return Batch(self.setting, weights, given | changes, self.law)
 
     def value(self, expr: Expr) -> Any:
         if expr not in self.values:
             self.values[expr] = self._value(expr)
         return self.values[expr]
 
-    def _over(self, binder: Expr, evaluate: Callable[[Expr], Any]) -> tuple[Array, Array]:
-        inside = self.value(binder.domain) if binder.domain.kind == "set" else np.ones_like(self.support)
-        terms = [evaluate(binder.body_at(Expr("index", "column", (), str(k)))) for k in range(len(inside))]
-        return np.array(np.broadcast_arrays(*terms, inside[0])[:-1]), inside
-
     def _value(self, expr: Expr) -> Any:
-        op = expr.op
-        if op in ("name", "number", "index"):
-            return self._named(expr.label) if op == "name" else (int if op == "index" else float)(expr.label)
-        if op.endswith(" over"):
-            terms, inside = self._over(expr, self.value)
-            if op == "sum over":
-                return np.where(inside, terms * self.weights["d"], 0).sum(0)
-            return (np.fmax if op == "max over" else np.fmin).reduce(np.where(inside, terms, np.nan))
-        if op == "@":
-            forward = expr.args[0] is X
-            pattern, matrix = ("ikb,kb->ib", self.forward) if forward else ("ikb,ib->kb", self.backward)
-            return np.einsum(pattern, matrix, self.value(expr.args[1]))
-        if op == "column":
-            return self.forward[:, self.value(expr.args[1])]
-        args = [self.value(arg) for arg in expr.args]
-        if op in _ELEMENTWISE:
-            return _ELEMENTWISE[op](*args)
-        v, weights = args[0], self.weights.get(expr.args[0].kind)
-        match op:
-            case "~":
-                return ~v
-            case "on":
-                return v * args[1]
-            case "at":
-                return v[args[1]]
-            case "norminf":
-                return np.abs(v).max(0)
-            case "re" | "compat":
-                return self._named("kappa")
-        terms = {"norm0": lambda: v != 0, "norm1": lambda: np.abs(v)}.get(op, lambda: v * args[-1])()
-        total = (terms * weights).sum(0)
-        return np.sqrt(total) if op == "norm2" else total
+        if expr.op in _LEAVES:
+            return self._leaf(expr)
+        if expr.op in BINDERS:
+            return self._loop(expr)
+        if expr.op in OVER_NOISE:
+            return self._mean(expr)
+        return self._operation(expr, [self.value(arg) for arg in expr.args])
 
-    def _named(self, label: str) -> Any:
-        if label in self.given:
-            return self.given[label]
+    def _operation(self, expr: Expr, args: Sequence[Any]) -> Any:
+        if expr.op in _PLAIN:
+            return _PLAIN[expr.op](*args)
+        if expr.op in _WEIGHTED:
+            return _WEIGHTED[expr.op](self.weights["n" if expr.args[0].kind == "n" else "d"], *args)
+        if expr.op in OF_MATRICES:
+            return OF_MATRICES[expr.op](self, expr, *args)
+        raise InternalError(f"the operation {expr.op!r} is unknown")
+
+    def apply(self, expr: Expr, args: Sequence[Any]) -> Any:
+        return self._operation(expr, [self._stacked(arg) if type(arg) is list else arg for arg in args])
+
+    def counts(self, kind: Kind) -> Sequence[Any]:
+        return list(self.weights[kind])
+
+    def counted_bodies(self, binder: Expr) -> Iterator[tuple[Any, Expr]]:
+        return ((count, _body(binder, k)) for k, count in enumerate(self._within(binder.domain)))
+
+    def _within(self, domain: Expr) -> Array:
+        return self.weights["d"] * self.value(domain) if domain.kind == "set" else self.weights[domain.label]
+
+    def _stacked(self, entries: Sequence[Any]) -> Array:
+        stack = np.empty((len(entries), self.size))
+        for k, x in enumerate(entries):
+            stack[k] = x
+        return stack
+
+    def _bodies(self, binder: Expr, evaluate: Callable[[Expr], Any]) -> tuple[Array, Array]:
+        counts = self._within(binder.domain)
+        return self._stacked([evaluate(_body(binder, k)) for k in range(len(counts))]), counts
+
+    def _loop(self, binder: Expr) -> Any:
+        if binder.op == "where":
+            return self._bodies(binder, self.margin)[0] <= 0
+        terms, counts = self._bodies(binder, self.value)
+        if binder.op == "sum over":
+            return summed(np.where(counts > 0, terms * counts, 0))
+        sign = {"max over": 1, "min over": -1}[binder.op]
+        return sign * np.where(counts.any(0), np.where(counts > 0, sign * terms, -np.inf).max(0), np.nan)
+
+    def _leaf(self, expr: Expr) -> Any:
+        match expr.op:
+            case "number":
+                return np.float64(expr.label)
+            case "index":
+                return int(expr.label)
+            case "ones":
+                return np.ones_like(self.weights[expr.kind])
+            case "identity":
+                return np.eye(len(self.weights[expr.kind[0]]))[:, :, None] * np.ones(self.size)
+        return self._named(expr)
+
+    def _named(self, expr: Expr) -> Any:
+        label, given = expr.label, self.given
+        if label in given:
+            return given[label]
         match label:
             case "n" | "d":
                 return self.weights[label].sum(0)
-            case "s":
-                return (self.weights["d"] * self.support).sum(0)
             case "S":
-                return self.support
-            case "rank":
-                return self._named("d")
-            case "j":
-                return len(self.support) - 1
+                return given["theta_star"] != 0
+            case "s":
+                return (self.weights["d"] * (given["theta_star"] != 0)).sum(0)
             case "Y":
-                return np.einsum("ikb,kb->ib", self.forward, self.given["theta_star"]) + self.given["eps"]
-            case "theta_hat":
-                return self.theta_hat
+                return added(times(given["X"], given["theta_star"]), given["eps"])
+            case "theta_hat" | "theta_alt":
+                return self._lasso(self.setting.mu)
             case "Delta":
-                return self.theta_hat - self.given["theta_star"]
-            case "kappa" | "c_min":  # c_min is a lower bound of kappa, and the worst cases tend to have them equal
-                return self.spectrum.min(0)
-            case "c_max":
-                return self.spectrum.max(0)
-            case "col_min" | "col_max":
-                return getattr(self.column_sizes, label[4:])(0)
-        return self.value(self.setting.definitions[label][1])
+                return added(self.value(name("theta_hat", "d")), -given["theta_star"])
+        if label in OF_DESIGN:
+            return OF_DESIGN[label](self)
+        if label in self.setting.definitions:
+            return self.value(self.setting.definitions[label][1])
+        self.values.update(self._minimiser(next(each for each in self.setting.estimators if label in each.labels)))
+        return self.values[expr]
 
     @cached_property
-    def column_sizes(self) -> Array:
-        groups, sizes = len(self.support), self.weights["d"]
-        shared, private = self.forward[: -1 - groups] / sizes, np.einsum("kkb->kb", self.forward[-1 - groups : -1])
-        return np.sqrt(((shared**2).sum(0) + private**2) / self.value(name("n")))  # type: ignore[no-any-return]
+    def inner(self) -> Array:
+        """The inner products of the sums of each group's columns."""
+        return np.asarray(np.einsum("ikb,ilb->klb", self.given["X"] * self.weights["n"][:, None], self.given["X"]))
+
+    def noise_for(self, correlations: Array) -> Array:
+        """The shortest eps with X.T @ eps / n == correlations."""
+        right = correlations * self.weights["d"] * self.value(name("n"))
+        return times(self.given["X"], arrays.solve_definite(self.inner, right))
+
+    def _lasso(self, mu: Expr) -> Array:
+        pull = self.value(X.T @ name("Y", "n")) * self.weights["d"]
+        return arrays.lasso_solution(self.inner, pull, self.value(mu) * self.weights["d"])
+
+    def _minimiser(self, estimator: Estimator) -> dict[Expr, Array]:
+        if estimator.mu is not None:
+            return {estimator.variables[0]: self._lasso(estimator.mu)}
+        problem = Problem(estimator, self)
+        best, least = np.full((len(problem.counts), self.size), np.nan), np.full(self.size, np.inf)
+        for support in problem.supports():
+            program = problem.on(support)
+            point, reached = float_pivots(program, self.size)
+            reached = reached + problem.price(support)
+            better = reached < least
+            best, least = np.where(better, point[: len(best)], best), np.where(better, reached, least)
+        for weight in problem.norm_weights:
+            best = np.where(weight < 0, np.nan, best)
+        return {variable: np.array(value) for variable, value in problem.values(list(best)).items()}
+
+    @cached_property
+    def _outcomes(self) -> tuple[Array, Batch]:
+        masses, noises = outcomes(self.law, self.given["eps"], self.weights["n"], self.value(name("sigma")))
+        return masses, self.repeated(len(masses), eps=np.concatenate(noises, 1))
+
+    def blurring(self) -> Batch:
+        other = replace(self, blurred=True, values={e: x for e, x in self.values.items() if "prob" not in e.ops})
+        vars(other)["_outcomes"] = self._outcomes
+        return other
+
+    def _mean(self, expr: Expr) -> Array:
+        masses, each = self._outcomes
+        if expr.op == "expectation":
+            values = each.value(expr.args[0])
+        else:
+            margin = each.margin(expr.args[0])
+            values = (1 - margin) / 2 if self.blurred else (margin <= 0) + 0 * margin
+        return summed(masses * np.broadcast_to(values, each.size).reshape(masses.shape))
 
     def margin(self, statement: Expr, holds: bool = True) -> Any:
-        """As `claims.search.margin.margin`."""
-        op = statement.op
-        if op == "not":
-            return self.margin(statement.args[0], not holds)
-        if op not in COMPARISONS:
-            worst, default = (np.maximum, -1.0) if (op in ("and", "all")) == holds else (np.minimum, 1.0)
+        """From -1 to 1, and positive where the statement is not as `holds` wants it; NaN where it is undefined."""
+        op, args = statement.op, statement.args
+        if op in ("not", "some"):
+            return self.margin(args[0], holds == (op == "some"))
+        if op in ("and", "or", "all", "any"):
+            worst, default = (np.maximum, -1.0) if (op in ("and", "all")) == holds else (np.fmin, 1.0)
             if op in ("and", "or"):
-                return reduce(worst, (self.margin(part, holds) for part in statement.args))
-            terms, inside = self._over(statement, lambda body: self.margin(body, holds))
-            return worst.reduce(np.where(inside, terms, default))
-        left, right = map(self.value, statement.args)
-        excess = (left - right) / (np.abs(left) + np.abs(right))
-        if against_zero(statement):
-            excess = excess * (0.5 + np.arctan(np.log(np.abs(left + right))) / 4)  # a slope, where it would be flat
-        excess = (np.abs(excess) if op in ("==", "!=") else excess) * (1 if op[0] in "<=" else -1)
-        excess = np.where((left == 0) & (right == 0), 1.0 if op in ("<", ">", "!=") else -1.0, excess)
-        return excess if holds else -excess
+                return reduce(worst, (self.margin(part, holds) for part in args))
+            terms, counts = self._bodies(statement, lambda body: self.margin(body, holds))
+            return worst.reduce(np.where(counts > 0, terms, default))
+        left, right = map(self.value, args)
+        if op == "in" or args[0].kind != "number":
+            true = right[left] if op == "in" else (left == right) == (op == "==")
+            return np.where(true == holds, -1.0, 1.0)
+        return _compared(statement, left, right, holds)
+
+
+def _compared(comparison: Expr, left: Array, right: Array, holds: bool) -> Array:
+    op = comparison.op
+    excess = (left - right) / (np.abs(left) + np.abs(right) + 1e-300)
+    if against_zero(comparison):
+        excess = excess * (0.5 + np.arctan(np.log(np.abs(left + right))) / 4)  # a slope, where it would be flat
+    excess = (np.abs(excess) if op in ("==", "!=") else excess) * (1 if op[0] in "<=" else -1)
+    tie = np.where(left == 0, 1.0, TIE) * (-1 if 0 in COMPARISONS[op] else 1)
+    return np.where(np.abs(excess) < TIE, tie, excess) * (1 if holds else -1)

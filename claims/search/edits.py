@@ -1,6 +1,6 @@
 """Changes to an instance. Each returns a new instance without evidence."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from math import isqrt
 from typing import Any
@@ -10,16 +10,29 @@ from flint import fmpq, fmpq_mat
 
 from claims.kernel.design import Design, Vector, dot, times
 from claims.kernel.instance import Instance
-from claims.kernel.numbers import ONE, ZERO, Real, bounds, inverse, sqrt
+from claims.kernel.numbers import ONE, ZERO, Real, bounds, sqrt
 from claims.solve.floats import on_grid, scaled_design, simplest
 from claims.syntax.statement import Statement
 
 Arrays = dict[str, list[fmpq]]
-_NO_EVIDENCE: dict[str, Any] = {"solutions": {}, "multipliers": {}, "witnesses": (), "outcomes": {}, "certificates": {}}
+_PROBLEM = ("design", "theta_star", "eps", "scalars", "vectors", "sets", "j", "law")  # the rest is evidence
 
 
 def changed(instance: Instance, **changes: Any) -> Instance:
-    return Instance(**vars(instance) | _NO_EVIDENCE | changes)
+    kept: dict[str, Any] = {key: getattr(instance, key) for key in _PROBLEM}
+    return Instance(**kept | changes)
+
+
+def with_rows(design: Design, rows: Iterable[Iterable[fmpq]]) -> Design:
+    """Other entries, with the same counts."""
+    return Design(rows, design.counts["n"], design.counts["d"])
+
+
+def with_count(instance: Instance, kind: str, place: int, count: int) -> Instance:
+    """The instance with one row ("n") or column ("d") standing `count` times."""
+    counts = {**instance.design.counts}
+    counts[kind] = (*counts[kind][:place], count, *counts[kind][place + 1 :])
+    return changed(instance, design=Design(instance.design.rows, counts["n"], counts["d"]))
 
 
 def unsolved(setting: Statement, instance: Instance) -> Instance:
@@ -42,7 +55,7 @@ def with_arrays(instance: Instance, new: Mapping[str, Vector]) -> Instance:
     changes: dict[str, Any] = {label: new[label] for label in ("theta_star", "eps") if label in new}
     if "X" in new:
         d = instance.design.d
-        changes["design"] = Design(new["X"][i : i + d] for i in range(0, len(new["X"]), d))
+        changes["design"] = with_rows(instance.design, (new["X"][i : i + d] for i in range(0, len(new["X"]), d)))
     scalars = {label: new[label][0] if label in new else x for label, x in instance.scalars.items()}
     vectors = {label: new.get(label, v) for label, v in instance.vectors.items()}
     return changed(instance, scalars=scalars, vectors=vectors, **changes)
@@ -65,15 +78,39 @@ def selected(setting: Statement, instance: Instance, rows: Sequence[int], column
     def part(v: Vector, indices: Sequence[int]) -> list[fmpq]:
         return [ZERO if i < 0 else v[i] for i in indices]
 
-    X = instance.design.rows
+    def counts(kind: str, indices: Sequence[int]) -> tuple[int, ...]:
+        return tuple(1 if i < 0 else instance.design.counts[kind][i] for i in indices)
+
+    X = [[ZERO] * len(columns) if i < 0 else part(instance.design.rows[i], columns) for i in rows]
     return changed(
         instance,
-        design=Design([ZERO] * len(columns) if i < 0 else part(X[i], columns) for i in rows),
+        design=Design(X, counts("n", rows), counts("d", columns)),
+        sets={
+            label: frozenset(k for k, j in enumerate(columns) if j in inside) for label, inside in instance.sets.items()
+        },
         theta_star=part(instance.theta_star, columns),
         eps=part(instance.eps, rows),
         vectors={k: part(instance.vectors[k], rows if kind == "n" else columns) for k, kind in setting.free_vectors},
         j=columns.index(instance.j) if instance.j in columns else 0,
     )
+
+
+def with_idle_columns(setting: Statement, instance: Instance, count: int) -> Instance:
+    """The instance with `count` more columns of zeros. They change d, and little else."""
+    n, d = instance.design.n, instance.design.d
+    return with_count(selected(setting, instance, range(n), [*range(d), -1]), "d", d, count) if count else instance
+
+
+def with_idle_rows(setting: Statement, instance: Instance, count: int) -> Instance:
+    n, d = instance.design.n, instance.design.d
+    return with_count(selected(setting, instance, [*range(n), -1], range(d)), "n", n, count) if count else instance
+
+
+def written_out(setting: Statement, instance: Instance) -> Instance:
+    """The same problem with no counts."""
+    rows, columns = ([k for k, count in enumerate(instance.design.counts[kind]) for _ in range(count)] for kind in "nd")
+    whole = selected(setting, instance, rows, columns)
+    return changed(whole, design=Design(whole.design.rows))
 
 
 def noise_for(design: Design, correlations: Vector) -> Vector:
@@ -85,7 +122,7 @@ def keeping_correlations(setting: Statement, instance: Instance, design: Design)
     """The instance on another design with the same X.T @ eps / n, where there is such noise."""
     if any(instance.eps) and (design.n == instance.design.n or "n" not in dict(setting.free_vectors).values()):
         with suppress(ZeroDivisionError):
-            correlations = [x / instance.design.n for x in times(instance.design.transpose, instance.eps)]
+            correlations = [x / instance.design.size("n") for x in instance.design.transposed_times(instance.eps)]
             yield changed(instance, design=design, eps=noise_for(design, correlations))
 
 
@@ -96,7 +133,8 @@ def rounded(x: Real, relative: fmpq) -> fmpq:
 
 def normalised(design: Design, grid: int = 256) -> Design:
     """Columns of norm sqrt(n) exactly. A finer grid keeps their directions better, and gives longer numbers."""
-    return Design(zip(*(_on_sphere(column, [ONE] * design.n, grid) for column in design.columns), strict=True))
+    columns = (_on_sphere(column, [ONE] * design.n, design.counts["n"], grid) for column in design.columns)
+    return with_rows(design, zip(*columns, strict=True))
 
 
 def triangular(design: Design, order: Sequence[int], grid: int) -> Design:
@@ -109,21 +147,31 @@ def triangular(design: Design, order: Sequence[int], grid: int) -> Design:
     for column in np.pad(R, ((0, radius**2 - len(R)), (0, 0))).T:
         top = int(np.abs(column).argmax())
         axis = [fmpq(radius * (i == top)) for i in range(len(column))]
-        columns.append(_on_sphere(on_grid(column), axis, grid))
-    return Design(zip(*columns, strict=True))
+        columns.append(_on_sphere(on_grid(column), axis, [1] * len(axis), grid))
+    return Design(zip(*columns, strict=True), None, design.counts["d"])
 
 
-def _on_sphere(column: Vector, start: Vector, grid: int) -> Vector:
-    """A rational point near the column's direction on the sphere of radius sqrt(n), on which `start` lies."""
+def of_rational_length(v: Vector, counts: Sequence[int], grid: int = 8) -> Vector:
+    """A vector of length 1 in about the same direction; of length sqrt(count) if its largest entry is repeated."""
+    top = max(range(len(v)), key=lambda k: abs(v[k]))
+    return _on_sphere(v, [fmpq(k == top) for k in range(len(v))], counts, grid)
+
+
+def _on_sphere(column: Vector, start: Vector, counts: Sequence[int], grid: int) -> Vector:
+    """A rational point near the column's direction on the sphere on which `start` lies."""
+
+    def inner(u: Vector, v: Vector) -> fmpq:
+        return dot(u, [count * x for count, x in zip(counts, v, strict=True)])
+
     corner = [-c if x < ZERO else c for x, c in zip(column, start, strict=True)]
     if not any(column):
         return corner
-    factor = inverse(sqrt(dot(column, column) / len(column)))
+    factor = sqrt(inner(start, start) / inner(column, column))
     if type(factor) is fmpq and all((x * factor).q <= grid for x in column):
         return [x * factor for x in column]
     # A rational line from one rational point of the sphere meets it in another.
     line = [fmpq((bounds(x * factor)[0] * grid).round(), grid) + c for x, c in zip(column, corner, strict=True)]
-    step = 2 * dot(corner, line) / dot(line, line)
+    step = 2 * inner(corner, line) / inner(line, line)
     return [step * x - c for x, c in zip(line, corner, strict=True)]
 
 
@@ -141,5 +189,5 @@ def turned(instance: Instance) -> Instance:
         factor = 2 * dot(mirror, v) / dot(mirror, mirror)
         return [x - factor * m for x, m in zip(v, mirror, strict=True)]
 
-    design = Design(zip(*map(reflected, instance.design.columns), strict=True))
+    design = with_rows(instance.design, zip(*map(reflected, instance.design.columns), strict=True))
     return changed(instance, design=design, eps=reflected(instance.eps))

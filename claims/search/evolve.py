@@ -2,30 +2,96 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from claims.kernel.instance import Instance
-from claims.kernel.terms import against_zero
-from claims.kernel.vocabulary import MINIMISERS, POSITIVE
-from claims.search.batch import supported
-from claims.search.family import Family, Parameters
+from claims.kernel.terms import INDICES, Expr, X, against_zero, loop_depth, name
+from claims.kernel.vocabulary import MINIMISERS, POSITIVE, WORDS
+from claims.search.batch import KNOWN_WORDS, TIE, Batch
+from claims.search.family import WHOLE, Family, Parameters, Part, Shape
 from claims.solve.floats import Array, near
-from claims.syntax.statement import Statement
+from claims.syntax.statement import GAUSSIAN, Statement
 
 ISLANDS, MEMBERS = 8, 24
-NOISE = 1e-7  # margins below this are taken for rounding error, and not worth an exact check
+ROUNDING = 1e-7  # margins below this are taken for rounding error, and not worth an exact check
 CLEAR = 2e-4  # a margin that survives the rounding to simple rationals
 MAX_COLUMNS = 200
 COSTLY = 30  # columns; a run offers one such member, since its exact check costs more than the whole run
 _PRECISIONS = (0.4, 0.2, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-6)
-# Groups of columns, whether they have copies, and generations.
-_SCHEDULE = ((1, False, 20), (1, True, 40), (2, False, 120), (2, True, 240), (3, False, 120))
+# Shape, groups of columns, rows of a dense design, and generations.
+_SCHEDULE = (
+    (Shape.TRIANGULAR, 1, 0, 20),
+    (Shape.COPIES, 1, 0, 40),
+    (Shape.TRIANGULAR, 2, 0, 120),
+    (Shape.COPIES, 2, 0, 240),
+    (Shape.TRIANGULAR, 3, 0, 120),
+    (Shape.DENSE, 1, 2, 20),
+    (Shape.DENSE, 2, 1, 20),
+    (Shape.DENSE, 2, 2, 60),
+    (Shape.DENSE, 3, 2, 60),
+    (Shape.DENSE, 2, 3, 40),
+)
+# These see more of a matrix than its action on vectors that are constant on each group.
+_OF_ENTRIES = {"column", "trace", "rank", "opnorm1", "opnorm2", "opnorminf", "eigmin", "eigmax"}
+
+
+def _nodes(statement: Statement) -> Iterator[Expr]:
+    return (node for term in statement.terms for node in term.walk())
+
+
+def _takes_copies(statement: Statement) -> bool:
+    singles_out = any(node.op in ("==", "!=") and node.args[0].kind in INDICES for node in _nodes(statement))
+    counts_supports = any("norm0" in term.ops for term in statement.terms[len(statement.parts) :])
+    of_entries = statement.ops & _OF_ENTRIES or statement.names & {"incoherence", "irrepresentable"}
+    # Nested loops over many columns are slow to check exactly.
+    return not (singles_out or counts_supports or of_entries or max(map(loop_depth, statement.parts)) > 1)
 
 
 def families(statement: Statement) -> list[tuple[Family, int]]:
-    plans = (plan for plan in _SCHEDULE if supported(statement, copies=plan[1]))
-    return [(Family(statement.setting, groups, copies), generations) for groups, copies, generations in plans]
+    """The families that the float guide can search for this statement, each with its generations."""
+    gaussian = statement.probabilistic and statement.noise == GAUSSIAN
+    unknown = statement.names & WORDS.keys() - KNOWN_WORDS
+    if unknown or "some" in statement.ops or (gaussian and "prob" in statement.ops):
+        return []
+    by_row = any(node.kind == "row" or node.op == "ones" for node in _nodes(statement))
+    only_dense = statement.probabilistic or by_row or "n" in dict(statement.free_vectors).values()
+    estimating = len(statement.estimators) > 2
+    idle = any(name("d") in (node.args[1:] if node.label else node.args) for node in _nodes(statement))
+    idle &= not statement.names & {"c_min", "col_min", "incoherence"}
+    found = []
+    for shape, groups, rows, generations in _SCHEDULE:
+        if shape is Shape.DENSE or not (only_dense or (shape is Shape.COPIES and not _takes_copies(statement))):
+            family = Family(statement.setting, shape, groups, rows, max_copies=8 if estimating else 160)
+            family = replace(family, padded=shape is not Shape.DENSE, idle=idle and shape is not Shape.COPIES)
+            found.append((family, generations // 2 if estimating or statement.probabilistic else generations))
+    if gaussian:
+        return [(replace(family, law=GAUSSIAN), generations) for family, generations in found]
+    if statement.probabilistic:
+        spikes = [(replace(family, law="spike", padded=True), generations) for family, generations in found[:3]]
+        return [(replace(spikes[0][0], rows=1), 30), *spikes[1:], *found[:3]]
+    return found
+
+
+def _entry_nearness(batch: Batch) -> Array:
+    """From 0 to 1: how near a zero coefficient off the support is to entering."""
+    theta = name("theta_hat", "d")
+    pull = np.abs(batch.value(X.T @ (name("Y", "n") - X @ theta))) / batch.value(batch.setting.mu)
+    return np.asarray(
+        np.fmin(np.where((batch.given["theta_star"] != 0) | (batch.value(theta) != 0), 0, pull).max(0), 1)
+    )
+
+
+def _margin(statement: Statement, batch: Batch) -> Array:
+    """The conclusion's margin, with a slope where it is flat by itself."""
+    conclusion = statement.conclusion
+    margin = batch.margin(conclusion)
+    if "prob" in conclusion.ops:
+        margin = np.where(margin > ROUNDING, margin, (margin + 4 * batch.blurring().margin(conclusion) - 5) / 10)
+    elif against_zero(conclusion) and statement.names & MINIMISERS:
+        margin = np.where(margin <= -1, _entry_nearness(batch) / 10 - 1, margin)
+    return np.asarray(margin)
 
 
 def _fitness(statement: Statement, family: Family, p: Parameters, frugal: bool) -> Array:
@@ -35,26 +101,41 @@ def _fitness(statement: Statement, family: Family, p: Parameters, frugal: bool) 
     """
     with np.errstate(all="ignore"):
         batch = family.batch(p)
-        margin, size = batch.margin(statement.conclusion), p["copies"].sum(0) + p["padding"][0]
-        if against_zero(statement.conclusion) and statement.names & MINIMISERS:
-            margin = np.where(margin <= -1, batch.pressure() / 10 - 1, margin)  # "is zero" has no slope of its own
-        fitness = np.where(frugal & (margin > CLEAR), 1 + (1 + margin / size) / size, margin - 1e-9 * size)
-        broken = sum(np.maximum(batch.margin(hypothesis) - 1e-9, 0) for hypothesis in statement.hypotheses)
-        for label in (batch.given.keys() & POSITIVE) - ({"lam"} if statement.zero_penalty else set()):
-            broken = broken + (batch.given[label] <= 0)
+        size = p[Part.COPIES].sum(0) + p[Part.PADDING].sum(0) + p[Part.IDLE].sum(0)
+        size = size + np.log1p(np.abs(p["theta_star"]).max(0)) / 50
+        margin = _margin(statement, batch)
+        fitness = np.where(
+            frugal & (margin > CLEAR), 1 + (1 + margin / size) / size, margin - 1e-9 * np.minimum(size, 50)
+        )
+        broken = sum(np.maximum(batch.margin(hypothesis) - TIE / 2, 0) for hypothesis in statement.hypotheses)
+        for label in {*statement.free_scalars} & {*POSITIVE} - ({"lam"} if statement.zero_penalty else set()):
+            broken = broken + ~(batch.value(name(label)) > 0)
         return np.nan_to_num(np.where(broken == 0, fitness, -1 - broken), nan=-99, posinf=-99, neginf=-99)
 
 
 def _exact_members(statement: Statement, family: Family, p: Parameters, floor: float) -> Iterator[Instance]:
     """The member at its coarsest roundings whose margin is still above `floor`."""
-    found, columns = 0, p["copies"].sum()
-    for relative in _PRECISIONS if columns <= COSTLY else _PRECISIONS[:-2] if columns <= MAX_COLUMNS else ():
-        coarse = {key: np.array([float(near(x, relative)) for x in v[:, 0]])[:, None] for key, v in p.items()}
-        coarse |= {key: p[key] for key in ("copies", "padding")}
-        if found < 3 and _fitness(statement, family, coarse, frugal=False)[0] > floor:
-            found += 1
-            with suppress(ZeroDivisionError):  # exactly normalised columns can come out dependent
-                yield family.instance(p, relative)
+    columns = p[Part.COPIES].sum()
+    precisions = _PRECISIONS if columns <= COSTLY else _PRECISIONS[:-2] if columns <= MAX_COLUMNS else ()
+    coarse = {
+        key: np.array([[x if key in WHOLE else float(near(x, each)) for each in precisions] for x in values[:, 0]])
+        for key, values in p.items()
+    }
+    coarse = {key: values.reshape(len(p[key]), len(precisions)) for key, values in coarse.items()}
+    for place in np.flatnonzero(_fitness(statement, family, coarse, frugal=False) > floor)[:3] if precisions else ():
+        with suppress(ZeroDivisionError):  # exactly normalised columns can come out dependent
+            yield family.instance(p, precisions[place])
+
+
+def _offspring(genes: Array, fitness: Array, random: np.random.Generator) -> Array:
+    """Each member steps towards a leader of its island, and along the difference of two others there."""
+    size = len(fitness)
+    island = np.arange(size) // MEMBERS
+    ranked = np.argsort(-fitness.reshape(ISLANDS, MEMBERS))
+    leader = ranked[island, random.integers(MEMBERS // 4, size=size)] + island * MEMBERS
+    one, other = random.integers(MEMBERS, size=(2, size)) + island * MEMBERS
+    step = random.uniform(0.4, 1, size) * (genes[:, leader] - genes + genes[:, one] - genes[:, other])
+    return np.asarray(np.clip(genes + step * (random.random(genes.shape) < 0.9), -1, 1))
 
 
 def evolve(
@@ -71,25 +152,17 @@ def evolve(
     genes, fitness = np.zeros((length, size)), np.full(size, -np.inf)
     offered, waited = np.zeros(ISLANDS, dtype=bool), 0
     for generation in range(generations):
-        if generation < 6:
-            trial: Array = random.uniform(-1, 1, (length, size))
-        else:
-            ranked = np.argsort(-fitness.reshape(ISLANDS, MEMBERS))
-            leader = ranked[island, random.integers(MEMBERS // 4, size=size)] + island * MEMBERS
-            one, other = random.integers(MEMBERS, size=(2, size)) + island * MEMBERS
-            step = random.uniform(0.4, 1, size) * (genes[:, leader] - genes + genes[:, one] - genes[:, other])
-            trial = np.clip(genes + step * (random.random(genes.shape) < 0.9), -1, 1)
+        trial = random.uniform(-1, 1, (length, size)) if generation < 6 else _offspring(genes, fitness, random)
         reached = _fitness(statement, family, family.parameters(trial, support), frugal=beat is None)
         genes, fitness = np.where(reached >= fitness, trial, genes), np.maximum(reached, fitness)
         fresh = np.where(offered[island], -np.inf, fitness)
-        best = [int(fresh.argmax())]
-        top = float(fresh[best[0]])
-        waited += top > NOISE  # a few more generations make the first counterexample smaller
-        member = family.parameters(genes[:, best], support[:, best]) if waited or generation == generations - 1 else {}
-        patience = 4 if not family.copies or not member else 20 if member["copies"].sum() <= COSTLY else 100
-        due = generation == generations - 1 or (beat is None and waited > patience)
-        if due and top > (NOISE if beat is None else beat):
+        best, last = [int(fresh.argmax())], generation == generations - 1
+        if (top := float(fresh[best[0]])) <= (ROUNDING if beat is None else beat) or not (last or beat is None):
+            continue
+        member = family.parameters(genes[:, best], support[:, best])
+        columns, waited = member[Part.COPIES].sum(), waited + 1  # more generations make a counterexample smaller
+        if last or waited > (4 if family.shape is not Shape.COPIES else 20 if columns <= COSTLY else 100):
             offered[island[best]], waited = True, 0
-            yield from _exact_members(statement, family, member, NOISE if beat is None else top - 1e-4)
-            if member["copies"].sum() > COSTLY:
+            yield from _exact_members(statement, family, member, ROUNDING if beat is None else top - 1e-4)
+            if columns > COSTLY:
                 return

@@ -1,6 +1,7 @@
 """Families of problems with few parameters, in floats for the guide and in rationals for the verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate
 
@@ -8,19 +9,39 @@ import numpy as np
 from flint import fmpq
 
 from claims.kernel.design import Design
+from claims.kernel.entries import MAX_COUNT
 from claims.kernel.instance import Instance
 from claims.kernel.numbers import ZERO
-from claims.kernel.terms import name
-from claims.kernel.vocabulary import MINIMISERS, POSITIVE
+from claims.kernel.vocabulary import POSITIVE
 from claims.search.batch import Batch
-from claims.search.edits import noise_for, normalised
-from claims.search.settle import boundaries
+from claims.search.edits import noise_for, normalised, with_arrays, with_idle_columns
+from claims.search.equations import plan, solved_batch
+from claims.search.moves import boundaries
+from claims.search.spectra import PRIVATE, column_sizes
 from claims.solve.floats import Array, near
 from claims.syntax.statement import Statement
 
-MAX_COPIES = 160
 
-Parameters = dict[str, Array]
+class Shape(Enum):
+    TRIANGULAR = auto()  # reaches every regular Gram matrix
+    COPIES = auto()  # each column has a row of its own and all share one more: the worst cases that need a large d or s
+    DENSE = auto()  # reaches wide designs, and whatever looks at single rows or at the noise itself
+
+
+class Part(Enum):
+    """The parameters that are no name of the claim."""
+
+    UNITS = auto()
+    DIAGONAL = auto()
+    SHARED = auto()  # the other entries of X
+    CORRELATIONS = auto()  # X.T @ eps / n, so that the corners where bounds are tight have simple coordinates
+    COPIES = auto()
+    PADDING = auto()  # rows of zeros
+    IDLE = auto()  # k for 10**k - 1 columns of zeros, which are stored by their count
+
+
+WHOLE = (Part.COPIES, Part.PADDING, Part.IDLE)
+Parameters = dict[Part | str, Array]
 
 
 def _flat_at_zero(genes: Array) -> Array:
@@ -29,113 +50,192 @@ def _flat_at_zero(genes: Array) -> Array:
 
 @dataclass(frozen=True)
 class Family:
-    """Designs with `groups` kinds of column.
-
-    Without copies the design is triangular, which reaches every Gram matrix. With copies, each column has a row of
-    its own and all share one more row: that reaches the worst cases that need a large d or s. Zero rows may follow.
-    The parameters are in units of X and lam, and the noise is given by X.T @ eps / n, so that the corners where bounds
-    are tight have simple coordinates.
-    """
+    """Designs with `groups` kinds of column. The parameters are in units of X and lam."""
 
     setting: Statement
+    shape: Shape
     groups: int
-    copies: bool
+    rows: int = 0  # of a dense design
+    law: str = "rademacher"
+    max_copies: int = 160
+    padded: bool = True
+    idle: bool = False
 
     @cached_property
-    def layout(self) -> dict[str, slice]:
+    def layout(self) -> dict[Part | str, slice]:
         g, setting = self.groups, self.setting
-        sizes = {"units": 2, "padding": 1, "diagonal": g, "theta_star": g, "correlations": g}
-        sizes |= {"shared": g, "copies": g} if self.copies else {"shared": g * (g - 1) // 2}
-        sizes |= {f" {label}": 1 for label in setting.free_scalars if label not in setting.definitions}
-        sizes |= {f" {label}": g for label, _ in setting.free_vectors}
+        sizes: dict[Part | str, int] = {Part.UNITS: 2, Part.PADDING: self.padded, Part.IDLE: self.idle, "theta_star": g}
+        if self.shape is Shape.DENSE:
+            sizes |= {Part.SHARED: self.rows * g, "eps": self.rows}
+        elif self.shape is Shape.COPIES:
+            sizes |= {Part.DIAGONAL: g, Part.CORRELATIONS: g, Part.SHARED: g, Part.COPIES: g}
+        else:
+            sizes |= {Part.DIAGONAL: g, Part.CORRELATIONS: g, Part.SHARED: g * (g - 1) // 2}
+        for label in (*self.scalars, *setting.free_sets):
+            sizes[label] = 1 if label in self.scalars else g
+        sizes |= {label: g if kind == "d" else self.rows for label, kind in setting.free_vectors}
         ends = accumulate(sizes.values())
         return {key: slice(end - size, end) for (key, size), end in zip(sizes.items(), ends, strict=True)}
 
     @cached_property
+    def scalars(self) -> list[str]:
+        return [label for label in self.setting.free_scalars if label not in self.setting.definitions]
+
+    @cached_property
     def unit_columns(self) -> bool:
         on_columns = (h for h in self.setting.hypotheses if h.names & {"col_min", "col_max"} or "column" in h.ops)
-        return any("==" in h.ops and not h.names & self.setting.definitions.keys() for h in on_columns)
+        fixed = {*self.setting.definitions, *dict(self.setting.free_vectors), "eps", "Y", *self.setting.minimisers}
+        return any("==" in h.ops and not h.names & fixed for h in on_columns)
 
     def parameters(self, genes: Array, support: Array) -> Parameters:
         """From genes in [-1, 1]. Flat stretches give the boundary values a real chance."""
         part = {key: genes[place] for key, place in self.layout.items()}
-        p = {key: np.sinh(4 * x) / 2 for key, x in part.items()}
-        p["diagonal"] = np.exp(3 * _flat_at_zero(part["diagonal"]) + 9 * _flat_at_zero(part["diagonal"]) ** 3)
-        p["diagonal"][0] = 1
+        p = {key: np.sinh(4 * _flat_at_zero(x)) / 2 for key, x in part.items()}
         p["theta_star"] = np.sinh(12 * part["theta_star"] ** 3 + part["theta_star"]) * 4 * support
-        p["correlations"] = np.clip(2 * part["correlations"], -1, 1)
-        p["padding"] = np.rint(32 ** np.maximum(1.5 * part["padding"] - 0.5, 0)) - 1
-        p["copies"] = np.ones_like(p["diagonal"])
-        if self.copies:
-            p["copies"] = np.rint(MAX_COPIES ** np.clip(1.5 * part["copies"], 0, 1))
-            p["shared"] = np.sinh(6 * _flat_at_zero(part["shared"])) / 2
-        rows = p["copies"].sum(0) + self.copies
-        if self.unit_columns and self.copies:  # a column with one entry needs sqrt(n) to be whole
-            p["padding"] = np.ceil(np.sqrt(rows + p["padding"])) ** 2 - rows
-        p["units"] = np.exp(5 * part["units"] ** 3)
-        p["units"][0] *= np.sqrt(rows + p["padding"][0])
-        for label in (label for label in POSITIVE if f" {label}" in p):
-            # Zero stands for "on the boundary", if the hypotheses give one.
-            bounded = any(bound == label for bound, _ in boundaries(self.setting).values())
-            p[f" {label}"] = (
-                np.exp(8 * part[f" {label}"] - 4) * (part[f" {label}"] > 0)
-                if bounded
-                else np.exp(4 * part[f" {label}"])
-            )
+        p |= self._sizes(part) | self._design(part) | self._free(part)
+        p[Part.UNITS] = np.exp(5 * part[Part.UNITS] ** 3)
+        p[Part.UNITS][0] *= np.sqrt(self._weights(p)["n"].sum(0))
         return p
 
-    def batch(self, p: Parameters) -> Batch:
-        g, setting, copies = self.groups, self.setting, p["copies"]
-        population, (a, b) = copies.shape[1], p["units"]
-        forward = np.zeros((self.copies + g + 1, g, population))
-        forward[range(self.copies, self.copies + g), range(g)] = p["diagonal"]
-        if self.copies:
-            forward[0] = p["shared"] * copies
+    def _sizes(self, part: Parameters) -> Parameters:
+        copies = np.rint(self.max_copies ** np.clip(1.5 * part.get(Part.COPIES, 0 * part["theta_star"]), 0, 1))
+        padding = np.rint(32 ** np.maximum(1.5 * part[Part.PADDING] - 0.5, 0)) - 1
+        if self.unit_columns and self.shape is Shape.COPIES:  # a column with one entry needs sqrt(n) to be whole
+            rows = copies.sum(0) + 1
+            padding = np.ceil(np.sqrt(rows + padding)) ** 2 - rows
+        exponent = np.rint(np.log10(float(MAX_COUNT)) * np.maximum(part[Part.IDLE], 0) ** 3)
+        return {Part.COPIES: copies, Part.PADDING: padding, Part.IDLE: exponent}
+
+    def _design(self, part: Parameters) -> Parameters:
+        if self.shape is Shape.DENSE:
+            bounded = self.setting.probabilistic and self.law == "rademacher"
+            noise = np.clip(2 * part["eps"], -1, 1) if bounded else np.sinh(2.5 * _flat_at_zero(part["eps"]))
+            return {Part.SHARED: np.sinh(2 * _flat_at_zero(part[Part.SHARED])), "eps": noise}
+        flat = _flat_at_zero(part[Part.DIAGONAL])
+        diagonal = np.exp(3 * flat + 9 * flat**3)
+        diagonal[0] = 1
+        shared = 6 * _flat_at_zero(part[Part.SHARED]) if self.shape is Shape.COPIES else 4 * part[Part.SHARED]
+        correlations = np.clip(2 * part[Part.CORRELATIONS], -1, 1)
+        return {Part.DIAGONAL: diagonal, Part.SHARED: np.sinh(shared) / 2, Part.CORRELATIONS: correlations}
+
+    def _free(self, part: Parameters) -> Parameters:
+        found: Parameters = {label: (part[label] > 0) * 1.0 for label in self.setting.free_sets}
+        bounded = {label for label, _ in boundaries(self.setting).values()}
+        for label in (label for label in self.scalars if label in POSITIVE):
+            genes = part[label]  # the value zero stands for "on the boundary", if the hypotheses give one
+            found[label] = np.exp(8 * genes - 4) * (genes > 0) if label in bounded else np.exp(4 * genes)
+        return found
+
+    def _weights(self, p: Parameters) -> dict[str, Array]:
+        copies = p[Part.COPIES]
+        single = np.ones(({Shape.DENSE: self.rows, Shape.COPIES: 1}.get(self.shape, 0), copies.shape[1]))
+        own = copies[:0] if self.shape is Shape.DENSE else copies
+        return {"d": copies, "n": np.vstack([single, own, p[Part.PADDING]])}
+
+    def _matrix(self, p: Parameters, rows: int) -> Array:
+        g = self.groups
+        matrix = np.zeros((rows, *p[Part.COPIES].shape))
+        if self.shape is Shape.DENSE:
+            matrix[: self.rows] = p[Part.SHARED].reshape(self.rows, g, -1)
+        elif self.shape is Shape.COPIES:
+            matrix[0], matrix[range(1, g + 1), range(g)] = p[Part.SHARED] * p[Part.COPIES], p[Part.DIAGONAL]
         else:
-            forward[np.triu_indices(g, 1)] = p["shared"]
-        weights = {"d": copies, "n": np.vstack([np.ones((int(self.copies), population)), copies, p["padding"]])}
-        n, given = weights["n"].sum(0), {"theta_star": p["theta_star"]}
+            matrix[np.triu_indices(g, 1)], matrix[range(g), range(g)] = p[Part.SHARED], p[Part.DIAGONAL]
+        return matrix
+
+    def _scaled_design(self, p: Parameters) -> tuple[Batch, Array]:
+        """A batch with only X in it, and X's unit."""
+        weights, unit = self._weights(p), p[Part.UNITS][0]
+        given = {"X": self._matrix(p, len(weights["n"]))}
+        if self.shape is Shape.COPIES:
+            given[PRIVATE] = p[Part.DIAGONAL]
+        batch, factor = Batch(self.setting, weights, given, self.law), unit
         if self.unit_columns:
-            forward, a = forward / Batch(setting, forward, weights, given).column_sizes / n**0.5, n**0.5
-        given = {"theta_star": p["theta_star"] * b * n / a**2}
-        given |= {label: p[f" {label}"] * b * n / a**2 for label, _ in setting.free_vectors}
-        given |= {k: p[f" {k}"][0] * (b if k == "lam" else 1) for k in setting.free_scalars if f" {k}" in p}
-        batch = Batch(setting, forward * a, weights, given)
-        given["eps"] = batch.noise_for(p["correlations"] * b)
-        for hypothesis, (label, value) in boundaries(setting).items():
-            if not value.names & MINIMISERS:
-                move = (batch.margin(hypothesis) > 0) | ((given[label] == 0) & (label in POSITIVE))
-                given[label] = np.where(move, batch.value(value), given[label])
-                batch.values = {expr: x for expr, x in batch.values.items() if label not in expr.names}
+            factor, unit = 1 / column_sizes(batch), weights["n"].sum(0) ** 0.5
+        return replace(batch, given={key: x * factor for key, x in given.items()}, values={}), unit
+
+    def batch(self, p: Parameters) -> Batch:
+        setting, (batch, a), b = self.setting, self._scaled_design(p), p[Part.UNITS][1]
+        n, padding = batch.weights["n"].sum(0), 0 * p[Part.PADDING]
+        units = {"d": b * n / a**2, "n": b * n / a}
+        given = {label: p[label][0] * {"lam": b, "sigma": units["n"]}.get(label, 1) for label in self.scalars}
+        given |= {"theta_star": p["theta_star"] * units["d"], "j": self.groups - 1}
+        given |= {label: p[label] > 0 for label in setting.free_sets}
+        for label, kind in setting.free_vectors:
+            given[label] = (p[label] if kind == "d" else np.vstack([p[label], padding])) * units[kind]
+        if self.shape is Shape.DENSE:
+            given["eps"] = np.vstack([p["eps"], padding]) * (
+                given.get("sigma", 1) if setting.probabilistic else units["n"]
+            )
+        else:
+            given["eps"] = batch.noise_for(p[Part.CORRELATIONS] * b)
+        if self.idle:
+            given["d"] = batch.weights["d"].sum(0) + (10 ** p[Part.IDLE][0] - 1)
         if setting.zero_penalty:
-            given["lam"] = np.zeros(population)
-            batch.values.pop(name("lam"), None)
-        return batch
+            given["lam"] = 0 * b
+        return solved_batch(_on_boundaries(batch.giving(**given)))
+
+    def _exact_rows(self, exact: dict[Part | str, list[fmpq]], group: list[int]) -> list[list[fmpq]]:
+        d, shared = len(group), exact[Part.SHARED]
+        if self.shape is Shape.DENSE:
+            return [shared[start : start + d] for start in range(0, len(shared), d)]
+        rows = [[exact[Part.DIAGONAL][k] if i == j else ZERO for j in range(d)] for i, k in enumerate(group)]
+        if self.shape is Shape.COPIES:
+            return [[shared[k] for k in group], *rows]
+        for i, j, x in zip(*np.triu_indices(d, 1), shared, strict=True):
+            rows[i][j] = x
+        return rows
 
     def instance(self, p: Parameters, relative: float) -> Instance:
-        """One member, its parameters rounded to simple rationals. `settle` puts its scalars on their boundaries."""
+        """One member, its parameters rounded to simple rationals. `settle` then meets the hypotheses exactly."""
         exact = {key: [near(float(x), relative) for x in values[:, 0]] for key, values in p.items()}
-        group = [k for k, count in enumerate(p["copies"][:, 0]) for _ in range(int(count))]
-        d, (a, b) = len(group), exact["units"]
-        rows = [[exact["diagonal"][k] if i == j else ZERO for j in range(d)] for i, k in enumerate(group)]
-        if self.copies:
-            rows.insert(0, [exact["shared"][k] for k in group])
-        else:
-            for i, j, x in zip(*np.triu_indices(d, 1), exact["shared"], strict=True):
-                rows[i][j] = x
-        rows += [[ZERO] * d] * int(p["padding"][0, 0])
-        design = Design([a * x for x in row] for row in rows)
-        unit = b * design.n / a**2
+        group = [k for k, count in enumerate(p[Part.COPIES][:, 0]) for _ in range(int(count))]
+        setting, (a, b), padding = self.setting, exact[Part.UNITS], [ZERO] * int(p[Part.PADDING].sum())
+        rows = [[a * x for x in row] for row in self._exact_rows(exact, group)]
+        design = Design([*rows, *([zero] * len(group) for zero in padding)])
+        units = {"d": b * design.n / a**2, "n": b * design.n / a}
         if self.unit_columns:
-            design, unit = normalised(design), b
-        eps = noise_for(design, [exact["correlations"][k] * b for k in group])
-        free = (label for label in self.setting.free_scalars if f" {label}" in p)
-        scalars = {
-            label: (exact[f" {label}"][0] or fmpq(label in POSITIVE, 10**6)) * (b if label == "lam" else 1)
-            for label in free
+            design, units = normalised(design), {"d": b, "n": b * near(design.n**0.5, 1e-9)}
+        scalars = {label: exact[label][0] or fmpq(label in POSITIVE, 10**6) for label in self.scalars}
+        scalars = {label: x * {"lam": b, "sigma": units["n"]}.get(label, 1) for label, x in scalars.items()}
+        vectors = {
+            label: [
+                x * units[kind] for x in ([exact[label][k] for k in group] if kind == "d" else exact[label] + padding)
+            ]
+            for label, kind in (("theta_star", "d"), *setting.free_vectors)
         }
-        vectors = {label: [exact[f" {label}"][k] * unit for k in group] for label, _ in self.setting.free_vectors}
-        theta_star = [exact["theta_star"][k] * unit for k in group]
-        return Instance(
-            design, theta_star, eps, scalars | ({"lam": ZERO} if self.setting.zero_penalty else {}), vectors, d - 1
-        )
+        if self.shape is Shape.DENSE:
+            eps = [
+                x * (scalars.get("sigma", 1) if setting.probabilistic else units["n"]) for x in exact["eps"]
+            ] + padding
+        else:
+            eps = list(noise_for(design, [exact[Part.CORRELATIONS][k] * b for k in group]))
+        sets = {label: frozenset(j for j, k in enumerate(group) if exact[label][k]) for label in setting.free_sets}
+        scalars |= {"lam": ZERO} if setting.zero_penalty else {}
+        found = Instance(design, vectors.pop("theta_star"), eps, scalars, vectors, len(group) - 1, self.law, sets=sets)
+        return with_idle_columns(setting, self._as_solved(found, p, relative), 10 ** int(p[Part.IDLE].sum()) - 1)
+
+    def _as_solved(self, instance: Instance, p: Parameters, relative: float) -> Instance:
+        """The instance with the values that the float guide solved the equations for."""
+        if not plan(self.setting):
+            return instance
+        with np.errstate(all="ignore"):
+            batch = self.batch(p)
+        kinds = {"theta_star": "d", "eps": "n", **dict(self.setting.free_vectors)}
+        solved = {}
+        for label in plan(self.setting):
+            counts = batch.weights[kinds[label]][:, 0].astype(int) if label in kinds else 1
+            solved[label] = [near(float(x), relative) for x in np.repeat(batch.given[label].ravel(), counts)]
+        return with_arrays(instance, solved)
+
+
+def _on_boundaries(batch: Batch) -> Batch:
+    """Scalars that break a hypothesis, or ask for it, go just inside its boundary."""
+    for hypothesis, (label, value) in boundaries(batch.setting).items():
+        old = batch.given[label]
+        if not value.names & batch.setting.minimisers:
+            move = (batch.margin(hypothesis) > 0) | ((old == 0) & (label in POSITIVE))
+            batch = batch.giving(**{label: np.where(move, batch.value(value), old)})
+            for nudge in (1 + 1e-3, 1 - 2e-3) if hypothesis.op in ("<", ">") else ():
+                batch = batch.giving(**{label: batch.given[label] * np.where(batch.margin(hypothesis) > 0, nudge, 1)})
+    return batch

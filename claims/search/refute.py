@@ -8,27 +8,29 @@ import numpy as np
 
 from claims.kernel.evaluate import FALSE, World
 from claims.kernel.instance import Instance
-from claims.kernel.terms import logic
-from claims.search.edits import changed
+from claims.kernel.terms import NORMS, logic
+from claims.search.edits import changed, written_out
 from claims.search.evolve import evolve, families
 from claims.search.margin import Case, event_slope, examine, margin
 from claims.search.settle import settle
 from claims.search.shrink import BUDGET, entries, shrink, size
-from claims.search.small import small_worlds
+from claims.search.small import single_worlds, small_worlds
+from claims.search.stretch import stretches
 from claims.search.tails import tails
 from claims.search.tally import Tally
 from claims.search.walk import walk
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
-SMALL, UNWIELDY = 25, 100  # a size that needs no second attempt, and one that is worth a third
-WALK, TAILS = 300, 80  # steps and draws in a round
+SMALL, UNWIELDY = 45, 100  # a size that needs no second attempt, and one that is worth a third
+WRITTEN_OUT = 256  # entries of X; a counterexample up to this size has no counts
+WALK, TAILS, STRETCHES = 300, 60, 60  # steps and draws in a round
 
 
 def guided(statement: Statement, seed: int, rounds: float, beat: float | None = None) -> Iterator[World]:
     """Exact worlds from structured families. One round is one run of evolution on each."""
     if statement.probabilistic:
-        yield from tails(statement.setting, int(TAILS * rounds), Random(seed))
+        yield from tails(statement, int(TAILS * rounds), Random(seed))
     plans, random = families(statement), np.random.default_rng(abs(seed))
     for family, generations in islice(cycle(plans), round(rounds * len(plans))):
         for instance in evolve(statement, family, generations, random, beat):
@@ -54,6 +56,10 @@ def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None
             yield from (score(World(statement, changed(i), Solver(refined=True))) for _, i in list(tally.closest))
         for count in range(int(np.ceil(rounds))):
             share = min(1, rounds - count)
+            if statement.names & {"n", "d", "s"} or statement.ops & {*NORMS}:
+                plain = [world.instance for world in small_worlds(statement.setting, seed + count, 6)]
+                starts = plain + [instance for _, instance in found.closest if entries(instance) <= 16]
+                yield from map(score, stretches(statement.setting, starts, int(STRETCHES * share), random))
             yield from map(score, guided(statement, seed * 100 + count, share))
             starts = [instance for _, instance in found.closest if entries(instance) <= 200] or tally.invalid
             length = WALK * share * (1 if families(statement) or statement.probabilistic else 3)
@@ -100,11 +106,19 @@ def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
         case = examine(statement, world)
         return case.world if case.truth is FALSE else None
 
-    best = shrink(statement.setting, tally.counterexamples[0], accept, BUDGET // 2)
-    if size(best) <= SMALL or entries(best) > 200:
-        return best
-    # Evolution starts from one column, and often finds a smaller instance than shrinking would reach.
-    others = (world.evidence() for world in filter(None, map(accept, guided(statement, seed, 0.6))))
-    starts = sorted([*tally.counterexamples[1:], *islice(others, 16)], key=size)[:2]
-    best = min([best, *(shrink(statement.setting, start, accept, BUDGET // 4) for start in starts)], key=size)
-    return shrink(statement.setting, best, accept, 2 * BUDGET) if size(best) > UNWIELDY else best
+    def accepted(worlds: Iterator[World], count: int) -> list[Instance]:
+        return [world.evidence() for world in islice(filter(None, map(accept, worlds)), count)]
+
+    setting, starts = statement.setting, sorted(tally.counterexamples, key=size)
+    if entries(starts[0]) > 1:
+        starts = sorted([*starts, *accepted(single_worlds(setting, seed), 1)], key=size)
+    best = shrink(setting, starts[0], accept, BUDGET // 2)
+    if size(best) > SMALL and entries(best) <= 200:
+        # Evolution starts from one column, and often finds a smaller instance than shrinking would reach.
+        starts = sorted([*starts[1:], *accepted(guided(statement, seed, 0.5), 12)], key=size)[:2]
+        best = min([best, *(shrink(setting, start, accept, BUDGET // 4) for start in starts)], key=size)
+        best = shrink(setting, best, accept, 2 * BUDGET) if size(best) > UNWIELDY else best
+    if best.design.counted and best.design.size("n") * best.design.size("d") <= WRITTEN_OUT:
+        for whole in accepted(iter([World(setting, written_out(setting, best), Solver())]), 1):
+            return shrink(setting, whole, accept, BUDGET // 4)
+    return best

@@ -22,20 +22,29 @@ from claims.search.edits import (
     turned,
     unsolved,
     with_arrays,
+    with_count,
+    with_rows,
 )
+from claims.search.moves import boundaries
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
 # Work is counted in entries of X, not in seconds, so that the result does not depend on the machine's load.
 BUDGET = 45_000
+NO_DESIGN = 1000  # X == 0 teaches nothing, so any other instance counts as smaller
 _SMALL = [fmpq(x) for x in ("0", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "-3", "4")]
+_ROUND = [fmpq(k) for k in (6, 10, 20, 100, 1000, 10**4, 10**6)]
 _GRIDS = (1, 2, 3, 4, 8)
 _OF_COLUMNS = {"col_min", "col_max"}
 
 
 def _cost(x: fmpq) -> int:
-    return int(x.p.bit_length() + 2 * (x.q.bit_length() - 1) + (x < ZERO))
+    """About its bits. A denominator counts twice, and the zeros at the end of a round number count less."""
+    top, zeros = int(x.p), 0
+    while top and top % 10 == 0:
+        top, zeros = top // 10, zeros + 1
+    return top.bit_length() + 3 * zeros + 2 * (int(x.q.bit_length()) - 1) + (top < 0)
 
 
 def entries(instance: Instance) -> int:
@@ -45,7 +54,21 @@ def entries(instance: Instance) -> int:
 def size(instance: Instance) -> int:
     """Roughly the work of checking it by hand: the entries of X, and the digits of everything."""
     numbers = [*arrays(instance).values(), *(solution.at_zero for solution in instance.solutions.values())]
-    return 4 * entries(instance) + sum(_cost(x) for values in numbers for x in values)
+    counts = (count for counts in instance.design.counts.values() for count in counts if count > 1)
+    digits = sum(_cost(x) for values in numbers for x in values) + sum(map(_count_cost, counts))
+    return 4 * entries(instance) + digits + (0 if any(numbers[0]) else NO_DESIGN)
+
+
+def _count_cost(count: int) -> int:
+    return 4 + 2 * len(str(count)) + len(str(count).strip("09"))
+
+
+def _smaller_counts(setting: Statement, instance: Instance) -> Iterator[Instance]:
+    """Round counts, or such that the total is round."""
+    for kind, counts in instance.design.counts.items():
+        for place, count in ((place, count) for place, count in enumerate(counts) if count > 1):
+            totals = (10**k - sum(counts) + count for k in range(1, len(str(count)) + 1))
+            yield from (with_count(instance, kind, place, other) for other in (1, 2, *totals) if 0 < other < count)
 
 
 def _smaller_shapes(setting: Statement, instance: Instance) -> Iterator[Instance]:
@@ -61,12 +84,12 @@ def _smaller_shapes(setting: Statement, instance: Instance) -> Iterator[Instance
         yield from (selected(setting, instance, *kept) for kept in product(subsets(rows), subsets(columns)))
 
 
-def _simpler_designs(instance: Instance) -> Iterator[Design]:
-    rows = instance.design.rows
-    yield Design([-ONE if x < ZERO else ONE for x in row] for row in rows)
-    yield from (Design([rounded(x, fmpq(1, k)) for x in row] for row in rows) for k in (2, 5, 20))
-    for i, k in product(range(len(rows) * (len(rows) <= 3)), (fmpq(2), fmpq(1, 2), fmpq(8))):
-        yield Design([rounded(x * k, fmpq(1, 5)) for x in row] if m == i else row for m, row in enumerate(rows))
+def _simpler_designs(design: Design) -> Iterator[Design]:
+    rows = design.rows
+    yield with_rows(design, ([-ONE if x < ZERO else ONE for x in row] for row in rows))
+    yield from (with_rows(design, ([rounded(x, fmpq(1, k)) for x in row] for row in rows)) for k in (2, 5, 20))
+    for i, k in product(range(len(rows)) if len(rows) <= 3 else (), (fmpq(2), fmpq(1, 2), fmpq(8))):
+        yield with_rows(design, [*rows[:i], [rounded(x * k, fmpq(1, 5)) for x in rows[i]], *rows[i + 1 :]])
 
 
 def _simpler_wholes(setting: Statement, instance: Instance) -> Iterator[Instance]:
@@ -76,9 +99,14 @@ def _simpler_wholes(setting: Statement, instance: Instance) -> Iterator[Instance
         yield with_arrays(instance, coarse)
         yield from (with_arrays(instance, {k: coarse[k]}) for k in coarse if coarse[k] != numbers[k])
     yield with_arrays(instance, {"eps": [ZERO] * instance.design.n})
-    yield changed(instance, law="rademacher")
-    for design in _simpler_designs(instance):
-        yield from [changed(instance, design=design)] * (design.n == instance.design.n)
+    yield from keeping_correlations(setting, instance, instance.design)
+    for label, values in numbers.items():
+        for most in (most for most in _ROUND if most < max(map(abs, values))):
+            yield with_arrays(instance, {label: [max(-most, min(x, most)) for x in values]})
+    if instance.law == "spike":
+        yield changed(instance, law="rademacher")
+    for design in _simpler_designs(instance.design):
+        yield changed(instance, design=design)
         yield from keeping_correlations(setting, instance, design)
     for base in (instance, turned(instance)) if setting.names & _OF_COLUMNS else ():
         yield from (changed(base, design=normalised(base.design, grid)) for grid in _GRIDS)
@@ -106,7 +134,9 @@ def _simpler_entries(setting: Statement, instance: Instance) -> Iterator[Instanc
     for label, values in arrays(instance).items():
         for old in dict.fromkeys(values):
             nearby = (rounded(old, fmpq(1, k)) for k in (2, 5, 20, 200))
-            simpler = (x for x in dict.fromkeys([*_SMALL, *nearby, -old]) if _cost(x) < _cost(old) + 2 and x != old)
+            round_ones = (k if old > ZERO else -k for k in _ROUND if k < abs(old))
+            options = dict.fromkeys([*_SMALL, *round_ones, *nearby, -old])
+            simpler = (x for x in options if _cost(x) < _cost(old) + 2 and x != old)
             for new in simpler:
                 everywhere = with_arrays(instance, {label: [new if x == old else x for x in values]})
                 yield everywhere
@@ -116,25 +146,45 @@ def _simpler_entries(setting: Statement, instance: Instance) -> Iterator[Instanc
                         yield with_arrays(instance, {label: [*values[:k], new, *values[k + 1 :]]})
 
 
-_MOVES = (_smaller_shapes, _triangular_designs, _simpler_wholes, _other_units, _simpler_entries)
+_MOVES = (_smaller_shapes, _smaller_counts, _triangular_designs, _simpler_wholes, _other_units, _simpler_entries)
+
+
+def _price(setting: Statement, instance: Instance) -> int:
+    """About what it costs to judge one neighbour."""
+    solves = 1 + sum(2 if each.mu is None else 0 for each in setting.own_estimators)
+    return 2 * (10 + entries(instance)) * solves * (2 + len(instance.outcomes) if setting.probabilistic else 1)
+
+
+def _key(instance: Instance) -> str:
+    return str((arrays(instance), instance.design.counts, instance.sets, instance.law, instance.j))
+
+
+def _settled(setting: Statement, candidate: Instance, solver: Solver, present: int) -> Iterator[World]:
+    for tight in (False, True) if boundaries(setting) or setting.probabilistic else (False,):
+        world = settle(setting, candidate, solver, tight)
+        if size(world.instance) < present and not (tight and world.instance is candidate):
+            yield world
 
 
 def shrink(
     setting: Statement, instance: Instance, accept: Callable[[World], World | None], budget: int = BUDGET
 ) -> Instance:
     """The smallest neighbour, with its evidence, for which `accept` gives a world."""
-    solver, idle = Solver(), 0
+    solver, idle, tried = Solver(), 0, set()
     for moves in cycle(_MOVES):
         present, idle = size(instance), idle + 1
         if idle > len(_MOVES):
             break
-        price = (10 + entries(instance)) * (2 + len(instance.outcomes) if setting.probabilistic else 1)
-        for candidate, tight in ((c, tight) for c in moves(setting, unsolved(setting, instance)) for tight in (0, 1)):
-            promising = size(candidate) < present + 4
+        price = _price(setting, instance)
+        for candidate in moves(setting, unsolved(setting, instance)):
+            # The minimisers add to the size, and a move to meet the hypotheses may take a little from it.
+            promising = size(candidate) < present + 4 and (key := _key(candidate)) not in tried
             if (budget := budget - (price if promising else price // 8)) < 0:
                 return instance
-            world = accept(settle(setting, candidate, solver, bool(tight))) if promising else None
-            if world is not None and size(smaller := world.evidence()) < present:
-                instance, idle = smaller, 0
-                break
+            if promising:
+                tried.add(key)
+                worlds = filter(None, map(accept, _settled(setting, candidate, solver, present)))
+                if smaller := next((each for each in (w.evidence() for w in worlds) if size(each) < present), None):
+                    instance, idle = smaller, 0
+                    break
     return instance

@@ -2,15 +2,21 @@
 
 from functools import lru_cache
 from itertools import product
-from operator import sub
+
+import numpy as np
 
 from claims.kernel.design import Design
-from claims.kernel.evaluate import TRUE, World
 from claims.kernel.instance import Instance
 from claims.kernel.numbers import ONE, ZERO
-from claims.kernel.terms import BINDERS, Expr, constant, name, number
-from claims.search.edits import changed, selected
+from claims.kernel.terms import BINDERS, Expr, constant
+from claims.search.batch import Batch
+from claims.search.edits import changed, selected, with_count, with_idle_columns, with_idle_rows, with_rows
 from claims.syntax.statement import Statement
+
+# Beyond these sizes, rows and columns are repeated by count. The larger is for claims that may need them to differ.
+WRITTEN, WRITTEN_FOR_RANK = 32, 250
+MAX_SIZE = 10**12  # a hypothesis that asks for more is not met
+_OF_RANK = {"c_min", "rank", "incoherence", "col_min", "kappa", "inv", "eigmin", "re"}
 
 Size = tuple[int, int, int]
 
@@ -20,35 +26,61 @@ def _on_sizes(setting: Statement) -> tuple[Expr, ...]:
     return tuple(h for h in setting.hypotheses if h.names and h.names <= {"n", "d", "s"} and not h.ops & {*BINDERS})
 
 
-@lru_cache(maxsize=32768)
-def _fits(conditions: tuple[Expr, ...], size: Size) -> bool:
-    table = {name(label): number(k) for label, k in zip("nds", size, strict=True)}
-    return all(World.of_constants().truth(condition.replace(table)) is TRUE for condition in conditions)
-
-
 @lru_cache(maxsize=8192)
-def _nearest_size(conditions: tuple[Expr, ...], old: Size) -> Size:
+def _nearest_size(setting: Statement, old: Size) -> Size:
     """The closest n, d and s that meet the hypotheses on them alone."""
-    literals = {int(constant(node) or 0) for h in conditions for node in h.walk() if node.op == "number"}
-    far = {*range(9), 16, 32, *(k + extra for k in literals if k < 250 for extra in (0, 1))}
+    conditions = _on_sizes(setting)
+    bare = [Batch(setting, {}, {}).value(node) for h in conditions for node in h.walk() if _is_literal(node)]
+    literals = {int(x) + extra for x in bare if 0 < x < MAX_SIZE for extra in (0, 1)}
+    far = {*range(9), 16, 32, 64, *(10**k for k in (2, 3, 4, 6, 9)), *sorted(literals)[-12:]}
     for options in ([{k} for k in old], [{k - 1, k, k + 1} for k in old], [{k, *far} for k in old]):
-        sizes = [(n, d, s) for n, d, s in product(*options) if n > 0 and d >= max(s, 1) and s >= 0]
-        sizes.sort(key=lambda size: (sum(map(abs, map(sub, size, old))), size))
-        if found := next((size for size in sizes if _fits(conditions, size)), None):
-            return found
+        sizes = [(n, d, s) for n, d, s in product(*map(sorted, options)) if n > 0 and d >= max(s, 1) and s >= 0]
+        floats = np.array(sizes, dtype=float)
+        batch = Batch(setting, {}, dict(zip("nds", floats.T, strict=True)))
+        with np.errstate(all="ignore"):
+            fitting = np.flatnonzero(np.all([batch.margin(condition) <= 0 for condition in conditions], 0))
+        if len(fitting):
+            return sizes[int(fitting[np.abs(floats[fitting] - np.array(old, dtype=float)).sum(1).argmin()])]
     return old
 
 
-def resized(setting: Statement, instance: Instance) -> Instance:
-    old = instance.design.n, instance.design.d, sum(map(bool, instance.theta_star))
-    n, d, s = _nearest_size(_on_sizes(setting), old)
-    if (n, d) != old[:2]:
+def _is_literal(node: Expr) -> bool:
+    return not node.names and (constant(node) is not None or (node.op == "**" and node.ops <= {"**", "number"}))
+
+
+def _written_out(setting: Statement, instance: Instance, n: int, d: int, s: int) -> Instance:
+    instance, old = changed(instance, design=Design(instance.design.rows)), (instance.design.n, instance.design.d)
+    if (n, d) != old:
         instance = selected(setting, instance, [i % old[0] for i in range(n)], [j % old[1] for j in range(d)])
         # Repeated rows and columns get a diagonal of their own, so that they add to the rank.
         rows = enumerate(instance.design.rows)
         fresh = ([x + int(i % d == j and (i >= old[0] or j >= old[1])) for j, x in enumerate(row)] for i, row in rows)
-        instance = changed(instance, design=Design(fresh))
-    if (n, d, s) == old:
-        return instance
+        instance = changed(instance, design=with_rows(instance.design, fresh))
     support = sorted(range(d), key=lambda j: not instance.theta_star[j])[:s]
     return changed(instance, theta_star=[x or ONE if j in support else ZERO for j, x in enumerate(instance.theta_star)])
+
+
+def resized(setting: Statement, instance: Instance) -> Instance:
+    design = instance.design
+    if not _on_sizes(setting):
+        return instance
+    old = (
+        design.size("n"),
+        design.size("d"),
+        sum(c for c, x in zip(design.counts["d"], instance.theta_star, strict=True) if x),
+    )
+    n, d, s = _nearest_size(setting, old)
+    if (n, d, s) == old:
+        return instance
+    most = WRITTEN_FOR_RANK if any((h.names | h.ops) & _OF_RANK for h in setting.hypotheses) else WRITTEN
+    active = s if s <= most else 1
+    columns = d if d <= most else min(max(design.d, active), d - s + active)
+    rows = n if n <= WRITTEN else min(n, max(design.n, columns))
+    instance = _written_out(setting, instance, rows, columns, active)
+    if active < s:
+        instance = with_count(instance, "d", next(j for j, x in enumerate(instance.theta_star) if x), s)
+    instance = with_idle_columns(setting, instance, d - instance.design.size("d"))
+    if setting.probabilistic:  # repeated rows would have to share their noise
+        return with_idle_rows(setting, instance, n - rows)
+    counts = tuple(n // rows + (i < n % rows) for i in range(rows))
+    return changed(instance, design=Design(instance.design.rows, counts, instance.design.counts["d"]))

@@ -1,7 +1,7 @@
 """Tiny problems in short numbers. They give most claims a valid case, and most false claims a counterexample."""
 
 from collections.abc import Iterator
-from itertools import cycle, islice
+from itertools import chain, cycle, islice, product
 from random import Random
 
 from flint import fmpq
@@ -13,11 +13,12 @@ from claims.kernel.numbers import ONE, ZERO
 from claims.kernel.vocabulary import POSITIVE
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
-from claims.syntax.statement import Statement
+from claims.syntax.statement import GAUSSIAN, Statement
 
 COUNT = 60
 _SPARE = [fmpq(x) for x in ("1", "2", "1/2", "3", "1/4", "1/10", "5")]
 _ENTRIES = [fmpq(x) for x in (1, 1, 1, -1, -1, 0, 0, 2, -2, 3)]
+_UNITS = [fmpq(x) for x in ("1", "1/2", "2", "1/4", "3")]
 _SHAPES = ((1, 1), (2, 2), (1, 2), (2, 1), (2, 2), (3, 2), (2, 3), (3, 3))
 
 
@@ -28,7 +29,12 @@ def completed(setting: Statement, instance: Instance, random: Random) -> Instanc
     def spare(signed: bool) -> fmpq:
         return random.choice(_SPARE) * (random.choice((ONE, -ONE, ZERO, ONE)) if signed else ONE)
 
-    free = (label for label in setting.free_scalars if label not in setting.definitions)
+    # An equation such as a**2 == 4 defines one root. A negative start lets `settle` find the other.
+    roots = [
+        label for label, (_, value) in setting.definitions.items() if "sqrt" in value.ops and label not in POSITIVE
+    ]
+    free = [label for label in setting.free_scalars if label not in setting.definitions]
+    free += [label for label in roots if random.random() < 0.5]
     scalars = {label: instance.scalars.get(label) or spare(label not in POSITIVE) for label in free}
     vectors = {}
     for label, kind in setting.free_vectors:
@@ -36,9 +42,12 @@ def completed(setting: Statement, instance: Instance, random: Random) -> Instanc
         vectors[label] = [x + spare(True) for x in islice(cycle(around), design.d if kind == "d" else design.n)]
     if setting.zero_penalty:
         scalars["lam"] = ZERO
+    sets = {label: frozenset(j for j in range(design.d) if random.random() < 0.6) for label in setting.free_sets}
     law = "spike" if setting.probabilistic and (design.n > 4 or random.random() < 0.3) else "rademacher"
+    if setting.probabilistic and setting.noise == GAUSSIAN:
+        law = GAUSSIAN
     j = random.randrange(design.d) if "j" in setting.names else 0
-    return Instance(design, instance.theta_star, instance.eps, scalars, vectors, j, law)
+    return Instance(design, instance.theta_star, instance.eps, scalars, vectors, j, law, sets=sets)
 
 
 def _problem(n: int, d: int, random: Random) -> Instance:
@@ -53,10 +62,24 @@ def _problem(n: int, d: int, random: Random) -> Instance:
     return Instance(Design(zip(*columns, strict=True)), theta_star, eps, {"lam": random.choice(_SPARE)})
 
 
+def _single_entries() -> Iterator[Instance]:
+    for x, eps, star in product(_UNITS, (0, 1, -1), (2, 1, 0, 10)):
+        yield Instance(Design([[x]]), [fmpq(star)], [fmpq(eps)], {"lam": ONE})
+
+
+def _settled(setting: Statement, problem: Instance, random: Random) -> World:
+    return settle(setting, completed(setting, problem, random), Solver(), tight=random.random() < 0.4)
+
+
+def single_worlds(setting: Statement, seed: int) -> Iterator[World]:
+    """A grid of problems with one row and one column."""
+    random = Random(seed)
+    return (_settled(setting, problem, random) for problem in _single_entries())
+
+
 def small_worlds(setting: Statement, seed: int, count: int = COUNT) -> Iterator[World]:
     """Problems of up to three rows and columns, the simplest first, each moved to meet the hypotheses."""
     random = Random(seed)
-    plain = [Instance(Design([[ONE]]), [fmpq(star)], [fmpq(eps)], {"lam": ONE}) for star, eps in ((2, 0), (1, 1))]
-    for place, shape in enumerate(islice(cycle(_SHAPES), count)):
-        problem = plain[place] if place < len(plain) else _problem(*shape, random)
-        yield settle(setting, completed(setting, problem, random), Solver(), tight=random.random() < 0.4)
+    drawn = (_problem(*shape, random) for shape in cycle(_SHAPES))
+    for problem in islice(chain(islice(_single_entries(), 0, 6, 5), drawn), count):
+        yield _settled(setting, problem, random)

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -14,15 +14,13 @@ import hypothesis
 from claims.kernel.design import Design
 from claims.kernel.evaluate import FALSE, World
 from claims.kernel.instance import Instance
-from claims.kernel.numbers import Undefined, bounds
-from claims.kernel.vocabulary import MINIMISERS
 from claims.search.margin import Case, examine
 from claims.search.settle import settle
 from claims.search.small import completed
 from claims.search.tally import Tally
 from claims.solve.floats import exact
 from claims.solve.lasso import Solver
-from claims.solve.stacked import propose_signs
+from claims.solve.together import propose_together
 from claims.syntax.statement import Statement
 from strategies import Problem, batches
 
@@ -84,18 +82,7 @@ def solved_worlds(setting: Statement, drawn: Iterable[Drawn], random: Random) ->
         settle(setting, completed(setting, each.instance, random), Solver(), each.regime.get("penalty") == "boundary")
         for each in drawn
     ]
-    waiting = {}
-    for world in worlds if setting.names & MINIMISERS else ():
-        with suppress(Undefined):
-            if world.admissible:
-                design, Y, mu = world.problem
-                # Many settings leave a problem as it is, and then one proposal serves them all.
-                solver = design.known.setdefault(("solver", str(Y), str(mu)), Solver())
-                world.proposer = solver
-                if solver.signs is None:
-                    waiting[solver] = design, Y, bounds(mu)[0]
-    for solver, signs in zip(waiting, propose_signs(list(waiting.values())), strict=True):
-        solver.signs = signs
+    propose_together(setting, worlds)
     return worlds
 
 

@@ -1,6 +1,7 @@
 """Problems on which a probability is easy to push to its limit."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import product
 from random import Random
 
@@ -9,13 +10,15 @@ from flint import fmpq
 from claims.kernel.design import Design
 from claims.kernel.evaluate import World
 from claims.kernel.instance import Instance
-from claims.kernel.numbers import ONE, ZERO
-from claims.search.edits import changed, in_other_units
+from claims.kernel.numbers import ONE, ZERO, Undefined
+from claims.kernel.terms import BINDERS
+from claims.search.edits import changed, in_other_units, rescaled
 from claims.search.settle import settle
 from claims.search.small import completed
+from claims.search.stretch import stretched
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
-from claims.syntax.statement import Statement
+from claims.syntax.statement import GAUSSIAN, Statement
 
 _UNITS = (ONE, ONE, ONE, fmpq(1, 100), fmpq(100))
 
@@ -28,21 +31,56 @@ def _one_column(random: Random) -> Instance:
 
 def _every_sign(random: Random) -> Instance:
     """A column for each pattern of signs, so that some column always lines up with the noise: that of a union bound."""
-    n = random.choice((2, 3, 4))
+    n = random.choice((2, 2, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 6))
     design = Design(zip(*((ONE, *rest) for rest in product((ONE, -ONE), repeat=n - 1)), strict=True))
     return Instance(design, [ONE] + [ZERO] * (design.d - 1), [ONE] * n, {})
 
 
-def tails(setting: Statement, count: int, random: Random) -> Iterator[World]:
+def _orthogonal(random: Random) -> Instance:
+    """Independent Gaussian coordinates, whose greatest outgrows any bound that lacks their number."""
+    root = random.choice((1, 2, 2, 4, 4))
+    n = root**2
+    design = Design([fmpq(root * (i == j)) for j in range(n)] for i in range(n))
+    return Instance(design, [ONE] + [ZERO] * (n - 1), [near(random.uniform(0.5, 3), 0.05)] * n, {}, law=GAUSSIAN)
+
+
+def _near_a_jump(statement: Statement, world: World, random: Random) -> Iterator[World]:
+    """Bisect one scalar towards a jump of a probability, since a smooth bound is nearest to failing there."""
+    chances = [node for node in statement.conclusion.walk(("prob", *BINDERS)) if node.op == "prob"]
+    labels = [label for label in world.instance.scalars if label != "sigma" and label in statement.names]
+    if not chances or not labels:
+        return
+    label, chance = random.choice(labels), random.choice(chances)
+
+    def scaled(exponent: float) -> World:
+        return settle(world.setting, rescaled(world.instance, {label: near(2**exponent, 1e-3)}), Solver())
+
+    with suppress(Undefined):
+        low, high = -4.0, 4.0
+        start = scaled(low).value(chance)
+        for _ in range(8 if scaled(high).value(chance) != start else 0):
+            yield (middle := scaled((low + high) / 2))
+            low, high = ((low + high) / 2, high) if middle.value(chance) == start else (low, (low + high) / 2)
+
+
+def tails(statement: Statement, count: int, random: Random) -> Iterator[World]:
     """The parameter and the free scalars lie within a few standard errors."""
+    setting = statement.setting
     for _ in range(count):
-        plain = random.choice((_one_column, _one_column, _one_column, _every_sign))(random)
+        plain = random.choice((*[_one_column] * 5, _every_sign, _every_sign, _orthogonal))(random)
         parameter, level = (near(random.uniform(0.2, top) / plain.design.n**0.5, 0.01) for top in (6, 3))
         slack = random.choice((ONE, ONE, ONE, fmpq(30)))  # of the bound C on the columns
-        t = random.choice((plain.eps[0], near(random.uniform(1, 2.5), 0.02)))
+        t = random.choice((plain.eps[0], level, near(random.uniform(1, 2.5), 0.02)))
         given = {"sigma": ONE, "C": slack, "t": t, "lam": level, "delta": near(random.uniform(0.05, 1), 0.1)}
         drawn = completed(setting, plain, random)
         scalars = {label: given.get(label, x) if x else x for label, x in drawn.scalars.items()}
         theta_star = [x * parameter * slack for x in plain.theta_star]
-        instance = changed(drawn, theta_star=theta_star, scalars=scalars, law=plain.law)
-        yield settle(setting, in_other_units(setting, instance, *random.choices(_UNITS, k=2)), Solver(), slack == ONE)
+        instance = changed(
+            drawn, theta_star=theta_star, scalars=scalars, law=drawn.law if drawn.law == GAUSSIAN else plain.law
+        )
+        if random.random() < 0.3:
+            instance = stretched(setting, instance, random)
+        world = settle(setting, in_other_units(setting, instance, *random.choices(_UNITS, k=2)), Solver(), slack == ONE)
+        yield world
+        if world.admissible and random.random() < (0.8 if world.instance.law == "rademacher" else 0.1):
+            yield from _near_a_jump(statement, world, random)

@@ -5,10 +5,21 @@ from random import Random
 
 from flint import fmpq
 
+from claims.kernel.entries import MAX_COUNT
 from claims.kernel.evaluate import World
 from claims.kernel.instance import Instance
 from claims.kernel.numbers import ONE, ZERO
-from claims.search.edits import arrays, changed, in_other_units, rescaled, rounded, selected, unsolved, with_arrays
+from claims.search.edits import (
+    arrays,
+    changed,
+    in_other_units,
+    rescaled,
+    rounded,
+    selected,
+    unsolved,
+    with_arrays,
+    with_count,
+)
 from claims.search.settle import settle
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
@@ -25,7 +36,10 @@ def _factor(random: Random) -> fmpq:
 def _reshaped(setting: Statement, instance: Instance, random: Random) -> Instance:
     rows, columns = list(range(instance.design.n)), list(range(instance.design.d))
     indices, limit = random.choice([(rows, MAX_ROWS), (columns, MAX_COLUMNS)])
-    move = random.random()
+    move, kind = random.random(), "n" if indices is rows else "d"
+    if (count := max(instance.design.counts[kind])) > 1 and random.random() < 0.6:
+        other = random.choice((count * 4, count * 100, count // 4 + 1))
+        return with_count(instance, kind, instance.design.counts[kind].index(count), min(other, MAX_COUNT))
     if move < 0.4 and len(indices) > 1:
         indices.remove(random.choice(indices))
     elif move < 0.6 and 2 * len(indices) <= limit:
@@ -38,14 +52,21 @@ def _reshaped(setting: Statement, instance: Instance, random: Random) -> Instanc
     return selected(setting, instance, rows, columns)
 
 
+def _rechosen(setting: Statement, instance: Instance, random: Random) -> Instance:
+    """Other values of what is no number: the column j, the law, the free sets."""
+    d, finite = instance.design.d, ["rademacher", "spike"]
+    law = random.choice(finite) if setting.probabilistic and instance.law in finite else instance.law
+    sets = {label: inside ^ ({random.randrange(2 * d)} & {*range(d)}) for label, inside in instance.sets.items()}
+    return changed(instance, j=random.randrange(d), law=law, sets=sets)
+
+
 def _step(setting: Statement, instance: Instance, random: Random) -> Instance:
     move, numbers = random.random(), arrays(instance)
     label = random.choice(["X", *numbers])
     if move < 0.12:
         return _reshaped(setting, instance, random)
     if move < 0.16:
-        law = random.choice(["rademacher", "spike"]) if setting.probabilistic else instance.law
-        return changed(instance, j=random.randrange(instance.design.d), law=law)
+        return _rechosen(setting, instance, random)
     if move < 0.2:
         return in_other_units(setting, instance, *random.sample([ONE, random.choice([fmpq(4), fmpq(1, 4)])], 2))
     values = numbers[label]

@@ -71,7 +71,7 @@ def _complementary(tableau: Array, free: Array, tolerance: float, steps: int) ->
     for step in range(steps):
         each, values = np.arange(len(working)), tableau[:, :, -1]
         negative, entering = (values < -small) & ~free, waiting.any(1)
-        done = ~entering & ~negative.any(1)
+        done: Array = ~entering & ~negative.any(1)
         result[working[done]], solved[working[done]] = np.where(basic, values, result[working])[done], True
         # The most negative row is quicker, and the first one cannot cycle.
         careful = step > 2 * order
@@ -80,11 +80,11 @@ def _complementary(tableau: Array, free: Array, tolerance: float, steps: int) ->
         row = tableau[each, first, :-1]
         usable = np.where(entering[:, None], (abs(row) > small) & (waiting | ~free), (row > small) & ~free)
         second = np.where(usable[each, first], first, usable.argmax(1))
-        stuck = ~usable.any(1)
+        stuck: Array = ~usable.any(1)
         idle = stuck & entering & (abs(values[each, first]) <= small)  # a free variable on which nothing depends
         if careful:
             first = np.where(~entering & (second > first) & (tableau[each, second, second] > small), second, first)
-        moving = ~done & ~stuck
+        moving: Array = ~done & ~stuck
         waiting[each, first] = False
         waiting[each[moving], second[moving]] = False
         basic[each[moving], first[moving]] ^= True

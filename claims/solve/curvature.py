@@ -1,4 +1,4 @@
-"""Proposes certificates for eigenvalues, RE constants and compatibility constants."""
+"""Proposes certificates for RE constants and compatibility constants."""
 
 import warnings
 from collections.abc import Sequence
@@ -13,53 +13,41 @@ from claims.kernel.curvature import (
     diagonal,
     dual_floor,
     generators,
-    is_floor,
     patterns,
-    semidefinite,
 )
 from claims.kernel.design import Design, Vector, dot, norm1, times
 from claims.kernel.lasso import BadCertificate
 from claims.kernel.numbers import ONE, ZERO, approximate, bounds
-from claims.solve.floats import Array, exact, near, on_grid, scaled_design
+from claims.kernel.quantities import least_curvature
+from claims.solve.floats import Array, exact, near, on_grid, scaled_design, simplest
 from claims.solve.pivots import active_system, null_vector
 
-MAX_EIGEN = 250  # the largest Gram matrix whose definiteness is checked
 MAX_SUPPORT = 7  # the sign patterns double with each column of S
+MAX_WORK = 2 * 10**7  # sign patterns times entries of X; past either limit, only an upper bound is certified
+MAX_FLOOR = 250  # columns; the least eigenvalue of a larger Gram matrix is not asked for
 MAX_REFINED = 12  # columns, for the semidefinite program
 _EXACT = 12  # up to this size, exact answers are tried before rounded ones
+_STEPS = 400
+
+Edge = tuple[int, int, int]  # a column of S, a column off it, and the sign of that one
 
 
 def propose_certificate(design: Design, what: str, S: tuple[int, ...], alpha: fmpq, refined: bool) -> Certificate:
-    if what in ("c_min", "c_max"):
-        return _eigenvalue(design, largest=what == "c_max")
     certificate = _cone(design, S, alpha, what == "compat")
     if refined and what == "re" and design.d <= MAX_REFINED and len(S) <= 4:
         return _refine(design, S, alpha, certificate)
     return certificate
 
 
-def _eigenvalue(design: Design, largest: bool) -> Certificate:
-    X, scale = scaled_design(design)
-    _, singular, vectors = np.linalg.svd(X, full_matrices=False)
-    k, side = (0, 1) if largest else (-1, -1)
-    rounded, estimate = on_grid(vectors[k]), float(singular[k]) ** 2 / design.n
-    gram = design.gram if design.d <= design.n else design.matrix * design.transpose / design.n
-    size = gram.nrows()
-
-    def beyond_all(bound: fmpq) -> bool:
-        return semidefinite(diagonal(size, bound) - gram) if largest else is_floor(design, bound)
-
-    if size <= MAX_EIGEN:
-        guess = near(estimate, 1e-12) * scale**2
-        if size <= _EXACT and (null := null_vector(gram - diagonal(size, guess))):
-            direction = null if design.d <= design.n else times(design.transpose, null)
-            if any(direction) and beyond_all(guess):
-                return Certificate(direction, guess)
-        for slack in (1e-6, 1e-3, 0.3):
-            bound = near(estimate * (1 + side * slack), slack / 2) * scale**2
-            if beyond_all(bound):
-                return Certificate(rounded, bound)
-    return Certificate(rounded, sum(gram[i, i] for i in range(size)) if largest else ZERO)
+def _least_eigenvalue(design: Design) -> tuple[fmpq, Vector]:
+    """A short lower bound, and about the eigenvector."""
+    least = least_curvature(design)
+    if type(least) is fmpq and design.d <= _EXACT:
+        return least, null_vector(design.gram - diagonal(design.d, least)) or []
+    low = max(bounds(least)[0], ZERO)
+    return simplest(low - low / 10**6, low), on_grid(
+        np.linalg.svd(scaled_design(design)[0], full_matrices=False)[2][-1]
+    )
 
 
 def _dense(sparse: Sequence[dict[int, fmpq]], d: int) -> Array:
@@ -70,22 +58,44 @@ def _dense(sparse: Sequence[dict[int, fmpq]], d: int) -> Array:
     return V
 
 
+def _nearest_in_hull(X: Array, signs: dict[int, int], alpha: float) -> tuple[list[Edge], Array]:
+    """Wolfe's method: the edges of the cone, and the weights, whose image under X is shortest."""
+    S, off = list(signs), np.array([j not in signs for j in range(X.shape[1])])
+    edges: list[Edge] = []
+    images, weights, y = np.empty((0, len(X))), np.empty(0), X[:, S[0]] * signs[S[0]]
+    for _ in range(_STEPS):
+        slopes = y @ X
+        i, j = min(S, key=lambda k: signs[k] * slopes[k]), int(np.abs(slopes * off).argmax())
+        side = -int(np.sign(slopes[j] * off[j]))
+        image = signs[i] * X[:, i] + side * alpha * X[:, j]
+        if edges and ((i, j, side) in edges or y @ image >= y @ y * (1 - 1e-9) - 1e-20):
+            break
+        edges, images, weights = [*edges, (i, j, side)], np.vstack([images, image]), np.append(weights, not edges)
+        while True:
+            system = images @ images.T + 1
+            best = np.linalg.solve(system + np.diag(1e-14 * system.diagonal()), np.ones(len(edges)))
+            if (best := best / best.sum()).min() >= 0:
+                break
+            steps = np.where(best < 0, weights / np.maximum(weights - best, 1e-300), np.inf)
+            weights = np.delete(weights + steps.min() * (best - weights), leaving := int(steps.argmin()))
+            images = np.delete(images, leaving, 0)
+            del edges[leaving]
+        weights, y = best, best @ images
+    return edges, weights
+
+
 def _flattest(design: Design, S: Sequence[int], pattern: Sequence[int], alpha: fmpq) -> Vector:
     """The direction with these signs on S that makes norm2(X @ D) / norm1(D[S]) least."""
-    from scipy.optimize import nnls
-
-    (X, scale), edges = scaled_design(design), generators(design.d, S, pattern, alpha)
-    A = np.vstack([X @ _dense(edges, design.d), np.ones(len(edges))])
-    try:
-        floats = nnls(A, np.eye(1, design.n + 1, design.n)[0])[0]
-    except RuntimeError:
-        floats = np.ones(len(edges))
-    used = [edges[k] for k in np.flatnonzero(floats)]
-    V = fmpq_mat([[edge.get(j, ZERO) for j in range(design.d)] for edge in used]).transpose()
-    weights = on_grid(floats[floats > 0], 30)
-    if 1 < len(used) <= _EXACT:
-        images, ones = design.matrix * V, fmpq_mat(len(used), 1, [ONE] * len(used))
-        system = images.transpose() * images + ones * ones.transpose() * scale**2
+    (X, scale), signs = scaled_design(design), dict(zip(S, pattern, strict=True))
+    edges, floats = _nearest_in_hull(X, signs, approximate(alpha))
+    V = fmpq_mat(design.d, len(edges))
+    for k, (i, j, side) in enumerate(edges):
+        V[j, k] = side * alpha
+        V[i, k] = signs[i]
+    weights = on_grid(floats, 30)
+    if 1 < len(edges) <= _EXACT and design.d <= MAX_FLOOR:
+        ones = fmpq_mat(len(edges), 1, [ONE] * len(edges))
+        system = V.transpose() * design.gram * V + ones * ones.transpose() * scale**2
         if system.det() and min(solved := system.solve(ones).entries()) >= ZERO:
             weights = solved
     total = norm1(weights)
@@ -97,8 +107,8 @@ def _dual(design: Design, S: Sequence[int], alpha: fmpq, pattern: Sequence[int],
     y = times(design.matrix, flattest)
     if not any(y) or dual_floor(design, S, alpha, pattern, y):
         return y
-    rows, gram = active_system(design, list(S))
-    return times(rows.transpose(), gram.solve(fmpq_mat(len(S), 1, list(pattern))).entries())
+    coefficients = active_system(design, list(S))[1].solve(fmpq_mat(len(S), 1, list(pattern))).entries()
+    return times(fmpq_mat([design.columns[i] for i in S]).transpose(), coefficients)
 
 
 def _into_cone(v: Vector, S: Sequence[int], alpha: fmpq) -> Vector:
@@ -110,10 +120,9 @@ def _into_cone(v: Vector, S: Sequence[int], alpha: fmpq) -> Vector:
 def _cone(design: Design, S: tuple[int, ...], alpha: fmpq, compat: bool) -> Certificate:
     candidates: list[Vector] = [[fmpq(int(j == i)) for j in range(design.d)] for i in S[:MAX_SUPPORT]]
     floor = ZERO
-    if design.independent(range(design.d)):
-        smallest = _eigenvalue(design, largest=False)
-        floor = smallest.bound
-        candidates.append(_into_cone(smallest.direction, S, alpha))
+    if design.d <= MAX_FLOOR and design.independent(range(design.d)):
+        floor, direction = _least_eigenvalue(design)
+        candidates.append(_into_cone(direction, S, alpha))
     elif not design.independent(S):
         null = dict(zip(S, null_vector(fmpq_mat([design.columns[i] for i in S]).transpose()) or (), strict=True))
         return Certificate([null.get(j, ZERO) for j in range(design.d)])
@@ -123,8 +132,10 @@ def _cone(design: Design, S: tuple[int, ...], alpha: fmpq, compat: bool) -> Cert
 
     best = min(filter(any, candidates), key=quotient)
     # Where the floor is within a factor 2 of the best direction, the dual vectors would rarely raise it.
-    if len(S) > MAX_SUPPORT or quotient(best) <= floor * (1 if compat else 2):
+    if quotient(best) <= floor * (1 if compat else 2):
         return Certificate(best, floor)
+    if len(S) > MAX_SUPPORT or 2 ** (len(S) - 1) * design.n * design.d > MAX_WORK:
+        return Certificate(min(best, _flattest(design, S, [1] * len(S), alpha), key=quotient), floor)
     flattest = [_flattest(design, S, pattern, alpha) for pattern in patterns(len(S))]
     duals = [_dual(design, S, alpha, *pair) for pair in zip(patterns(len(S)), flattest, strict=True)]
     return Certificate(min([best, *flattest], key=quotient), floor, duals if all(map(any, duals)) else ())

@@ -22,10 +22,15 @@ def scaled(values: Iterable[fmpq]) -> tuple[Array, fmpq]:
     return np.array([float(x / scale) for x in values]), scale
 
 
+def row_roots(design: Design) -> Array:
+    return np.array([(count * design.n / design.size("n")) ** 0.5 for count in design.counts["n"]])
+
+
 def scaled_design(design: Design) -> tuple[Array, fmpq]:
+    """Floats with the same Gram matrix X.T @ X / n, up to the square of an exact factor, and no repeated row."""
     if "floats" not in design.known:
         entries, scale = scaled(design.matrix.entries())
-        design.known["floats"] = entries.reshape(design.n, design.d), scale
+        design.known["floats"] = entries.reshape(design.n, design.d) * row_roots(design)[:, None], scale
     return design.known["floats"]  # type: ignore[no-any-return]
 
 

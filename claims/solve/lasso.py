@@ -1,8 +1,9 @@
 """The proposer that the search and the commands hand to the trusted core."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import truediv
 from typing import Any
 
 from flint import fmpq, fmpq_mat
@@ -15,6 +16,7 @@ from claims.kernel.lasso import BadCertificate, Solution, certify_solution
 from claims.kernel.numbers import ZERO, Real, Undefined, bounds
 from claims.kernel.problem import Problem
 from claims.solve import programs
+from claims.solve.conic import Guess
 from claims.solve.curvature import propose_certificate
 from claims.solve.pivots import Signs, active_system, pivot, solution_set
 from claims.solve.stacked import propose_signs
@@ -23,15 +25,24 @@ from claims.solve.stacked import propose_signs
 _LARGE = 2000
 
 
+def _spread(design: Design, solution: Solution) -> Solution:
+    """From one copy of each column to all: they share its coefficient equally."""
+    if "d" not in design.repeats:
+        return solution
+    parts = filter(None, (solution.at_zero, solution.per_mu))
+    return Solution(*(list(map(truediv, part, design.counts["d"])) for part in parts))
+
+
 @dataclass(eq=False)
 class Solver:
     signs: Signs | None = None  # a guess: from cvxpy, or from a neighbouring instance
+    guesses: dict[frozenset[str], Guess | None] = field(default_factory=dict)  # from cvxpy, by an argmin's variables
     refined: bool = False  # spend a semidefinite program on each RE constant
     last: tuple[tuple[Design, Vector, Real], Solution] | None = None
 
     def solution(self, design: Design, Y: Vector, mu: Real) -> Solution:
         if self.last is None or self.last[0] != (design, Y, mu):
-            self.last = (design, Y, mu), self._solve(design, Y, mu)
+            self.last = (design, Y, mu), _spread(design, self._solve(design.distinct, Y, mu))
         return self.last[1]
 
     def _solve(self, design: Design, Y: Vector, mu: Real) -> Solution:
@@ -55,10 +66,11 @@ class Solver:
         return solution
 
     def minimisers(self, design: Design, theta: Vector, mu: Real, Y: Vector) -> list[Solution]:
-        return [Solution(other) for other in solution_set(design, theta, mu, Y)] if type(mu) is fmpq else []
+        found = solution_set(design.distinct, design.weighted("d", theta), mu, Y) if type(mu) is fmpq else []
+        return [_spread(design, Solution(other)) for other in found]
 
     def optimum(self, problem: Problem) -> tuple[Sequence[fmpq], Sequence[Sequence[fmpq]]]:
-        return programs.optimum(problem)
+        return programs.optimum(problem, self.guesses.pop(problem.variables, None))
 
     def others(
         self, problem: Problem, point: Sequence[fmpq], multipliers: Sequence[Sequence[fmpq]]

@@ -1,23 +1,26 @@
 """Exact active-set pivots: from any guess of the signs to a vertex of the solution set, and on to the others."""
 
-from collections.abc import Mapping
-from itertools import combinations, islice
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from flint import fmpq, fmpq_mat
 
 from claims.kernel.design import Design, Vector, dot, times
 from claims.kernel.lasso import correlations
+from claims.kernel.matrices import weighted
 from claims.kernel.numbers import ONE, ZERO
 
-MAX_BASES = 64
+MAX_BASES = 64  # whose neighbours are listed
+MAX_ENTRIES = 4_000_000  # of X, times the minimisers that are listed; at least MAX_BASES always are
 
 Signs = dict[int, int]
 
 
 def active_system(design: Design, active: list[int]) -> tuple[fmpq_mat, fmpq_mat]:
-    """The active columns as rows, and their matrix of inner products."""
+    """The matrix that takes w to X[:, active].T @ w, and the inner products of the active columns."""
     rows = fmpq_mat([design.columns[j] for j in active])
-    return rows, rows * rows.transpose()
+    counted = weighted(rows, columns=design.counts["n"])
+    return counted, counted * rows.transpose()
 
 
 def null_vector(matrix: fmpq_mat) -> list[fmpq] | None:
@@ -63,23 +66,42 @@ def pivot(design: Design, Y: Vector, mu: fmpq, guess: Mapping[int, int]) -> list
         signs[entering] = 1 if c[entering] > ZERO else -1
 
 
+def _vertices(columns: fmpq_mat, start: Vector) -> Iterator[dict[int, fmpq]]:
+    """The vertices of {x >= 0 : columns @ x == columns @ start}, by simplex pivots, the nearest first."""
+    count, target = columns.ncols(), times(columns, start)
+    rows = [[*row, x] for row, x in zip(columns.tolist(), target, strict=True)]
+    queue, seen = [tuple(k for k in range(count) if start[k])], set()
+    for preferred in islice(queue, MAX_BASES):
+        order = [*preferred, *sorted(set(range(count)) - set(preferred))]
+        reduced, rank = fmpq_mat([[row[k] for k in (*order, -1)] for row in rows]).rref()
+        tableau = {order[next(k for k, x in enumerate(row) if x)]: row for row in reduced.tolist()[:rank]}
+        yield {k: row[-1] for k, row in tableau.items()}
+        for place, entering in ((place, k) for place, k in enumerate(order) if k not in tableau):
+            limits = [(row[-1] / row[place], k) for k, row in tableau.items() if row[place] > ZERO]
+            step, leaving = min(limits, default=(ZERO, -1))
+            basis = tuple(sorted({*tableau, entering} - {leaving}))
+            if limits and basis not in seen:
+                seen.add(basis)
+                queue.append(basis)
+                yield {k: row[-1] - step * row[place] for k, row in tableau.items()} | {entering: step}
+
+
 def solution_set(design: Design, theta: Vector, mu: fmpq, Y: Vector) -> list[list[fmpq]]:
-    """Other minimisers than `theta`: vertices (from at most MAX_BASES bases), and the centre of all that were found."""
-    c = correlations(design, Y, theta)
-    tight = sorted((j for j in range(design.d) if abs(c[j]) == mu), key=lambda j: not theta[j])
+    """Other minimisers than `theta`: the centre of the vertices that were found, and those vertices."""
     if not mu:
         null = null_vector(design.matrix)
-        return [[a + b for a, b in zip(theta, null, strict=True)]] if null else []
-    fit, found = times(design.matrix, theta), [list(theta)]
-    rank = active_system(design, tight)[0].rank() if tight else 0
-    for basis in islice(combinations(tight, rank), MAX_BASES if rank else 0):
-        rows, gram = active_system(design, list(basis))
-        try:
-            values = dict(zip(basis, gram.solve(fmpq_mat(rank, 1, times(rows, fit))).entries(), strict=True))
-        except ZeroDivisionError:
-            continue
-        vertex = [values.get(j, ZERO) for j in range(design.d)]
-        if all(x * c[j] >= ZERO for j, x in values.items()) and vertex not in found:
-            found.append(vertex)
-    centre = [sum(column, ZERO) / len(found) for column in zip(*found, strict=True)]
-    return [*found[1:], centre] if len(found) > 1 else []
+        return [[a + step * b for a, b in zip(theta, null, strict=True)] for step in (1, -1000, 1000)] if null else []
+    c = correlations(design, Y, theta)
+    signs = {j: c[j] / mu for j in range(design.d) if abs(c[j]) == mu}
+    if not any(theta):
+        return []
+    columns = fmpq_mat([[sign * x for x in design.columns[j]] for j, sign in signs.items()]).transpose()
+    found, tight = {tuple((j, x) for j, x in enumerate(theta) if x): None}, list(signs)
+    for vertex in _vertices(columns, [abs(theta[j]) for j in tight]):
+        if min(vertex.values()) >= ZERO:
+            found[tuple(sorted((tight[k], signs[tight[k]] * x) for k, x in vertex.items() if x))] = None
+        if len(found) > max(MAX_BASES, MAX_ENTRIES // (design.n * design.d)):
+            break
+    listed = [[entries.get(j, ZERO) for j in range(design.d)] for entries in map(dict, found)]
+    centre = [sum(column, ZERO) / len(listed) for column in zip(*listed, strict=True)]
+    return [centre, *listed[1:]] if len(listed) > 1 else []

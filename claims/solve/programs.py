@@ -10,14 +10,15 @@ from flint import fmpq
 from claims.kernel.lasso import BadCertificate
 from claims.kernel.linear import CONSTANT, combination, null_space, value_at
 from claims.kernel.numbers import ONE, ZERO, Undefined, approximate
-from claims.kernel.optimality import NoMinimiser, feasible, floor, held, lifted, programs, rounded, stationary
+from claims.kernel.optimality import NoMinimiser, Numbers, feasible, floor, held, lifted, programs, rounded, stationary
 from claims.kernel.problem import Problem, Quadratic
+from claims.kernel.terms import name
 from claims.solve.complementary import exact_pivots
 from claims.solve.conic import Guess, propose_guesses
 
 # In unknowns and constraints: up to the first size pivots are quicker than cvxpy, and past the second too slow to try.
 PIVOTS_FIRST, PIVOTS_AT_ALL = 60, 400
-MAX_OTHERS = 24
+MAX_OTHERS = 12
 
 Solved = tuple[list[fmpq], list[fmpq]]  # the unknowns with a last entry 1, and the multipliers
 
@@ -84,7 +85,7 @@ def optimum(problem: Problem, guess: Guess | None = None) -> tuple[list[fmpq], l
     return min(candidates, key=lambda pair: pair[0] if exact else float(pair[0]))[1], multipliers
 
 
-def _on_face(program: Quadratic, multipliers: Sequence[fmpq], centre: Sequence[fmpq]) -> Iterator[list[fmpq]]:
+def _on_face(program: Quadratic, multipliers: Numbers, centre: Numbers, axes: Sequence[int]) -> Iterator[list[fmpq]]:
     """The minimisers of one program that are nearest to `centre`, and to points far from it along each axis."""
     levels = (y / (2 * weight) for y, weight in zip(multipliers, program.weights, strict=False))
     fixed = [
@@ -93,9 +94,7 @@ def _on_face(program: Quadratic, multipliers: Sequence[fmpq], centre: Sequence[f
     face = replace(program, cost={}, equations=[*fixed, *held(program, multipliers)], weights=[ONE] * len(centre))
     directions = null_space(face.equations, face.size)
     reach = 4 * (1 + sum(map(abs, centre)))
-    moves = [
-        {key: step} for key in range(len(centre)) if any(way[key] for way in directions) for step in (reach, -reach)
-    ]
+    moves = [{key: step} for key in axes if any(way[key] for way in directions) for step in (reach, -reach)]
     for move in [{}, *moves]:
         target = [x + move.get(key, ZERO) for key, x in enumerate(centre)]
         distances = [combination([(ONE, {key: ONE, CONSTANT: -x})]) for key, x in enumerate(target)]
@@ -106,12 +105,15 @@ def _on_face(program: Quadratic, multipliers: Sequence[fmpq], centre: Sequence[f
 def others(problem: Problem, point: Sequence[fmpq], multipliers: Sequence[Sequence[fmpq]]) -> list[list[fmpq]]:
     """Other minimisers: the extremes in each coordinate, and without norm0 the centre of those too."""
     full, found = lifted(problem, point), [list(point)]
+    j = problem.scope.value(name("j", "column"))  # not all are listed, so the column that a claim may name goes first
+    singled = {place[j] for variable, place in problem.places.items() if variable.kind == "d"}
+    axes = sorted(range(len(point)), key=lambda key: key not in singled)
     support = tuple(bool(value_at(row, full)) for row in problem.counted)
     reached = approximate(rounded(problem.on(support)).objective(full) + problem.price(support))
     for (other, program), each in zip(programs(problem), multipliers, strict=True):
         least = floor(near := rounded(program), each)
         if least is not None and len(found) <= MAX_OTHERS and approximate(least + problem.price(other)) == reached:
-            found += (x for x in islice(_on_face(near, each, point), MAX_OTHERS) if x not in found)
+            found += (x for x in islice(_on_face(near, each, point, axes), MAX_OTHERS) if x not in found)
     if len(found) > 1 and not problem.counted:
         found.append([sum(column, ZERO) / len(found) for column in zip(*found, strict=True)])
     return found[1:]

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from claims.kernel.design import Design, Vector
 from claims.kernel.numbers import approximate
-from claims.solve.floats import scaled, scaled_design
+from claims.solve.floats import row_roots, scaled, scaled_design
 from claims.solve.pivots import Signs
 
 # On normalised data, what lies below this is taken for zero. A wrong guess only costs pivots.
@@ -29,8 +29,8 @@ def propose_signs(problems: Sequence[tuple[Design, Vector, fmpq]]) -> list[Signs
         # The stacked problems share one stopping test, so each gets entries and a response of size 1.
         (X, x_scale), (y, y_scale) = scaled_design(design), scaled(Y)
         blocks.append(X.ravel())
-        responses.append(y)
-        weights += [min(approximate(mu / (x_scale * y_scale)), 2.0 * design.n)] * design.d
+        responses.append(y * row_roots(design))
+        weights += [min(approximate(mu * design.n / (design.size("n") * x_scale * y_scale)), 2.0 * design.n)] * design.d
         places = np.arange(X.size)
         rows.append(top + places // design.d)
         columns.append(left + places % design.d)
@@ -42,7 +42,9 @@ def propose_signs(problems: Sequence[tuple[Design, Vector, fmpq]]) -> list[Signs
     objective = cp.sum_squares(residual) / 2 - np.concatenate(responses) @ residual
     try:
         with warnings.catch_warnings(action="ignore"):
-            cp.Problem(cp.Minimize(objective), sides).solve(solver=cp.CLARABEL, warm_start=False, **_LOOSE)
+            cp.Problem(cp.Minimize(objective), sides).solve(
+                solver=cp.CLARABEL, warm_start=False, max_threads=1, **_LOOSE
+            )
     except cp.SolverError:
         return [{} for _ in problems]
     if sides[0].dual_value is None:

@@ -54,7 +54,7 @@ def test_cvxpy_proposes_the_signs_of_a_whole_stack():
 
 
 def test_the_survey_takes_its_guesses_from_cvxpy(monkeypatch):
-    monkeypatch.setattr("claims.search.survey.propose_signs", lambda asked: [{0: -1} for _ in asked])
+    monkeypatch.setattr("claims.solve.together.propose_signs", lambda asked: [{0: -1} for _ in asked])
     (world,) = solved_worlds(statement("norm1(Delta) >= 0"), [Drawn.of(large_problem(3, 2, 1, seed=0))], None)
     assert world.proposer.signs == {0: -1}
 
@@ -79,7 +79,7 @@ def test_an_irrational_penalty_gets_an_enclosed_solution():
 def test_any_minimiser_covers_the_inside_of_the_solution_set():
     twins = {"X": [[1, 1]], "theta_star": [3, 0], "eps": [0], "lam": 1}
     result = evaluate(statement("norm0(theta_hat) <= 1"), twins)
-    assert (result["holds"], result["unique"], result["instance"]["theta_hat"]) == (False, False, ["1", "1"])
+    assert (result.holds, result.unique, result.instance["theta_hat"]) == (False, False, ["1", "1"])
     assert holds("theta_hat[j] > 0", on=twins, j=0) is holds("theta_hat[j] > 0", on=twins, j=1) is False
     assert holds("some(norm0(theta_hat) == 2)", on=twins) is True
     assert holds("some(norm0(theta_hat) == 0)", on=twins) is None
@@ -122,5 +122,5 @@ def test_the_corrected_theorems_hold_on_the_diabetes_design(diabetes, id):
     eps = large_problem(442, 1, 0, seed=0, sigma=20).eps
     data = {"X": diabetes[0], "theta_star": [0, 0, 500, 0, 0, 0, 0, 0, -400, 0], "eps": list(eps), "lam": "1/4"}
     result = evaluate(LECTURE[id].statement, data)
-    assert result["holds"] is True
-    assert set(result["instance"]["theta_hat"]) != {"0"}
+    assert result.holds is True
+    assert set(result.instance["theta_hat"]) != {"0"}

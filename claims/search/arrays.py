@@ -1,0 +1,97 @@
+"""Linear algebra in floats on a population of tiny problems, which is the last axis of every array."""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from claims.solve.floats import Array
+
+CANCELLED = 1e-11  # a sum this much smaller than its terms is rounding error, and is taken for zero
+_SINGULAR = 1e-9
+
+
+def added(a: Array, b: Array) -> Array:
+    total = a + b
+    return np.where(np.abs(total) < CANCELLED * np.abs(a), 0.0, total)
+
+
+def summed(terms: Array, axis: int = 0) -> Array:
+    total = terms.sum(axis)
+    return np.where(np.abs(total) < CANCELLED * np.abs(terms).sum(axis), 0.0, total)
+
+
+def times(matrix: Array, other: Array) -> Array:
+    return summed(matrix * other if other.ndim == 2 else matrix[:, :, None] * other, 1)
+
+
+def each_matrix(function: Callable[[Array], Array], matrix: Array) -> Array:
+    """One of NumPy's functions on stacks of matrices, with NaN where a matrix is not finite."""
+    finite = np.isfinite(matrix).all((0, 1))
+    result = function(np.moveaxis(np.where(finite, matrix, 0.0), -1, 0))
+    return np.where(finite, np.moveaxis(result, 0, -1), np.nan)
+
+
+def pseudoinverse(matrix: Array) -> Array:
+    result = each_matrix(lambda stack: np.linalg.pinv(stack, rcond=_SINGULAR), matrix)
+    return np.where(np.abs(result) < CANCELLED * np.abs(result).max((0, 1)), 0.0, result)
+
+
+def singular_values(matrix: Array) -> Array:
+    return each_matrix(lambda stack: np.linalg.svd(stack, compute_uv=False), matrix)
+
+
+def rank(matrix: Array) -> Array:
+    values = singular_values(matrix)
+    return np.asarray((values > _SINGULAR * values[0]).sum(0) + 0 * values[0])
+
+
+@cache
+def sign_patterns(size: int) -> Array:
+    """By coordinate, pattern and population."""
+    return np.array(list(product((0.0, 1.0, -1.0), repeat=size))).T[:, :, None]
+
+
+def solve_definite(A: Array, b: Array) -> Array:
+    """Gaussian elimination along the leading axes; A is positive definite, so it needs no pivoting."""
+    rows, right = [list(row) for row in A], list(b)
+    for i, k in product(range(len(right)), repeat=2):
+        if k != i:
+            factor = rows[k][i] / rows[i][i]
+            rows[k][i + 1 :] = [x - factor * y for x, y in zip(rows[k][i + 1 :], rows[i][i + 1 :], strict=True)]
+            right[k] = right[k] - factor * right[i]
+    # A pivot that is mostly rounding error would only send the search after counterexamples that are not there.
+    return np.array([x / np.where(rows[i][i] > _SINGULAR * A[i, i], rows[i][i], np.nan) for i, x in enumerate(right)])
+
+
+def _on_each_pattern(inner: Array) -> tuple[Array, Array]:
+    signs = sign_patterns(len(inner))
+    active = signs != 0
+    return signs, np.where(active[:, None] & active[None], inner[:, :, None], np.eye(len(inner))[:, :, None, None])
+
+
+def lasso_solution(inner: Array, pull: Array, penalties: Array) -> Array:
+    """Solve the KKT system for every sign pattern, and keep the one that breaks the conditions least."""
+    signs, system = _on_each_pattern(inner)
+    pull, penalties = pull[:, None], penalties[:, None]
+    theta = solve_definite(system, (pull - penalties * signs) * (signs != 0))
+    slack = np.abs(pull - (inner[:, :, None] * theta[None]).sum(1)) - penalties
+    held = theta * signs * np.einsum("kkb->kb", inner)[:, None]
+    wrong = np.where(signs != 0, -held, slack).max(0)
+    theta = theta * (np.abs(held) > 1e-9 * (np.abs(pull) + penalties))  # rounding error is no coefficient
+    return np.take_along_axis(theta, np.nan_to_num(wrong, nan=np.inf).argmin(0)[None, None], 1)[:, 0]
+
+
+def compatibility(gram: Array, inside: Array, alpha: Array) -> Array:
+    """The flattest direction has some signs, and lies inside the cone or on its boundary: try them all."""
+    ridge = 1e-8 * np.einsum("kkb->b", gram) * np.eye(len(gram))[:, :, None] + 1e-300
+    signs, system = _on_each_pattern(gram + ridge)
+    on, off = signs * inside[:, None], signs * ~inside[:, None]
+    u, v = solve_definite(system, on), solve_definite(system, off)
+    edge = (off - alpha * on).reshape(len(gram), -1, inside.shape[1])
+    candidates = np.concatenate([u, u - (edge * u).sum(0) / (edge * (v - alpha * u)).sum(0) * (v - alpha * u)], 1)
+    head, tail = ((np.abs(candidates) * part[:, None]).sum(0) for part in (inside, ~inside))
+    curvature = np.einsum("kpb,klb,lpb->pb", candidates, gram, candidates) / head**2
+    least = np.fmin.reduce(np.where(tail <= alpha * head * (1 + 1e-6), curvature, np.nan))
+    return np.asarray(inside.sum(0) * np.where(least < 1e-12 * np.einsum("kkb->b", gram), 0.0, least))

@@ -1,0 +1,125 @@
+"""Functions of whole matrices, and the named quantities of the design, in floats on a batch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from claims.kernel.terms import Expr, S, X, call, name, number
+from claims.search import arrays
+from claims.search.arrays import each_matrix, pseudoinverse, singular_values
+from claims.solve.floats import Array
+
+if TYPE_CHECKING:
+    from claims.search.batch import Batch
+
+PRIVATE = "private entries"  # given among copies: the entry that each column of a group has in a row of its own
+
+
+def _roots(batch: Batch, kind: str) -> Array:
+    """A matrix times these is its action in orthonormal bases."""
+    rows, columns = (np.sqrt(np.maximum(batch.weights[size], 1)) for size in kind)
+    return np.asarray(rows[:, None] / columns)
+
+
+def _transposed(batch: Batch, expr: Expr, matrix: Array) -> Array:
+    rows, columns = (batch.weights[size] for size in expr.args[0].kind)
+    return np.asarray((matrix * rows[:, None] / np.maximum(columns, 1)).transpose(1, 0, 2))
+
+
+def _pseudoinverse(batch: Batch, expr: Expr, matrix: Array) -> Array:
+    return pseudoinverse(matrix * _roots(batch, expr.args[0].kind)) / _roots(batch, expr.kind)
+
+
+def _inverse(batch: Batch, expr: Expr, matrix: Array, inside: Array | None = None) -> Array:
+    block = matrix if inside is None else matrix * inside * inside[:, None]
+    regular = arrays.rank(block) == (len(matrix) if inside is None else inside.sum(0))
+    return np.where(regular, pseudoinverse(block), np.nan)
+
+
+def _largest_eigenvalue(matrix: Array, inside: Array | None = None) -> Array:
+    if inside is not None:
+        below = -np.abs(matrix).sum((0, 1)) * np.eye(len(matrix))[:, :, None]
+        matrix = np.where(inside.any(0), np.where(inside & inside[:, None], matrix, below), np.nan)
+    values = each_matrix(np.linalg.eigvalsh, matrix)
+    return np.where(np.abs(values[-1]) < arrays.CANCELLED * np.abs(values[0]), 0.0, values[-1])
+
+
+def _extreme_eigenvalue(batch: Batch, expr: Expr, matrix: Array, inside: Array | None = None) -> Array:
+    sign = 1 if expr.op == "eigmax" else -1
+    return sign * _largest_eigenvalue(sign * matrix, inside)
+
+
+def _gram(batch: Batch) -> Array:
+    root = np.sqrt(batch.weights["d"])
+    return np.asarray(batch.inner / root / root[:, None] / batch.value(name("n")))
+
+
+def _eigenvalue(batch: Batch, sign: int) -> Array:
+    """The greatest eigenvalue of X.T @ X / n, or with the sign -1 the least."""
+    extreme = _largest_eigenvalue(sign * _gram(batch))
+    if PRIVATE in batch.given:  # a difference within a group meets only the rows that its columns have to themselves
+        within = np.where(batch.weights["d"] > 1, sign * batch.given[PRIVATE] ** 2 / batch.value(name("n")), -np.inf)
+        extreme = np.maximum(extreme, within.max(0))
+    return sign * extreme
+
+
+def _cone_constant(batch: Batch, expr: Expr, alpha: Array, inside: Array) -> Array:
+    """compat itself. For re, and among copies, a lower bound that is cheap to certify, and that worst cases meet."""
+    least = np.where(inside.any(0) & (alpha >= 0), batch.value(name("c_min")), np.nan)
+    if expr.op == "re":  # the cone can spend all of its room off the set on one column of zeros
+        least = least / np.where(batch.value(name("d")) > batch.weights["d"].sum(0), inside.sum(0) * (1 + alpha**2), 1)
+    if PRIVATE in batch.given or (expr.op == "re" and len(batch.weights["n"]) >= len(inside)):
+        return least
+    compat = arrays.compatibility(_gram(batch), inside, alpha)
+    return np.maximum(least, compat if expr.op == "compat" else compat / inside.sum(0) / (1 + alpha**2))
+
+
+def column_sizes(batch: Batch) -> Array:
+    """norm2 over sqrt(n), for one column of each group."""
+    copies, private = batch.weights["d"], batch.given.get(PRIVATE, 0.0)
+    shared = (np.einsum("kkb->kb", batch.inner) - copies * private**2) / copies**2
+    return np.asarray(np.sqrt((np.maximum(shared, 0) + private**2) / batch.value(name("n"))))
+
+
+def _irrepresentable(batch: Batch) -> Array:
+    inside, gram = batch.value(S), _gram(batch)
+    coefficients = arrays.times(pseudoinverse(gram * inside * inside[:, None]), gram * ~inside)
+    return np.where(inside.any(0), np.abs(coefficients).sum(0).max(0), np.nan)
+
+
+def _orthonormal(batch: Batch, expr: Expr, matrix: Array) -> Array:
+    return np.asarray(matrix * _roots(batch, expr.args[0].kind))
+
+
+def _entry_sums(batch: Batch, expr: Expr, matrix: Array) -> Array:
+    rows = _transposed(batch, expr, matrix) if expr.op == "opnorm1" else matrix
+    return np.asarray(np.abs(rows).sum(1).max(0))
+
+
+OF_MATRICES: dict[str, Callable[..., Any]] = {
+    "T": _transposed,
+    "inv": _inverse,
+    "pinv": _pseudoinverse,
+    "trace": lambda batch, expr, matrix: np.einsum("kkb,kb->b", matrix, batch.weights[expr.args[0].kind[0]]),
+    "rank": lambda batch, expr, matrix: arrays.rank(matrix),
+    "opnorm1": _entry_sums,
+    "opnorminf": _entry_sums,
+    "opnorm2": lambda *args: singular_values(_orthonormal(*args))[0],
+    "eigmax": _extreme_eigenvalue,
+    "eigmin": _extreme_eigenvalue,
+    "re": _cone_constant,
+    "compat": _cone_constant,
+}
+OF_DESIGN: dict[str, Callable[[Batch], Any]] = {
+    "kappa": lambda batch: batch.value(call("re", number(3), S)),
+    "c_min": lambda batch: _eigenvalue(batch, -1),
+    "c_max": lambda batch: _eigenvalue(batch, 1),
+    "col_min": lambda batch: column_sizes(batch).min(0),
+    "col_max": lambda batch: column_sizes(batch).max(0),
+    "rank": lambda batch: batch.value(name("d") if PRIVATE in batch.given else call("rank", X)),
+    "incoherence": lambda batch: np.abs(_gram(batch) - np.eye(len(batch.inner))[:, :, None]).max((0, 1)),
+    "irrepresentable": _irrepresentable,
+}

@@ -1,0 +1,48 @@
+"""Small problems with rows or columns repeated very often. A lost log d shows only at d in the thousands."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from flint import fmpq
+
+from claims.kernel.design import Design
+from claims.kernel.entries import MAX_COUNT
+from claims.kernel.evaluate import World
+from claims.kernel.instance import Instance
+from claims.search.edits import changed, rescaled, unsolved, with_count, with_idle_columns, with_idle_rows
+from claims.search.settle import settle
+from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
+
+ROOTS = (10, 100, 1000, 1000, 10**6, 10**15, 10**45)  # of the counts, so that sqrt(n) stays rational
+
+
+def _repeated_rows(instance: Instance, root: int, random: Random) -> Instance:
+    design = instance.design
+    counts = tuple(count * root**2 for count in design.counts["n"])
+    instance = changed(instance, design=Design(design.rows, counts, design.counts["d"]))
+    # The standard errors shrink with the root, and the noise, the signal and the penalty may go with them.
+    scaled = random.choice(((), ("eps",), ("eps", "theta_star", "lam")))
+    return rescaled(instance, dict.fromkeys(scaled, fmpq(1, root)))
+
+
+def stretched(setting: Statement, instance: Instance, random: Random) -> Instance:
+    root, move, design = random.choice(ROOTS), random.random(), instance.design
+    if max(design.size("n"), design.size("d")) * root**2 > MAX_COUNT:
+        return instance
+    if move < 0.4:
+        wider = with_idle_columns(setting, instance, root**2 - design.size("d") % root**2)
+        return rescaled(wider, {"theta_star": fmpq(random.choice((1, 10, 1000)))})
+    if move < 0.65:
+        return with_count(instance, "d", random.randrange(design.d), root**2)
+    if move < 0.75:
+        return with_idle_rows(setting, instance, design.size("n") * (root**2 - 1))
+    return _repeated_rows(instance, root, random)
+
+
+def stretches(setting: Statement, starts: Sequence[Instance], count: int, random: Random) -> Iterator[World]:
+    for _ in range(count if starts else 0):
+        instance = stretched(setting, unsolved(setting, random.choice(starts)), random)
+        if random.random() < 0.2:
+            instance = stretched(setting, instance, random)
+        yield settle(setting, instance, Solver(), tight=random.random() < 0.5)

@@ -1,0 +1,50 @@
+"""cvxpy proposes the minimisers of many worlds in one call."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from claims.kernel.convex import recognise
+from claims.kernel.estimators import Estimator
+from claims.kernel.evaluate import World
+from claims.kernel.numbers import Undefined, bounds
+from claims.kernel.optimality import rounded
+from claims.kernel.problem import Problem
+from claims.kernel.vocabulary import MINIMISERS
+from claims.solve.conic import propose_guesses
+from claims.solve.lasso import Solver
+from claims.solve.stacked import propose_signs
+from claims.syntax.statement import Statement
+
+
+def _propose_lassos(worlds: Sequence[World], shared: bool) -> None:
+    waiting = {}
+    for world in worlds:
+        with suppress(Undefined):
+            design, Y, mu = world.problem
+            # Many settings leave a problem as it is, and then one proposal serves them all.
+            solver = design.known.setdefault(("solver", str(Y), str(mu)), Solver()) if shared else Solver()
+            world.proposer = solver
+            if solver.signs is None:
+                waiting[solver] = design, Y, bounds(mu)[0]
+    for solver, signs in zip(waiting, propose_signs(list(waiting.values())), strict=True):
+        solver.signs = signs
+
+
+def _propose_argmins(worlds: Sequence[World], estimator: Estimator) -> None:
+    waiting = {}
+    for world in worlds:
+        with suppress(Undefined):
+            if isinstance(world.proposer, Solver):
+                waiting[world.proposer] = rounded(Problem(estimator, world).on(()))
+    for solver, guess in zip(waiting, propose_guesses(list(waiting.values())) if waiting else (), strict=True):
+        solver.guesses[estimator.labels] = guess
+
+
+def propose_together(setting: Statement, worlds: Sequence[World]) -> None:
+    """Give each world's solver a guess. Exact pivots take over wherever a guess is wrong or missing."""
+    worlds = [world for world in worlds if all(map(world.meets, setting.hypotheses))]
+    general = [each for each in setting.own_estimators if each.mu is None and recognise(each).convex]
+    if setting.names & MINIMISERS:
+        _propose_lassos(worlds, shared=not general)
+    for estimator in () if setting.probabilistic else general:
+        _propose_argmins(worlds, estimator)

@@ -14,6 +14,7 @@ from claims.kernel.terms import BINDERS, COMPARISONS, Expr, name
 from claims.syntax.statement import Statement
 
 LONGEST = 2000  # characters of a number that is written exactly; Python reads no integer of more than 4300 digits
+_DERIVED = {"kappa", "re", "compat", "rank", "eigmin", "eigmax", "opnorm2", *QUANTITIES}
 
 
 def rounded(x: fmpq, digits: int, rounding: str) -> Decimal:
@@ -68,8 +69,10 @@ def comparisons(world: World, statement: Expr) -> Iterator[Expr]:
 
 
 def quantities(statement: Statement) -> dict[str, Expr]:
-    """The terms whose value a reader could not work out at a glance, by their text."""
-    derived = {"kappa", "c_min", "c_max", *QUANTITIES}
+    """The numbers that a reader could not work out at a glance, and those that the user named, by their text."""
+    named = {term for term in statement.abbreviations.values() if term.kind == "number"}
     nodes = (node for part in statement.parts for node in part.walk(BINDERS))
-    hard = [node for node in nodes if node.op in ("re", "compat") or (node.op == "name" and node.label in derived)]
+    hard = [node for node in nodes if node in named or (node.label if node.op == "name" else node.op) in _DERIVED]
+    if statement.probabilistic:
+        hard = [node for node in hard if node.names.isdisjoint(statement.noisy)]
     return {statement.write(node): node for node in [*hard, *map(name, statement.definitions)]}

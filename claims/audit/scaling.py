@@ -3,50 +3,23 @@
 from fractions import Fraction
 
 from claims.audit.records import Mismatch
-from claims.kernel.terms import COMPARISONS, Expr, against_zero, constant, isolate, name
+from claims.kernel.degrees import Mixed, same
+from claims.kernel.operations import degree
+from claims.kernel.terms import COMPARISONS, VECTORS, Expr, against_zero, constant, isolate, name
 from claims.kernel.vocabulary import WORDS
 from claims.syntax.statement import Statement
 
-_UNITLESS = ("number", "index", "norm0", "sign", "prob")
-
-
-class _Mixed(Exception):
-    """The term has no single degree, or depends on a name whose degree is not known."""
-
-
-def _degree(expr: Expr, axis: int, known: dict[str, Fraction]) -> Fraction:
-    op = expr.op
-    if op in _UNITLESS or expr.kind in ("column", "row", "set"):
-        return Fraction(0)
-    if op == "name":
-        if expr.label not in known:
-            raise _Mixed
-        return known[expr.label]
-    parts = [_degree(arg, axis, known) for arg in expr.args]
-    if op in ("*", "dot", "at", "/", "@", "column"):
-        return parts[0] - parts[1] if op == "/" else parts[0] + parts[1]
-    if op in ("re", "compat"):
-        return Fraction(2 * (axis == 0))
-    if op == "on" or op.endswith(" over"):
-        return parts[op != "on"]
-    if op == "sqrt" or (op == "**" and constant(expr.args[1]) is not None):
-        return parts[0] * (constant(expr.args[-1]) or 0 if op == "**" else Fraction(1, 2))
-    degrees = {part for part, arg in zip(parts, expr.args, strict=True) if constant(arg) != 0}
-    if len(degrees) > 1 or (op in ("log", "exp", "**") and any(parts)):
-        raise _Mixed
-    return degrees.pop() if degrees else Fraction(0)
-
 
 def _comparisons(statement: Expr) -> list[Expr]:
-    return [node for node in statement.walk() if node.op in COMPARISONS]
+    return [node for node in statement.walk() if node.op in COMPARISONS and node.args[0].kind == "number"]
 
 
 def _known_degrees(statement: Statement, axis: int) -> dict[str, Fraction]:
-    """Raises _Mixed if the hypotheses themselves notice the scaling."""
+    """Raises Mixed if the hypotheses, or the problem of an estimator, notice the scaling."""
     known = {
         label: Fraction(k) for label, word in WORDS.items() if word.scaling and (k := word.scaling[axis]) is not None
     }
-    known |= {label: known["eps" if kind == "n" else "Delta"] for label, kind in statement.free_vectors}
+    known |= {label: known["eps" if kind == "n" else "Delta"] for label, kind in statement.declared if kind in VECTORS}
     comparisons = [comparison for hypothesis in statement.hypotheses for comparison in _comparisons(hypothesis)]
     for comparison in comparisons:
         for label in sorted(comparison.names & set(statement.free_scalars) - known.keys()):
@@ -56,9 +29,12 @@ def _known_degrees(statement: Statement, axis: int) -> dict[str, Fraction]:
                 and constant(value) != 0
                 and not value.names & set(statement.free_scalars) - known.keys()
             ):
-                known[label] = _degree(value, axis, known)
+                known[label] = degree(value, known)
+    for estimator in statement.own_estimators:
+        degree(estimator.objective, known)
+        comparisons += [comparison for part in estimator.constraints for comparison in _comparisons(part)]
     for comparison in comparisons:
-        _degree(comparison, axis, known)
+        same(comparison, lambda side: degree(side, known))
     return known
 
 
@@ -69,8 +45,8 @@ def mismatches(statement: Statement) -> tuple[Mismatch, ...]:
         for comparison in _comparisons(statement.conclusion):
             try:
                 known = _known_degrees(statement, axis)
-                left, right = (_degree(side, axis, known) for side in comparison.args)
-            except _Mixed:
+                left, right = (degree(side, known) for side in comparison.args)
+            except Mixed:
                 continue
             if left != right and not against_zero(comparison):
                 found.append(Mismatch(scaled, str(left), str(right)))

@@ -1,28 +1,79 @@
 """One formula on one instance."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from msgspec.structs import asdict
 
+from claims.audit.describe import comparisons, is_numeric_comparison
 from claims.audit.evidence import described
+from claims.audit.questions import assuming
 from claims.audit.records import Evaluation
 from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, World
 from claims.kernel.instance import read_instance
-from claims.kernel.numbers import Undefined
+from claims.kernel.numbers import Undefined, approximate, short_bounds
+from claims.kernel.terms import BINDERS, OVER_NOISE, VECTORS, Expr, call, name
 from claims.search.margin import Case, examine
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
+_NOT_COVERED = "there may be several minimisers; none that was tried breaks it, but it was not shown for all of them"
+
+
+def _obstacle(world: World, statement: Expr) -> str:
+    """Why a statement is neither true nor false here."""
+    if world.truth(statement) is UNDECIDED:
+        return "the enclosures of the two sides overlap"
+    try:
+        for comparison in comparisons(world, statement):
+            for side in comparison.args:
+                world.value(side)
+    except Undefined as reason:
+        return f"it is undefined here: {reason}"
+    return "it is undefined here"
+
 
 def _why_no_answer(statement: Statement, case: Case) -> str:
-    if case.truth is not None:
-        return "the enclosures of the two sides overlap" if case.truth is UNDECIDED else "it is undefined here"
-    unmet = next(hypothesis for hypothesis in statement.hypotheses if not case.world.meets(hypothesis))
-    verb = "breaks" if case.world.truth(unmet) is FALSE else "does not certainly meet"
-    return f"the instance {verb} {statement.write(unmet)}"
+    world = case.world
+    unmet = next((hypothesis for hypothesis in statement.hypotheses if not world.meets(hypothesis)), None)
+    if unmet is None:
+        return _obstacle(world, statement.conclusion)
+    if world.truth(unmet) is not FALSE:
+        return f"the instance does not certainly meet {statement.write(unmet)}; {_obstacle(world, unmet)}"
+    return f"the instance breaks {statement.write(unmet)}" + _against(world, unmet)
+
+
+def _against(world: World, hypothesis: Expr) -> str:
+    if not is_numeric_comparison(hypothesis):
+        return ""
+    return " ({:.6g} against {:.6g})".format(*(approximate(world.value(side)) for side in hypothesis.args))
+
+
+def _shared_terms(world: World, expr: Expr) -> Iterator[Expr]:
+    """The largest numbers in `expr` on which all minimisers agree."""
+    if expr.kind == "number" and expr.names and world.determined(expr):
+        yield expr
+    elif expr.op not in (*BINDERS, *OVER_NOISE):
+        for arg in expr.args:
+            yield from _shared_terms(world, arg)
+
+
+def _follows_from_shared_values(statement: Statement, world: World) -> bool:
+    """Whether the conclusion is proved from what all the minimisers have in common on this instance."""
+    from claims.audit.prover import QUICK, prove  # most instances have one minimiser, and need no z3
+
+    variables = (v for each in statement.estimators_of(statement.names) for v in each.variables if v.kind in VECTORS)
+    norms = [call("norm1", vector) for vector in (name("theta_star", "d"), *variables)]
+    with suppress(Undefined, BadInput):
+        known = []
+        for term in dict.fromkeys(t for expr in (*statement.parts, *norms) for t in _shared_terms(world, expr)):
+            low, high = short_bounds(world.value(term))
+            known.append(f"{low} <= {statement.write(term)} <= {high}")
+        return prove(assuming(statement, *known), effort=QUICK) is not None
+    return False
 
 
 def evaluate(statement: Statement, data: Any) -> Evaluation:
@@ -30,7 +81,7 @@ def evaluate(statement: Statement, data: Any) -> Evaluation:
 
     It is True for every minimiser, or for those that `data` names; it is False if any minimiser breaks the formula.
     """
-    if isinstance(data, dict):
+    if isinstance(data, dict) and "X" not in data:
         data = data.get("instance") or data.get("counterexample") or data  # all that --json printed will do
     instance = read_instance(data, statement)
     if instance.scalars.get("lam") == 0:
@@ -49,9 +100,11 @@ def evaluate(statement: Statement, data: Any) -> Evaluation:
     result = Evaluation(**asdict(described(statement, case.world)), holds=case.truth is TRUE, unique=unique)
     if case.truth not in (TRUE, FALSE):
         return result.changed(holds=None, reason=_why_no_answer(statement, case))
-    if case.truth is FALSE or unique or not statement.varies_with_minimiser:
+    if case.truth is FALSE or all(map(case.world.determined, statement.parts)):
         return result
-    if instance.solutions:
-        return result.changed(given=tuple(instance.solutions))
-    reason = "there may be several minimisers; none that was tried breaks it, but it was not shown for all of them"
-    return result.changed(holds=None, reason=reason)
+    needed = {label for estimator in statement.estimators_of(statement.names) for label in estimator.labels}
+    if needed <= instance.solutions.keys():
+        return result.changed(given=tuple(sorted(needed)))
+    if _follows_from_shared_values(statement, case.world):
+        return result
+    return result.changed(holds=None, reason=_NOT_COVERED)

@@ -159,7 +159,9 @@ class Verifier:
         with self._checking(id):
             _require_consistent_counts(finding)
             _require(not finding.scaling or finding.scaling == mismatches(statement), "the sides scale otherwise")
-            _require(not finding.existence or statement.conclusion.op == "not", "it is no negation of an existence claim")
+            _require(
+                not finding.existence or statement.conclusion.op == "not", "it is no negation of an existence claim"
+            )
             _require(set(finding.added) <= set(finding.assume), "an added hypothesis is not among those assumed")
         if finding.closest:
             with self._checking(f"{id} (closest)"):

@@ -62,7 +62,11 @@ class Layout:
         after = self.by_id.get(f"{link.chain}/link-{(link.link or 0) + 1}")
         if after and not link.corrects and link.verdict == after.verdict == "refuted":
             fix = self.corrections.get(after.id)
-            if fix and fix.verdict == "proved" and fix.statement.conclusion.args[-1] is after.statement.conclusion.args[-1]:
+            if (
+                fix
+                and fix.verdict == "proved"
+                and fix.statement.conclusion.args[-1] is after.statement.conclusion.args[-1]
+            ):
                 return after
         return None
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from claims.audit.budget import Budget
-from claims.audit.records import Case, Constant, Counts, Evaluation, Finding, Outcome, Stated
+from claims.audit.records import Case, Constant, Counts, Evaluation, Evidence, Finding, Outcome, Stated
 from claims.kernel.laws import LAWS
 from claims.kernel.terms import Expr
 from claims.report import shown
@@ -17,6 +17,7 @@ from claims.syntax.statement import Statement
 Notation = Callable[[Expr, Mapping[str, Expr]], str]  # from a term and the statement's abbreviations
 
 _FLAGS = {"scalars": "scalar", "vectors": "vector", "sets": "set", "hints": "hint"}
+_OUTCOMES = 8  # values of the noise that are listed
 _WIDEST = 76  # formula that the reasons of a proof are aligned to
 
 
@@ -37,8 +38,21 @@ def _is(spelled: str, relation: str = "=") -> str:
         return f"in {spelled}"
     if len(spelled) > shown.MAX_LENGTH:
         return f"{relation} about {shown.about(spelled)} (rounded)"
-    hard_to_read = len(spelled.partition("/")[2]) > 1
+    hard_to_read = len(spelled.partition("/")[2]) > 2
     return f"{relation} {spelled}" + (f", about {shown.about(spelled)}" if hard_to_read else "")
+
+
+def _instance_lines(instance: Evidence) -> Iterator[str]:
+    for key, value in shown.fields(instance).items():
+        yield f"law: {LAWS[value]}" if key == "law" else f"{key} = {_listed(value)}"
+        if key == "X":
+            yield from (f"  with its {words}, and the vectors' entries alike" for words in shown.repeats(instance))
+    outcomes = instance.get("outcomes", ()) if "eps" in shown.fields(instance) else ()
+    for outcome in map(shown.fields, outcomes[:_OUTCOMES]):
+        solved = ", ".join(f"{key} = {_listed(value)}" for key, value in outcome.items() if key != "eps")
+        yield f"at eps = {_listed(outcome['eps'])}: {solved}"
+    if len(outcomes) > _OUTCOMES:
+        yield f"and {len(outcomes) - _OUTCOMES} more outcomes, which --json gives"
 
 
 def case_lines(case: Case) -> Iterator[str]:
@@ -46,11 +60,7 @@ def case_lines(case: Case) -> Iterator[str]:
     if shown.is_large(instance):
         yield "X is {} by {}; --json gives the instance".format(*shown.size(instance))
     else:
-        for key, value in shown.fields(instance).items():
-            yield f"law: {LAWS[value]}" if key == "law" else f"{key} = {_listed(value)}"
-        for outcome in map(shown.fields, instance.get("outcomes", ())):
-            solved = ", ".join(f"{key} = {_listed(value)}" for key, value in outcome.items() if key != "eps")
-            yield f"at eps = {_listed(outcome['eps'])}: {solved}"
+        yield from _instance_lines(instance)
     yield from (f"{key} {_is(value)}" for key, value in (case.values or {}).items() if key not in instance)
     if sides := case.sides:
         if sides.of:

@@ -1,6 +1,7 @@
 """Stored numbers, instances and proof lines, made ready for a reader of either the terminal or the report."""
 
 import re
+from collections.abc import Iterator
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from typing import Any
 
@@ -9,11 +10,12 @@ from claims.audit.records import Evidence, Stated
 from claims.kernel.entries import rational
 from claims.kernel.errors import BadInput
 from claims.kernel.terms import Expr
+from claims.syntax.statement import GAUSSIAN
 
 MAX_ENTRIES = 150  # of an X that is shown
 MAX_LENGTH = 24  # of a number that is shown exactly
 DIGITS = 6
-_CERTIFYING = ("outcomes", "witnesses", "certificates", "multipliers")
+_SHOWN_APART = ("row_counts", "column_counts", "outcomes", "witnesses", "certificates", "multipliers")
 
 
 def about(spelled: str, digits: int = DIGITS) -> str:
@@ -34,7 +36,15 @@ def interval(spelled: str) -> tuple[Decimal, Decimal] | None:
     return (Decimal(ends[1]), Decimal(ends[2])) if ends else None
 
 
+def power_of_ten(count: int) -> str:
+    """A large round count as 10^k, or a multiple of it."""
+    digits = str(count).rstrip("0")
+    zeros = len(str(count)) - len(digits)
+    return str(count) if zeros < 6 else f"10^{zeros}" if digits == "1" else f"{digits} * 10^{zeros}"
+
+
 def size(instance: Evidence) -> tuple[int, int]:
+    """Of X as it is stored."""
     return len(instance["X"]), len(instance["X"][0])
 
 
@@ -43,9 +53,17 @@ def is_large(instance: Evidence) -> bool:
     return n * d > MAX_ENTRIES
 
 
+def repeats(instance: Evidence) -> Iterator[str]:
+    """How often the stored rows and columns stand in X."""
+    for part in ("row", "column"):
+        if counts := instance.get(f"{part}_counts"):
+            yield f"{part}s repeated {', '.join(power_of_ten(int(count)) for count in counts)} times"
+
+
 def fields(instance: Evidence) -> dict[str, Any]:
-    """What a reader needs of an instance, without what only certifies it."""
-    return {key: value for key, value in instance.items() if key not in _CERTIFYING}
+    """What a reader needs of an instance, without its counts and what only certifies it."""
+    unused = ("eps",) if instance.get("law") == GAUSSIAN else ()
+    return {key: value for key, value in instance.items() if key not in (*_SHOWN_APART, *unused)}
 
 
 def reading(stated: Stated, source: str) -> Expr | None:

@@ -122,6 +122,8 @@ def _vector(values: Any) -> str:
         return f"{_vector(values['at_zero'])} + μ · {_vector(values['per_mu'])}"
     if not isinstance(values, list):
         return _entry(values)
+    if all(type(value) is int for value in values):  # numbers are stored as text, so this is a set of columns
+        return f"{{{', '.join(map(str, values))}}}"
     if len(values) > 4 and len(set(values)) == 1:
         return f"({_entry(values[0])}, …, {_entry(values[0])})"
     return f"({', '.join(map(_entry, values))})" if len(values) != 1 else _entry(values[0])
@@ -146,7 +148,7 @@ def instance(case: Case, omit: str = "") -> str:
     data = case.instance
     if shown.is_large(data):
         return "an instance with n = {} and d = {}, stored in `audit.json`".format(*shown.size(data))
-    parts = [f"X = {_design(data['X'])}"]
+    parts = [" with its ".join([f"X = {_design(data['X'])}", *map(escape, shown.repeats(data))])]
     for label, value in shown.fields(data).items():
         if label == "law":
             parts.append(f"{value} noise")

@@ -8,12 +8,13 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal, InvalidOperati
 from flint import fmpq
 
 from claims.kernel.evaluate import World
-from claims.kernel.numbers import ZERO, Real, Root, bounds
+from claims.kernel.numbers import ZERO, Interval, Real, Root, bounds
 from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import BINDERS, COMPARISONS, Expr, name
-from claims.syntax.statement import Statement
+from claims.kernel.terms import BINDERS, COMPARISONS, Expr, Kind, call, name, position
 
 LONGEST = 2000  # characters of a number that is written exactly; Python reads no integer of more than 4300 digits
+_ENTRIES = 150  # of a vector that is shown
+_INDICES: dict[Kind, Kind] = {"n": "row", "d": "column"}
 _DERIVED = {"kappa", "re", "compat", "rank", "eigmin", "eigmax", "opnorm2", *QUANTITIES}
 
 
@@ -68,11 +69,29 @@ def comparisons(world: World, statement: Expr) -> Iterator[Expr]:
         yield from comparisons(world, part)
 
 
-def quantities(statement: Statement) -> dict[str, Expr]:
+def _enclosed_entries(world: World) -> Iterator[Expr]:
+    """Those of a user's minimiser that is irrational: the instance holds only a point near it."""
+    statement = world.setting
+    for variable in (variable for estimator in statement.own_estimators for variable in estimator.variables):
+        if statement.probabilistic and variable.label in statement.noisy:
+            continue
+        entries = [variable]
+        if variable.kind != "number":
+            entries = [
+                call("at", variable, position(k, _INDICES[variable.kind])) for k in range(len(world.value(variable)))
+            ]
+        if len(entries) <= _ENTRIES and any(type(world.value(entry)) is Interval for entry in entries):
+            yield from entries
+
+
+def quantities(world: World) -> dict[str, Expr]:
     """The numbers that a reader could not work out at a glance, and those that the user named, by their text."""
+    statement = world.setting
     named = {term for term in statement.abbreviations.values() if term.kind == "number"}
     nodes = (node for part in statement.parts for node in part.walk(BINDERS))
     hard = [node for node in nodes if node in named or (node.label if node.op == "name" else node.op) in _DERIVED]
     if statement.probabilistic:
         hard = [node for node in hard if node.names.isdisjoint(statement.noisy)]
-    return {statement.write(node): node for node in [*hard, *map(name, statement.definitions)]}
+    return {
+        statement.write(node): node for node in [*_enclosed_entries(world), *hard, *map(name, statement.definitions)]
+    }

@@ -37,7 +37,7 @@ def described(statement: Statement, world: World) -> Case:
             sides = Sides(left, right, None if comparison is statement.conclusion else statement.write(comparison))
     except Undefined as reason:
         undefined = str(reason)
-    for label, term in quantities(statement).items():
+    for label, term in quantities(world).items():
         with suppress(Undefined):
             values[label] = spelled(world.value(term))
     instance = json.loads(json.dumps(world.evidence().to_json(statement)))  # as a reader of the file will get it

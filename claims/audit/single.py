@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from flint import fmpq
 from msgspec.structs import asdict
 
 from claims.audit.describe import comparisons, is_numeric_comparison
@@ -70,7 +71,8 @@ def _follows_from_shared_values(statement: Statement, world: World) -> bool:
     with suppress(Undefined, BadInput):
         known = []
         for term in dict.fromkeys(t for expr in (*statement.parts, *norms) for t in _shared_terms(world, expr)):
-            low, high = short_bounds(world.value(term))
+            value = world.value(term)
+            low, high = (value, value) if type(value) is fmpq and value.height_bits() < 64 else short_bounds(value)
             known.append(f"{low} <= {statement.write(term)} <= {high}")
         return prove(assuming(statement, *known), effort=QUICK) is not None
     return False

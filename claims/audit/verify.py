@@ -42,7 +42,7 @@ def _judged(world: World) -> Truth:
 
 
 def _require_shown_rightly(world: World, case: Case) -> None:
-    conclusion, write, terms = world.setting.conclusion, world.setting.write, quantities(world.setting)
+    conclusion, write, terms = world.setting.conclusion, world.setting.write, quantities(world)
     for label, words in (case.values or {}).items():
         _require(label in terms and is_spelling(words, world.value(terms[label])), f"{label} is not {words} there")
     if sides := case.sides:

@@ -42,12 +42,12 @@ def _is(spelled: str, relation: str = "=") -> str:
     return f"{relation} {spelled}" + (f", about {shown.about(spelled)}" if hard_to_read else "")
 
 
-def _instance_lines(instance: Evidence) -> Iterator[str]:
-    for key, value in shown.fields(instance).items():
+def _instance_lines(instance: Evidence, given: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in given.items():
         yield f"law: {LAWS[value]}" if key == "law" else f"{key} = {_listed(value)}"
         if key == "X":
             yield from (f"  with its {words}, and the vectors' entries alike" for words in shown.repeats(instance))
-    outcomes = instance.get("outcomes", ()) if "eps" in shown.fields(instance) else ()
+    outcomes = instance.get("outcomes", ()) if "eps" in given else ()
     for outcome in map(shown.fields, outcomes[:_OUTCOMES]):
         solved = ", ".join(f"{key} = {_listed(value)}" for key, value in outcome.items() if key != "eps")
         yield f"at eps = {_listed(outcome['eps'])}: {solved}"
@@ -56,12 +56,12 @@ def _instance_lines(instance: Evidence) -> Iterator[str]:
 
 
 def case_lines(case: Case) -> Iterator[str]:
-    instance = case.instance
+    instance, (given, computed) = case.instance, shown.numbers(case)
     if shown.is_large(instance):
         yield "X is {} by {}; --json gives the instance".format(*shown.size(instance))
     else:
-        yield from _instance_lines(instance)
-    yield from (f"{key} {_is(value)}" for key, value in (case.values or {}).items() if key not in instance)
+        yield from _instance_lines(instance, given)
+    yield from (f"{key} {_is(value)}" for key, value in computed.items())
     if sides := case.sides:
         if sides.of:
             yield f"in {sides.of}"

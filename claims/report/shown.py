@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal
 from typing import Any
 
 from claims.audit.describe import rounded
-from claims.audit.records import Evidence, Stated
+from claims.audit.records import Case, Evidence, Stated
 from claims.kernel.entries import rational
 from claims.kernel.errors import BadInput
 from claims.kernel.terms import Expr
@@ -64,6 +64,14 @@ def fields(instance: Evidence) -> dict[str, Any]:
     """What a reader needs of an instance, without its counts and what only certifies it."""
     unused = ("eps",) if instance.get("law") == GAUSSIAN else ()
     return {key: value for key, value in instance.items() if key not in (*_SHOWN_APART, *unused)}
+
+
+def numbers(case: Case) -> tuple[dict[str, Any], dict[str, str]]:
+    """The instance's own fields, and the computed values. An enclosure of a minimiser replaces the point near it."""
+    values = case.values or {}
+    enclosed = {label.partition("[")[0] for label, words in values.items() if interval(words)}
+    given = {key: value for key, value in fields(case.instance).items() if key not in enclosed}
+    return given, {label: words for label, words in values.items() if label not in given}
 
 
 def reading(stated: Stated, source: str) -> Expr | None:

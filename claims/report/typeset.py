@@ -145,16 +145,16 @@ def _symbol(label: str) -> str:
 
 def instance(case: Case, omit: str = "") -> str:
     """Its numbers as text, which wraps and costs no formula."""
-    data = case.instance
+    data, (given, computed) = case.instance, shown.numbers(case)
     if shown.is_large(data):
         return "an instance with n = {} and d = {}, stored in `audit.json`".format(*shown.size(data))
     parts = [" with its ".join([f"X = {_design(data['X'])}", *map(escape, shown.repeats(data))])]
-    for label, value in shown.fields(data).items():
+    for label, value in given.items():
         if label == "law":
             parts.append(f"{value} noise")
         elif label not in (omit, "X"):
             parts.append(f"{_symbol(label)} = {_vector(value)}")
-    parts += [f"{_symbol(term)} {number(x)}" for term, x in (case.values or {}).items() if term not in data]
+    parts += [f"{_symbol(term)} {number(x)}" for term, x in computed.items()]
     return ", ".join(part.replace(" = ", "\u00a0=\u00a0") for part in parts)
 
 

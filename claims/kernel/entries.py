@@ -9,7 +9,7 @@ from claims.kernel.design import Design
 from claims.kernel.errors import BadInput
 
 MAX_SIDE, MAX_ENTRIES = 20_000, 2_000_000  # of X, as it is stored
-MAX_COUNT = 10**12
+MAX_COUNT = 10**100
 MAX_DIGITS = 2000  # of a number that is given
 MAX_EVIDENCE_DIGITS = 1_000_000  # of one that is computed, such as an entry of a minimiser
 
@@ -79,7 +79,7 @@ def vector(value: Any, length: int | None, where: str, digits: int = MAX_EVIDENC
 
 def integers(entries: tuple[fmpq, ...], least: int, greatest: int, rule: str) -> tuple[int, ...]:
     if not all(x.q == 1 and least <= x <= greatest for x in entries):
-        raise BadInput(f"{rule}, from {least} to {greatest:,}")
+        raise BadInput(f"{rule}, from {least} to {greatest if greatest < MAX_COUNT else '10^100'}")
     return tuple(int(x.p) for x in entries)
 
 

@@ -1,8 +1,12 @@
-"""The two ways a run can stop early."""
+"""The ways in which a run can stop early."""
 
 
 class BadInput(ValueError):
     """The user's input cannot be used. The message names the cause."""
+
+
+class BadCertificate(BadInput):
+    """Evidence that does not show what it is offered for."""
 
 
 class InternalError(RuntimeError):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from operator import add, sub
@@ -11,23 +10,23 @@ from typing import Any, Protocol
 
 from flint import fmpq
 
-from claims.kernel import curvature, gaussian, laws, numbers
+from claims.kernel import choices, curvature, gaussian, laws, numbers
 from claims.kernel.curvature import Certificate
 from claims.kernel.design import Design, Vector
 from claims.kernel.estimators import Estimator
 from claims.kernel.instance import Instance
 from claims.kernel.lasso import BadCertificate, Solution
-from claims.kernel.minima import GeneralMinimum, Minimisers, Minimum, certified_minimum
+from claims.kernel.minima import Minimisers, Minimum, certified_minimum
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
 from claims.kernel.operations import operation
 from claims.kernel.problem import Problem
 from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import BINDERS, OVER_NOISE, Expr, name, position
+from claims.kernel.terms import OVER_NOISE, Expr, name, position
 from claims.kernel.truth import FALSE, TRUE, UNDECIDED, UNDEFINED, Truth
-from claims.kernel.vocabulary import MINIMISERS, POSITIVE
+from claims.kernel.vocabulary import POSITIVE
 from claims.syntax.statement import GAUSSIAN, Statement
 
-__all__ = ["FALSE", "TRUE", "UNDECIDED", "UNDEFINED", "Proposer", "Truth", "World", "constant_truth"]
+__all__ = ["FALSE", "TRUE", "UNDECIDED", "UNDEFINED", "Proposer", "Truth", "World"]
 
 
 class Proposer(Protocol):
@@ -57,7 +56,7 @@ class World:
         self.S = tuple(j for j, x in enumerate(instance.theta_star) if x)
         self._values: dict[Expr, Any] = {}
         self._minima: dict[Estimator, Minimum] = {}
-        self._witnesses: list[Minimisers] = []
+        self.witnesses: list[Minimisers] = []  # the further minimisers that made a some(...) true
         self._certificates: dict[str, Certificate] = {}
         self._noiseless = self  # for one outcome of the noise: where the terms that do not move with it are computed
 
@@ -108,14 +107,14 @@ class World:
         """The instance with exactly the evidence that was used, so that it can be judged again with no proposer."""
         outcomes = [*(outcome for _, outcome in vars(self).get("outcomes", ())), *vars(self).get("probes", ())]
         defined = {label: self._values.get(name(label)) for label in self.setting.definitions}
-        chosen = self._chosen()
+        chosen = self.chosen(self._minima)
         return replace(
             self.instance,
             scalars={label: x for label, x in defined.items() if type(x) is fmpq} | dict(self.instance.scalars),
             solutions=chosen.solutions,
             multipliers=chosen.multipliers,
-            witnesses=tuple(self._witnesses),
-            outcomes={tuple(outcome.instance.eps): outcome._chosen() for outcome in outcomes if outcome._minima},
+            witnesses=tuple(self.witnesses),
+            outcomes={tuple(each.instance.eps): each.chosen(each._minima) for each in outcomes if each._minima},
             certificates=dict(self._certificates),
         )
 
@@ -236,70 +235,27 @@ class World:
         """The certified minimum of the estimator that has this variable."""
         return self.minimum(next(each for each in self.setting.estimators if label in each.labels))
 
-    def _chosen(self, estimators: Iterable[Estimator] | None = None) -> Minimisers:
+    def chosen(self, estimators: Iterable[Estimator]) -> Minimisers:
+        """The minimisers that these estimators have here. theta_alt is left out where it only follows theta_hat."""
         chosen = Minimisers()
-        for estimator in self._minima if estimators is None else estimators:
+        for estimator in estimators:
             if estimator.labels != {"theta_alt"} or "theta_alt" in self.instance.solutions:
                 chosen |= self.minimum(estimator).evidence
         return chosen
 
-    def _is_posed(self, estimator: Estimator) -> bool:
-        """Whether its problem is the same for all minimisers of the estimators that it is defined from."""
-        earlier = self.setting.estimators_of(estimator.names)
-        return all(self._is_posed(each) and self.minimum(each).unique for each in earlier)
-
     @cached_property
     def unique(self) -> bool:
         """True only if each estimator of the setting has one minimiser."""
-        return all(self.minimum(each).unique for each in self._estimators)
-
-    @cached_property
-    def _estimators(self) -> list[Estimator]:
-        """Those of the setting, theta_hat standing for theta_alt too."""
-        own = self.setting.own_estimators
-        lasso = not own or self.setting.names & MINIMISERS
-        return [self.setting.estimators[0], *own] if lasso else list(own)
+        return all(self.minimum(estimator).unique for estimator in choices.in_play(self))
 
     def determined(self, expr: Expr) -> bool:
         """True only if every choice of minimisers gives `expr` the value that it has here."""
-        if not self.setting.varies(expr):
-            return True
-        involved = self.setting.estimators_of(expr.names)
-        with suppress(Undefined):
-            if expr.op == "expectation":
-                outcomes = [outcome for _, outcome in self.outcomes] or self.probes
-                return all(outcome.determined(expr.args[0]) for outcome in outcomes)
-            if expr.op == "prob":
-                return all(
-                    self.determined(v) for e in involved for v in e.variables if v.label not in self.setting.noisy
-                )
-            if expr.op == "some" and "theta_alt" not in expr.names and all(map(self._is_posed, involved)):
-                return True
-            if expr.ops.isdisjoint(OVER_NOISE) and all(map(self._is_posed, involved)):
-                free = [minimum for minimum in map(self.minimum, involved) if not minimum.unique]
-                # What a Lasso's minimisers share does not depend on the other names' values; for an argmin it may.
-                general = [minimum for minimum in free if isinstance(minimum, GeneralMinimum)]
-                if len(general) <= 1 and all(minimum.shares(expr) for minimum in free):
-                    return True
-            parts = [expr.domain, *self.bodies(expr)] if expr.op in BINDERS else expr.args
-            return expr.op != "name" and all(map(self.determined, parts))
-        return False
+        return choices.determined(self, expr)
 
     @cached_property
     def alternatives(self) -> list[World]:
         """This instance with other minimisers: vertices of each solution set, and a point inside it."""
-        found: list[World] = []
-        for place, estimator in enumerate(self._estimators if self.proposer else []):
-            if (self.setting.probabilistic and estimator.labels & self.setting.noisy) or self.minimum(estimator).unique:
-                continue
-            choices = self.minimum(estimator).others()
-            if "theta_hat" in estimator.labels:
-                first = self.minimum(estimator).evidence.solutions["theta_hat"]
-                pairs = [(choice.solutions["theta_hat"], first) for choice in choices]
-                pairs += [pair[::-1] for pair in pairs[:1]]
-                choices = [Minimisers({"theta_hat": hat, "theta_alt": alt}) for hat, alt in pairs]
-            found += [self._choosing(self._chosen(self._estimators[:place]) | choice) for choice in choices]
-        return found
+        return choices.alternatives(self) if self.proposer else []
 
     def varied(self, **changes: Any) -> World:
         world = World(self.setting, replace(self.instance, **changes), self.proposer)
@@ -307,29 +263,14 @@ class World:
             world._certificates = self._certificates
         return world
 
-    def _choosing(self, chosen: Minimisers, **changes: Any) -> World:
+    def choosing(self, chosen: Minimisers, **changes: Any) -> World:
         return self.varied(solutions=chosen.solutions, multipliers=chosen.multipliers, **changes)
 
-    def for_some_minimiser(self, statement: Expr) -> Truth:
-        """The estimators that the statement names may take other values, but theta_alt stays."""
-        truth = self.truth(statement)
-        if truth is TRUE or self.determined(statement):
-            return truth
-        named = [each for each in self.setting.estimators_of(statement.names) if "theta_alt" not in each.labels]
-        held = self._chosen(self._estimators)
-        if "theta_alt" in self.setting.names:
-            held |= self.minimiser("theta_alt").evidence
-        for witness in self.instance.witnesses or (world._chosen(named) for world in self.alternatives):
-            if witness.solutions.keys() == {label for each in named for label in each.labels}:
-                with suppress(BadCertificate):  # it may belong to another choice of an estimator that stays
-                    if self._choosing(held | witness).truth(statement) is TRUE:
-                        self._witnesses.append(witness)
-                        return TRUE
-        return UNDEFINED if truth is UNDEFINED else UNDECIDED
-
-    def _under(self, noise: laws.Noise) -> World:
-        outcome = self._choosing(self.instance.outcomes.get(noise, Minimisers()), eps=noise)
+    def under(self, noise: laws.Noise, known: Mapping[Expr, Any] | None = None) -> World:
+        """The instance at one value of the noise. The caller vouches for the values that it gives as `known`."""
+        outcome = self.choosing(self.instance.outcomes.get(noise, Minimisers()), eps=noise)
         outcome._noiseless = self
+        outcome._values |= known or {}
         return outcome
 
     @cached_property
@@ -339,7 +280,7 @@ class World:
             return []
         variance = bounds(numbers.power(self.value(name("sigma")), 2))[0]
         listed = laws.outcomes(self.instance.law, self.design, self.instance.eps, variance)
-        return [(mass, self._under(noise)) for mass, noise in listed]
+        return [(mass, self.under(noise)) for mass, noise in listed]
 
     @cached_property
     def probes(self) -> list[World]:
@@ -347,18 +288,7 @@ class World:
         if "n" in self.design.repeats:
             raise Undefined("under the gaussian law each copy of a repeated row has its own noise; write the rows out")
         n = self.design.n
-        return [self._under(tuple(ONE if i == k else ZERO for i in range(n))) for k in range(-1, n)]
-
-    def reflected_in(self, centre: World) -> World:
-        """The probe at the opposite noise. Each estimator that is affine in the noise is reflected with it."""
-        mirror = self._noiseless._under(tuple(-x for x in self.instance.eps))
-        affine = gaussian.affine_names(self.setting.estimators, self.setting.noisy)
-        for variable in (v for each in self.setting.own_estimators for v in each.variables if v.label in affine):
-            here, middle = self.value(variable), centre.value(variable)
-            mirror._values[variable] = self.apply(
-                variable - variable, [self.apply(variable + variable, [middle, middle]), here]
-            )
-        return mirror
+        return [self.under(tuple(ONE if i == k else ZERO for i in range(n))) for k in range(-1, n)]
 
 
 _SIGNAL = name("X", "nd") @ name("theta_star", "d")
@@ -367,9 +297,3 @@ _SIGNAL = name("X", "nd") @ name("theta_star", "d")
 @lru_cache(maxsize=1)
 def _nothing() -> tuple[Statement, Instance]:
     return Statement("0 == 0"), Instance(Design([[ONE]]), [ONE], [ONE], {})
-
-
-def constant_truth(statement: Expr) -> bool:
-    """True only if the statement is about numbers alone, and certainly true."""
-    about_numbers = not statement.names and all(node.kind in ("number", "statement") for node in statement.walk())
-    return about_numbers and statement.ops.isdisjoint(OVER_NOISE) and World.of_constants().truth(statement) is TRUE

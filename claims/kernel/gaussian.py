@@ -16,13 +16,18 @@ from claims.kernel import numbers
 from claims.kernel.estimators import Estimator
 from claims.kernel.matrices import Vector, dot
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
-from claims.kernel.terms import BINDERS, COMPARISONS, Expr, constant, name, number
+from claims.kernel.terms import BINDERS, COMPARISONS, MATRICES, Expr, constant, name, number
 
 if TYPE_CHECKING:
     from claims.kernel.evaluate import World
 
 _MULTILINEAR = ("*", "@", "dot")
 _LINEAR = ("+", "-", "neg", "at", "on", "sum over", "==", "and", "all")  # an equation has the degree of its sides
+_ONLY_AFFINE = (
+    "under the gaussian law, a probability is computed only for an inequality in one affine function of the noise, "
+    "its absolute value or its norminf"
+)
+_SIZE = name("#")  # stands for the absolute value in an event
 
 
 def order(expr: Expr, affine: Collection[str], noisy: Collection[str]) -> float:
@@ -35,7 +40,7 @@ def order(expr: Expr, affine: Collection[str], noisy: Collection[str]) -> float:
         base = expr.args[0]
         return int(k) * order(base.args[0] if k == 2 and base.op in ("norm2", "abs") else base, affine, noisy)
     orders = [order(arg, affine, noisy) for arg in expr.args]
-    if any(degree and arg.kind not in ("number", "d", "n", "statement") for degree, arg in zip(orders, expr.args)):  # noqa: B905
+    if any(arg.kind in ("set", *MATRICES) and not arg.names.isdisjoint(noisy) for arg in expr.args):
         return math.inf
     if expr.op in _MULTILINEAR:
         return sum(orders)
@@ -76,12 +81,21 @@ def _variance(world: World) -> Real:
     return numbers.power(world.value(name("sigma")), 2)
 
 
+def _reflected(world: World, probe: World, centre: World) -> World:
+    """The instance at the opposite noise. Estimators are reflected with it, so that their choice is affine."""
+    affine, known = affine_names(world.setting.estimators, world.setting.noisy), {}
+    for variable in (v for each in world.setting.own_estimators for v in each.variables if v.label in affine):
+        doubled = centre.value(variable + variable)
+        known[variable] = world.apply(variable - variable, [doubled, probe.value(variable)])
+    return world.under(tuple(-x for x in probe.instance.eps), known)
+
+
 def expectation(world: World, term: Expr) -> Real:
     """q(0), and sigma**2 / 2 times the sum of the second differences along the unit vectors."""
     if _order(world, term) > 2:
         raise Undefined("under the gaussian law, only the expectation of a quadratic in the noise is computed")
     centre, *units = world.probes
-    ends = [each.value(term) for unit in units for each in (unit, unit.reflected_in(centre))]
+    ends = [each.value(term) for unit in units for each in (unit, _reflected(world, unit, centre))]
     return centre.value(term) + _variance(world) * fmpq(1, 2) * (sum(ends, ZERO) - centre.value(term) * fmpq(len(ends)))
 
 
@@ -114,13 +128,6 @@ def _some_beyond(world: World, forms: list[tuple[Real, Vector]], level: Real, st
     if all(signs(dot(u, v)) == (0, 0) for (_, u), (_, v) in combinations(forms, 2)):  # so they are independent
         return ONE - math.prod((ONE - tail for tail in each), start=ONE)
     return between(bounds(numbers.greatest(each))[0], min(ONE, bounds(sum(each, ZERO))[1]))
-
-
-_ONLY_AFFINE = (
-    "under the gaussian law, a probability is computed only for an inequality in one affine function of the noise, "
-    "its absolute value or its norminf"
-)
-_SIZE = name("#")
 
 
 def probability(world: World, event: Expr) -> Real:

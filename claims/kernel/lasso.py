@@ -6,12 +6,8 @@ from operator import sub
 from flint import fmpq
 
 from claims.kernel.design import Design, Vector
-from claims.kernel.errors import BadInput
+from claims.kernel.errors import BadCertificate
 from claims.kernel.numbers import ZERO, Real, between, bounds
-
-
-class BadCertificate(BadInput):
-    """Evidence that does not show what it is offered for."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import cast
 
 from flint import fmpq
 
-from claims.kernel import chance, degrees, domains, numbers, values
+from claims.kernel import chance, choices, degrees, domains, numbers, values
 from claims.kernel.degrees import Degree, Mixed, pure, same, unitless
 from claims.kernel.errors import InternalError
 from claims.kernel.matrices import Matrix
@@ -139,7 +139,7 @@ _BINDERS = {
 }
 _CHOICES = {
     "some": Operation(
-        "statement -> statement", values.for_some_minimiser, unitless, r"\text{ for some minimiser}", lazy=True
+        "statement -> statement", choices.for_some_minimiser, unitless, r"\text{ for some minimiser}", lazy=True
     ),
     "prob": Operation("statement -> number", chance.probability, unitless, r"\mathbb P", lazy=True),
     "expectation": Operation(_NUMBER, chance.expectation, same, r"\mathbb E", lazy=True),

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, count
+from types import MappingProxyType
 from typing import Literal, cast
 from weakref import WeakValueDictionary
 
@@ -17,7 +18,7 @@ MATRICES: tuple[Kind, ...] = ("dd", "nd", "dn", "nn")
 INDICES: tuple[Kind, ...] = ("column", "row")
 
 # Each comparison, with the signs of left - right that make it true.
-COMPARISONS = {"<=": {-1, 0}, "<": {-1}, "==": {0}, ">=": {0, 1}, ">": {1}, "!=": {-1, 1}}
+COMPARISONS = MappingProxyType({"<=": (-1, 0), "<": (-1,), "==": (0,), ">=": (0, 1), ">": (1,), "!=": (-1, 1)})
 # A binder's arguments are its domain and its body, and its label is the name of its index.
 BINDERS = ("sum over", "max over", "min over", "all", "any", "where")
 NORMS = ("norm0", "norm1", "norm2", "norminf")

@@ -128,8 +128,8 @@ def _compared(op: str, left: Real, right: Real) -> Truth:
     least, greatest = signs(left, right)
     if least == greatest:
         return TRUE if least in COMPARISONS[op] else FALSE
-    possible = set(range(least, greatest + 1))
-    return TRUE if possible <= COMPARISONS[op] else UNDECIDED if possible & COMPARISONS[op] else FALSE
+    allowed = [sign in COMPARISONS[op] for sign in range(least, greatest + 1)]
+    return TRUE if all(allowed) else UNDECIDED if any(allowed) else FALSE
 
 
 def comparison(world: World, expr: Expr, left: Real, right: Real) -> Truth:
@@ -159,7 +159,3 @@ def loop_sum(world: World, expr: Expr) -> Real:
 
 def cone_constant(world: World, expr: Expr, alpha: Real, kept: frozenset[int]) -> Real:
     return world.cone_constant(expr.op, alpha, kept)
-
-
-def for_some_minimiser(world: World, expr: Expr) -> Truth:
-    return world.for_some_minimiser(expr.args[0])

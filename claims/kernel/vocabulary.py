@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from types import MappingProxyType
 
 from claims.kernel.quantities import QUANTITIES
 from claims.kernel.terms import OVER_NOISE, Expr, Kind, X
@@ -17,26 +18,29 @@ class Word:
 
 _PARAMETER = (-1, 1)
 
-WORDS = {
-    "X": Word("nd", "X", (1, 0)),
-    "S": Word("set", "S", (0, 0)),
-    "Y": Word("n", "Y", (0, 1)),
-    "eps": Word("n", r"\epsilon", (0, 1)),
-    "theta_star": Word("d", r"\theta^\ast", _PARAMETER),
-    "theta_hat": Word("d", r"\hat\theta", _PARAMETER),
-    "theta_alt": Word("d", r"\tilde\theta", _PARAMETER),
-    "Delta": Word("d", r"\Delta", _PARAMETER),
-    "n": Word("number", "n", (0, 0)),
-    "d": Word("number", "d", (0, 0)),
-    "s": Word("number", "s", (0, 0)),
-    "j": Word("column", "j", (0, 0)),
-    "lam": Word("number", r"\lambda", (1, 1)),
-    "kappa": Word("number", r"\kappa", (2, 0)),
-    "C": Word("number", "C", None),
-    "t": Word("number", "t", None),
-    "delta": Word("number", r"\delta", (0, 0)),
-    "sigma": Word("number", r"\sigma", (0, 1)),
-} | {label: Word("number", quantity.latex, (quantity.degree, 0)) for label, quantity in QUANTITIES.items()}
+WORDS = MappingProxyType(
+    {
+        "X": Word("nd", "X", (1, 0)),
+        "S": Word("set", "S", (0, 0)),
+        "Y": Word("n", "Y", (0, 1)),
+        "eps": Word("n", r"\epsilon", (0, 1)),
+        "theta_star": Word("d", r"\theta^\ast", _PARAMETER),
+        "theta_hat": Word("d", r"\hat\theta", _PARAMETER),
+        "theta_alt": Word("d", r"\tilde\theta", _PARAMETER),
+        "Delta": Word("d", r"\Delta", _PARAMETER),
+        "n": Word("number", "n", (0, 0)),
+        "d": Word("number", "d", (0, 0)),
+        "s": Word("number", "s", (0, 0)),
+        "j": Word("column", "j", (0, 0)),
+        "lam": Word("number", r"\lambda", (1, 1)),
+        "kappa": Word("number", r"\kappa", (2, 0)),
+        "C": Word("number", "C", None),
+        "t": Word("number", "t", None),
+        "delta": Word("number", r"\delta", (0, 0)),
+        "sigma": Word("number", r"\sigma", (0, 1)),
+    }
+    | {label: Word("number", quantity.latex, (quantity.degree, 0)) for label, quantity in QUANTITIES.items()}
+)
 
 _CORE = (
     *("norm0", "norm1", "norm2", "norminf", "dot", "sqrt", "log", "exp", "abs", "sign", "min", "max", "sum"),

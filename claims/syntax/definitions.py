@@ -13,12 +13,11 @@ from claims.kernel.estimators import Estimator, lasso
 from claims.kernel.terms import OVER_NOISE, Expr, Kind, conjuncts, name
 from claims.kernel.vocabulary import INSTANCE_KEYS, RESERVED
 from claims.syntax.parse import Abbreviations, Declared, Reader
-from claims.syntax.spelling import respell
+from claims.syntax.spelling import RANDOM_DESIGN, respell
 from claims.syntax.text import text
 
 MAX_DEFINITIONS = 32
 _SPARE = ("C", "t", "delta")  # these mean nothing until a formula uses them, so an abbreviation may take them
-_RANDOM_DESIGN = "X is a fixed design and cannot be defined or given a law: random designs are not supported"
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ def _estimator(reader: Reader, call: ast.Call, variables: tuple[Expr, ...], scal
 def _define(scope: Scope, definition: str, scales: tuple[Expr, Expr]) -> Scope:
     parts = re.fullmatch(r"([^=<>!:]+):?=(?!=)(.*)", definition, re.DOTALL)
     if re.match(r"\s*X\s*[=~]", definition):
-        raise BadInput(_RANDOM_DESIGN)
+        raise BadInput(RANDOM_DESIGN)
     if not parts:
         raise BadInput(f"cannot read the definition {definition!r}; write NAME = EXPRESSION, with a single =")
     left, right = parts.groups()
@@ -82,8 +81,10 @@ def _define(scope: Scope, definition: str, scales: tuple[Expr, Expr]) -> Scope:
     used = {*dict(scope.abbreviations)}.union(*(term.names for term in scope.terms))
     used = used.union(*(each.labels for each in scope.estimators))
     if not re.match(r"\s*(argmin|lasso)\s*\(", right):
-        reader = Reader(respell(right), scope.declared, scope.abbreviations)
+        reader = Reader(right, scope.declared, scope.abbreviations)
         value = reader.whole(reader.tree, None)
+        if reader.tree in reader.row_vectors:
+            raise reader.error(reader.tree, "a name cannot stand for a row vector; name it without the transpose")
         taken = used | value.names | kinds.keys()
         label = _label(left.strip(), lambda label: label not in taken and (label in _SPARE or _unreserved(label)))
         return replace(scope, abbreviations=(*scope.abbreviations, (label, value)))
@@ -92,7 +93,7 @@ def _define(scope: Scope, definition: str, scales: tuple[Expr, Expr]) -> Scope:
         label = _label(entry.strip(), lambda label: _unreserved(label) and label not in used)
         variables.append(name(label, kinds.setdefault(label, "d")))
         used.add(label)
-    reader = Reader(respell(right), tuple(kinds.items()), scope.abbreviations)
+    reader = Reader(right, tuple(kinds.items()), scope.abbreviations)
     if not (isinstance(reader.tree, ast.Call) and isinstance(reader.tree.func, ast.Name)) or reader.tree.keywords:
         raise reader.error(reader.tree, "an estimator is defined by itself; name what is made of it in another let")
     estimator = _estimator(reader, reader.tree, tuple(variables), scales)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import cast
 
-from claims.kernel.blocks import columns, diagonal_extent, everything, extent, identity, rows, transposed
+from claims.kernel.blocks import COLUMNS, ROWS, columns, diagonal_extent, everything, extent, identity, rows, transposed
 from claims.kernel.coordinates import coordinate, hidden_index, in_each_coordinate, in_each_entry, included
 from claims.kernel.operations import kind_of, operation
 from claims.kernel.terms import (
@@ -265,9 +265,10 @@ def loop(op: str, label: str, domain: Expr, tests: list[Expr], body: Expr) -> Ex
 
 def _on_block(function: str, matrix: Expr, domain: Expr | None = None) -> Expr:
     checked(function, matrix)
-    if domain is None and (domain := diagonal_extent(matrix)) is None:
+    domain = domain or diagonal_extent(matrix)
+    if domain is None and extent(matrix, ROWS) and extent(matrix, COLUMNS):
         raise KindError(f"it is unclear which block is meant; write {function}(M, T), or {function}(M, range(d))")
-    return checked(function, matrix) if domain is everything(matrix) else checked(function, matrix, domain)
+    return checked(function, matrix, domain) if domain and domain is not everything(matrix) else checked(function, matrix)
 
 
 def apply(function: str, args: list[Expr]) -> Expr:
@@ -289,6 +290,8 @@ def apply(function: str, args: list[Expr]) -> Expr:
         return binder(f"{function} over", index.label, domain, coordinate(args[0], index))
     if function in ("all", "any", "where"):
         raise KindError(f"write {function}(... for j in range(d)), or give it a comparison of vectors")
+    if function == "expectation" and any(arg.kind in VECTORS for arg in args):
+        raise KindError("expectation takes a number; for a vector, write it for each coordinate, as expectation(v[j])")
     if function in (*OVER_NOISE, "some") and any(arg.ops & {*OVER_NOISE, "some"} for arg in args):
         raise KindError(f"{function}(...) cannot hold another prob(...), expectation(...) or some(...)")
     return checked(function, *args)

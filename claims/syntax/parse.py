@@ -7,7 +7,7 @@ import warnings
 from functools import lru_cache, reduce
 
 from claims.kernel.errors import BadInput
-from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, S, index_over, logic, loop_depth, name
+from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, S, constant, index_over, logic, loop_depth, name
 from claims.kernel.vocabulary import FUNCTIONS, RESERVED, WORDS
 from claims.syntax import kinds
 from claims.syntax.kinds import EVERY, IDENTITY, UNSIZED, KindError, describe
@@ -38,10 +38,11 @@ _ANY_COLUMN = name("#", "column")
 class Reader:
     """Reads one source. `tree` is its syntax, and `expr` gives the term of any node in it."""
 
-    def __init__(self, source: Source, declared: Declared, abbreviations: Abbreviations) -> None:
-        self.source, self.tree = source, _syntax(source)
+    def __init__(self, text: str, declared: Declared, abbreviations: Abbreviations) -> None:
         self.words = {label: name(label, word.kind) for label, word in WORDS.items()} | {"Sc": ~S, "I": IDENTITY}
         self.words |= {label: name(label, kind) for label, kind in declared} | dict(abbreviations)
+        self.source = respell(text, own_theta="theta" in self.words)
+        self.tree = _syntax(self.source)
         self.bound: dict[str, Expr] = {}
         self.row_vectors: set[ast.AST] = set()
         self.depth = 0
@@ -112,6 +113,8 @@ class Reader:
                 return kinds.subscript(self.expr(value), *map(self.place, listed))
             case ast.Call(ast.Name() as function, args, []):
                 return self.call(function, args)
+            case ast.Attribute() | ast.Call(ast.Attribute()):
+                raise KindError("only .T can follow a term; write functions by their own names, as in norm2(v)")
             case ast.Tuple():
                 raise KindError("a comma cannot stand here; write decimals with a point, and join statements by `and`")
         raise KindError("this is not part of the formula language")
@@ -155,6 +158,12 @@ class Reader:
             return ~left
         right = self.expr(node.right)
         match node.op:
+            case ast.Pow() if left.kind in MATRICES:
+                if constant(right) != -1:
+                    raise KindError("write M @ M for a power of a matrix, and inv(M) for its inverse")
+                return kinds.apply("inv", [left])
+            case ast.Pow() if left.kind in VECTORS:
+                raise KindError("a vector has no power; write norm2(v)**2, or v * v to square each coordinate")
             case ast.BitOr() | ast.BitAnd():
                 if "set" not in (left.kind, right.kind):
                     raise KindError("| and & join sets; join statements by `or` and `and`, and write abs(x) for bars")
@@ -282,5 +291,5 @@ def parse(
     text: str, declared: Declared = (), kind: Kind | None = "statement", abbreviations: Abbreviations = ()
 ) -> Expr:
     """Read a formula of the given kind, or raise BadInput with a pointer to the place."""
-    reader = Reader(respell(text), declared, abbreviations)
+    reader = Reader(text, declared, abbreviations)
     return reader.whole(reader.tree, kind)

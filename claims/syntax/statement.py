@@ -9,11 +9,12 @@ from typing import Any, cast
 
 from claims.kernel.errors import BadInput
 from claims.kernel.estimators import Estimator, lasso
+from claims.kernel.quantities import QUANTITIES
 from claims.kernel.terms import OVER_NOISE, VECTORS, Expr, Kind, conjuncts, isolate, name
 from claims.kernel.vocabulary import MINIMISERS, NOISY, POSITIVE, depends_on_minimiser, noisy_names
 from claims.syntax.definitions import Scope, read_scope
 from claims.syntax.parse import Declared, parse
-from claims.syntax.spelling import words
+from claims.syntax.spelling import RANDOM_DESIGN, words
 from claims.syntax.text import text
 
 LOSS_SCALE, PENALTY_SCALE = "1/(2*n)", "1"
@@ -42,10 +43,7 @@ class Statement:
             if len(listed) > MAX_HYPOTHESES:
                 raise BadInput(f"there are {len(listed)} {what}; the limit is {MAX_HYPOTHESES}")
         if self.noise not in NOISES:
-            raise BadInput(
-                f"the noise is {SUBGAUSSIAN} (the default) or {GAUSSIAN}, not {self.noise!r}. "
-                "Only eps is random: random designs are not supported"
-            )
+            raise BadInput(f"the noise is {SUBGAUSSIAN} or {GAUSSIAN}, not {self.noise!r}. {RANDOM_DESIGN}")
         _ = self.hinted
         if self.probabilistic and (loose := set().union(*(noisy_names(part, self.noisy) for part in self.parts))):
             raise BadInput(
@@ -239,7 +237,11 @@ class Statement:
 
 
 def require_bound_constant(statement: Statement) -> Statement:
-    """Refuse C as "some constant", which is what it means on paper when nothing is assumed of it."""
+    """Refuse what means something else on paper: C as "some constant", and a probability over the design."""
+    for node in (node for part in statement.parts for node in part.walk() if node.op in OVER_NOISE):
+        of_design = node.names & {"X", "kappa", *QUANTITIES} or node.ops & {"re", "compat"}
+        if of_design and node.names.isdisjoint(statement.noisy):
+            raise BadInput(f"nothing in {statement.write(node)} depends on the noise. {RANDOM_DESIGN}")
     if "C" in statement.conclusion.names and not any("C" in h.names for h in statement.hypotheses):
         raise BadInput(
             "C means every C that meets the hypotheses, and there is none on it. "

@@ -5,8 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from claims.kernel.errors import BadCertificate
 from claims.kernel.estimators import Estimator
-from claims.kernel.lasso import BadCertificate
 from claims.kernel.minima import GeneralMinimum, Minimisers
 from claims.kernel.numbers import Undefined
 from claims.kernel.terms import BINDERS, OVER_NOISE, Expr

@@ -7,7 +7,7 @@ from itertools import product
 from flint import fmpq, fmpq_mat
 
 from claims.kernel.design import Design, Vector, dot, norm1
-from claims.kernel.lasso import BadCertificate
+from claims.kernel.errors import BadCertificate
 from claims.kernel.numbers import ONE, ZERO, Real, between, bounds
 from claims.kernel.quantities import least_curvature
 

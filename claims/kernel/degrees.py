@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from claims.kernel.terms import BINDERS, Expr, X, constant
+from claims.kernel.terms import BINDERS, INDICES, Expr, X, constant
 
 Degree = Callable[[Expr], Fraction]
 
@@ -13,13 +13,16 @@ class Mixed(Exception):
 
 
 def unitless(expr: Expr, degree: Degree) -> Fraction:
+    """For a sign, a count, a set or a truth, which ignores the degree of each argument if it has one."""
+    for arg in expr.args:
+        degree(arg)
     return Fraction(0)
 
 
 def same(expr: Expr, degree: Degree) -> Fraction:
     """The one degree of the arguments. Zero has every degree, and a set or an index only selects."""
-    args = expr.args[1:] if expr.op in BINDERS else expr.args
-    found = {degree(arg) for arg in args if constant(arg) != 0 and arg.kind not in ("set", "column", "row")}
+    degrees = [(arg, degree(arg)) for arg in expr.args][1 if expr.op in BINDERS else 0 :]
+    found = {k for arg, k in degrees if constant(arg) != 0 and arg.kind not in ("set", *INDICES)}
     if len(found) > 1:
         raise Mixed
     return found.pop() if found else Fraction(0)

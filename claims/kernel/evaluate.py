@@ -13,15 +13,16 @@ from flint import fmpq
 from claims.kernel import choices, curvature, gaussian, laws, numbers
 from claims.kernel.curvature import Certificate
 from claims.kernel.design import Design, Vector
+from claims.kernel.errors import BadCertificate
 from claims.kernel.estimators import Estimator
 from claims.kernel.instance import Instance
-from claims.kernel.lasso import BadCertificate, Solution
+from claims.kernel.lasso import Solution
 from claims.kernel.minima import Minimisers, Minimum, certified_minimum
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
 from claims.kernel.operations import operation
 from claims.kernel.problem import Problem
 from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import OVER_NOISE, Expr, name, position
+from claims.kernel.terms import Expr, name, position
 from claims.kernel.truth import FALSE, TRUE, UNDECIDED, UNDEFINED, Truth
 from claims.kernel.vocabulary import POSITIVE
 from claims.syntax.statement import GAUSSIAN, Statement

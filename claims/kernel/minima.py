@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from claims.kernel.design import Vector
+from claims.kernel.errors import BadCertificate
 from claims.kernel.estimators import Estimator
-from claims.kernel.lasso import BadCertificate, Solution, certify_solution
+from claims.kernel.lasso import Solution, certify_solution
 from claims.kernel.numbers import signs
 from claims.kernel.optimality import certify
 from claims.kernel.problem import Problem

@@ -13,7 +13,7 @@ from functools import cached_property
 from flint import fmpq
 
 from claims.kernel.convex import is_affine
-from claims.kernel.lasso import BadCertificate
+from claims.kernel.errors import BadCertificate
 from claims.kernel.linear import CONSTANT, Row, combination, is_rational, is_zero, null_space, solution, value_at
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined, approximate, signs
 from claims.kernel.problem import Problem, Quadratic, Support

@@ -16,7 +16,7 @@ from claims.kernel.curvature import (
     patterns,
 )
 from claims.kernel.design import Design, Vector, dot, norm1, times
-from claims.kernel.lasso import BadCertificate
+from claims.kernel.errors import BadCertificate
 from claims.kernel.numbers import ONE, ZERO, approximate, bounds
 from claims.kernel.quantities import least_curvature
 from claims.solve.floats import Array, exact, near, on_grid, scaled_design, simplest

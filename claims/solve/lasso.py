@@ -11,8 +11,8 @@ from flint import fmpq, fmpq_mat
 from claims.kernel.curvature import Certificate
 from claims.kernel.design import Design, Vector
 from claims.kernel.entries import rational, read_design, vector
-from claims.kernel.errors import BadInput
-from claims.kernel.lasso import BadCertificate, Solution, certify_solution
+from claims.kernel.errors import BadCertificate, BadInput
+from claims.kernel.lasso import Solution, certify_solution
 from claims.kernel.numbers import ZERO, Real, Undefined, bounds
 from claims.kernel.problem import Problem
 from claims.solve import programs

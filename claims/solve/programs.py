@@ -7,7 +7,7 @@ from itertools import islice
 
 from flint import fmpq
 
-from claims.kernel.lasso import BadCertificate
+from claims.kernel.errors import BadCertificate
 from claims.kernel.linear import CONSTANT, combination, null_space, value_at
 from claims.kernel.numbers import ONE, ZERO, Undefined, approximate
 from claims.kernel.optimality import NoMinimiser, Numbers, feasible, floor, held, lifted, programs, rounded, stationary

@@ -11,7 +11,7 @@ from support import ONE_BY_ONE, holds, statement
 from claims.audit.single import evaluate
 from claims.kernel import curvature, laws
 from claims.kernel.design import Design
-from claims.kernel.lasso import BadCertificate
+from claims.kernel.errors import BadCertificate
 from claims.kernel.numbers import Undefined, bounds
 from claims.kernel.quantities import QUANTITIES
 from claims.solve.curvature import propose_certificate

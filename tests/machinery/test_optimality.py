@@ -8,9 +8,9 @@ import pytest
 from flint import fmpq
 
 from claims import BadInput
+from claims.kernel.errors import BadCertificate
 from claims.kernel.evaluate import FALSE, TRUE, World
 from claims.kernel.instance import read_instance
-from claims.kernel.lasso import BadCertificate
 from claims.kernel.numbers import approximate
 from claims.kernel.optimality import certify
 from claims.kernel.problem import Problem

@@ -14,12 +14,22 @@ from flint import fmpq
 
 from claims.kernel.convex import is_affine
 from claims.kernel.errors import BadCertificate
-from claims.kernel.linear import CONSTANT, Row, combination, is_rational, is_zero, null_space, solution, value_at
+from claims.kernel.linear import (
+    CONSTANT,
+    Row,
+    combination,
+    is_rational,
+    is_zero,
+    null_space,
+    slopes,
+    solution,
+    value_at,
+)
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined, approximate, signs
 from claims.kernel.problem import Problem, Quadratic, Support
 from claims.kernel.terms import BINDERS, Expr
 
-MAX_NORM0 = 12  # entries under norm0; each one doubles the work
+MAX_NORM0 = 10  # entries under norm0; each one doubles the work
 _BITS = 40
 
 Numbers = Sequence[fmpq]
@@ -111,18 +121,18 @@ def held(program: Quadratic, multipliers: Sequence[Real]) -> list[Row]:
 
 def stationary(program: Quadratic, point: Numbers, multipliers: Numbers) -> tuple[list[Real], list[Real]]:
     """A solution of the KKT equations near the one given, with the same inequalities slack."""
-    size, rows = program.size, program.rows
-    slack = {len(program.squares) + k for k, y in enumerate(_of_bounds(program, multipliers)) if not y}
-    slopes: list[Row] = [{CONSTANT: program.cost[key]} if key in program.cost else {} for key in range(size)]
-    for k, row in enumerate(rows):
+    size, first = program.size, len(program.squares)
+    slack = {k for k, y in enumerate(_of_bounds(program, multipliers)) if not y}
+    curved = slopes([weight * fmpq(2) for weight in program.weights], program.squares)
+    gradient = [curved.get(key, {}) for key in range(size)]
+    for key, x in program.cost.items():
+        if key != CONSTANT:
+            gradient[key] = combination([(ONE, gradient[key]), (x, {CONSTANT: ONE})])
+    for k, row in enumerate(program.rows[first:]):
         for key in () if k in slack else row.keys() - {CONSTANT}:
-            slopes[key][size + k] = row[key]
-    squares = [
-        combination([(weight * fmpq(2), row), (-ONE, {size + k: ONE})])
-        for k, (weight, row) in enumerate(zip(program.weights, program.squares, strict=True))
-    ]
-    found = solution([*held(program, multipliers), *squares, *slopes], [*point[:size], *multipliers])
-    return [*found[:size], ONE], found[size:]
+            gradient[key][size + k] = row[key]
+    found = solution([*held(program, multipliers), *gradient], [*point[:size], *multipliers[first:]])
+    return [*found[:size], ONE], program.multipliers_at([*found[:size], ONE], found[size:])
 
 
 def _enclosed(program: Quadratic, point: Numbers, multipliers: Numbers) -> list[Real]:

@@ -18,6 +18,8 @@ from claims.kernel.linear import CONSTANT, Row, combination, is_zero, value_at
 from claims.kernel.numbers import Real, Undefined
 from claims.kernel.terms import Expr, Kind, number
 
+MAX_VARIABLES = 500  # the Lasso itself has a check of its own, and no such limit
+
 Support = tuple[bool, ...]
 
 
@@ -51,6 +53,11 @@ class Quadratic:
         """In the order of their multipliers."""
         return [*self.squares, *self.bounds, *self.equations]
 
+    def multipliers_at(self, point: Sequence[Real], of_constraints: Sequence[Real]) -> list[Real]:
+        """A square's multiplier is its derivative."""
+        pairs = zip(self.weights, self.squares, strict=True)
+        return [*((weight + weight) * value_at(row, point) for weight, row in pairs), *of_constraints]
+
     def objective(self, point: Sequence[Real]) -> Real:
         entries = (value_at(row, point) for row in self.squares)
         return sum(
@@ -69,6 +76,8 @@ class Problem:
             counts = self._counts(variable)
             self.places[variable] = range(len(self.counts), len(self.counts) + len(counts))
             self.counts += counts
+        if len(self.counts) > MAX_VARIABLES:
+            raise Undefined(f"an argmin has {len(self.counts)} unknowns here; the limit is {MAX_VARIABLES}")
         self.maxima: list[list[Row]] = []
         self.counted: list[Row] = []  # the entries under norm0; the key CONSTANT - 1 - k says that entry k is not zero
         self.norm_weights: list[Real] = []  # the problem is convex if none is negative

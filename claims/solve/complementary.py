@@ -59,43 +59,54 @@ def _exchange(tableau: Array, first: Array, second: Array) -> Array:
     return tableau
 
 
-def _complementary(tableau: Array, free: Array, tolerance: float, steps: int) -> tuple[Array, Array]:
+def _somewhere(flags: Array) -> Array:
+    return np.asarray(flags.any(1))
+
+
+def _pairs(tableau: Array, free: Array, waiting: Array, small: float, careful: bool) -> tuple[Array, Array]:
+    """For each problem, a row that is not yet right, and a column that can mend it. -1 where there is none.
+
+    Free variables enter first. Then the most negative row is quickest, and when `careful` the first, which cannot cycle.
+    """
+    each, values = np.arange(len(tableau)), tableau[:, :, -1]
+    negative, entering = (values < -small) & ~free, _somewhere(waiting)
+    worst = negative.argmax(1) if careful else np.where(negative, values, 0).argmin(1)
+    first = np.where(entering, waiting.argmax(1), worst)
+    row = tableau[each, first, :-1]
+    usable = np.where(entering[:, None], (abs(row) > small) & (waiting | ~free), (row > small) & ~free)
+    second = np.where(usable[each, first], first, usable.argmax(1))
+    if careful:
+        first = np.where(~entering & (second > first) & (tableau[each, second, second] > small), second, first)
+    wrong = entering | _somewhere(negative)
+    return np.where(wrong, first, -1), np.where(wrong & _somewhere(usable), second, -1)
+
+
+def _complementary(tableau: Array, free: Array, small: float, steps: int) -> tuple[Array, Array]:
     """For each problem, variables that are complementary to their rows, and whether there are any.
 
     A free variable's row must be zero. The others and their rows must not be negative, and one of the two is zero.
     """
     count, order = tableau.shape[:2]
     result, solved = tableau[:, :, -1] - tableau[:, :, -1], np.zeros(count, dtype=bool)
-    working, basic = np.arange(count), np.zeros((count, order), dtype=bool)
-    waiting, small = np.tile(free, (count, 1)), tolerance or 0
+    working, basic, waiting = np.arange(count), np.zeros((count, order), dtype=bool), np.tile(free, (count, 1))
     for step in range(steps):
-        each, values = np.arange(len(working)), tableau[:, :, -1]
-        negative, entering = (values < -small) & ~free, waiting.any(1)
-        done: Array = ~entering & ~negative.any(1)
-        result[working[done]], solved[working[done]] = np.where(basic, values, result[working])[done], True
-        # The most negative row is quicker, and the first one cannot cycle.
-        careful = step > 2 * order
-        first = (negative.argmax(1) if careful else np.where(negative, values, 0).argmin(1)) if negative.any() else 0
-        first = np.where(entering, waiting.argmax(1), first)
-        row = tableau[each, first, :-1]
-        usable = np.where(entering[:, None], (abs(row) > small) & (waiting | ~free), (row > small) & ~free)
-        second = np.where(usable[each, first], first, usable.argmax(1))
-        stuck: Array = ~usable.any(1)
-        idle = stuck & entering & (abs(values[each, first]) <= small)  # a free variable on which nothing depends
-        if careful:
-            first = np.where(~entering & (second > first) & (tableau[each, second, second] > small), second, first)
-        moving: Array = ~done & ~stuck
+        first, second = _pairs(tableau, free, waiting, small, careful=step > 2 * order)
+        each, done, moving = np.arange(len(working)), first < 0, second >= 0
+        if done.any():
+            result[working[done]] = np.where(basic[done], tableau[done, :, -1], result[working[done]])
+            solved[working[done]] = True
+        # A free variable on which nothing depends stays at zero. Any other row that cannot be mended ends its problem.
+        kept = moving | (waiting[each, first] & (abs(tableau[each, first, -1]) <= small))
         waiting[each, first] = False
-        waiting[each[moving], second[moving]] = False
-        basic[each[moving], first[moving]] ^= True
-        basic[each[moving], second[moving]] ^= (first != second)[moving]
         if moving.any():
-            tableau[moving] = _exchange(tableau[moving], first[moving], second[moving])
-        kept = moving | idle
+            each, first, second = each[moving], first[moving], second[moving]
+            waiting[each, second] = False
+            basic[each, first], basic[each, second] = ~basic[each, first], ~basic[each, second]
+            tableau[each] = _exchange(tableau[each], first, second)
+        if not kept.any():
+            break
         if not kept.all():
             tableau, working, basic, waiting = tableau[kept], working[kept], basic[kept], waiting[kept]
-        if not len(working):
-            break
     return result, solved
 
 

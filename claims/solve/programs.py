@@ -27,11 +27,6 @@ def order(program: Quadratic) -> int:
     return program.size + len(program.bounds) + len(program.equations)
 
 
-def _with_squares(program: Quadratic, point: list[fmpq], of_constraints: Sequence[fmpq]) -> Solved:
-    pairs = zip(program.weights, program.squares, strict=True)
-    return point, [*(2 * weight * value_at(row, point) for weight, row in pairs), *of_constraints]
-
-
 def _polished(program: Quadratic, guess: Guess | None) -> Solved | None:
     """The exact solution on the active set of a guess, if that is the right one."""
     if guess is not None:
@@ -55,7 +50,8 @@ def _solved(program: Quadratic, guess: Guess | None = None) -> Solved | None:
         raise Undefined("the solver's answer to the argmin could not be made exact")
     if (values := exact_pivots(program, ZERO)) is None:
         return None
-    return _with_squares(program, [*values[: program.size], ONE], values[program.size :])
+    point = [*values[: program.size], ONE]
+    return point, program.multipliers_at(point, values[program.size :])
 
 
 def _infeasibility(program: Quadratic) -> list[fmpq]:

@@ -8,6 +8,7 @@ from flint import fmpq, fmpq_mat
 
 from claims.kernel.design import Design, Vector, dot, norm1
 from claims.kernel.errors import BadCertificate
+from claims.kernel.matrices import eye
 from claims.kernel.numbers import ONE, ZERO, Real, between, bounds
 from claims.kernel.quantities import least_curvature
 
@@ -28,10 +29,7 @@ def key(what: str, alpha: fmpq, columns: Sequence[int] | None) -> str:
 
 
 def diagonal(size: int, value: fmpq) -> fmpq_mat:
-    matrix = fmpq_mat(size, size)
-    for i in range(size):
-        matrix[i, i] = value
-    return matrix
+    return eye(size) * value
 
 
 def semidefinite(matrix: fmpq_mat) -> bool:

@@ -18,7 +18,8 @@ Vector: TypeAlias = Sequence[Real]
 Counts: TypeAlias = tuple[int, ...]
 
 MAX_ENTRIES = 4_000_000  # of a matrix that a formula forms
-MAX_INVERSE = 120  # rows; the digits of an exact inverse grow with the cube of this
+MAX_SOLVED = 500  # the rank of an inverse that multiplies a vector
+MAX_WRITTEN = 500_000  # for any other use of an inverse: its entries times its rank, since that gives its digits
 
 
 def dot(u: Vector, v: Vector) -> Real:
@@ -56,9 +57,39 @@ def _require_room(rows: int, columns: int) -> None:
         raise Undefined(f"it forms a {rows} by {columns} matrix, and the limit is {MAX_ENTRIES:,} entries")
 
 
+def eye(size: int) -> fmpq_mat:
+    _require_room(size, size)
+    matrix = fmpq_mat(size, size)
+    for k in range(size):
+        matrix[k, k] = 1
+    return matrix
+
+
 def _require_invertible(size: int) -> None:
-    if size > MAX_INVERSE:
-        raise Undefined(f"it inverts a matrix of rank {size}, and the limit is {MAX_INVERSE}")
+    if size > MAX_SOLVED:
+        raise Undefined(f"it inverts a matrix of rank {size}, and the limit is {MAX_SOLVED}")
+
+
+@dataclass(frozen=True)
+class _Inverse:
+    """left @ inv(square) @ right. A solve applies it to a vector at a fraction of the cost of writing it out."""
+
+    left: fmpq_mat
+    square: fmpq_mat
+    right: fmpq_mat
+
+    def times(self, v: Vector) -> list[Real]:
+        image = times(self.right, v)
+        return times(self.left, self.square.solve(fmpq_mat(len(image), 1, image)).entries() if image else [])
+
+    def written_out(self) -> fmpq_mat:
+        rows, rank, columns = self.left.nrows(), self.square.nrows(), self.right.ncols()
+        if rows * rank * columns > MAX_WRITTEN:
+            raise Undefined(
+                f"it writes out a {rows} by {columns} inverse of rank {rank}, "
+                f"and the limit on the product of the three is {MAX_WRITTEN:,}"
+            )
+        return self.left * self.square.inv() * self.right
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +101,7 @@ class Matrix:
     I keeps it, so each matrix that is made from them multiplies it by a number, which `contrasts` holds.
     """
 
-    action: fmpq_mat
+    source: fmpq_mat | _Inverse
     rows: Sequence[int]
     columns: Sequence[int]
     counts: tuple[Counts, Counts]  # of all the stored rows, and of all the stored columns
@@ -79,12 +110,13 @@ class Matrix:
 
     @classmethod
     def identity(cls, counts: Counts) -> Matrix:
-        _require_room(size := len(counts), size)
-        action = fmpq_mat(size, size)
-        for k in range(size):
-            action[k, k] = 1
+        size = len(counts)
         repeated = {k: ONE for k, count in enumerate(counts) if count > 1}
-        return cls(action, range(size), range(size), (counts, counts), repeated)
+        return cls(eye(size), range(size), range(size), (counts, counts), repeated)
+
+    @cached_property
+    def action(self) -> fmpq_mat:
+        return self.source.written_out() if isinstance(self.source, _Inverse) else self.source
 
     def _on(self, rows: Sequence[int], columns: Sequence[int]) -> fmpq_mat:
         """The action between these rows and columns."""
@@ -105,7 +137,7 @@ class Matrix:
         if type(factor) is not fmpq:
             return replace(self, scale=factor)
         contrasts = {k: x * factor for k, x in self.contrasts.items() if factor}
-        return replace(self, action=self.action * factor, contrasts=contrasts, scale=ONE)
+        return replace(self, source=self.action * factor, contrasts=contrasts, scale=ONE)
 
     def __neg__(self) -> Matrix:
         return self.scaled(-ONE)
@@ -143,7 +175,10 @@ class Matrix:
         return [found.get(i, ZERO) * self.scale for i in range(len(self.counts[0]))]
 
     def times(self, v: Vector) -> list[Real]:
-        return self._spread(times(self.action, v if len(v) == len(self.columns) else [v[k] for k in self.columns]))
+        kept = v if len(v) == len(self.columns) else [v[k] for k in self.columns]
+        if isinstance(self.source, _Inverse) and all(type(x) is fmpq for x in kept):
+            return self._spread(self.source.times(kept))
+        return self._spread(times(self.action, kept))
 
     def column(self, k: int) -> list[Real]:
         if k in self.contrasts:
@@ -157,7 +192,7 @@ class Matrix:
         """The other columns set to zero."""
         columns, contrasts = [k for k in self.columns if k in kept], self.contrasts.items()
         action = self._on(self.rows, columns)
-        return replace(self, action=action, columns=columns, contrasts={k: x for k, x in contrasts if k in kept})
+        return replace(self, source=action, columns=columns, contrasts={k: x for k, x in contrasts if k in kept})
 
     def block(self, kept: Collection[int] | None) -> Matrix:
         """The square block on these rows and columns, or on all of them, with its zeros written out."""
@@ -165,23 +200,24 @@ class Matrix:
         contrasts = {k: x for k, x in self.contrasts.items() if k in kept}
         return Matrix(self._on(kept, kept), kept, kept, self.counts, contrasts, self.scale)
 
-    def _with_inverse(self, action: fmpq_mat) -> Matrix:
+    def _with_inverse(self, source: _Inverse) -> Matrix:
         contrasts = {k: 1 / x for k, x in self.contrasts.items()}
-        inverse = Matrix(action, self.columns, self.rows, (self.counts[1], self.counts[0]), contrasts)
-        return inverse.scaled(numbers.inverse(self.scale))
+        inverse = Matrix(source, self.columns, self.rows, (self.counts[1], self.counts[0]), contrasts)
+        return inverse if self.scale is ONE else inverse.scaled(numbers.inverse(self.scale))
 
     def inverse(self) -> Matrix:
         """Of a block."""
         _require_invertible(len(self.rows))
         if self.rank() < sum(self._weights(0)):
             raise Undefined("the matrix is singular")
-        return self._with_inverse(self.action.inv())
+        unit = eye(len(self.rows))
+        return self._with_inverse(_Inverse(unit, self.action, unit))
 
     def pseudoinverse(self) -> Matrix:
         """V @ inv(U.T @ M @ V) @ U.T, where the columns of U and V are bases of the ranges of M and M.T."""
         U, V = _range_basis(self.action), _range_basis(self.T.action)
         adjoint = weighted(U.transpose(), columns=self._weights(0))
-        return self._with_inverse(V * (adjoint * self.action * V).inv() * adjoint)
+        return self._with_inverse(_Inverse(V, adjoint * self.action * V, adjoint))
 
     def rank(self) -> int:
         numbers.inverse(self.scale)  # an enclosed factor must certainly not be zero
@@ -238,7 +274,7 @@ def _range_basis(matrix: fmpq_mat) -> fmpq_mat:
     size, found = matrix.nrows(), rank(matrix)
     _require_invertible(found)
     if found == size:
-        return Matrix.identity((1,) * size).action
+        return eye(size)
     if found == matrix.ncols():
         return matrix
     reduced = matrix.rref()[0]

@@ -10,7 +10,7 @@ from typing import Any, TypedDict, Unpack
 
 from claims.audit.caller import caller, register
 from claims.kernel.errors import BadInput
-from claims.syntax.statement import Statement, require_bound_constant
+from claims.syntax.statement import Statement, require_plain_meaning
 
 VERDICTS = ("proved", "refuted", "unrefuted", "vacuous")
 # An existence claim is decided as its negation, so what its author expects is turned round.
@@ -151,11 +151,11 @@ def printed_entry(id: str, formula: str, expect: str | None, hints: Strings, det
     setting["hints"] = strings(hints)
     statement = Statement(strings([formula])[0], strings(details.get("assume", ())) + added, **setting)
     title, where, note = (str(details.get(key, "")) for key in ("title", "where", "note"))
-    return Entry(id, require_bound_constant(statement), expect, title, where, note, bool(details.get("ours")), added)
+    return Entry(id, require_plain_meaning(statement), expect, title, where, note, bool(details.get("ours")), added)
 
 
 def corrected_entry(printed: Entry, formula: str, expect: str | None) -> Entry:
-    statement = require_bound_constant(replace(printed.statement, formula=strings([formula])[0]))
+    statement = require_plain_meaning(replace(printed.statement, formula=strings([formula])[0]))
     return replace(
         printed, id=f"{printed.id}/corrected", statement=statement, expect=expect, corrects=printed.id, note=""
     )

@@ -24,7 +24,7 @@ from claims.commands.sources import audited, exit_status, source_of
 from claims.kernel.errors import BadInput
 from claims.report import plain
 from claims.syntax.files import read_instance_file
-from claims.syntax.statement import Statement, require_bound_constant
+from claims.syntax.statement import Statement, require_plain_meaning
 
 
 def _check_file(file: Path, budget: Budget, as_json: bool) -> int:
@@ -60,7 +60,7 @@ def check(budget: Budget, as_json: bool, **setting: Any) -> int:
     Unless --examples is given, a formula meets Hypothesis's problems only if nothing quicker settles it.
     """
     if not setting["formula"].strip().endswith(".py"):
-        return _check_formula(require_bound_constant(Statement(**setting)), budget, as_json)
+        return _check_formula(require_plain_meaning(Statement(**setting)), budget, as_json)
     if any(map(was_given, setting.keys() - {"formula"})):
         raise BadInput("hypotheses, definitions, hints, free names and scales belong in the file, with each claim")
     return _check_file(Path(setting["formula"].strip()), budget, as_json)
@@ -75,7 +75,7 @@ def sharpen(budget: Budget, as_json: bool, **setting: Any) -> int:
     from claims.audit.sharpen import sharpen
 
     setting["scalars"] = tuple(dict.fromkeys((*setting["scalars"], "c")))
-    best = sharpen(require_bound_constant(Statement(**setting)), budget)
+    best = sharpen(require_plain_meaning(Statement(**setting)), budget)
     answer = Sharpened(**asdict(best), instance=best.evidence and best.evidence.counterexample)
     echo([answer.to_json()] if as_json else plain.constant_lines(best, notation()))
     return Exit.VACUOUS if best.vacuous else Exit.OK

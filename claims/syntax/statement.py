@@ -236,7 +236,7 @@ class Statement:
         return cls(**given)
 
 
-def require_bound_constant(statement: Statement) -> Statement:
+def require_plain_meaning(statement: Statement) -> Statement:
     """Refuse what means something else on paper: C as "some constant", and a probability over the design."""
     for node in (node for part in statement.parts for node in part.walk() if node.op in OVER_NOISE):
         of_design = node.names & {"X", "kappa", *QUANTITIES} or node.ops & {"re", "compat"}

@@ -26,4 +26,4 @@ def installed(program, *arguments, cwd=None):
 
 
 def holds(formula, *assume, on=ONE_BY_ONE, **changes):
-    return evaluate(statement(formula, *assume), on | changes)["holds"]
+    return evaluate(statement(formula, *assume), on | changes).holds

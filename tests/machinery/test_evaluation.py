@@ -64,7 +64,7 @@ def test_an_instance_may_give_the_response_in_place_of_the_noise():
 def test_the_scales_change_the_objective():
     unscaled = {"X": [[1], [1]], "theta_star": [3], "eps": [0, 0], "lam": 1}
     for scales, solution in [({}, "2"), ({"loss_scale": "1/2"}, "5/2"), ({"penalty_scale": "2"}, "1")]:
-        assert evaluate(statement("n > 0", **scales), unscaled)["instance"]["theta_hat"] == [solution]
+        assert evaluate(statement("n > 0", **scales), unscaled).instance["theta_hat"] == [solution]
 
 
 @given(designs(max_d=4), st.integers(1, 2), st.lists(rationals(4), min_size=8, max_size=8), st.booleans())
@@ -91,23 +91,20 @@ def test_the_cone_constants_of_a_design_worked_by_hand():
 
 
 @given(designs())
-def test_eigenvalues_and_quantities_agree_with_numpy(X):
+def test_quantities_agree_with_numpy(X):
     design, A = design_of(X), np.array(X, dtype=float)
     gram, S = A.T @ A / design.n, tuple(range(1 + design.d // 3))
-    values = np.linalg.eigvalsh(gram)
-    checks = [("c_max", curvature.largest_eigenvalue, values[-1])]
-    checks += [("c_min", curvature.smallest_eigenvalue, values[0])] * design.independent(range(design.d))
-    for what, check, value in checks:
-        low, high = map(float, bounds(check(design, propose_certificate(design, what, (), THREE, False))))
-        assert low - 1e-12 * values[-1] <= value <= high + 1e-12 * values[-1]
     expected = {
-        "col_min": gram.diagonal().min(),
-        "col_max": gram.diagonal().max(),
+        "c_min": np.linalg.eigvalsh(gram)[0],
+        "c_max": np.linalg.eigvalsh(gram)[-1],
+        "col_min": gram.diagonal().min() ** 0.5,
+        "col_max": gram.diagonal().max() ** 0.5,
         "incoherence": np.abs(gram - np.eye(design.d)).max(),
         "irrepresentable": np.abs(np.linalg.pinv(A[:, S], rtol=1e-12) @ A[:, len(S) :]).sum(0).max(initial=0),
     }
     for name, value in expected.items():
-        assert float(QUANTITIES[name].compute(design.matrix, S)) == pytest.approx(value, rel=1e-6, abs=1e-6)
+        for end in bounds(QUANTITIES[name].compute(design, S)):
+            assert float(end) == pytest.approx(value, rel=1e-6, abs=1e-6 + 1e-12 * expected["c_max"]), name
 
 
 def test_a_certificate_that_claims_too_much_is_rejected():
@@ -126,14 +123,12 @@ def test_a_certificate_that_claims_too_much_is_rejected():
     for forgery in [*forgeries, {"direction": [fmpq(1), fmpq(4), fmpq(0), fmpq(0)]}]:
         with pytest.raises(BadCertificate):
             curvature.cone_constant(design, S, THREE, replace(good, **forgery), False)
-    with pytest.raises(BadCertificate):
-        curvature.largest_eigenvalue(design, replace(good, bound=fmpq(1)))
 
 
-@given(st.sampled_from(list(laws.LAWS)), rationals(3), rationals(3), st.integers(1, 40))
-def test_every_law_is_sub_gaussian_as_a_vector(law, eps, direction, quarters):
+@given(st.sampled_from(["rademacher", "spike"]), rationals(3), rationals(3), st.integers(1, 40))
+def test_every_finite_law_is_sub_gaussian_as_a_vector(law, eps, direction, quarters):
     try:
-        outcomes = laws.outcomes(law, list(map(exact, eps)), fmpq(quarters, 4))
+        outcomes = laws.outcomes(law, design_of([[1]] * 3), list(map(exact, eps)), fmpq(quarters, 4))
     except Undefined:
         return
     assert sum(mass for mass, _ in outcomes) == 1

@@ -59,8 +59,9 @@ class _Tests:
 
     def _world(self, instance: Instance) -> World:
         spare = completed(self.setting, instance, Random(self.seed))
-        named = {key: {**getattr(spare, key), **getattr(instance, key)} for key in ("scalars", "vectors", "sets")}
-        return World(self.setting, replace(instance, **named), Solver())
+        scalars, vectors = {**spare.scalars, **instance.scalars}, {**spare.vectors, **instance.vectors}
+        whole = replace(instance, scalars=scalars, vectors=vectors, sets={**spare.sets, **instance.sets})
+        return World(self.setting, whole, Solver())
 
     def passed_by(self, conclusion: Expr) -> bool:
         for k, world in enumerate(self.worlds):
@@ -134,15 +135,21 @@ def _ends(lines: Sequence[Expr]) -> Expr | None:
     return logic(min(directions, default="=="), lines[0].args[0], lines[-1].args[1])
 
 
-def _gives(ends: Expr | None, theorem: Statement, setting: Statement) -> bool:
-    with suppress(BadInput):
-        return ends is not None and prove(assuming(theorem, setting.write(ends)), (), BARE) is not None
-    return False
+def _loses(theorem: Statement, old: Expr | None, new: Expr | None, setting: Statement) -> bool:
+    """Whether the chain's two ends gave the theorem, and no longer do."""
+
+    def gives(ends: Expr | None) -> bool:
+        with suppress(BadInput):
+            return ends is not None and prove(assuming(theorem, setting.write(ends)), (), BARE) is not None
+        return False
+
+    return old is not new and gives(old) and not gives(new)
 
 
 def _candidates(statement: Statement) -> Iterator[dict[Expr, tuple[str, ...]]]:
     """Single edits. Then one edit made twice, or one that mends the units together with a constant."""
-    original, single = statement.conclusion, {}
+    original = statement.conclusion
+    single: dict[Expr, tuple[str, ...]] = {}
     for edit, new in corrections(original):
         if new.names - original.names <= {*statement.names, *_ALWAYS_THERE} and new is not original:
             single.setdefault(new, (edit,))
@@ -153,7 +160,7 @@ def _candidates(statement: Statement) -> Iterator[dict[Expr, tuple[str, ...]]]:
         double |= {new: (*single[once], edit) for edit, new in corrections(once) if edit.startswith("constant")}
     for once, (edit,) in single.items():
         old, new = changes(original, once)[-1]
-        if old.kind != "statement":
+        if old.kind == new.kind != "statement":
             double.setdefault(original.replace({old: new}), (f"{edit}, throughout",))
     yield {new: edits for new, edits in double.items() if new not in single and new is not original}
 
@@ -222,9 +229,8 @@ def mends(
                 return
             if (kind == "constant" and kind in kinds) or not tests.passed_by(mended[at]):
                 continue  # a looser constant is no second repair
-            if theorem and _ends(mended) is not _ends(lines) and _gives(_ends(lines), theorem, statement):
-                if not _gives(_ends(mended), theorem, statement):
-                    continue
+            if theorem and _loses(theorem, _ends(lines), _ends(mended), statement):
+                continue
             attempts -= 1
             proof = _proof(chain, mended, at, tests)
             if proof and any(world.truth(mended[at]) is TRUE for world in tests.worlds):

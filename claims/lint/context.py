@@ -23,8 +23,14 @@ NO_NOISE, ORTHONORMAL = "norminf(eps) == 0", "incoherence == 0"
 
 _DESIGN = {"X", "kappa", "c_min", "c_max", "col_min", "col_max", "rank", "incoherence", "irrepresentable"}
 _DESIGN_WORDS = re.compile(
-    r"\b(assum|suppos|if\b|when\b|under\b|satisf|case\b|let\b)[^.]*?\b(?P<word>ortho(gonal|normal)|incoheren\w+|irrepresent\w+"
-    r"|null ?space|isometry|RIP|full (column )?rank|invertible|general position|unique|noiseless|noise-free)",
+    r"\b(assum|suppos|if\b|when\b|under\b|satisf|case\b|let\b)[^.]{0,200}?\b(?P<word>ortho(gonal|normal)|incoheren\w+"
+    r"|irrepresent\w+|null ?space|isometry|RIP|full (column )?rank|invertible"
+    r"|general position|unique|noiseless|noise-free)",
+    re.IGNORECASE,
+)
+_RIVALS = re.compile(
+    r"\bconstrained (lasso|form|version|problem|estimator|program)|basis pursuit|dantzig|\bridge\b|elastic.net"
+    r"|best.subset|(group|square.root|adaptive|fused|relaxed|de.?biased|weighted) lasso|thresholding estimator|\bBIC\b",
     re.IGNORECASE,
 )
 
@@ -84,7 +90,11 @@ class Context:
                 for place in {_place(link), link.formula.sentence, *self._constants(link)}:
                     self.stated.setdefault(place, []).append(link)
         self.words: dict[Scope | int, list[tuple[int, str]]] = {}
+        self.rivals: dict[object, list[str]] = {}
         for sentence in reading.document.sentences:
+            if rival := _RIVALS.search(sentence.text):
+                place = sentence.scope if sentence.scope.kind == "theorem" else sentence.paragraph
+                self.rivals.setdefault(place, []).append(rival[0])
             if found := _DESIGN_WORDS.search(sentence.text):
                 scope = sentence.scope
                 lasts = scope.kind != "section" or re.match("assum|suppos", found[1].lower())
@@ -114,6 +124,7 @@ class Context:
             and (
                 self.order[other] < here
                 or (other.formula.sentence is formula.sentence and role(other) is Role.HYPOTHESIS)
+                or (other.formula is formula and other.clause.lead == "" and other.cue.role is Role.CLAIM)
             )
         )
         return sorted(in_reach, key=lambda other: (abs(self.order[other] - here), self.order[other]))
@@ -159,7 +170,8 @@ class Context:
     def _relevant(self, link: Link, conclusion: Expr, found: list[tuple[Expr, Link]]) -> list[tuple[Expr, Link]]:
         """Those about the setting, or about a free name that the link depends on."""
         known = {*dict(link.setting.declared), *self.reading.glossary.kinds, *self.reading.glossary.estimators}
-        names, kept = set(conclusion.names), {}
+        names = set(conclusion.names)
+        kept: dict[Expr, Link] = {}
         for _ in range(3):
             for hypothesis, other in found:
                 free = _free(other, hypothesis, self.reading) | (hypothesis.names & known)
@@ -226,7 +238,22 @@ class Context:
             yield Doubt("it may be meant only for some value of its constants")
         if "sigma" in conclusion.names and noisy_names(conclusion, link.setting.noisy) and "eps" not in assumed:
             yield Doubt("it may be meant only on an event of high probability", (NO_NOISE,))
-        shown = [each for each in glossary.displayed if each.line <= formula.main_line]
+        yield from self._other_estimators(link, conclusion)
+
+    def _other_estimators(self, link: Link, conclusion: Expr) -> Iterator[Doubt]:
+        """A document often keeps one symbol for the solutions of several problems."""
+        glossary, formula = self.reading.glossary, link.formula
+        titles = (scope.name for scope in formula.scopes[-2:] if scope.kind == "section")
+        near = (
+            *self.rivals.get(formula.sentence.paragraph, ()),
+            *(word for place in reaching(formula) for word in self.rivals.get(place, ())),
+        )
+        for word in (*near, *(found[0] for title in titles if (found := _RIVALS.search(title)))):
+            if conclusion.names & {"theta_hat", "Delta"} and not (
+                "lam" in conclusion.names and re.match("con|bas", word.lower())
+            ):
+                yield Doubt(f'the estimate may not be the Lasso\'s: the text speaks of "{word}"')
+        shown = [each for each in glossary.displayed if each.formula.main_line <= formula.main_line]
         if (
             conclusion.names & {"theta_hat", "Delta"}
             and shown
@@ -234,9 +261,11 @@ class Context:
         ):
             last, setting = shown[-1], link.setting
             if last.scales is None and (last.has_lam or "lam" not in conclusion.names):
-                yield Doubt(f"the estimate may be that of the problem at line {last.line}, which is not the Lasso")
+                yield Doubt(
+                    f"the estimate may be that of the problem at line {last.formula.main_line}, which is not the Lasso"
+                )
             elif last.scales and not is_same_problem(last.scales, setting):
-                yield Doubt(f"the objective at line {last.line} has other scales than the table")
+                yield Doubt(f"the objective at line {last.formula.main_line} has other scales than the table")
 
 
 def standard(setting: Statement, conclusion: Expr, declared: Sequence[Expr], local: Sequence[Expr]) -> Iterator[str]:

@@ -57,7 +57,7 @@ def draft_lines(readings: Sequence[Reading], most: int | None = None) -> Iterato
     redefined = {
         known.nodes[0].key
         for reading in readings
-        for _, known in reading.glossary.entries
+        for known in reading.glossary.entries
         if known.value not in {each.value for each in reading.glossary.draft if each.nodes[0].key == known.nodes[0].key}
     }
     used = {known.latex: known for link in links if link.reading for known in link.trace.meanings}

@@ -90,10 +90,11 @@ def judge(problem: Problem, only_proof: bool = False) -> Outcome:
     if not problem.asserted:
         return Outcome.of(plain, verdict="unrefuted")
     tally = _glance(problem.assuming(*meant)) if meant else tally
-    if not tally.counts["valid"] and not (tally := refute(problem.assuming(*meant), SEED, ROUNDS / 3)).counts["valid"]:
-        if not tally.closest and not tally.counterexamples:
-            meant = _satisfiable(problem)
-            tally = _glance(problem.assuming(*meant))
+    if not tally.closest and not tally.counterexamples:
+        tally = refute(problem.assuming(*meant), SEED, ROUNDS / 3)
+    if not tally.closest and not tally.counterexamples:
+        meant = _satisfiable(problem)
+        tally = _glance(problem.assuming(*meant))
     statement, stated = problem.assuming(*meant), tuple(source for source in meant if source in problem.stated)
     defined: tuple[str, ...] = ()
     if not tally.counterexamples:

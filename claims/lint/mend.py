@@ -15,8 +15,8 @@ from claims.syntax.latex import latex
 from claims.tex.grammar import Reader
 from claims.tex.links import Link
 from claims.tex.macros import Expander
-from claims.tex.nodes import build
 from claims.tex.tokens import tokens_of
+from claims.tex.tree import build
 from claims.tex.unread import Unread, span
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
@@ -34,14 +34,17 @@ def spellings(links: Sequence[Link]) -> dict[Expr, str]:
 def _factors(term: Expr) -> tuple[Fraction, Counter[Hashable]]:
     if (value := constant(term)) is not None:
         return value, Counter()
+    if term.op == "neg":
+        coefficient, powers = _factors(term.args[0])
+        return -coefficient, powers
     if term.op not in ("*", "/"):
-        return Fraction(1), Counter([(term.op, term.label, *map(_shape, term.args))])
+        return Fraction(1), Counter([(term.op, term.label, *map(shape, term.args))])
     (left, powers), (right, others) = map(_factors, term.args)
     (powers.update if term.op == "*" else powers.subtract)(others)
     return left * right if term.op == "*" or not right else left / right, powers
 
 
-def _shape(term: Expr) -> Hashable:
+def shape(term: Expr) -> Hashable:
     """The same for terms that differ only in the order and the grouping of their factors."""
     coefficient, powers = _factors(term)
     return coefficient, frozenset(powers.items())
@@ -54,7 +57,7 @@ def _reads_as(link: Link, source: str, wanted: Expr) -> bool:
     with suppress(Unread, BadInput):
         nodes = build(list(Expander(macros=link.formula.macros).expand(tokens_of(source))))
         flat = tuple(node for node in nodes if node.text not in ("&", r"\\", r"\quad"))
-        return _shape(Reader(link.notation).term(flat)) == _shape(wanted)
+        return shape(Reader(link.notation).term(flat)) == shape(wanted)
     return False
 
 

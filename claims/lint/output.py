@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from claims.audit.records import Case
 from claims.lint.records import STATUSES, Link
@@ -91,6 +92,7 @@ def annotations(links: Sequence[Link]) -> Iterator[str]:
     """GitHub's workflow commands."""
     for link in filter(needs_a_look, links):
         level = "error" if link.status == "refuted" else "warning"
-        where = f"file={_escaped(link.file.replace(chr(92), '/'), ':,')},line={link.line},title=lasso-audit%3A {link.status}"
+        file = _escaped(Path(link.file).as_posix(), ":,")
+        where = f"file={file},line={link.line},title=lasso-audit%3A {link.status}"
         yield f"::{level} {where}::{_escaped(described(link).removeprefix(f'{link.place}: '))}"
     yield from summary(links)

@@ -18,6 +18,7 @@ from claims.lint.status import Result, result
 from claims.lint.tasks import Answer, Consequence, Mending, Verdict
 from claims.syntax.statement import Statement
 from claims.tex.document import read_document
+from claims.tex.glossary import chapter
 from claims.tex.links import Reading, read_links
 from claims.tex.table import read_table
 
@@ -76,7 +77,7 @@ def _premises(this: Result, earlier: Sequence[Result]) -> dict[Statement, Result
     """The link with each of the last false links of its section assumed, also at the truth for a free vector."""
     assert this.outcome is not None
     statement, found = this.outcome.statement, {}
-    section = [scope for scope in this.question.link.formula.scopes if scope.kind == "section"][:2][-1]
+    section = chapter(this.question.link.formula)
     for other in [each for each in earlier if section in each.question.link.formula.scopes][: -PREMISES - 1 : -1]:
         assert other.outcome is not None
         premise = other.outcome.statement

@@ -59,7 +59,7 @@ def result(question: Question, outcome: Outcome | None, is_draft: bool) -> Resul
     link = Link(
         file=question.file, line=read.line, inline=read.formula.inline, source=read.source, status="unread", role=stated
     )
-    problem = outcome and Verdict(question.problems).problem_of(outcome)
+    problem = Verdict(question.problems).problem_of(outcome) if outcome else None
     if outcome is None or problem is None:
         return Result(question, link.changed(reason=question.unread, warning=bool(read.unread and read.unread.warning)))
     link = link.changed(**{key: getattr(outcome, key) for key in (*_COPIED, *_EVIDENCE)})

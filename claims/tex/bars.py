@@ -7,6 +7,7 @@ from claims.tex.nodes import Node, Nodes
 from claims.tex.symbols import BARS
 from claims.tex.unread import IllTyped, Unread
 
+TRIPLE = "|||"
 MAX_PAIRINGS, MAX_STEPS = 64, 20_000
 _BINARY = ("+", "-", "/", r"\cdot", r"\times", ",")
 
@@ -37,15 +38,15 @@ class _Pairing:
 
     def _fences(self, at: int, side: str) -> Iterator[tuple[str, int]]:
         """The single or double bar that may start at this place, and the place after it."""
-        for width in (1, 2):
+        for width in (1, 2, 3):
             bars = self.nodes[at : at + width]
-            if len(bars) < width or not all(map(_is_bar, bars)) or (width == 2 and {bar.text for bar in bars} != {"|"}):
+            if len(bars) < width or not all(map(_is_bar, bars)) or (width > 1 and {bar.text for bar in bars} != {"|"}):
                 return
             plain = bars if side == "left" else bars[:-1]
             if not any(bar.sub or bar.sup for bar in plain) and not (
                 self.directed and any(bar.side not in ("", side) for bar in bars)
             ):
-                yield r"\|" if width == 2 else bars[0].text, at + width
+                yield (bars[0].text, r"\|", TRIPLE)[width - 1], at + width
 
     def sequences(self, at: int, closer: str | None) -> Iterator[tuple[Nodes, int]]:
         """The nodes from here to the closing bar, or to the end, with the place where they stop."""

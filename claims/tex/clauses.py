@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from claims.tex.nodes import OPAQUE, PROSE, Node, Nodes, split
-from claims.tex.symbols import CLOSERS, is_relation
+from claims.tex.nodes import OPAQUE, PROSE, UNCLOSED, Node, Nodes, split
+from claims.tex.symbols import is_relation
 
 _LEADS = {
     "chance": r"with (high |a )?prob|w\.\s?(h\.\s?)?p\b",
@@ -76,7 +76,10 @@ def _lead(node: Node) -> str | None:
 def _pieces(row: Nodes) -> list[tuple[list[Node], Nodes]]:
     """The row's runs of mathematics, each with the separators before it."""
     pieces: list[tuple[list[Node], Nodes]] = [([], ())]
-    for node in row:
+    texts = ["", *(node.text for node in row), ""]
+    for before, node, after in zip(texts, row, texts[2:], strict=False):
+        if node.text == "&" and before not in ("", "&") and (is_relation(before) or is_relation(after)):
+            continue
         separators, run = pieces[-1]
         if node.text not in _PAUSES and _lead(node) is None:
             pieces[-1] = separators, (*run, node)
@@ -101,7 +104,8 @@ def _pieces(row: Nodes) -> list[tuple[list[Node], Nodes]]:
 def _is_list(before: Nodes, after: Nodes) -> bool:
     """`u, v \\in R` and `j = 1, \\dots, d` are one clause each."""
     numerals = bool(after) and before[-1].is_number and after[0].is_number and len(after[0].text) == 3
-    return bool(after) and (not _has_relation(before) or not _has_relation(after) or numerals)
+    goes_on = not _has_relation(before) and (len(after) < 2 or is_relation(after[1].text))
+    return bool(after) and (goes_on or not _has_relation(after) or numerals)
 
 
 def _is_aside(run: Nodes) -> bool:
@@ -119,9 +123,19 @@ def clauses(nodes: Nodes, one_formula: bool = False) -> list[Clause]:
     for number, row in enumerate(rows):
         lead = ""
         for place, (separators, run) in enumerate(_pieces(row)):
-            leads = [lead for node in separators if (lead := _lead(node))]
+            leads = list(filter(None, map(_lead, separators)))
             words = " ".join(node.words for node in separators if node.words)
             lead = _next_lead(leads, found[-1].lead if found and (place or "and" in leads) else "", place, run)
+            if (
+                not leads
+                and lead == "condition"
+                and separators
+                and separators[0].text == "&"
+                and not {n.text for n in run} & {r"\in", ","}
+            ):
+                lead = ""  # the second column of an alignment
+            if found and leads == ["remark"] and separators[0].words.isalpha() and place:
+                found[-1].spoil("this word may be part of the formula", separators[0])
             if place and not _has_relation(run) and run and not leads and run[0].text == "(" and len(run) == 1:
                 run = run[0].args[0]  # a remark or a condition in brackets
                 lead = (_lead(run[0]) if run else None) or ("condition" if _has_relation(run) else "remark")
@@ -136,6 +150,8 @@ def clauses(nodes: Nodes, one_formula: bool = False) -> list[Clause]:
 
 def _next_lead(leads: list[str], previous: str, place: int, run: Nodes) -> str:
     subordinate = previous in ("condition", "some", "reason", "remark")
+    if leads == ["remark"] and _has_relation(run):
+        return "" if not place else "condition" if _is_aside(run) else "reason"
     if "chance" in leads or not set(leads) <= {"and"}:
         return "chance" if "chance" in leads else [lead for lead in leads if lead != "and"][-1]
     if subordinate and (leads or not _has_relation(run) or _is_aside(run)):
@@ -146,7 +162,7 @@ def _next_lead(leads: list[str], previous: str, place: int, run: Nodes) -> str:
 def _continued(found: list[Clause], separators: list[Node], run: Nodes, row: int, place: int, lead: str) -> bool:
     """Add the run to the chain that it goes on with, if there is one."""
     main = [clause for clause in found if clause.lead in ("", "implies", "iff", "or") and clause.nodes]
-    if not main or lead not in ("", "remark", "reason", "condition"):
+    if not main or lead in ("chance", "some") or (lead in ("implies", "iff", "or") and not is_relation(run[0].text)):
         return False
     last, first = main[-1], run[0]
     dangling = not last.terms[-1] or last.terms[-1][-1].text in _CONTINUING
@@ -162,7 +178,7 @@ def _continued(found: list[Clause], separators: list[Node], run: Nodes, row: int
     elif place or lead:
         if first.text in _CONTINUING and not _has_relation(run):
             last.spoil("prose interrupts the formula", first)
-        elif not lead and not _has_relation(run) and {node.text for node in separators} <= {"&", r"\quad"}:
+        elif not lead and not _has_relation(run) and not (len(run) == 1 and first.text.endswith("qed")):
             last.spoil("it is not clear whether what follows the gap belongs to the formula", first)
         return False
     elif first.text in _CONTINUING:
@@ -184,15 +200,13 @@ def _check_brackets(clause: Clause) -> None:
     for at, term in enumerate(clause.terms):
         if unclosed:
             clause.terms[at] = (unclosed, *term)
-        unclosed = unclosed or next((node for node in term if node.text in CLOSERS and not node.args), None)
+        unclosed = unclosed or next((node for node in term if node.text == UNCLOSED), None)
 
 
 def _attached(found: list[Clause]) -> list[Clause]:
     """Each condition goes to the statements before it in its row, or else to the next, or else to the last."""
     statements = [clause for clause in found if clause.lead not in ("condition", "some", "chance", "remark")]
     for at, clause in enumerate(found):
-        if clause.lead == "remark" and clause.signs:
-            clause.lead = "condition"
         if clause.lead not in ("condition", "some", "chance"):
             continue
         before = [other for other in found[:at] if any(other is s for s in statements) and other.nodes]

@@ -26,6 +26,8 @@ _KINDS = {
     "theorem": r"theo|th[mr]?$|lem|prop|cor|claim|fact|result",
     "aside": r"rem|rmk|ex|eg$|prob|question|figure|table|algorithm",
 }
+_BLOCKS = ("Theorem", "Lemma", "Proposition", "Corollary", "Definition", "Assumption", "Proof")
+_EMPHASIS = (r"\textbf", r"\bf", r"\emph", r"\textit", r"\it", r"\textsc", r"\underline", r"\paragraph")
 _SILENT = re.compile(r"\\(label|index|(eq|auto|[cC])?ref|cite[a-z]*|includegraphics|[vh]space|(text)?color)")
 # A full stop that ends no abbreviation, or a display. Either ends a sentence if a capital follows.
 _SENTENCE_END = re.compile(r"((?<!\b[a-zA-Z])(?<!\b[Ee]q)(?<!\bcf)(?<!\b[Tt]hm)[.?!]\)? +|\$\n *)$")
@@ -100,13 +102,18 @@ class _Reader:
         self.formulas: list[Formula] = []
         self.titles: dict[str, str] = {}  # from \newtheorem
         self.last_theorem: Scope | None = None
+        self.unbounded: set[Scope] = set()
         self.main_offset = 0
+        self.emphasised = False
 
     def read(self) -> None:
         for token in self.tokens:
             text = token.text
             if token.source is self.source:
                 self.main_offset = token.start
+            if self.emphasised and text in _BLOCKS and not self.sentences[-1].text.strip():
+                self._open_unbounded(text.lower())
+            self.emphasised = text in _EMPHASIS or (self.emphasised and text in ("{", " "))
             if text.isalpha() or text == " ":
                 self._say(text)
             elif text in ("$", r"\(", r"\[", r"\begin{math}") or _DISPLAY.fullmatch(text):
@@ -152,11 +159,11 @@ class _Reader:
         elif text in _HEADINGS:
             level = _HEADINGS[text]
             self.scopes = [scope for scope in self.scopes if scope.kind == "section" and scope.level < level]
-            self.scopes.append(Scope("section", self._argument(), level))
+            title = self._argument()
+            self.scopes.append(Scope("section", title, level, self.last_theorem if "proof" in title.lower() else None))
             self._next_sentence(paragraph=True)
         elif text.startswith(OPENS_BLOCK):
-            self.scopes = [scope for scope in self.scopes if scope.kind == "section"]
-            self._open(text.removeprefix(OPENS_BLOCK))
+            self._open_unbounded(text.removeprefix(OPENS_BLOCK))
         elif text.startswith(r"\begin{") and text != r"\begin{document}":
             self._open(text[7:-1])
         elif text.startswith(r"\end{"):
@@ -169,10 +176,21 @@ class _Reader:
         elif not text[1:].isalpha():
             self._say(" ")
 
+    def _open_unbounded(self, name: str) -> None:
+        """A theorem or a proof that only a word in bold opens. It lasts until the next one, or the next heading."""
+        environments = [scope for scope in self.scopes if scope.kind != "section" and scope not in self.unbounded]
+        if all(scope.kind == "other" for scope in environments):
+            self.scopes = [scope for scope in self.scopes if scope.kind == "section"]
+            self._open(name)
+            self.unbounded.add(self.scopes[-1])
+            self.scopes += environments
+
     def _open(self, name: str) -> None:
         names = (self.titles.get(name, "").lower(), name.lower().rstrip("*").removeprefix("my"))
         kind = next((kind for known in names for kind, start in _KINDS.items() if re.match(start, known)), "other")
         scope = Scope(kind, name, proves=self.last_theorem if kind == "proof" else None)
+        if kind in ("theorem", "proof"):
+            self.scopes = [other for other in self.scopes if other not in self.unbounded]
         self.scopes.append(scope)
         if kind == "theorem":
             self.last_theorem = scope
@@ -194,7 +212,8 @@ class _Reader:
         first = next(self.tokens, opening.saying("$"))
         doubled = opening.text == first.text == "$"
         closer = {r"\(": r"\)", r"\[": r"\]"}.get(opening.text, opening.text.replace(r"\begin", r"\end"))
-        tokens, depth, macros = [], 0, self.expander.macros
+        depth, macros = 0, self.expander.macros
+        tokens: list[Token] = []
         inner: list[Token] = []
         for token in self.tokens if doubled else chain([first], self.tokens):
             if (token.text == closer and (depth <= 0 or closer != "$")) or token.text == r"\end{document}":

@@ -11,11 +11,12 @@ from dataclasses import replace
 from claims.syntax.statement import Statement
 from claims.tex.bars import pairings
 from claims.tex.clauses import Clause
-from claims.tex.nodes import Node, Nodes, build, key, split, walk
+from claims.tex.nodes import Node, Nodes, key, split, walk
 from claims.tex.notation import Meaning, meaning
 from claims.tex.objective import penalised, problem
 from claims.tex.symbols import BARS
 from claims.tex.tokens import tokens_of
+from claims.tex.tree import build
 from claims.tex.unread import Unread
 
 FREE_VECTOR = "b"  # the bare letter of the estimate. It is any vector, and never the estimate

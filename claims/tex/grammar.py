@@ -12,13 +12,13 @@ from claims.syntax.kinds import KindError
 from claims.tex import loops, operators, scripts, values
 from claims.tex.bars import pairings
 from claims.tex.clauses import chain_of
-from claims.tex.nodes import OPAQUE, PROSE, Node, Nodes, split
+from claims.tex.nodes import CASES, OPAQUE, PROSE, UNCLOSED, Node, Nodes, split
 from claims.tex.notation import J, Match, Meaning, Notation
 from claims.tex.symbols import CLOSERS, COMPARISONS, MEMBERSHIPS
 from claims.tex.unread import IllTyped, Unknown, Unread, span
 from claims.tex.values import Row, Value
 
-MAX_STEPS = 20_000
+MAX_STEPS, MAX_DEPTH = 20_000, 40
 _TIMES = (r"\cdot", r"\times", "*")
 
 
@@ -31,6 +31,10 @@ class Trace:
     free_index: str = ""  # the letter that is read as j
     bare_norm: bool = False
     steps: int = 0
+
+
+def _trimmed(nodes: Nodes) -> Nodes:
+    return nodes[:-1] if nodes and nodes[-1].text in (",", ".", ";") else nodes
 
 
 @contextmanager
@@ -49,6 +53,7 @@ class Reader:
     notation: Notation
     trace: Trace = field(default_factory=Trace)
     bound: Mapping[str, Expr] = field(default_factory=dict)  # by the key of their symbol
+    depth: int = 0
 
     def binding(self, symbol: Node, variable: Expr) -> Reader:
         return replace(self, bound={**self.bound, symbol.key: variable})
@@ -58,6 +63,8 @@ class Reader:
             raise Unread("this relation makes no exact claim that the vocabulary has", span([sign]))
         if not left or not right:
             raise Unread("a side of the relation is missing", span([sign]))
+        if len(right) == 1 and right[0].text == CASES:
+            return self._by_cases(left, sign, right[0])
         with typed(*left, *right):
             if sign.text in (r"\in", r"\notin"):
                 inside = operators.membership(self, left, right)
@@ -68,6 +75,28 @@ class Reader:
             if indices := scripts.compared_indices(self, left, right):
                 return kinds.compare(COMPARISONS[sign.text], *indices)
             return values.compare(COMPARISONS[sign.text], self.value(left), self.value(right))
+
+    def _by_cases(self, left: Nodes, sign: Node, cases: Node) -> Expr:
+        tests: list[Expr] = []
+        parts = []
+        for row in filter(None, split(cases.args[0], r"\\")):
+            cut = next((at for at, node in enumerate(row) if node.text in ("&", PROSE, r"\quad")), len(row))
+            words = " ".join(node.words for node in row[cut:]).strip(" ,.").lower()
+            value, test = (
+                _trimmed(row[:cut]),
+                _trimmed(tuple(n for n in row[cut:] if n.text not in ("&", PROSE, r"\quad"))),
+            )
+            if not test and words in ("otherwise", "else") and tests:
+                excused = list(tests)
+            elif test and words in ("", "if", "for", "when"):
+                tests.append(self.statement(test))
+                excused = [logic("not", tests[-1])]
+            else:
+                raise Unread("a case has no condition that is read", span(row))
+            parts.append(logic("or", *excused, self.relation(left, sign, value)))
+        if len(parts) < 2:
+            raise Unread("this is outside the vocabulary", span([cases]))
+        return logic("and", *parts)
 
     def statement(self, nodes: Nodes) -> Expr:
         """An event, or what defines a set: relations joined by commas or by words."""
@@ -94,7 +123,7 @@ class Reader:
         for node in nodes:
             if node.text == OPAQUE:
                 raise Unread(node.words, span([node]))
-            if (node.text in CLOSERS and not node.args) or node.text in CLOSERS.values():
+            if node.text in (UNCLOSED, *CLOSERS.values()):
                 raise IllTyped("this bracket has no partner", span([node]))
         readings: dict[Value, None] = {}
         problems: list[Unread] = []
@@ -177,10 +206,15 @@ class Reader:
 
     def factor(self, nodes: Nodes, at: int) -> tuple[Value, int]:
         """The factor that starts here, and where it ends."""
+        if self.depth > MAX_DEPTH:
+            raise Unread(f"the formula is nested deeper than the limit of {MAX_DEPTH}")
+        return Reader(self.notation, self.trace, self.bound, self.depth + 1)._factor(nodes, at)
+
+    def _factor(self, nodes: Nodes, at: int) -> tuple[Value, int]:
         node = nodes[at]
         match = self.notation.find(nodes, at)
         with typed(node):
-            for symbol in (node, node.bare, replace(node, sup=()), replace(node, sub=())):
+            for symbol in (node, node.bare, replace(node, sup=()), replace(node, sub=())) if self.bound else ():
                 if symbol.key in self.bound and (not match or match.sub or match.sup or symbol is node):
                     sub, sup = () if symbol.sub else node.sub, () if symbol.sup else node.sup
                     return scripts.scripted(self, self.bound[symbol.key], sub, sup, node), at + 1
@@ -192,7 +226,11 @@ class Reader:
 
     def _known(self, match: Match, nodes: Nodes, at: int) -> tuple[Value, int]:
         known, end, sub, sup = match.meaning, at + match.length, match.sub, match.sup
-        if (value := known.value) is None or (sub and value.kind == "number") or (known.member and sup):
+        if (
+            (value := known.value) is None
+            or (sub and value.kind == "number" and not known.parameters)
+            or (known.member and sup)
+        ):
             raise Unknown(span(nodes[at:end]), nodes[at].key)
         self.trace.meanings.append(known)
         if known.index:
@@ -200,11 +238,12 @@ class Reader:
         elif "j" in value.names:
             value = value.replace({J: scripts.index(self, Node("j", nodes[at].start, nodes[at].end))})
         if known.parameters:
-            if sub:
+            parts = [*([sub] if sub else []), *split(nodes[end].args[0], ",", ";")]
+            if len(parts) != len(known.parameters):
                 raise Unknown(span(nodes[at:end]), nodes[at].key)
-            arguments = [self.term(part) for part in split(nodes[end].args[0], ",")]
+            arguments = [self.term(part) for part in parts]
             if [argument.kind for argument in arguments] != [parameter.kind for parameter in known.parameters]:
-                raise IllTyped("the arguments do not fit the definition", span(nodes[at : end + 1]))
+                raise Unread("the arguments do not fit the definition", span(nodes[at : end + 1]))
             value = value.replace(dict(zip(known.parameters, arguments, strict=True)))
             sub, sup, end = nodes[end].sub, sup + nodes[end].sup, end + 1
         return scripts.scripted(self, value, sub, sup, nodes[at]), end

@@ -6,23 +6,27 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from claims.kernel.terms import Expr
 from claims.syntax.statement import Statement
 from claims.tex import prose
 from claims.tex.clauses import Clause, clauses
+from claims.tex.declarations import declare, is_declaration
+from claims.tex.defining import define
 from claims.tex.document import Document, Formula
 from claims.tex.draft import drafted, latex_of
-from claims.tex.glossary import Glossary, is_declaration
+from claims.tex.glossary import Glossary
 from claims.tex.grammar import Reader, Trace
-from claims.tex.nodes import OPAQUE, Node, Nodes, build, walk
+from claims.tex.nodes import OPAQUE, Node, Nodes, walk
 from claims.tex.notation import Notation
 from claims.tex.objective import problem
+from claims.tex.optimum import opened
 from claims.tex.prose import Cue, Role
 from claims.tex.symbols import canonical, is_relation
 from claims.tex.table import Settings, Table
 from claims.tex.tokens import Source, Token
+from claims.tex.tree import build
 from claims.tex.unread import IllTyped, Unknown, Unread, span
 
 
@@ -67,7 +71,7 @@ class Link:
     def source(self) -> str:
         parts = (self.clause.terms[self.at], (self.sign,), self.clause.terms[self.at + 1])
         places = [span(part) for part in parts if part]
-        if any(first[1] > second[0] for first, second in zip(places, places[1:], strict=False)):
+        if any(first[1] > second[0] for first, second in pairwise(places)):
             places = [span(self.nodes)]  # the sign comes from a macro that holds the sides too
         return " ".join(map(self.quoted, places))
 
@@ -116,10 +120,10 @@ def read_links(document: Document, table: Table) -> Reading:
         document, table, *drafted(everything, " ".join(sentence.text for sentence in document.sentences))
     )
     links: list[Link] = []
-    for _, group in groupby(parsed, key=lambda formula: id(formula.sentence)):
-        sentence = [formula for formula in group if not table.at(formula.main_line, formula.directives).skip]
+    for _, group in groupby(parsed, key=lambda formula: formula.sentence):
+        sentence = [formula for formula in group if not glossary.settings(formula).skip]
         for formula in sentence:
-            glossary.declare(formula, parsed[formula])
+            declare(glossary, formula, parsed[formula])
         found = {formula: list(_links(glossary, formula, parsed[formula])) for formula in _definitions_first(sentence)}
         links += [link for formula in sentence for link in found[formula]]
     return Reading(document, table, tuple(links), glossary)
@@ -134,14 +138,14 @@ def _links(glossary: Glossary, formula: Formula, found: list[Clause]) -> Iterato
     stated = prose.cue(formula)
     previous: list[Link] = []
     for number, clause in enumerate(found):
-        conditions = [each for each in clause.conditions if not glossary.define(formula, each, Cue(Role.HYPOTHESIS))]
+        conditions = [each for each in clause.conditions if not define(glossary, formula, each, Cue(Role.HYPOTHESIS))]
         following = found[number + 1] if number + 1 < len(found) else None
         cue = _cue_within(stated, clause, following)
         links = []
-        defined = glossary.define(formula, clause, cue)
-        for at in range(len(clause.signs)) if not is_declaration(glossary.reader(formula), clause) else ():
+        defined = define(glossary, formula, clause, cue)
+        for at in range(len(clause.signs)) if not is_declaration(clause) else ():
             reader = glossary.reader(formula)
-            settings = glossary.table.at(formula.main_line, formula.directives)
+            settings = glossary.settings(formula)
             link = Link(
                 formula, clause, at, cue, settings, glossary.setting(formula), reader.notation, trace=reader.trace
             )
@@ -149,7 +153,7 @@ def _links(glossary: Glossary, formula: Formula, found: list[Clause]) -> Iterato
                 link.reading, link.unread, link.defines = defined.reading, defined.unread, defined.label
                 link.cue, link.conditions = Cue(defined.role, lasting=True), defined.conditions
             else:
-                _read(link, reader, conditions)
+                _read(link, reader, conditions, glossary.free_vector)
             link.premises = tuple(previous) if clause.lead in ("implies", "iff") else ()
             links.append(link)
         previous = links
@@ -166,12 +170,27 @@ def _cue_within(stated: Cue, clause: Clause, following: Clause | None) -> Cue:
     return Cue(Role.HYPOTHESIS) if clause.lead == "condition" else stated
 
 
-def _read(link: Link, reader: Reader, conditions: list[Clause]) -> None:
+def _relation(link: Link, reader: Reader, free: Expr) -> Expr:
+    left, right = link.clause.terms[link.at : link.at + 2]
+    if (bound := opened(left, link.sign, right)) is None:
+        return reader.relation(left, link.sign, right)
+    known = reader.notation.exactly(bound.variable)
+    if known and known.value and (known.value.label, "d") in link.setting.declared:
+        free = free if known.value.label in link.setting.minimisers else known.value
+    inner = reader.binding(bound.variable, free)
+    link.conditions = tuple(map(inner.statement, bound.conditions))
+    reading = inner.relation(bound.left, link.sign, bound.right)
+    if any(known.value is not None and free.label in known.value.names for known in reader.trace.meanings):
+        raise Unread("the vocabulary has no optimum over vectors", span(link.nodes))
+    return reading
+
+
+def _read(link: Link, reader: Reader, conditions: list[Clause], free: Expr) -> None:
     terms = link.clause.terms
     try:
         if problem(link.clause) and link.at:
             raise Unread("an optimum over vectors is outside the vocabulary", span(terms[link.at]))
-        link.reading = reader.relation(terms[link.at], link.sign, terms[link.at + 1])
+        link.reading = _relation(link, reader, free)
     except Unread as why:
         link.unread = _near_miss(link, reader, why)
         return
@@ -215,7 +234,7 @@ def _restrict(link: Link, reader: Reader, condition: Clause) -> None:
     elif not condition.signs:
         universal = re.fullmatch(r"(and )?(for )?(all|any|each|every)?", condition.words.lower().strip(" ,."))
         link.doubts += () if universal else (f'it holds under the words "{condition.words}"',)
-    elif not is_declaration(reader, condition):
+    elif not is_declaration(condition):
         try:
             link.conditions += (reader.statement(condition.nodes),)
         except Unread:

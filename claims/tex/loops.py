@@ -92,6 +92,10 @@ def loop(reader: Reader, node: Node, body: Nodes) -> Expr:
     if ranged is None or not body:
         raise Unread("only sums and extremes over columns or rows are in the vocabulary", span([node]))
     letter, given = ranged
+    if op == "sum over" and (test := _indicated(body)) and given is not N:
+        variable = reader.fresh("k", "column")
+        holds = reader.binding(letter, variable).statement(test)
+        return kinds.apply("len", [kinds.loop("where", variable.label, given or D, [], holds)])
     readings, problems = [], []
     for domain in [given] if given is not None else [D, N] if letter.key == "i" else [D]:
         variable = reader.fresh(letter.key.lower() if domain is not N else "i", "row" if domain is N else "column")
@@ -107,6 +111,15 @@ def loop(reader: Reader, node: Node, body: Nodes) -> Expr:
     if len(readings) != 1:
         raise problems[0] if not readings else Unread("the index may run over rows or columns", span([node]))
     return readings[0]
+
+
+def _indicated(body: Nodes) -> Nodes:
+    """The event of `1{event}`."""
+    if body[0].base not in ("bb 1", "bold 1", "bb I", "I", "1"):
+        return ()
+    if len(body) == 1 and len(sub := body[0].sub) > 0:
+        return sub[0].args[0] if len(sub) == 1 and sub[0].args else sub
+    return body[1].args[0] if len(body) == 2 and body[1].text in ("(", "[", r"\{") and body[1].args else ()
 
 
 def check_reach(product: Nodes, following: Nodes) -> None:

@@ -13,6 +13,7 @@ MAX_CALLS, MAX_TOKENS, MAX_INPUTS = 20_000, 2_000_000, 500  # calls from one tok
 # Documents restyle these, and they keep their meaning.
 _STRUCTURE = re.compile(r"\\((sub)*section|chapter|paragraph|begin|end|item|label|left|right|par|wide(bar|hat)|[][()])")
 _KNOWN_ENVIRONMENT = re.compile(r"\\(begin|end)\{(proof|equation|align|gather|multline|eqnarray)\*?\}")
+_EXPANDED = "\0"
 _NOT_CONDITIONALS = (r"\iff", r"\ifthenelse", r"\iftoggle", r"\ifbool", r"\ifstrempty", r"\ifblank", r"\ifdef")
 _XPARSE_TEST = re.compile(r"\\If(Boolean|Value|NoValue)(TF|T|F)")
 _INPUTS = (r"\input", r"\include", r"\subfile", r"\usepackage", r"\RequirePackage", r"\documentclass")
@@ -45,11 +46,13 @@ class Expander:
             if token.text in (r"\begin", r"\end"):
                 token = self._environment(token, stream)
             macro = self.macros.get(token.text)
-            if token.text.startswith((r"\begin{", r"\end{")) and not (macro and macro.primitive):
+            if macro and token.text.startswith(r"\begin{"):
                 yield token
-                if macro is None:
-                    continue
-            if macro and macro.primitive:
+            elif macro and token.text.startswith(r"\end{"):
+                stream.push([token.saying(_EXPANDED + token.text)])  # it ends after its closing code
+            if token.text.startswith(_EXPANDED):
+                yield token.saying(token.text[1:])
+            elif macro and macro.primitive:
                 yield token.saying(macro.body[0])
             elif macro:
                 stream.push(body := macro.call(token, stream))

@@ -19,7 +19,7 @@ _PART = re.compile(
     | \$\$(?P<display>.+?)\$\$
     | \\\\?\[(?P<bracketed>{_WITHIN_PARAGRAPH}+?)\\\\?\]
     | \\\\?\((?P<round>{_WITHIN_PARAGRAPH}+?)\\\\?\)
-    | \$(?P<inline>(?:\\.|(?!\n[ \t]*\n)[^\\$])+)\$(?!\d)
+    | \$(?P<inline>(?:\\.|(?!\n[ \t]*\n)[^\\$`])+)\$(?!\d)
     | (?P<latex>\\begin\{{(?P<name>[a-z]+\*?)\}}.*?\\end\{{(?P=name)\}}
         | \\(?:(?:re)?newcommand|def|DeclareMathOperator)\b[^\n]*)
     | ^(?:[ \t>]*|\#+[ ]|:::+[ ]*\{{?\.?)[*_]*(?P<block>{_KINDS})\b(?=[ ]?[\d.]*[*_]*[ ]?(?:[.:(*\n]|of\b))
@@ -38,7 +38,7 @@ def markdown_tokens(source: Source) -> Iterator[Token]:
         if kind in _MATHEMATICS:
             opening, closing = _MATHEMATICS[kind]
             yield here.saying("\\" + opening)
-            yield from _unquoted(source, *match.span(kind))
+            yield from _mathematics(source, *match.span(kind))
             yield here.saying("\\" + closing)
         elif kind == "latex":
             yield from tokenize(source, *match.span())
@@ -53,10 +53,17 @@ def markdown_tokens(source: Source) -> Iterator[Token]:
             yield here.saying({"item": r"\item", "paragraph": PARAGRAPH, "space": " "}.get(kind, match[0]))
 
 
-def _unquoted(source: Source, start: int, end: int) -> Iterator[Token]:
-    """A formula's tokens, without the > that continues a block quotation."""
-    quoted = source.text[source.text.rfind("\n", 0, start - 1) + 1 : start].lstrip().startswith(">")
+def _mathematics(source: Source, start: int, end: int) -> Iterator[Token]:
+    """A formula's tokens, without the > of a block quotation and the backslashes that are there for Markdown."""
+    text = source.text
+    quoted = text[text.rfind("\n", 0, start - 1) + 1 : start].lstrip().startswith(">")
+    has_rows, skip = "&" in text[start:end] or r"\begin" in text[start:end], start
     for token in tokenize(source, start, end):
-        if quoted and token.text == ">" and not source.text[: token.start].rpartition("\n")[2].strip("> \t"):
+        line = text[text.rfind("\n", 0, token.start) + 1 : token.start] if quoted and token.text == ">" else "-"
+        if token.start < skip or not line.strip("> \t"):
             continue
-        yield token.saying(" ") if token.text == PARAGRAPH else token
+        if token.text == r"\\" and not has_rows and text[token.end : token.end + 1] in list("{}|,;!"):
+            skip = token.end + 1
+            yield Token("\\" + text[token.end], source, token.start, skip)
+        else:
+            yield token.saying({PARAGRAPH: " ", r"\_": "_", r"\*": "*"}.get(token.text, token.text))

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, X, logic, name, number
+from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, S, X, logic, name, number
 from claims.syntax import kinds
 from claims.syntax.kinds import IDENTITY, KindError
 from claims.tex import loops, scripts, values
-from claims.tex.nodes import PROSE, Node, Nodes, key, script_key, split, walk
+from claims.tex.bars import TRIPLE
+from claims.tex.nodes import PROSE, Node, Nodes, key, script_key, split
 from claims.tex.symbols import BARS, is_relation
 from claims.tex.unread import IllTyped, Unknown, Unread, span
 from claims.tex.values import Row, Value
@@ -35,7 +36,7 @@ def operator(reader: Reader, nodes: Nodes, at: int) -> tuple[Value, int]:
     """The factor that starts with something other than a symbol of the notation, and where it ends."""
     node, rest = nodes[at], nodes[at + 1 :]
     bracket = rest[0] if rest and rest[0].text in _BRACKETS and rest[0].args else None
-    if node.text in BARS and node.args:
+    if node.text in (*BARS, TRIPLE) and node.args:
         return _norm(reader, node), at + 1
     if node.args or node.is_number:
         return scripts.scripted(reader, _enclosed(reader, node), node.sub, node.sup, node), at + 1
@@ -47,18 +48,12 @@ def operator(reader: Reader, nodes: Nodes, at: int) -> tuple[Value, int]:
     if node.base in loops.LOOPS:
         return loops.loop(reader, node, rest), len(nodes)
     if node.base in _PROBABILITY and bracket and not (node.sup or bracket.sub or bracket.sup):
-        if node.base != "P" or any(is_relation(inner.text) for inner in walk([bracket])):
-            return kinds.apply("prob", [reader.statement(bracket.args[0])]), at + 2
-    if node.base in _EXPECTATION and rest and not node.sup and script_key(node.sub) in ("", "epsilon", "varepsilon"):
-        if node.base != "E" or rest[0].text in ("[", *BARS):
-            return _expectation(reader, node, rest, at)
-    if (
-        node.base in ("x", "bold x")
-        and len(node.sub) == 1
-        and (row := reader.bound.get(node.sub[0].key))
-        and row.kind == "row"
-    ):
-        return scripts.scripted(reader, kinds.subscript(X, row, kinds.EVERY), (), node.sup, node), at + 1
+        return kinds.apply("prob", [reader.statement(bracket.args[0])]), at + 2
+    over_noise = node.base in _EXPECTATION and not node.sup and script_key(node.sub) in ("", "epsilon", "varepsilon")
+    if over_noise and rest and (node.base != "E" or rest[0].text in ("[", *BARS)):
+        return _expectation(reader, node, rest, at)
+    if node.base in ("x", "bold x") and node.sub and (row := reader.bound.get(node.sub[0].key)) and row.kind == "row":
+        return scripts.scripted(reader, X, node.sub, node.sup, node), at + 1  # a row or an entry of the design
     if node.base == "e" and node.sup and not node.sub:
         return kinds.apply("exp", [reader.number(node.sup)]), at + 1
     return _constant(reader, node), at + 1
@@ -77,6 +72,8 @@ def _constant(reader: Reader, node: Node) -> Value:
     sizes = [size.value] if size and size.value in (name("n"), name("d")) else []
     if node.base in ("I", "bold I", "bb I", r"\Id") and not node.sup and (sizes or not node.sub):
         return kinds.apply("eye", sizes) if sizes else IDENTITY
+    if node.base in ("I", "bold I") and not node.sup and key(node.sub) in ("s", "| S |", "S"):
+        return kinds.subscript(IDENTITY, kinds.EVERY, S)
     if node.base in ("bold 1", "bb 1") and sizes:
         return scripts.scripted(reader, kinds.apply("ones", sizes), (), node.sup, node)
     if node.key == "bold 0":
@@ -119,6 +116,9 @@ def _enclosed(reader: Reader, node: Node) -> Value:
 def _norm(reader: Reader, node: Node) -> Value:
     inner, label = values.entries(reader.value(node.args[0])), script_key(node.sub)
     label = label.removeprefix("ell_{").removeprefix("ell^{").removesuffix("}")
+    if node.text == TRIPLE:  # an operator norm, which the subscript names by the vector norm
+        kinds.require(inner, *MATRICES)
+        label = f"{label}to{label}" if label in ("1", "infty") else label
     if node.text == "|" and not node.sub and not (node.sup and inner.kind in VECTORS):
         result = kinds.apply("len" if inner.kind == "set" else "abs", [inner])
     elif inner.kind in MATRICES:
@@ -129,6 +129,8 @@ def _norm(reader: Reader, node: Node) -> Value:
         raise KindError(f"a norm is taken of {values.describe(inner)}")
     elif label in _NORMS:
         result = kinds.apply(_NORMS[label], [inner])
+    elif label == "n" and inner.kind == "n":  # the empirical norm
+        result = kinds.apply("norm2", [inner]) / kinds.apply("sqrt", [name("n")])
     elif node.sub:
         is_set = (known := reader.notation.exactly(node.sub[0])) and known.value and known.value.kind == "set"
         raise (IllTyped if is_set else Unread)("this subscript names no norm of the vocabulary", span([node]))
@@ -216,6 +218,11 @@ def membership(reader: Reader, left: Nodes, right: Nodes) -> Expr:
         slope, point = reader.term(left), norm.args[0]
         bounded = logic("<=", kinds.apply("norminf", [slope]), number(1))
         return logic("and", bounded, logic("==", kinds.checked("dot", slope, point), norm))
+    if len(right) == 1 and right[0].text == r"\{" and right[0].args and not loops.builder(right[0])[1]:
+        options = [
+            values.compare("==", reader.value(left), reader.value(part)) for part in split(right[0].args[0], ",")
+        ]
+        return options[0] if len(options) == 1 else logic("or", *options)
     ends = split(right[0].args[0], ",") if len(right) == 1 and right[0].args and not right[0].sup else []
     if len(ends) != 2 or right[0].text[0] not in "([":
         raise Unread("membership of this set is outside the vocabulary", span(right))
@@ -233,4 +240,4 @@ def space(reader: Reader, nodes: Nodes) -> Kind | None:
     if not nodes[0].sup:
         return "number"
     size = reader.notation.exactly(nodes[0].sup[0]) if len(nodes[0].sup) == 1 else None
-    return {name("d"): "d", name("n"): "n"}.get(size.value) if size and size.value else None
+    return next((kind for kind in VECTORS if size and size.value is name(kind)), None)

@@ -37,16 +37,19 @@ _CUES = re.compile(
         |iff|unless|either|or|cases?)
     | (?P<claim>then|we\ (?:\w+\ )?(?:have|get|obtain|find|see|conclude|deduce|arrive|learn|know|bound)|gives?|giving
         |yields?|yielding|impl(?:y|ies|ying)|follows|hence|thus|therefore|so|consequently|shows|shown|provides|leads
-        |becomes|tells|observe|note\ that|notice|one\ (?:has|gets|obtains)|it\ holds|rearrang\w+|can\ (?:also\ )?get)
+        |becomes|tells|observe|note\ that|notice|one\ (?:has|gets|obtains)|it\ holds|rearrang\w+|can\ (?:also\ )?get
+        |clearly|trivially)
     )\b""",
     re.VERBOSE,
 )
 _GOAL = re.compile(
-    r"\b(want|wish|hope|aim|goal|needs?|suffices|(sufficient|enough) to|remains|would|might|cannot|not|never|false|fails?|wrong"
-    r"|whether|contradiction|tempting|incorrect|naive(ly)?|ideally|heuristic\w*|roughly|approximately|up to)\b|n't\b"
+    r"\b(want|wish|hope|aim|goal|needs?|suffices|(sufficient|enough) to|remains|would|might|cannot|not"
+    r"|never|false|fails?|wrong|whether|contradiction|tempting|incorrect|naive(ly)?|ideally|heuristic\w*"
+    r"|roughly|approximately|up to)\b|n't\b"
 )
 _CHANCE = re.compile(
-    r"(?:\b(?:with|of) (?:(?P<vague>high|large|overwhelming) |a )?prob(?:ability|\.)?|\bw\.\s?(?P<whp>h\.\s?)?p\b\.?)\s*"
+    r"(?:\b(?:with|of) (?:(?:high|large|overwhelming) |a )?prob(?:ability|\.)?"
+    r"|\bw\.\s?(?:h\.\s?)?p\b\.?)\s*"
     r"(?:(?:of )?at least|(?:greater|larger|more|no less|no smaller) than|exceeding|over)?\s*"
     r"(?:(?P<formula>\$)|(?P<plain>1 ?- ?[0-9a-zδ/]{1,5})(?=[,.:]?\s))?"
 )
@@ -65,9 +68,9 @@ def _cue(before: str, inline: bool) -> Cue | None:
         if kind in ("claim", "restated"):
             return Cue(Role.UNCLEAR if inline and between.strip() not in ("", "that", ",") else Role.CLAIM)
         subordinate = kind == "passing" or match[0].endswith(("ing", "event", "choice"))
-        if subordinate and re.search(r"\S.*,\s*(for [^,]*,\s*)?$", between, re.DOTALL):
-            if not inline or not re.search(r"\$\n?,\s*$", between):
-                return Cue(Role.UNCLEAR if inline else Role.CLAIM)
+        in_a_list = inline and re.search(r"\$\n?,\s*$", between)
+        if subordinate and not in_a_list and re.search(r"\S.*,\s*(for [^,]*,\s*)?$", between, re.DOTALL):
+            return Cue(Role.UNCLEAR if inline else Role.CLAIM)  # the comma has ended the clause
         earlier = _cue(before[: match.start()], inline) if kind != "lasting" else None
         if kind == "unclear" or words > 25:
             return earlier if earlier and earlier.role is Role.HYPOTHESIS else Cue(Role.UNCLEAR)

@@ -58,9 +58,9 @@ def _subscripted(reader: Reader, value: Value, sub: Nodes) -> Value:
     base, parts = values.entries(value), split(sub, ",")
     if base.kind in (*MATRICES, kinds.UNSIZED) and len(parts) == 1 and len(sub) == 2 and sub[0].text != "-":
         parts = [sub[:1], sub[1:]]
-    if base.kind[0] == "n" and is_index(reader, sub[0]) and sub[0].key not in reader.bound:
-        if base.kind == "n" or len(parts) > 1 or sub[0].key == "i":
-            raise Unread("an index that may be a row's is read only under a sum or a maximum", span(sub))
+    is_free = is_index(reader, sub[0]) and sub[0].key not in reader.bound
+    if is_free and base.kind[0] == "n" and (base.kind == "n" or len(parts) > 1 or sub[0].key == "i"):
+        raise Unread("an index that may be a row's is read only under a sum or a maximum", span(sub))
     places = [_place(reader, part) for part in parts]
     if base.kind in MATRICES and len(places) == 1:
         if base.kind == "dd" and places[0].kind == "set":
@@ -73,8 +73,8 @@ def _subscripted(reader: Reader, value: Value, sub: Nodes) -> Value:
     return Row(result) if is_row and result.kind in VECTORS else result
 
 
-def _power(base: Expr, exponent: Expr) -> Expr:
-    if base.op == "sqrt" and constant(exponent) == 2 and base.args[0].op in ("name", "re", "compat"):
+def _power(base: Expr, exponent: Expr, node: Node) -> Expr:
+    if node.is_symbol and base.op == "sqrt" and constant(exponent) == 2 and base.args[0].op in ("name", "re", "compat"):
         return base.args[0]  # the table gives a constant as the root of one of ours
     return kinds.arithmetic("**", base, exponent)
 
@@ -86,7 +86,7 @@ def _superscripted(reader: Reader, value: Value, sup: Nodes, node: Node) -> Valu
             raise Unknown(span([node]), node.key)
         if key(sup) in TRANSPOSES and not node.is_symbol:
             raise KindError("a number has no transpose")
-        return _power(values.term(value), reader.number(sup))
+        return _power(values.term(value), reader.number(sup), node)
     if len(sup) == 1 and (sup[0].key in TRANSPOSES or label == "t"):
         return values.transpose(value, primed=node.is_symbol and label in ("'", "t"))
     if len(sup) > 1 and sup[-1].key in TRANSPOSES:

@@ -77,14 +77,14 @@ ACCENTS = _all_mean(
 )
 SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\sf": r"\mathrm", r"\it": r"\mathrm"}
 UPRIGHT = re.compile(r"\\(math(rm|sf|it|tt|normal)|operatorname(withlimits)?)")
-TEXT = re.compile(r"\\(text(rm|it|sf|tt|sc|up|normal)?|[mh]box|emph|(short)?intertext)")
+TEXT = re.compile(r"\\(text(rm|it|sf|tt|sc|up|normal)?|[mh]box|emph)")
 SIZE = re.compile(r"\\(m?left|m?right|middle|[bB]igg?[lrm]?)")
 TRANSPARENT = re.compile(r"\\(math(op|bin|rel|ord|open|close|clap|llap|rlap)|ensuremath|smash|boxed|lefteqn|shove\w+)")
 # Commands that change only the look, without and with an argument.
 IGNORED = re.compile(
     r"\s|~|\\[\s,;:!>/]|\\(par|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|qed(here)?|relax"
     r"|(neg)?(thin|med|thick|en)space|allowbreak|displaybreak|protect|xspace|small|footnotesize|scriptsize|tiny|large"
-    r"|normalsize|(math)?strut|boldmath|MoveEqLeft|qty|quantity|numberthis|blacksquare|square|Box|nobreak)"
+    r"|normalsize|(math)?strut|boldmath|MoveEqLeft|allowdisplaybreaks|pause|numberthis|blacksquare|square|Box|nobreak)"
 )
 IGNORED_WITH_ARGUMENT = re.compile(r"\\(label|tag|[vh]?phantom|(text)?color|vspace|index|footnote|(eq|auto|[cC])?ref)")
 BARE_WORDS = {"log", "exp", "max", "min", "sign", "sgn", "supp", "rank", "argmin", "arg", "sup", "inf", "Pr", "tr"}

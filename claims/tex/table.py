@@ -40,6 +40,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
     def covers(self, line: int) -> bool:
         return not self.lines or any(first <= line <= last for first, last in self.lines)
 
+    @lru_cache(maxsize=256)  # noqa: B019 (it is frozen, and small)
     def updated(self, other: Settings) -> Settings:
         """Lists grow, and a later value or definition replaces an earlier one."""
         given = {key: value for key, value in asdict(other).items() if value and key not in ("lines", "context")}

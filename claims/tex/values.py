@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 
 from claims.kernel.blocks import transposed
 from claims.kernel.terms import MATRICES, VECTORS, Expr, constant
@@ -69,7 +70,7 @@ def divide(top: Value, bottom: Value) -> Value:
 
 
 def _applied(factors: Sequence[Expr]) -> Expr:
-    for left, right in zip(factors, factors[1:], strict=False):
+    for left, right in pairwise(factors):
         if left.kind in VECTORS:
             raise KindError(f"cannot multiply {describe(left)} and {describe(right)}; is a transpose missing?")
         kinds.require(left, *MATRICES, UNSIZED)

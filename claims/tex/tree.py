@@ -1,0 +1,363 @@
+"""From a formula's tokens to its nodes. What changes only the look is dropped, and nothing else is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from claims.tex import symbols
+from claims.tex.nodes import CASES, OPAQUE, PROSE, UNCLOSED, Node, Nodes, script_key, split
+from claims.tex.symbols import BARS, CLOSERS, canonical, is_relation
+from claims.tex.tokens import Stream, Token, spelled, unbraced
+from claims.tex.unread import Unread
+
+MAX_DEPTH, MAX_TOKENS = 40, 5000
+
+_ROWS = re.compile(r"\\(begin|end)\{(aligned|split|gathered|multlined|alignedat|array|align|subequations)\*?\}")
+_APPLIED = (r"\log", r"\exp")
+_CONNECTIVE = re.compile(r"if|for|and|or|by|where|when|with|since|as|then|so|because|on|provided|otherwise|iff|i\.e")
+
+
+def build(tokens: Sequence[Token]) -> Nodes:
+    if len(tokens) > MAX_TOKENS:
+        raise Unread(f"the formula is longer than the limit of {MAX_TOKENS} tokens")
+    return _tree(tokens, 0)
+
+
+def _tree(tokens: Sequence[Token], depth: int) -> Nodes:
+    return _bracketed(_Builder(tokens, depth + 1).flat(), depth)
+
+
+class _Builder:
+    def __init__(self, tokens: Sequence[Token], depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise Unread(f"the formula is nested deeper than the limit of {MAX_DEPTH}")
+        self.stream, self.depth = Stream(tokens), depth
+        self.nodes: list[Node] = []
+        self.end = 0  # of the last argument that was taken
+
+    def flat(self) -> list[Node]:
+        while token := self.stream.take():
+            self.end = token.end
+            self._take(token, canonical(token.text))
+        return self.nodes
+
+    def _argument(self) -> list[Token]:
+        while symbols.IGNORED.fullmatch(self.stream.peek()):
+            self.stream.take()
+        taken = self.stream.braced()
+        first = taken[0].text if len(taken) == 1 else ""
+        if first in symbols.ACCENTS or symbols.UPRIGHT.fullmatch(first) or symbols.TEXT.fullmatch(first):
+            taken += self.stream.braced()
+        elif canonical(first) == r"\frac":
+            taken += self.stream.braced() + self.stream.braced()
+        self.end = max([self.end, *(token.end for token in taken)])
+        return unbraced(taken)
+
+    def _inner(self) -> Nodes:
+        return _tree(self._argument(), self.depth)
+
+    def _add(self, token: Token, text: str, *args: Nodes, words: str = "", side: str = "") -> None:
+        self.nodes.append(Node(text, token.start, self.end, args, words=words, side=side))
+
+    def _take(self, token: Token, text: str) -> None:
+        if text in ("_", "^", "'"):
+            self._script(token, text)
+        elif text == "{":
+            self.stream.push([token])
+            self._group(token, self._argument())
+        elif text.isalpha():
+            self._letters(token)
+        elif text[:1].isdigit():
+            self._numeral(token)
+        elif text.startswith("\\"):
+            self._command(token, text)
+        elif text == "=" and [node.text for node in self.nodes[-2:]] == [":", "&"]:
+            self.nodes[-2:] = [self.nodes[-1], Node(":=", self.nodes[-2].start, token.end)]
+        elif text == ":" and self.stream.accept("="):
+            self._add(token, ":=")
+        elif text == "=" and self.stream.accept(":"):
+            self._add(token, "=:")
+        elif text in ("<", ">") and self.stream.accept("="):
+            self._add(token, r"\le" if text == "<" else r"\ge")
+        elif text == "." and self.nodes and self.nodes[-1].text in (".", r"\dots"):
+            self.nodes[-1] = replace(self.nodes[-1], text=r"\dots", end=token.end)
+        elif text and not symbols.IGNORED.fullmatch(text):
+            self._add(token, text, side={"l": "left", "r": "right"}.get(token.text[1:2], ""))
+
+    def _letters(self, token: Token) -> None:
+        if token.text in symbols.BARE_WORDS:
+            self._word(token, token.text)
+        else:
+            self.nodes += [Node(canonical(letter.text), letter.start, letter.end) for letter in token.letters()]
+
+    def _word(self, token: Token, word: str) -> None:
+        if word == "min" and self.nodes and self.nodes[-1].key == r"\arg":
+            self.nodes[-1] = Node(r"\argmin", self.nodes[-1].start, self.end)
+        else:
+            self._add(token, canonical("\\" + word) if len(word) > 1 else word)
+
+    def _numeral(self, token: Token) -> None:
+        digits = [token]
+        while (following := self.stream.take()) and (following.text.isdigit() or following.text == "."):
+            digits.append(following)
+        self.stream.push([following] if following else [])
+        number = re.match(r"[0-9]*(\.[0-9]+)?", spelled(digits))
+        count = max(len(number[0]) if number else 0, 1)
+        self.stream.push(digits[count:])
+        self.nodes.append(Node(spelled(digits[:count]), token.start, digits[count - 1].end))
+
+    def _script(self, token: Token, sign: str) -> None:
+        single = self.stream.peek().isdigit() and sign != "'"
+        script = (Node("'", token.start, token.end),) if sign == "'" else self._inner()
+        if single and self.stream.pending + (following := self.stream.single()):
+            self.stream.push(following)
+            if spelled(following).isdigit() and following[0].start == self.end:
+                script = (Node(OPAQUE, token.start, following[0].end, words="only the first digit is in the script"),)
+        if not self.nodes:
+            if sign == "'":
+                self._add(token, "'")
+            else:
+                self._add(token, OPAQUE, words="a script has nothing to stand on")
+            return
+        if self.nodes[-1].text == "&" and len(self.nodes) > 1:
+            self.nodes.pop()
+        last = self.nodes[-1]
+        if sign == "_":
+            comma = (Node(",", token.start, token.end),) if last.sub else ()
+            self.nodes[-1] = replace(last, sub=last.sub + comma + script, end=max(self.end, last.end))
+        elif last.sup and last.sup[-1].is_number and script and script[0].is_number and last.sup[-1].text != "0":
+            self._add(token, OPAQUE, words="a power of a power needs brackets")
+        else:
+            self.nodes[-1] = replace(last, sup=last.sup + script, end=max(self.end, last.end))
+
+    def _group(self, token: Token, tokens: list[Token]) -> None:
+        """Braces print nothing, so they group nothing, as in TeX."""
+        nodes = _Builder(tokens, self.depth + 1).flat()
+        if len(parts := split(nodes, r"\over")) == 2:
+            self._add(token, r"\frac", *(_bracketed(part, self.depth) for part in parts))
+        elif (
+            self.nodes
+            and self.nodes[-1].text in _APPLIED
+            and nodes
+            and not _is_enclosed(inner := _bracketed(nodes, self.depth))
+        ):
+            if any(node.text in ("+", "-") for node in inner[1:]):
+                self._add(token, OPAQUE, words="braces do not print as brackets")
+            else:
+                self._add(token, "(", inner)
+        elif len(nodes) == 1:
+            self.nodes.append(replace(nodes[0], start=min(token.start, nodes[0].start), end=self.end))
+        elif nodes and self.stream.peek() in ("^", "_", "'") and not _is_enclosed(_bracketed(nodes, self.depth)):
+            self._add(token, OPAQUE, words="a script on braces is printed on their last symbol alone")
+        else:
+            self.nodes += nodes
+
+    def _command(self, token: Token, text: str) -> None:
+        if symbols.IGNORED.fullmatch(text):
+            return
+        if symbols.SIZE.fullmatch(text):
+            self._delimiter(token)
+        elif text == r"\frac":
+            self._add(token, text, self._inner(), self._inner())
+        elif text == r"\sqrt":
+            degree = self.stream.optional()
+            self._add(token, text, self._inner(), *([_tree(degree, self.depth)] if degree else []))
+        elif text in symbols.ACCENTS:
+            self._accent(token, symbols.ACCENTS[text])
+        elif text in symbols.SWITCHES:
+            rest = self.stream.until("}")
+            self.stream.push([token.saying(symbols.SWITCHES[text]), token.saying("{"), *rest, token.saying("}")])
+        elif symbols.UPRIGHT.fullmatch(text) or symbols.TEXT.fullmatch(text):
+            self.stream.accept("*")
+            self._upright(token, self._argument(), is_text=bool(symbols.TEXT.fullmatch(text)))
+        elif symbols.TRANSPARENT.fullmatch(text):
+            self.stream.optional()
+            self._group(token, self._argument())
+        elif symbols.IGNORED_WITH_ARGUMENT.fullmatch(text) or token.text == r"\hspace":
+            self.stream.accept("*")
+            if not spelled(self._argument()).strip().startswith("-") and text == r"\quad":
+                self._add(token, text)
+        elif text.startswith((r"\begin{", r"\end{")):
+            self._environment(token)
+        else:
+            self._decoration(token, text)
+
+    def _decoration(self, token: Token, text: str) -> None:
+        if text in (r"\qty", r"\quantity"):
+            if self.stream.peek() == "{":
+                self._add(token, r"\{", self._inner())
+        elif text in (r"\kern", r"\mkern", r"\hskip"):
+            while re.fullmatch(r"[-+.\d]", self.stream.peek()):
+                self.stream.take()
+            for _ in range(2):  # the unit
+                self.stream.single()
+        elif text in (r"\overset", r"\stackrel", r"\underset"):
+            self._annotated(token, self._inner(), self._inner())
+        elif text in (r"\underbrace", r"\overbrace"):
+            self._braced(token, self._inner(), "_" if text == r"\underbrace" else "^")
+        elif text in (r"\intertext", r"\shortintertext"):
+            self._argument()
+            self._add(token, r"\\")
+        elif text == r"\substack":
+            rows = (part.saying(",") if part.text == r"\\" else part for part in self._argument())
+            self.nodes += _tree(list(rows), self.depth)
+        elif text == r"\not":
+            negated = canonical(spelled(self._argument()))
+            self._add(token, {"=": r"\ne", r"\in": r"\notin"}.get(negated, r"\not" + negated + "?"))
+        elif text == r"\\":
+            self.stream.accept("*")
+            spacing = self.stream.optional() or []
+            if spacing and not re.fullmatch(r"\s*[-+.\d ]+(pt|[cm]m|e[mx]|in|\\\w+)\s*", spelled(spacing)):
+                self.stream.push([token.saying("["), *spacing, spacing[-1].saying("]")])
+            self._add(token, text)
+        elif text == r"\min":
+            self._word(token, "min")
+        else:
+            self._add(token, text, side={"l": "left", "r": "right"}.get(token.text[1:2], "") if text in BARS else "")
+
+    def _delimiter(self, size: Token) -> None:
+        for token in self.stream.single():
+            self.end, text = max(token.end, size.end), canonical(token.text)
+            side = (
+                "left" if size.text.endswith(("left", "l")) else "right" if size.text.endswith(("right", "r")) else ""
+            )
+            text = {"<": r"\langle", ">": r"\rangle"}.get(text, text)
+            if size.text.endswith(("middle", "m")) and text == "|":
+                self._add(size, r"\mid")
+            elif text in BARS or text in CLOSERS or text in CLOSERS.values():
+                self._add(size, text, side=side)
+            elif text != ".":
+                self.stream.push([token])
+
+    def _accent(self, token: Token, mark: str) -> None:
+        tokens = self._argument()
+        inner = _tree(tokens, self.depth)
+        if len(inner) == 1 and not inner[0].args:
+            self.nodes.append(replace(inner[0], marks=inner[0].marks | {mark}, start=token.start, end=self.end))
+        elif mark == "bold" and token.text in (r"\textbf", r"\mathbf") and re.fullmatch("[a-z ]{3,}", spelled(tokens)):
+            self._upright(token, tokens, is_text=True)
+        elif mark == "bold":
+            self.nodes += [replace(node, marks=node.marks | {mark}) if node.is_symbol else node for node in inner]
+        else:
+            self.nodes.append(Node(token.text, token.start, self.end, (inner,)))
+
+    def _upright(self, token: Token, tokens: list[Token], is_text: bool) -> None:
+        """A word is a symbol or an operator. A phrase is prose, and may have formulas in it."""
+        words = _words(tokens)
+        word = words.replace(" ", "") if re.fullmatch(r"\s*arg\s*min\s*", words) else words
+        spaced = is_text and word != word.strip()
+        if word.strip().isalpha() and not spaced and not _CONNECTIVE.fullmatch(word.strip()):
+            self._word(token, word.strip())
+        elif not is_text and not re.fullmatch(r"[A-Za-z .]{2,}", words):
+            self._group(token, tokens)
+        else:
+            pieces: list[list[Token]] = [[]]
+            for part in tokens:
+                pieces += [[]] if part.text in ("$", r"\(", r"\)") else []
+                pieces[-1] += [] if part.text in ("$", r"\(", r"\)") else [part]
+            for at, piece in enumerate(pieces):
+                if at % 2:
+                    self.nodes += _tree(piece, self.depth)
+                elif (phrase := " ".join(_words(piece).split())) in (",", ".", ";"):
+                    self._add(token, phrase)
+                elif phrase:
+                    self._add(token, PROSE, words=phrase)
+
+    def _annotated(self, token: Token, note: Nodes, base: Nodes) -> None:
+        label = script_key(note).lower()
+        if len(base) == 1 and is_relation(base[0].text):
+            text = base[0].text
+            if text == "=" and re.fullmatch(r"(text)?def\.?|delta|triangle", label):
+                text = ":="
+            elif re.fullmatch(r"[dp?!]|cal [dl]|bb p|.*(iid|w\.?h\.?p|a\.s).*", label):
+                text = rf"\over({label.replace(' ', '')})="
+            self._add(token, text)
+        elif len(base) == 1 and base[0].text in (r"\implies", r"\iff"):
+            self._add(token, base[0].text)
+        elif len(base) == 1 and token.text == r"\underset":
+            self.nodes.append(replace(base[0], sub=note, start=token.start, end=self.end))
+        else:
+            self._add(token, token.text, note, base)
+
+    def _braced(self, token: Token, inner: Nodes, script: str) -> None:
+        if self.stream.accept(script):
+            self._argument()
+        before, after = self.nodes[-1].text if self.nodes else "+", canonical(self.stream.peek())
+        apart = all(
+            text in ("", "+", "&", r"\\", ",", ".", r"\right", *CLOSERS, *CLOSERS.values()) or is_relation(text)
+            for text in (before, after.strip("-"))
+        )
+        if apart or len(split(inner, "+", "-")) == 1 or _is_enclosed(inner):
+            self.nodes += inner
+        else:
+            self._add(token, OPAQUE, words="a brace over or under a sum may or may not stand for brackets")
+
+    def _environment(self, token: Token) -> None:
+        if re.fullmatch(r"\\begin\{d?cases\*?\}", token.text):
+            inside = self.stream.until(token.text.replace(r"\begin", r"\end"))
+            self.end = max([self.end, *(part.end for part in inside)])
+            self._add(token, CASES, _tree(inside[:-1], self.depth))
+        elif not _ROWS.fullmatch(token.text):
+            inside = self.stream.until(token.text.replace(r"\begin", r"\end")) if "begin" in token.text else []
+            self.end = max([self.end, *(part.end for part in inside)])
+            self._add(token, OPAQUE, words=f"{token.text} is outside the vocabulary")
+        elif token.text.startswith(r"\begin"):
+            position = self.stream.optional()
+            if position is not None and spelled(position) not in ("t", "b", "c"):
+                self.stream.push([token.saying("["), *position, token.saying("]")])
+            if "array" in token.text or "alignedat" in token.text:
+                self._argument()
+
+
+def _words(tokens: list[Token]) -> str:
+    return "".join(
+        " " if symbols.IGNORED.fullmatch(t.text) or t.text == r"\quad" else t.text.strip("{}") for t in tokens
+    )
+
+
+def _is_enclosed(nodes: Nodes) -> bool:
+    bars = [node for node in nodes if node.text in BARS]
+    return len(nodes) == 1 or (nodes[0].text in BARS and nodes[-1].text in BARS and len(bars) in (2, 4, 6))
+
+
+def _angles(nodes: list[Node]) -> list[Node]:
+    """`<u, v>` is an inner product, unless it reads as `a < u` and `v > b`."""
+    signs = [at for at, node in enumerate(nodes) if is_relation(node.text)]
+    for left, right in pairwise(signs):
+        if (nodes[left].text, nodes[right].text) == ("<", ">") and len(split(nodes[left:right], ",")) == 2:
+            before, after = nodes[left - 1] if left else None, nodes[right + 1] if right + 1 < len(nodes) else None
+            operands = before and before.is_symbol and after and (after.is_symbol or after.is_number or after.args)
+            if not operands:
+                nodes[left], nodes[right] = (
+                    replace(nodes[left], text=r"\langle"),
+                    replace(nodes[right], text=r"\rangle"),
+                )
+    return nodes
+
+
+def _bracketed(flat: Sequence[Node], depth: int) -> Nodes:
+    """Each pair of brackets as one node. A bracket with no partner stays as it is."""
+    levels: list[list[Node]] = [[]]
+    for node in _angles(list(flat)):
+        if node.text in CLOSERS and not node.args:
+            levels.append([node])
+            if len(levels) + depth > MAX_DEPTH:
+                raise Unread(f"the formula is nested deeper than the limit of {MAX_DEPTH}")
+        elif len(levels) > 1 and _closes(levels[-1], node):
+            opening, *inside = levels.pop()
+            inner = tuple(part for part in inside if part.text not in ("&", r"\\", r"\quad"))
+            text = opening.text if CLOSERS[opening.text] == node.text else opening.text + node.text
+            levels[-1].append(
+                Node(text, min(opening.start, node.start), node.end, (inner,), sub=node.sub, sup=node.sup)
+            )
+        else:
+            levels[-1].append(node)
+    return (*levels[0], *(node for opening, *rest in levels[1:] for node in (replace(opening, text=UNCLOSED), *rest)))
+
+
+def _closes(level: list[Node], node: Node) -> bool:
+    interval = level[0].text in "([" and node.text in (")", "]") and len(split(level, ",")) == 2
+    return interval or CLOSERS[level[0].text] == node.text

@@ -1,0 +1,218 @@
+"""One formula: its one reading, or the reason why it has none."""
+
+import random
+import re
+
+import pytest
+from documents import SETTING, TABLE, links, readings, spelled
+from support import LECTURE
+
+from claims.kernel.errors import BadInput
+from claims.lint.mend import shape
+from claims.syntax.latex import latex
+
+READ = {
+    r"\|X\Delta\|_2^2/n \le 4\lambda\|\beta_0\|_1": "norm2(X @ Delta)**2 / n <= 4 * lam * norm1(theta_star)",
+    r"||\Delta||_1||\beta||_2 \geq 0": "norm1(Delta) * norm2(b) >= 0",
+    r"\left\lVert \Delta \right\rVert^2_2 \leqslant |\Delta|_1^2": "norm2(Delta)**2 <= norm1(Delta)**2",
+    r"\bigl|\|\beta\|_1 - \|\beta_0\|_1\bigr| < 1": "abs(norm1(b) - norm1(theta_star)) < 1",
+    r"|a| - 2|\lambda| \le 1": "abs(a) - 2 * abs(lam) <= 1",
+    r"\norm{\Delta}_\infty \le \abs{a} \qty(1 + a)": "norminf(Delta) <= abs(a) * (1 + a)",
+    r"\epsilon^T X\Delta = \epsilon' X\Delta": "dot(eps, X @ Delta) == dot(eps, X @ Delta)",
+    r"\langle X^\mathsf{T}\varepsilon, \Delta\rangle \ne 0": "dot(X.T @ eps, Delta) != 0",
+    r"2<w, X\beta> \le a": "2 * dot(w, X @ b) <= a",
+    r"\|\epsilon^\top X\|_\infty \not= 0": "norminf(X.T @ eps) != 0",
+    r"\Delta^\top\hat\Sigma\Delta \ge 0": "dot(Delta, (X.T @ X / n) @ Delta) >= 0",
+    r"\|\widehat{\boldsymbol{\beta}}_{S^c}\|_1 = \|\hat\beta_{-S}\|_1": "norm1(theta_hat[Sc]) == norm1(theta_hat[Sc])",
+    r"\|\beta_{0,S}\|_1 \le \|(\beta_0)_{T \cup S}\|_1": "norm1(theta_star[S]) <= norm1(theta_star[T | S])",
+    r"\max_{1\le k\le p}|X_k^T w| \le \sum_{j\in S}\beta_j^2": "max(abs(dot(X[:, k], w)) for k in range(d))"
+    " <= sum(b[j]**2 for j in S)",
+    r"\sum_{i=1}^n (Y_i - x_i^T\beta)^2 \ge 0": "sum((Y[i] - dot(X[i, :], b))**2 for i in range(n)) >= 0",
+    r"|\hat\beta_k| \le \lambda": "abs(theta_hat[j]) <= lam",
+    r"\frac12 a \le {1 \over n} + \tfrac{\sqrt s}2": "1 / 2 * a <= 1 / n + sqrt(s) / 2",
+    r"\sqrt{\frac{2\log p}{n}} \le \log(2p)/n + e^{-t}": "sqrt(2 * log(d) / n) <= log(2 * d) / n + exp(-t)",
+    r"\log{2p} \le \exp{-t^2}": "log(2 * d) <= exp(-t**2)",
+    r"\mathbb P(\|X^T\epsilon\|_\infty > t) \le \Pr[|w^T\epsilon| \ge t]": "prob(norminf(X.T @ eps) > t)"
+    " <= prob(abs(dot(w, eps)) >= t)",
+    r"\mathbb E\|\epsilon\|_2^2 = n\sigma^2": "expectation(norm2(eps)**2) == n * sigma**2",
+    r"\operatorname{supp}(\hat\beta) \subseteq S": "supp(theta_hat) <= S",
+    r"|\{j : \hat\beta_j \neq 0\}| \le \min\{n, p\}": "len(where(theta_hat[k] != 0 for k in range(d))) <= min(n, d)",
+    r"\sum_{j=1}^p \mathbb 1\{\beta_j \ne 0\} \le p": "len(where(b[k] != 0 for k in range(d))) <= d",
+    r"\beta = (X^TX + \lambda I)^{-1}X^TY": "b == inv(X.T @ X + lam * I) @ X.T @ Y",
+    r"\lambda_{\min}(X_S^TX_S/n) \le \mathrm{tr}(\hat\Sigma)": "eigmin(X[:, S].T @ X[:, S] / n) <= trace(X.T @ X / n)",
+    r"|||(X_S'X_S)^{-1}|||_\infty \ge \text{rank}(X_T)": "opnorminf(inv(X[:, S].T @ X[:, S])) >= rank(X[:, T])",
+    r"\hat\beta_j = \mathrm{sgn}(a)(|a| - \lambda)_+": "theta_hat[j] == sign(a) * max(abs(a) - lam, 0)",
+    r"a \overset{(i)}{\le} \underbrace{\lambda + 1}_{= b} + s": "a <= lam + 1 + s",
+    r"‖Δ‖_1 ≤ λ": "norm1(Delta) <= lam",
+    r"|a| = \begin{cases} a & \text{if } a > 0, \\ -a & \text{otherwise.} \end{cases}": "(not a > 0 or abs(a) == a)"
+    " and (a > 0 or abs(a) == -a)",
+    r"\|\hat\beta\|_1 \le \inf_{\beta} \{\|\beta\|_1 + a\} + 1": "norm1(theta_hat) <= norm1(b) + a + 1",
+}
+
+UNREAD = {
+    r"a \le 1/2n": "under the slash",
+    r"a \le \sqrt{\log p/n}": "how far",
+    r"a \le \log 2p": "how far",
+    r"a \le \log(p)^2": "how far",
+    r"a \le \lambda(n)": "function's value",
+    r"\|\hat\beta(2\lambda)\|_1 \le a": "function's value",
+    r"a \le 2\frac12": "one number or a product",
+    r"a \le 2^10": "first digit",
+    r"a \not\le n": "no exact claim",
+    r"a \lesssim n": "no exact claim",
+    r"a \overset{d}{=} n": "no exact claim",
+    r"|a|n|s| \le 1": "more than one way",
+    r"\sum_j \beta_j + \Delta_j \le a": "how far",
+    r"\|\Delta\| \le a": "no subscript",
+    r"\|\beta'\|_1 \le a": "prime",
+    r"\|\hat\Sigma\|_\infty \le a": "different things",
+    r"\gamma \le a": "no meaning",
+    r"\lambda_0 \le a": "no meaning",
+    r"\|\hat\beta^{\text{ridge}}\|_1 \le a": "no meaning",
+    r"a \le n \text{ const}": "",
+    r"a \le 2\underbrace{n + p}": "brace",
+    r"a \le {n + p}^2": "braces",
+    r"a \le \log{n + p}": "braces",
+    r"a \le 2.\lambda": "gap",
+    r"a \le \mathbb E(\epsilon^Tw)^2": "inside the expectation",
+    r"\beta_j \le \beta_k": "one free index",
+}
+
+TYPOS = {
+    r"\epsilon X\Delta \le a": "transpose",
+    r"\|X\epsilon\|_\infty \le a": "transpose",
+    r"\|X^T(\hat\beta - \beta_0)\|_2 \le a": "cannot multiply",
+    r"X^T\epsilon \le \lambda": "norm or an index",
+    r"\|\hat\beta_{0,S}\|_1 \le a": r"is it \beta_{0,S}",
+    r"a \le \lambda) n": "no partner",
+}
+
+
+@pytest.mark.parametrize("source", READ)
+def test_a_formula_is_read_as_it_is_meant(tmp_path, source):
+    assert readings(tmp_path, rf"\[{source}\]") == spelled(READ[source])
+
+
+@pytest.mark.parametrize("source", UNREAD)
+def test_what_is_ambiguous_is_unread(tmp_path, source):
+    [link] = links(tmp_path, rf"\[{source}\]")
+    assert link.reading is None or link.doubts
+    assert UNREAD[source] in link.reason
+
+
+@pytest.mark.parametrize("source", TYPOS)
+def test_what_is_ill_typed_is_a_warning_that_says_where(tmp_path, source):
+    [link] = links(tmp_path, rf"\[{source}\]")
+    assert link.unread.warning
+    assert TYPOS[source] in link.reason
+    assert link.quoted(link.unread.span) in source
+
+
+ROWS = {
+    r"a &\le n \\ &\quad + p \\[2pt] &= s \tag{1}": ["a <= n + d", "n + d == s"],
+    r"a &\le n = \\ &= p \label{x}\nonumber": ["a <= n", "n == d"],
+    r"a &\le n & s &\le p": ["a <= n", "s <= d"],
+    r"a &\le n & s &\le p \\ &\le 1 & &\le 2": ["a <= n", "s <= d", None, None],
+    r"a &\le n \\ -s &\le p": ["a <= n", "-s <= d"],
+    r"a &\le n && \text{(by (3))} \\ &\le p && \text{triangle inequality}": ["a <= n", "n <= d"],
+    r"a &\le \Big( n \\ &\qquad + p \Big) s": ["a <= (n + d) * s"],
+    r"a \le n \implies 2a \le 2n": ["a <= n", "2 * a <= 2 * n"],
+    r"a \le n, \quad\text{and}\quad 2s \le 2p.": ["a <= n", "2 * s <= 2 * d"],
+    r"\text{(i)}\quad a &\le n \\ \text{(ii)}\quad 2s &\le p": ["a <= n", "2 * s <= d"],
+    r"a &\le n \intertext{and so, for all $s$,} &\le p": ["a <= n", "n <= d"],
+    r"\forall \beta, \|\beta\|_1 &\ge& \|w\|_n": ["norm1(b) >= norm2(w) / sqrt(n)"],
+    r"a &\le n \\ & p": [None],
+    r"\mathbb P(w^T\epsilon \ge t \le a": [None, None],
+}
+
+
+@pytest.mark.parametrize("source", ROWS)
+def test_rows_and_columns_make_chains(tmp_path, source):
+    assert readings(tmp_path, rf"\begin{{align*}}{source}\end{{align*}}") == spelled(*ROWS[source])
+
+
+@pytest.mark.parametrize("tail", [", p > 1", r"\quad\text{if } p > 1", r"\text{ for all $p > 1$}", r"\qquad (p>1)"])
+def test_a_trailing_condition_is_a_hypothesis_of_its_link(tmp_path, tail):
+    [link] = links(tmp_path, rf"\[\log p > 0 {tail}\]")
+    assert (link.reading, link.conditions) == (SETTING.read("log(d) > 0"), (SETTING.read("d > 1"),))
+
+
+def test_a_key_may_be_any_latex_and_any_column_stands_for_j(tmp_path):
+    table = TABLE + "'\\mathbf x_j' = 'X[:, j]'\n'f_0(X)' = 'w'\n'\\phi' = 'sqrt(compat(3))'\n"
+    assert readings(tmp_path, r"\[\max_k \mathbf{x}_k^T f_0(X) \le \phi^2\]", table) == spelled(
+        "max(dot(X[:, k], w) for k in range(d)) <= compat(3)"
+    )
+
+
+TYPESET = r"""
+[notation]
+'\Delta' = "Delta"
+'\tilde\theta' = "theta_alt"
+'\kappa' = "kappa"
+'c_{\min}' = "c_min"
+'c_{\max}' = "c_max"
+S = "S"
+s = "s"
+"""
+
+
+def _random_term(choose, depth):
+    vector = choose(
+        ["Delta", "theta_hat[S]", "(theta_star - b)[Sc]", "X.T @ eps / n", "Y - X @ b", "2 * X @ Delta", "-b"]
+    )
+    leaves = ["n", "lam", "a", "2", "0.5", "s", "len(T)", "b[j]", "dot(w, X @ b)", f"norm{choose('012')}({vector})"]
+    leaves += [f"norminf({vector})", "max(abs(b[k]) for k in S)", "sum(b[k]**2 for k in T)", "trace(X.T @ X)"]
+    if not depth:
+        return choose(leaves)
+    forms = ["({} + {})", "({} - {})", "({} * {})", "({} / {})", "({})**2", "sqrt({})", "log({})", "-{}", "abs({})"]
+    return choose([*forms, "exp({})", "min({}, {})"]).format(*(_random_term(choose, depth - 1) for _ in range(2)))
+
+
+def _read_back(folder, formulas, table):
+    found = links(folder, "\n\n".join(rf"\[{latex(formula)}\]" for formula in formulas), table)
+    by_display = {}
+    for link in found:
+        by_display.setdefault(link.line, []).append(link.reading)
+    return list(zip(formulas, by_display.values(), strict=True))
+
+
+def test_what_is_typeset_reads_back_as_the_same_formula_or_not_at_all(tmp_path):
+    choose = random.Random(0).choice
+    sources = [f"{_random_term(choose, choose(range(4)))} <= {_random_term(choose, 1)}" for _ in range(400)]
+    table = TABLE + "b = 'b'\n'\\hat\\theta' = 'theta_hat'\n'\\theta^*' = 'theta_star'\n"
+    pairs = _read_back(tmp_path, list(map(SETTING.read, sources)), table)
+    assert [(formula, read) for formula, [read] in pairs if read and shape(read) != shape(formula)] == []
+    assert sum(read is not None for _, [read] in pairs) > 0.9 * len(pairs)
+
+
+def test_the_lecture_reads_back(tmp_path):
+    statements = [entry.statement for entry in LECTURE.values()]
+    formulas = [
+        each.conclusion for each in statements if each.conclusion.op in ("<=", ">=", "==") and not each.declared
+    ]
+    pairs = _read_back(tmp_path, formulas, TYPESET)
+    assert [(formula, read) for formula, [read] in pairs if read and shape(read) != shape(formula)] == []
+    assert sum(read is not None for _, [read] in pairs) > 0.9 * len(pairs)
+
+
+@pytest.mark.parametrize("count", [600, pytest.param(30_000, marks=pytest.mark.thorough)])
+def test_mangled_formulas_are_read_or_refused_and_never_crash(tmp_path, count):
+    rng = random.Random(count)
+    corpus = [re.findall(r"\\[A-Za-z]+ ?|\\.|.", source) for source in (*READ, *UNREAD, *ROWS)]
+    spare = [token for tokens in corpus for token in tokens]
+    spare += [r"\argmin", r"\min", r"\def", r"\sim", r"\in", r"\partial", ":=", r"\forall", r"\mathbb R", r"\dots", "$"]
+    seen = 0
+    for _ in range(count // 10):
+        displays = []
+        for tokens in map(list, rng.choices(corpus, k=10)):
+            for _ in range(rng.randint(1, 4)):
+                at = rng.randrange(len(tokens) + 1)
+                tokens[at : at + rng.randint(0, 2)] = rng.choices(spare, k=rng.randint(0, 2))
+            displays.append(rng.choice(("Let ", "Then ", "for all ")) + rf"\[{' '.join(tokens)}\]")
+        try:
+            found = links(tmp_path, "\n".join(displays))
+        except BadInput:
+            continue
+        assert all((link.reading is None) == bool(link.reason) and link.line and link.source for link in found)
+        seen += len(found)
+    assert seen > count / 2

@@ -42,16 +42,7 @@ WORDS = MappingProxyType(
     | {label: Word("number", quantity.latex, (quantity.degree, 0)) for label, quantity in QUANTITIES.items()}
 )
 
-_CORE = (
-    *("norm0", "norm1", "norm2", "norminf", "dot", "sqrt", "log", "exp", "abs", "sign", "min", "max", "sum"),
-    *("re", "compat", "prob", "all", "any", "some"),
-)
-FUNCTIONS = (
-    *_CORE,
-    *("supp", "where", "len", "ones", "eye", "inv", "pinv", "rank", "trace", "eigmin", "eigmax"),
-    *("opnorm1", "opnorm2", "opnorminf", "expectation", "argmin", "lasso"),
-)
-RESERVED = frozenset({*WORDS, *_CORE, "Sc", "range"})  # a user's own name may hide any other
+RESERVED = frozenset({*WORDS, "Sc", "range"})
 # A user's names are stored beside these.
 INSTANCE_KEYS = ("row_counts", "column_counts", "law", "multipliers", "outcomes", "witnesses", "certificates")
 

@@ -5,7 +5,7 @@ from typing import cast
 
 from claims.kernel.blocks import COLUMNS, ROWS, columns, diagonal_extent, everything, extent, identity, rows, transposed
 from claims.kernel.coordinates import coordinate, hidden_index, in_each_coordinate, in_each_entry, included
-from claims.kernel.operations import kind_of, operation
+from claims.kernel.operations import OPERATIONS, kind_of, operation
 from claims.kernel.terms import (
     INDICES,
     MATRICES,
@@ -22,6 +22,10 @@ from claims.kernel.terms import (
 )
 
 MAX_EXPONENT = 64
+
+# An operation is called by its name, unless it has a sign or a subscript for it.
+_SIGNED = {"name", "number", "index", "identity", "neg", "at", "on", "T", "column", "columns", "in", "and", "or", "not"}
+FUNCTIONS = (*(op for op in OPERATIONS if op.isidentifier() and op not in _SIGNED), "sum", "eye", "argmin", "lasso")
 
 # The identity before its neighbour has given it a size. No finished term has this kind.
 UNSIZED = cast(Kind, "square")
@@ -268,7 +272,9 @@ def _on_block(function: str, matrix: Expr, domain: Expr | None = None) -> Expr:
     domain = domain or diagonal_extent(matrix)
     if domain is None and extent(matrix, ROWS) and extent(matrix, COLUMNS):
         raise KindError(f"it is unclear which block is meant; write {function}(M, T), or {function}(M, range(d))")
-    return checked(function, matrix, domain) if domain and domain is not everything(matrix) else checked(function, matrix)
+    return (
+        checked(function, matrix, domain) if domain and domain is not everything(matrix) else checked(function, matrix)
+    )
 
 
 def apply(function: str, args: list[Expr]) -> Expr:

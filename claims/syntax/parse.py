@@ -8,9 +8,9 @@ from functools import lru_cache, reduce
 
 from claims.kernel.errors import BadInput
 from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, S, constant, index_over, logic, loop_depth, name
-from claims.kernel.vocabulary import FUNCTIONS, RESERVED, WORDS
+from claims.kernel.vocabulary import RESERVED, WORDS
 from claims.syntax import kinds
-from claims.syntax.kinds import EVERY, IDENTITY, UNSIZED, KindError, describe
+from claims.syntax.kinds import EVERY, FUNCTIONS, IDENTITY, UNSIZED, KindError, describe
 from claims.syntax.spelling import Source, respell
 
 MAX_DEPTH = 60

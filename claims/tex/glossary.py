@@ -10,8 +10,9 @@ from functools import cache, lru_cache
 
 from claims.kernel.errors import BadInput
 from claims.kernel.terms import VECTORS, Expr, Kind, name
-from claims.kernel.vocabulary import FUNCTIONS, INSTANCE_KEYS, RESERVED
+from claims.kernel.vocabulary import INSTANCE_KEYS, RESERVED
 from claims.syntax.definitions import MAX_DEFINITIONS
+from claims.syntax.kinds import FUNCTIONS
 from claims.syntax.statement import GAUSSIAN, Statement
 from claims.syntax.text import text
 from claims.tex.bars import pairings

@@ -10,8 +10,9 @@ import sys
 import pytest
 from support import ROOT, installed
 
-from claims.kernel.vocabulary import FUNCTIONS, WORDS
+from claims.kernel.vocabulary import WORDS
 from claims.prove.facts import FACTS
+from claims.syntax.kinds import FUNCTIONS
 
 PAGES = {path.stem: path for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
 
@@ -46,15 +47,14 @@ def test_the_example_of_the_strategies_runs(tmp_path):
     runpy.run_path(tmp_path / "example.py")["test_the_solution_is_not_much_longer_than_the_truth"]()
 
 
-def test_a_quantity_is_added_in_one_place(tmp_path):
+def test_an_operation_is_added_in_one_place(tmp_path):
     shutil.copytree(ROOT / "claims", tmp_path / "claims")
-    module, marker = tmp_path / "claims/kernel/quantities.py", "    for quantity in (\n"
-    module.write_text(module.read_text("utf-8").replace(marker, marker + blocks("vocabulary")[0][2] + ","), "utf-8")
-    claims = ["norm2(X @ Delta)^2 <= n * trace * norm2(Delta)^2", "trace <= c_max"]
-    script = f"from claims.cli import main; print([main(['check', f, '--examples=30']) for f in {claims}])"
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert output.startswith("proved")
-    assert "from: definition of trace" in output
+    module, marker = tmp_path / "claims/kernel/operations.py", "_VECTORS = {\n"
+    module.write_text(module.read_text("utf-8").replace(marker, marker + blocks("vocabulary")[0][2]), "utf-8")
+    (tmp_path / "instance.json").write_text(blocks("instances")[0][2])
+    claims = ["mean(theta_star) == 1", "mean(theta_star[S]) == mean(theta_star[Sc])"]
+    script = f"from claims.cli import main; print([main(['eval', f, '--on=instance.json']) for f in {claims}])"
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, encoding="utf-8")
     assert output.endswith("[0, 1]\n")
 
 

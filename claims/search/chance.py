@@ -6,12 +6,15 @@ import numpy as np
 
 from claims.solve.floats import Array
 
+NO_NOISE = "none"  # any finite law with eps == 0; one outcome is cheap enough for designs with many copies
 _LOG_MOMENTS = np.log([1, *range(1, 1001, 2)]).cumsum()  # the even moments of the standard Gaussian
 
 
 def outcomes(law: str, eps: Array, weights: Array, sigma: Array) -> tuple[Array, list[Array]]:
     """The masses by outcome, NaN where the law is not sub-Gaussian, and the noise of each outcome."""
     rows, population = eps.shape
+    if law == NO_NOISE:
+        return np.ones((1, population)), [0 * eps]
     if law == "spike":
         ratio = sigma**2 / (weights * eps**2).sum(0)
         k = np.where(ratio >= 1e-3, np.ceil((1 / ratio - 1) / 2), 0).astype(int)

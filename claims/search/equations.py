@@ -17,6 +17,7 @@ from claims.kernel.instance import Instance
 from claims.kernel.linear import CONSTANT, solution
 from claims.kernel.numbers import ONE, ZERO, Undefined, bounds
 from claims.kernel.problem import Scope
+from claims.kernel.quantities import QUANTITIES
 from claims.kernel.terms import COMPARISONS, NORMS, Expr, X, constant, name, sides
 from claims.search.arrays import added, pseudoinverse, times
 from claims.search.batch import Batch
@@ -26,6 +27,9 @@ from claims.syntax.statement import Statement
 _STEPS = 7
 _MAX_BITS = 400  # of an exact step; longer numbers come from a curved equation, where they lead nowhere
 _STEPPED = frozenset({"sign", "norm0", "rank", "len", "in", "prob"})
+_LINEAR_IN_DESIGN = frozenset(
+    {"name", "number", "ones", "+", "-", "neg", "*", "/", "@", "T", "column", "columns", "at", "on", "dot", "sum over"}
+)
 _RESPONSE = {name("Y", "n"): X @ name("theta_star", "d") + name("eps", "n")}
 
 
@@ -74,6 +78,9 @@ def reach(setting: Statement, expr: Expr) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def is_linear(setting: Statement, label: str, hypothesis: Expr) -> bool:
     expr = (residual(hypothesis) or excess(_innermost(hypothesis))).replace(_RESPONSE)
+    if label == "X":
+        once = sum(node is X for node in expr.walk()) == 1 and expr.ops <= _LINEAR_IN_DESIGN
+        return once and not expr.names & {*setting.minimisers, *setting.definitions, *QUANTITIES, "kappa"}
     hidden = (reach(setting, node) - {node.label} for node in expr.walk() if node.op == "name")
     return is_affine(expr, frozenset({label})) and not any(label in names for names in hidden)
 
@@ -91,6 +98,8 @@ def unknowns(setting: Statement, hypothesis: Expr) -> list[str]:
     free = [*arrays, *scalars] if hypothesis.op == "all" or target.kind != "number" else [*scalars, *arrays]
     named = [label for label in free if label in reach(setting, target)]
     linear = [label for label in named if is_linear(setting, label, hypothesis)]
+    if residual(hypothesis) and is_linear(setting, "X", hypothesis) and not linear:
+        return ["X", *named]
     return linear + [label for label in named if label not in linear and not target.ops & _STEPPED]
 
 
@@ -126,7 +135,7 @@ def solved_batch(batch: Batch) -> Batch:
         linear = all(is_linear(batch.setting, label, each) for each in equations)
         shape = batch.given[label].shape
         for _ in range(1 if linear else 4):
-            x = np.atleast_2d(batch.given[label])
+            x = batch.given[label].reshape(-1, batch.size)
             step = (np.abs(x).max(0) + 1e-3) * (1 if linear else 1e-6)
             trials = np.hstack([x, *(x + axis[:, None] * step for axis in np.eye(len(x)))])
             repeated = batch.repeated(len(x) + 1, **{label: trials.reshape(*shape[:-1], -1)})

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from claims.kernel.instance import Instance
-from claims.kernel.terms import INDICES, Expr, X, against_zero, loop_depth, name
+from claims.kernel.terms import INDICES, Expr, X, against_zero, loop_depth, name, sides
 from claims.kernel.vocabulary import MINIMISERS, POSITIVE, WORDS
 from claims.search.batch import KNOWN_WORDS, TIE, Batch
+from claims.search.chance import NO_NOISE
+from claims.search.equations import plan
 from claims.search.family import WHOLE, Family, Parameters, Part, Shape
 from claims.solve.floats import Array, near
 from claims.syntax.statement import GAUSSIAN, Statement
@@ -49,6 +52,17 @@ def _takes_copies(statement: Statement) -> bool:
     return not (singles_out or counts_supports or of_entries or max(map(loop_depth, statement.parts)) > 1)
 
 
+def _on_schedule(statement: Statement, dense_only: bool) -> Iterator[tuple[Family, int]]:
+    general = any(each.mu is None for each in statement.own_estimators)
+    idle = any(name("d") in (node.args[1:] if node.label else node.args) for node in _nodes(statement))
+    idle &= not statement.names & {"c_min", "col_min", "incoherence"}
+    for shape, groups, rows, generations in _SCHEDULE:
+        if shape is Shape.DENSE or not (dense_only or (shape is Shape.COPIES and not _takes_copies(statement))):
+            family = Family(statement.setting, shape, groups, rows, max_copies=8 if general else 160)
+            family = replace(family, padded=shape is not Shape.DENSE, idle=idle and shape is not Shape.COPIES)
+            yield family, generations // 2 if general or statement.probabilistic else generations
+
+
 def families(statement: Statement) -> list[tuple[Family, int]]:
     """The families that the float guide can search for this statement, each with its generations."""
     gaussian = statement.probabilistic and statement.noise == GAUSSIAN
@@ -56,22 +70,24 @@ def families(statement: Statement) -> list[tuple[Family, int]]:
     if unknown or "some" in statement.ops or (gaussian and "prob" in statement.ops):
         return []
     by_row = any(node.kind == "row" or node.op == "ones" for node in _nodes(statement))
-    only_dense = statement.probabilistic or by_row or "n" in dict(statement.free_vectors).values()
-    estimating = len(statement.estimators) > 2
-    idle = any(name("d") in (node.args[1:] if node.label else node.args) for node in _nodes(statement))
-    idle &= not statement.names & {"c_min", "col_min", "incoherence"}
-    found = []
-    for shape, groups, rows, generations in _SCHEDULE:
-        if shape is Shape.DENSE or not (only_dense or (shape is Shape.COPIES and not _takes_copies(statement))):
-            family = Family(statement.setting, shape, groups, rows, max_copies=8 if estimating else 160)
-            family = replace(family, padded=shape is not Shape.DENSE, idle=idle and shape is not Shape.COPIES)
-            found.append((family, generations // 2 if estimating or statement.probabilistic else generations))
+    solving_design = "X" in plan(statement.setting)
+    found = list(_on_schedule(statement, by_row or solving_design or "n" in dict(statement.free_vectors).values()))
+    if not statement.probabilistic:
+        return found
+
+    def under(law: str, plans: list[tuple[Family, int]], **changes: Any) -> list[tuple[Family, int]]:
+        return [(replace(family, law=law, **changes), generations) for family, generations in plans]
+
+    dense = [each for each in found if each[0].shape is Shape.DENSE]
     if gaussian:
-        return [(replace(family, law=GAUSSIAN), generations) for family, generations in found]
-    if statement.probabilistic:
-        spikes = [(replace(family, law="spike", padded=True), generations) for family, generations in found[:3]]
-        return [(replace(spikes[0][0], rows=1), 30), *spikes[1:], *found[:3]]
-    return found
+        return under(GAUSSIAN, dense)
+    quiet = (
+        [each for each in found if each[0].shape is not Shape.DENSE][:3]
+        if statement.names & statement.minimisers
+        else []
+    )
+    spikes = under("spike", dense[:1], rows=1, padded=not solving_design) * 2 + under("spike", dense[1:3])
+    return [*spikes, *under(NO_NOISE, quiet), *under("rademacher", dense[:3])]
 
 
 def _entry_nearness(batch: Batch) -> Array:
@@ -88,10 +104,20 @@ def _margin(statement: Statement, batch: Batch) -> Array:
     conclusion = statement.conclusion
     margin = batch.margin(conclusion)
     if "prob" in conclusion.ops:
-        margin = np.where(margin > ROUNDING, margin, (margin + 4 * batch.blurring().margin(conclusion) - 5) / 10)
+        blurred, pair = batch.blurring(), sides(conclusion)
+        slope = (margin + 4 * blurred.margin(conclusion) - 5) / 10
+        if batch.law == NO_NOISE and pair and pair[1].op == "prob":  # it is 0 or 1, so only its event matters
+            slope = -blurred.value(pair[1]) + 0 * margin
+        margin = np.where(margin > ROUNDING, margin, slope)
     elif against_zero(conclusion) and statement.names & MINIMISERS:
         margin = np.where(margin <= -1, _entry_nearness(batch) / 10 - 1, margin)
     return np.asarray(margin)
+
+
+def _extremity(p: Parameters) -> Array:
+    """How many orders of magnitude the parameters lie from 1. Such counterexamples end as long fractions."""
+    moderate = (np.abs(x) + 0.3 for key, x in p.items() if key not in (*WHOLE, Part.DIAGONAL, Part.UNITS))
+    return np.asarray(np.abs(np.log10(np.vstack([*moderate, p.get(Part.DIAGONAL, p[Part.COPIES]) ** 2]))).sum(0))
 
 
 def _fitness(statement: Statement, family: Family, p: Parameters, frugal: bool) -> Array:
@@ -102,11 +128,9 @@ def _fitness(statement: Statement, family: Family, p: Parameters, frugal: bool) 
     with np.errstate(all="ignore"):
         batch = family.batch(p)
         size = p[Part.COPIES].sum(0) + p[Part.PADDING].sum(0) + p[Part.IDLE].sum(0)
-        size = size + np.log1p(np.abs(p["theta_star"]).max(0)) / 50
         margin = _margin(statement, batch)
-        fitness = np.where(
-            frugal & (margin > CLEAR), 1 + (1 + margin / size) / size, margin - 1e-9 * np.minimum(size, 50)
-        )
+        plainness = 1 / (size + _extremity(p) / 20 - np.minimum(margin, 0.2))
+        fitness = np.where(frugal & (margin > CLEAR), 1 + plainness, margin - 1e-9 * np.minimum(size, 50))
         broken = sum(np.maximum(batch.margin(hypothesis) - TIE / 2, 0) for hypothesis in statement.hypotheses)
         for label in {*statement.free_scalars} & {*POSITIVE} - ({"lam"} if statement.zero_penalty else set()):
             broken = broken + ~(batch.value(name(label)) > 0)
@@ -139,11 +163,17 @@ def _offspring(genes: Array, fitness: Array, random: np.random.Generator) -> Arr
 
 
 def evolve(
-    statement: Statement, family: Family, generations: int, random: np.random.Generator, beat: float | None = None
+    statement: Statement,
+    family: Family,
+    generations: int,
+    random: np.random.Generator,
+    beat: float | None = None,
+    patience: int = 4,
 ) -> Iterator[Instance]:
     """Small instances that seem to break the statement; or, at the end, the best one if its margin exceeds `beat`.
 
     The islands never mix, and each has a support of its own, so that one easy optimum cannot take them all.
+    `patience` is how many generations a counterexample gets to become plainer before it is offered.
     """
     size, length = ISLANDS * MEMBERS, max(place.stop for place in family.layout.values())
     island = np.arange(size) // MEMBERS
@@ -160,8 +190,8 @@ def evolve(
         if (top := float(fresh[best[0]])) <= (ROUNDING if beat is None else beat) or not (last or beat is None):
             continue
         member = family.parameters(genes[:, best], support[:, best])
-        columns, waited = member[Part.COPIES].sum(), waited + 1  # more generations make a counterexample smaller
-        if last or waited > (4 if family.shape is not Shape.COPIES else 20 if columns <= COSTLY else 100):
+        columns, waited = member[Part.COPIES].sum(), waited + 1
+        if last or waited > (patience if family.shape is not Shape.COPIES else 20 if columns <= COSTLY else 100):
             offered[island[best]], waited = True, 0
             yield from _exact_members(statement, family, member, ROUNDING if beat is None else top - 1e-4)
             if columns > COSTLY:

@@ -14,6 +14,7 @@ from claims.kernel.instance import Instance
 from claims.kernel.numbers import ZERO
 from claims.kernel.vocabulary import POSITIVE
 from claims.search.batch import Batch
+from claims.search.chance import NO_NOISE
 from claims.search.edits import noise_for, normalised, with_arrays, with_idle_columns
 from claims.search.equations import plan, solved_batch
 from claims.search.moves import boundaries
@@ -210,9 +211,10 @@ class Family:
             ] + padding
         else:
             eps = list(noise_for(design, [exact[Part.CORRELATIONS][k] * b for k in group]))
+        law, eps = ("rademacher", [ZERO] * len(eps)) if self.law == NO_NOISE else (self.law, eps)
         sets = {label: frozenset(j for j, k in enumerate(group) if exact[label][k]) for label in setting.free_sets}
         scalars |= {"lam": ZERO} if setting.zero_penalty else {}
-        found = Instance(design, vectors.pop("theta_star"), eps, scalars, vectors, len(group) - 1, self.law, sets=sets)
+        found = Instance(design, vectors.pop("theta_star"), eps, scalars, vectors, len(group) - 1, law, sets=sets)
         return with_idle_columns(setting, self._as_solved(found, p, relative), 10 ** int(p[Part.IDLE].sum()) - 1)
 
     def _as_solved(self, instance: Instance, p: Parameters, relative: float) -> Instance:

@@ -86,6 +86,7 @@ def _rescalings(world: World, hypothesis: Expr) -> Iterator[Instance]:
     of_rank = "rank" in names | hypothesis.ops
     if of_rank or (of_design and not noisy and against_zero(hypothesis)):
         yield from _better_conditioned(world)
+        yield from _of_lower_rank(instance) if of_rank else ()
     elif of_design and not noisy:
         yield (instance := changed(instance, design=normalised(world.design)))
     scalable = [label for label in (*instance.vectors, *instance.scalars, "theta_star") if label in names]
@@ -140,6 +141,15 @@ def _better_conditioned(world: World) -> Iterator[Instance]:
         yield changed(instance, design=with_rows(world.design, shortened))
     taller = selected(world.setting, instance, [*range(len(rows)), *[-1] * d], range(d))
     yield changed(taller, design=with_rows(taller.design, [*rows, *_identity(d, d)]))
+
+
+def _of_lower_rank(instance: Instance) -> Iterator[Instance]:
+    """The first columns again in the place of the later ones."""
+    design = instance.design
+    for kept in range(min(design.d - 1, 8), 0, -1):
+        yield changed(
+            instance, design=with_rows(design, ([row[j % kept] for j in range(design.d)] for row in design.rows))
+        )
 
 
 def _identity(n: int, d: int) -> list[list[fmpq]]:

@@ -1,14 +1,17 @@
 """The search for one statement's counterexample: the survey's, or else evolution's, or else the walk's."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import cycle, islice
 from random import Random
 
 import numpy as np
 
+from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, World
 from claims.kernel.instance import Instance
-from claims.kernel.terms import NORMS, logic
+from claims.kernel.terms import NORMS, Expr, binder, conjuncts, logic
 from claims.search.edits import changed, written_out
 from claims.search.evolve import evolve, families
 from claims.search.margin import Case, event_slope, examine, margin
@@ -23,18 +26,41 @@ from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
 SMALL, UNWIELDY = 45, 100  # a size that needs no second attempt, and one that is worth a third
-WRITTEN_OUT = 256  # entries of X; a counterexample up to this size has no counts
-WALK, TAILS, STRETCHES = 300, 60, 60  # steps and draws in a round
+WRITTEN_OUT = 64  # entries of X; a counterexample up to this size has no counts
+WALK, TAILS, STRETCHES, TIES = 300, 60, 60, 24  # steps and draws in a round
 
 
-def guided(statement: Statement, seed: int, rounds: float, beat: float | None = None) -> Iterator[World]:
+def guided(
+    statement: Statement, seed: int, rounds: float, beat: float | None = None, patience: int = 4
+) -> Iterator[World]:
     """Exact worlds from structured families. One round is one run of evolution on each."""
     if statement.probabilistic:
         yield from tails(statement, int(TAILS * rounds), Random(seed))
     plans, random = families(statement), np.random.default_rng(abs(seed))
     for family, generations in islice(cycle(plans), round(rounds * len(plans))):
-        for instance in evolve(statement, family, generations, random, beat):
+        for instance in evolve(statement, family, generations, random, beat, patience):
             yield settle(statement.setting, instance, Solver())
+
+
+def _tie(claim: Expr) -> Expr | None:
+    """For a claim that may fail only where two sides meet, the equation that says that they do."""
+    if claim.op in ("!=", "<", ">") and claim.args[0].kind == "number":
+        return logic("==", *claim.args)
+    if claim.op == "any" and (body := _tie(claim.body)):
+        return binder("all", claim.label, claim.domain, body)
+    return claim.args[0] if claim.op == "not" else None
+
+
+def _ties(statement: Statement, seed: int) -> Iterator[World]:
+    """Small problems that are solved for such a tie, which no draw would hit."""
+    with suppress(BadInput):  # one hypothesis too many
+        for tie in filter(None, map(_tie, conjuncts(statement.conclusion))):
+            tied = replace(statement, assume=(*statement.assume, statement.write(tie))).setting
+            for world in small_worlds(tied, seed, TIES):
+                if world.admissible and (
+                    instance := world.evidence()
+                ).scalars.keys() | statement.definitions.keys() >= {*statement.free_scalars}:
+                    yield World(statement.setting, changed(instance), Solver())
 
 
 def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None:
@@ -56,6 +82,7 @@ def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None
             yield from (score(World(statement, changed(i), Solver(refined=True))) for _, i in list(tally.closest))
         for count in range(int(np.ceil(rounds))):
             share = min(1, rounds - count)
+            yield from map(score, _ties(statement, seed + count))
             if statement.names & {"n", "d", "s"} or statement.ops & {*NORMS}:
                 plain = [world.instance for world in small_worlds(statement.setting, seed + count, 6)]
                 starts = plain + [instance for _, instance in found.closest if entries(instance) <= 16]
@@ -115,7 +142,7 @@ def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
     best = shrink(setting, starts[0], accept, BUDGET // 2)
     if size(best) > SMALL and entries(best) <= 200:
         # Evolution starts from one column, and often finds a smaller instance than shrinking would reach.
-        starts = sorted([*starts[1:], *accepted(guided(statement, seed, 0.5), 12)], key=size)[:2]
+        starts = sorted([*starts[1:], *accepted(guided(statement, seed, 0.5, patience=30), 6)], key=size)[:2]
         best = min([best, *(shrink(setting, start, accept, BUDGET // 4) for start in starts)], key=size)
         best = shrink(setting, best, accept, 2 * BUDGET) if size(best) > UNWIELDY else best
     if best.design.counted and best.design.size("n") * best.design.size("d") <= WRITTEN_OUT:

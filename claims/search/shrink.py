@@ -6,6 +6,7 @@ from itertools import cycle, product
 from flint import fmpq
 
 from claims.kernel.design import Design
+from claims.kernel.entries import MAX_COUNT
 from claims.kernel.evaluate import World
 from claims.kernel.instance import Instance
 from claims.kernel.numbers import ONE, ZERO
@@ -56,19 +57,23 @@ def size(instance: Instance) -> int:
     numbers = [*arrays(instance).values(), *(solution.at_zero for solution in instance.solutions.values())]
     counts = (count for counts in instance.design.counts.values() for count in counts if count > 1)
     digits = sum(_cost(x) for values in numbers for x in values) + sum(map(_count_cost, counts))
-    return 4 * entries(instance) + digits + (0 if any(numbers[0]) else NO_DESIGN)
+    empty = sum(not any(line) for line in (*instance.design.rows, *instance.design.columns))
+    return 4 * entries(instance) + digits + 2 * empty + (0 if any(numbers[0]) else NO_DESIGN)
 
 
 def _count_cost(count: int) -> int:
-    return 4 + 2 * len(str(count)) + len(str(count).strip("09"))
+    digits = str(count)
+    return 4 + 2 * len(digits.rstrip("09" if len(digits) <= 6 else "0")) + len(digits)
 
 
 def _smaller_counts(setting: Statement, instance: Instance) -> Iterator[Instance]:
     """Round counts, or such that the total is round."""
     for kind, counts in instance.design.counts.items():
         for place, count in ((place, count) for place, count in enumerate(counts) if count > 1):
-            totals = (10**k - sum(counts) + count for k in range(1, len(str(count)) + 1))
-            yield from (with_count(instance, kind, place, other) for other in (1, 2, *totals) if 0 < other < count)
+            digits, rest = len(str(count)), sum(counts) - count
+            exponents = sorted({*range(1, 7), digits // 2, 3 * digits // 4, digits - 1, digits})
+            others = (1, 2, *(10**k - (rest if k <= 6 else 0) for k in exponents if k <= digits))
+            yield from (with_count(instance, kind, place, other) for other in others if 0 < other <= MAX_COUNT)
 
 
 def _smaller_shapes(setting: Statement, instance: Instance) -> Iterator[Instance]:
@@ -78,7 +83,11 @@ def _smaller_shapes(setting: Statement, instance: Instance) -> Iterator[Instance
         halves = [indices[: len(indices) // 2], indices[len(indices) // 2 :]] if len(indices) > 3 else []
         return [*halves, *(indices[:k] + indices[k + 1 :] for k in reversed(indices) if len(indices) > 1)]
 
-    yield from (selected(setting, instance, rows, kept) for kept in subsets(columns))
+    for kept in subsets(columns):
+        used = [i for i in rows if any(instance.design.rows[i][j] for j in kept)]
+        if 0 < len(used) < len(rows):
+            yield selected(setting, instance, used, kept)
+        yield selected(setting, instance, rows, kept)
     yield from (selected(setting, instance, kept, columns) for kept in subsets(rows))
     if len(rows) * len(columns) <= 36:
         yield from (selected(setting, instance, *kept) for kept in product(subsets(rows), subsets(columns)))
@@ -152,7 +161,12 @@ _MOVES = (_smaller_shapes, _smaller_counts, _triangular_designs, _simpler_wholes
 def _price(setting: Statement, instance: Instance) -> int:
     """About what it costs to judge one neighbour."""
     solves = 1 + sum(2 if each.mu is None else 0 for each in setting.own_estimators)
-    return 2 * (10 + entries(instance)) * solves * (2 + len(instance.outcomes) if setting.probabilistic else 1)
+    return (
+        2
+        * (10 + min(entries(instance), 40 + entries(instance) // 10))
+        * solves
+        * (2 + len(instance.outcomes) if setting.probabilistic else 1)
+    )
 
 
 def _key(instance: Instance) -> str:

@@ -1,6 +1,7 @@
 """Tiny problems in short numbers. They give most claims a valid case, and most false claims a counterexample."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, cycle, islice, product
 from random import Random
 
@@ -9,8 +10,10 @@ from flint import fmpq
 from claims.kernel.design import Design
 from claims.kernel.evaluate import World
 from claims.kernel.instance import Instance
-from claims.kernel.numbers import ONE, ZERO
+from claims.kernel.numbers import ONE, ZERO, Undefined
+from claims.kernel.terms import X, name
 from claims.kernel.vocabulary import POSITIVE
+from claims.search.edits import rounded, with_arrays
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
 from claims.syntax.statement import GAUSSIAN, Statement
@@ -19,6 +22,11 @@ COUNT = 60
 _SPARE = [fmpq(x) for x in ("1", "2", "1/2", "3", "1/4", "1/10", "5")]
 _ENTRIES = [fmpq(x) for x in (1, 1, 1, -1, -1, 0, 0, 2, -2, 3)]
 _UNITS = [fmpq(x) for x in ("1", "1/2", "2", "1/4", "3")]
+_HAT, _RESIDUAL = name("theta_hat", "d"), name("Y", "n") - X @ name("theta_hat", "d")
+_OWN_VECTORS = {
+    "d": (_HAT, _HAT, _HAT, name("Delta", "d"), name("theta_star", "d"), X.T @ _RESIDUAL / name("n") / name("lam")),
+    "n": (_RESIDUAL, _RESIDUAL, _RESIDUAL / name("n") / name("lam"), name("eps", "n")),
+}
 _SHAPES = ((1, 1), (2, 2), (1, 2), (2, 1), (2, 2), (3, 2), (2, 3), (3, 3))
 
 
@@ -67,8 +75,21 @@ def _single_entries() -> Iterator[Instance]:
         yield Instance(Design([[x]]), [fmpq(star)], [fmpq(eps)], {"lam": ONE})
 
 
+def _near_the_solution(setting: Statement, instance: Instance, random: Random) -> Instance:
+    """The free vectors as vectors of the problem itself, which is where many claims about any vector are tight."""
+    world, chosen = World(setting, instance, Solver()), {}
+    with suppress(Undefined):
+        for label, kind in setting.free_vectors:
+            values = world.value(random.choice(_OWN_VECTORS[kind]))
+            chosen[label] = [x if type(x) is fmpq else rounded(x, fmpq(1, 100)) for x in values]
+    return with_arrays(instance, chosen)
+
+
 def _settled(setting: Statement, problem: Instance, random: Random) -> World:
-    return settle(setting, completed(setting, problem, random), Solver(), tight=random.random() < 0.4)
+    instance = completed(setting, problem, random)
+    if setting.free_vectors and random.random() < 0.3:
+        instance = _near_the_solution(setting, instance, random)
+    return settle(setting, instance, Solver(), tight=random.random() < 0.4)
 
 
 def single_worlds(setting: Statement, seed: int) -> Iterator[World]:

@@ -90,8 +90,16 @@ def _irrepresentable(batch: Batch) -> Array:
     return np.where(inside.any(0), np.abs(coefficients).sum(0).max(0), np.nan)
 
 
-def _orthonormal(batch: Batch, expr: Expr, matrix: Array) -> Array:
-    return np.asarray(matrix * _roots(batch, expr.args[0].kind))
+def _trace(batch: Batch, expr: Expr, matrix: Array) -> Array:
+    return np.asarray(np.einsum("kkb,kb->b", matrix, batch.weights[expr.args[0].kind[0]]))
+
+
+def _rank(batch: Batch, expr: Expr, matrix: Array) -> Array:
+    return arrays.rank(matrix)
+
+
+def _spectral_norm(batch: Batch, expr: Expr, matrix: Array) -> Array:
+    return np.asarray(singular_values(matrix * _roots(batch, expr.args[0].kind))[0])
 
 
 def _entry_sums(batch: Batch, expr: Expr, matrix: Array) -> Array:
@@ -103,11 +111,11 @@ OF_MATRICES: dict[str, Callable[..., Any]] = {
     "T": _transposed,
     "inv": _inverse,
     "pinv": _pseudoinverse,
-    "trace": lambda batch, expr, matrix: np.einsum("kkb,kb->b", matrix, batch.weights[expr.args[0].kind[0]]),
-    "rank": lambda batch, expr, matrix: arrays.rank(matrix),
+    "trace": _trace,
+    "rank": _rank,
     "opnorm1": _entry_sums,
     "opnorminf": _entry_sums,
-    "opnorm2": lambda *args: singular_values(_orthonormal(*args))[0],
+    "opnorm2": _spectral_norm,
     "eigmax": _extreme_eigenvalue,
     "eigmin": _extreme_eigenvalue,
     "re": _cone_constant,

@@ -66,7 +66,7 @@ def _somewhere(flags: Array) -> Array:
 def _pairs(tableau: Array, free: Array, waiting: Array, small: float, careful: bool) -> tuple[Array, Array]:
     """For each problem, a row that is not yet right, and a column that can mend it. -1 where there is none.
 
-    Free variables enter first. Then the most negative row is quickest, and when `careful` the first, which cannot cycle.
+    Free variables enter first. Then comes the most negative row; if `careful` the first one, which cannot cycle.
     """
     each, values = np.arange(len(tableau)), tableau[:, :, -1]
     negative, entering = (values < -small) & ~free, _somewhere(waiting)

@@ -39,7 +39,7 @@ class Document(pytest.File):
             if file != self.path.resolve():  # it comes in by \input
                 name = f"{Path(relpath(file, self.path.resolve().parent)).as_posix()}/{name}"
             seen[name] += 1
-            name += f".{seen[name]}" if seen[name] > 1 else ""
+            name += f"-{seen[name]}" if seen[name] > 1 else ""
             yield LinkItem.from_parent(self, name=name, document=self, index=index, place=(file, question.line))
 
     @cached_property
@@ -62,10 +62,12 @@ class LinkItem(pytest.Item):
         link = self.document.links[self.index]
         if link.status == "refuted":
             pytest.fail(described(link), pytrace=False)
+        if link.status == "unread":
+            pytest.skip(f"{link.place}: unread: {link.reason}")
+        if link.role:
+            pytest.skip(f"a {link.role}, which the document does not assert")
         if link.status == "suspect":
             pytest.xfail(f"suspect: {link.reason}")
-        if link.status == "unread":
-            pytest.skip(f"{link.file}:{link.line}: unread: {link.reason}")
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.place[0], self.place[1] - 1, self.name

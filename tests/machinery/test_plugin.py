@@ -165,8 +165,8 @@ def test_a_document_that_is_named_gives_a_test_for_each_link(suite):
     (suite.path / "lasso-audit.toml").write_text(table)
     assert "notes.md" not in suite.runpytest_subprocess("--collect-only", "-q").stdout.str()
     result = suite.runpytest_subprocess("notes.md", "-v")
-    assert result.ret == 1
-    result.stdout.fnmatch_lines(["notes.md::line-6 PASSED*", "notes.md::line-6.2 FAILED*", "*notes.md:6: refuted*"])
+    result.assert_outcomes(skipped=1, passed=1, failed=1)
+    result.stdout.fnmatch_lines(["notes.md::line-6 PASSED*", "notes.md::line-6-2 FAILED*", "*notes.md:6: refuted*"])
 
 
 def test_a_document_with_no_link_that_is_read_does_not_pass(suite):

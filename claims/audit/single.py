@@ -94,7 +94,7 @@ def evaluate(statement: Statement, data: Any) -> Evaluation:
     for label in instance.solutions:
         world.minimiser(label)
     case = examine(statement, world)
-    if case.truth not in (TRUE, FALSE):
+    if case.truth not in (TRUE, FALSE) and case.world.evidence().certificates:  # a wide enclosure may be the obstacle
         case = examine(statement, World(statement, instance, Solver(refined=True)))
     unique = None
     with suppress(Undefined):

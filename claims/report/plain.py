@@ -78,7 +78,7 @@ def evaluation_lines(result: Evaluation) -> Iterator[str]:
         yield f"holds for the given {' and '.join(result.given)}; other minimisers were not tried"
     else:
         yield "holds" if result.holds else "fails"
-    yield from indented(case_lines(result))
+    yield from indented(case_lines(result.changed(undefined=None)))  # the reason has said it
     if result.unique is False:
         yield "  the minimiser may be one of several"
 

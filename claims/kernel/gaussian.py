@@ -5,9 +5,10 @@ Both are read off the term's values at no noise and at each unit vector, which a
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection
+from functools import reduce
 from itertools import combinations
+from operator import mul
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -21,6 +22,7 @@ from claims.kernel.terms import BINDERS, COMPARISONS, MATRICES, Expr, constant, 
 if TYPE_CHECKING:
     from claims.kernel.evaluate import World
 
+_BEYOND = 3  # no closed form here takes this degree
 _MULTILINEAR = ("*", "@", "dot")
 _LINEAR = ("+", "-", "neg", "at", "on", "sum over", "==", "and", "all")  # an equation has the degree of its sides
 _ONLY_AFFINE = (
@@ -30,21 +32,21 @@ _ONLY_AFFINE = (
 _SIZE = name("#")  # stands for the absolute value in an event
 
 
-def order(expr: Expr, affine: Collection[str], noisy: Collection[str]) -> float:
-    """An upper bound of the term's degree as a polynomial in the `affine` names; infinite if it may not be one."""
+def order(expr: Expr, affine: Collection[str], noisy: Collection[str]) -> int:
+    """An upper bound of the term's degree as a polynomial in the `affine` names. From 3 on it may not be one."""
     if expr.names.isdisjoint(noisy):
         return 0
     if expr.op == "name":
-        return 1 if expr.label in affine else math.inf
+        return 1 if expr.label in affine else _BEYOND
     if expr.op == "**" and (k := constant(expr.args[1])) in (1, 2):
         base = expr.args[0]
         return int(k) * order(base.args[0] if k == 2 and base.op in ("norm2", "abs") else base, affine, noisy)
     orders = [order(arg, affine, noisy) for arg in expr.args]
     if any(arg.kind in ("set", *MATRICES) and not arg.names.isdisjoint(noisy) for arg in expr.args):
-        return math.inf
+        return _BEYOND
     if expr.op in _MULTILINEAR:
         return sum(orders)
-    return max(orders) if expr.op in _LINEAR or (expr.op == "/" and not orders[1]) else math.inf
+    return max(orders) if expr.op in _LINEAR or (expr.op == "/" and not orders[1]) else _BEYOND
 
 
 def affine_names(estimators: tuple[Estimator, ...], noisy: Collection[str]) -> set[str]:
@@ -73,7 +75,7 @@ def require_minimisers(world: World) -> None:
             world.penalty(estimator.mu)
 
 
-def _order(world: World, expr: Expr) -> float:
+def _order(world: World, expr: Expr) -> int:
     return order(expr, affine_names(world.setting.estimators, world.setting.noisy), world.setting.noisy)
 
 
@@ -126,7 +128,7 @@ def _some_beyond(world: World, forms: list[tuple[Real, Vector]], level: Real, st
         for mean, slopes in forms
     ]
     if all(signs(dot(u, v)) == (0, 0) for (_, u), (_, v) in combinations(forms, 2)):  # so they are independent
-        return ONE - math.prod((ONE - tail for tail in each), start=ONE)
+        return ONE - reduce(mul, (ONE - tail for tail in each))
     return between(bounds(numbers.greatest(each))[0], min(ONE, bounds(sum(each, ZERO))[1]))
 
 

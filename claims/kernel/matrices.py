@@ -164,7 +164,9 @@ class Matrix:
 
     @cached_property
     def T(self) -> Matrix:
-        action = weighted(self.action.transpose(), [1 / count for count in self._weights(1)], self._weights(0))
+        action = self.action.transpose()
+        if max(map(max, self.counts)) > 1:
+            action = weighted(action, [1 / count for count in self._weights(1)], self._weights(0))
         return Matrix(action, self.columns, self.rows, (self.counts[1], self.counts[0]), self.contrasts, self.scale)
 
     def _spread(self, entries: Vector) -> list[Real]:

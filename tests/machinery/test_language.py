@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from claims import BadInput, Claim
+from claims import BadInput, Chain, Claim
 from claims.syntax.statement import Statement
 
 NAMES = {"scalars": ("a",), "vectors": ("u", "v", "w:n"), "sets": ("T", "U"), "let": ("G = X.T @ X / n",)}
@@ -192,3 +192,14 @@ def test_a_probability_over_the_design_is_refused(formula):
 def test_a_constant_without_a_hypothesis_points_to_sharpen():
     with pytest.raises(BadInput, match="sharpen"):
         Claim("bare", "norm1(Delta) <= C * lam")
+
+
+def test_a_corrected_step_touches_the_links_on_both_sides():
+    chain = Chain("c", "lam", "<= n", "= d", "< s", corrected={1: "<= 2*n"})
+    assert {entry.id: entry.statement.formula for entry in chain.entries} == {
+        "c/link-1": "lam <= n",
+        "c/link-1/corrected": "lam <= 2*n",
+        "c/link-2": "n == d",
+        "c/link-2/corrected": "2*n == d",
+        "c/link-3": "d < s",
+    }

@@ -65,16 +65,15 @@ def lecture(old, new, folder):
 
 
 def throughput(old, new, folder):
-    rates = [json.loads(python(v, ROOT / "benchmarks/throughput.py", cwd=folder).output) for v in (old, new)]
+    script = ROOT / "benchmarks/throughput.py"
+    before = json.loads(python(old, script, cwd=folder).output)
+    after = json.loads(python(new, script, "baseline", cwd=folder, limit=120).output)
+    baseline = next(iter(after.values()))
     rows = (
-        [label, *(cell for each in rates for cell in (f"{each[label]:,.0f}", f"{each[label] / each[base]:.1f}"))]
-        for base in list(rates[0])[:1]
-        for label in rates[0]
+        [label, *(f"{rate:,.0f} ({rate / baseline:.1f})" for rate in (before.get(label, baseline), after[label]))]
+        for label in after
     )
-    heads = [
-        f"{version}: {what}" for version in (RELEASE, "Now") for what in ("checks per CPU s", "times the baseline")
-    ]
-    table("Certified instances", ["Run", *heads], rows)
+    table("Certified instances", ["Valid checks per CPU second (times the baseline)", RELEASE, "Now"], rows)
 
 
 def lint(old, new, folder):

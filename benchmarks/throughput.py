@@ -1,7 +1,8 @@
-"""Prints valid checks per CPU second, as JSON. speed.py runs it once for each version of the packages."""
+"""Prints valid checks per CPU second, as JSON. speed.py runs it for each version, and once with `baseline`."""
 
 import json
 import statistics
+import sys
 import time
 
 import cvxpy as cp
@@ -57,11 +58,9 @@ def rate(function, *arguments):
 
 
 if __name__ == "__main__":
-    runs = {
-        "baseline, one claim, uncertified": (baseline, 200),
-        "one claim, certified": (certified, [STATEMENTS["theorem-9.2/corrected"]], 2000),
-        "whole lecture, certified": (certified, list(STATEMENTS.values()), 200),
-    }
+    runs = {"baseline, one claim, uncertified": (baseline, 1000)} if "baseline" in sys.argv else {}
+    runs["one claim, certified"] = (certified, [STATEMENTS["theorem-9.2/corrected"]], 3000)
+    runs["whole lecture, certified"] = (certified, list(STATEMENTS.values()), 300)
     with threadpool_limits(1):
         baseline(20), certified(STATEMENTS.values(), 20)  # imports and first calls count for neither side
         rounds = [{label: rate(*run) for label, run in runs.items()} for _ in range(3)]

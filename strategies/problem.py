@@ -29,7 +29,7 @@ Kinds = str | Collection[str] | None
 class Problem:
     """Y = X @ theta_star + eps, and the objective is norm2(Y - X @ theta)**2 / (2*n) + lam * norm1(theta)."""
 
-    X: Matrix
+    X: Matrix = field(hash=False)  # fractions are slow to hash, and the rest tells problems apart
     theta_star: Vector
     eps: Vector
     lam: Fraction

@@ -57,9 +57,8 @@ class Chain:
             if not isinstance(corrected, Mapping | None):
                 raise BadInput('corrected= takes steps by their number, such as {2: "<= lam"}')
             printed, _ = _links(first, steps)
-            mended, ends = _links(
-                first, [new or old for old, new in zip(steps, _by_link(corrected, count), strict=True)]
-            )
+            changes: list[str | None] = _by_link(corrected or {}, count)
+            mended, ends = _links(first, [new or old for old, new in zip(steps, changes, strict=True)])
             expected, expected_after = _by_link(expect, count), _by_link(expect_corrected, count)
             hinted = _by_link(hints, count)
         forms: list[tuple[Entry, Entry]] = []  # each link as printed and as mended, which may be the same

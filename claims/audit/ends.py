@@ -40,7 +40,7 @@ def _restates(ends: Expr, theorem: Expr) -> bool:
     if ends.op not in COMPARISONS or theorem.op not in COMPARISONS or {*ends.args} != {*theorem.args}:
         return ends is theorem
     turn = 1 if ends.args == theorem.args else -1
-    return {turn * sign for sign in COMPARISONS[ends.op]} <= COMPARISONS[theorem.op]
+    return {turn * sign for sign in COMPARISONS[ends.op]} <= set(COMPARISONS[theorem.op])
 
 
 def _attempts(statement: Statement) -> Iterator[tuple[Statement, Effort]]:

@@ -73,7 +73,8 @@ def _constants(findings: Sequence[Finding]) -> str:
     columns = {kind: left + _BAR + 40 + 75 * k for k, kind in enumerate(("stated", "proved", "attained"))}
     shapes = [_marker(kind, x - 12, _ROW * 0.6) + _text(x, _ROW * 0.6, kind) for kind, x in columns.items()]
     for row, (name, (_, values)) in enumerate(zip(names, rows, strict=True)):
-        y, low, high = _ROW * (row + 1.5), min([0, *values.values()]), max([0, *values.values()])
+        marks = [Fraction(0), *values.values()]
+        y, low, high = _ROW * (row + 1.5), min(marks), max(marks)
         zero = left + float(_BAR * -low / (high - low or 1))
         shapes += [_text(left - 12, y, name, "end"), _line(f"M{left:.0f} {y:.0f}h{_BAR}M{zero:.0f} {y - 4:.0f}v8")]
         shapes += [] if row else [_text(zero, _ROW * 0.6, "0", "middle")]
@@ -149,7 +150,7 @@ def _proofs(findings: Sequence[Finding]) -> str:
         reach = min(110, 25 + abs(drop) / 4)
         curve = f"M{start + box:.0f} {heights[used] + 3:.0f}c{reach:.0f} 0 {reach:.0f} {drop:.0f} 0 {drop:.0f}"
         shapes.append(_line(curve, True))
-    y = _ROW * (len(rows) + 1.3)
+    y = _ROW * (len(rows) + 1) + 9
     shown = {finding.verdict: finding for finding in printed if finding.chain or finding.id in heights}
     for k, verdict in enumerate(sorted(shown)):
         shapes.append(_circle(shown[verdict], 20 + 100 * k, y, "") + _text(36 + 100 * k, y, verdict))

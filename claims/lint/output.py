@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from claims.audit.records import Case
+from claims.lint.doubts import BY_ROLE
 from claims.lint.records import STATUSES, Link
 from claims.report.plain import case_lines, indented
 
@@ -49,8 +50,9 @@ def described(link: Link) -> str:
 
 
 def needs_a_look(link: Link) -> bool:
-    """An inline relation with no repair is far more often a case or a hypothesis than a slip."""
-    is_suspect = link.status == "suspect" and link.role is None and (not link.inline or bool(link.repairs))
+    """With no repair, what is inline or may not be asserted is far more often a case or a hypothesis than a slip."""
+    is_asserted = not link.inline and link.reason not in BY_ROLE.values()
+    is_suspect = link.status == "suspect" and link.role is None and (is_asserted or bool(link.repairs))
     return link.status == "refuted" or is_suspect or link.warning
 
 

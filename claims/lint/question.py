@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from claims.kernel.errors import BadInput
 from claims.kernel.terms import OVER_NOISE, Expr, logic
 from claims.kernel.vocabulary import noisy_names
-from claims.lint.context import Context, Doubt, role, standard
+from claims.lint.context import Context, Hypothesis, role, standard
+from claims.lint.doubts import BY_ROLE, Doubt, Doubts
 from claims.lint.records import Need
 from claims.syntax import kinds
 from claims.syntax.kinds import KindError
 from claims.syntax.statement import GAUSSIAN, MAX_HYPOTHESES, SUBGAUSSIAN, Statement
 from claims.syntax.text import text
-from claims.tex.glossary import reaching
-from claims.tex.links import Link
+from claims.tex.glossary import Glossary
+from claims.tex.links import Link, Reading
 from claims.tex.prose import Role
 
-_ROLE_DOUBTS = {
-    Role.HYPOTHESIS: "it is stated as a hypothesis",
-    Role.DEFINITION: "it is stated as a definition",
-    Role.UNCLEAR: "it may be a hypothesis or a definition",
-    Role.GOAL: "it may be a goal, a case or a statement that the text denies",
-}
+DEFINEDNESS = 4  # hypotheses that are kept free for what makes the link defined
 
 
 @lru_cache(maxsize=4096)
@@ -75,10 +72,9 @@ def _is_noisy(expr: Expr, setting: Statement) -> bool:
 
 
 def _problem(
-    context: Context, link: Link, conclusion: Expr, found: list[tuple[Expr, Link]], doubts: list[Doubt]
+    glossary: Glossary, link: Link, conclusion: Expr, found: Sequence[Hypothesis] = (), doubts: Sequence[Doubt] = ()
 ) -> tuple[Problem, list[Need]]:
-    glossary = context.reading.glossary
-    setting = glossary.declaring(link.setting, conclusion, *link.conditions, *(part for part, _ in found))
+    setting = glossary.declaring(link.setting, conclusion, *link.conditions, *(each.statement for each in found))
     random = bool(conclusion.ops & {*OVER_NOISE})
 
     def fits(part: Expr) -> bool:
@@ -86,72 +82,61 @@ def _problem(
         return not _is_noisy(part, setting) if random else not part.ops & {*OVER_NOISE}
 
     declared = [source for source in setting.assume if fits(setting.read(source))]
-    declared += [setting.write(condition) for condition in link.conditions]
+    declared += [setting.write(condition) for condition in link.conditions if fits(condition)]
     # Notes give the noise a variance wherever they take an expectation, and then the normal law is the one to try.
     noise = GAUSSIAN if "expectation" in conclusion.ops and not link.settings.noise else setting.noise
-    statement = replace(
-        setting, formula=setting.write(conclusion), assume=tuple(declared), noise=noise if random else SUBGAUSSIAN
-    )
-    found = [(part, other) for part, other in found if fits(part) and part not in statement.hypotheses]
-    needs = {
-        setting.write(part): Need(setting.write(part), str(other.file.path), other.line)
-        for part, other in reversed(found)
-    }
-    near = reaching(link.formula) - {scope for scope in link.formula.scopes if scope.kind == "section"}
-    local = [
-        part
-        for part, other in found
-        if near & {other.formula.sentence, other.formula.sentence.scope} or "lam" not in part.names
-    ]
-    usual = tuple(standard(setting, conclusion, statement.hypotheses, local))
+    formula = setting.write(conclusion)
+    statement = replace(setting, formula=formula, assume=tuple(declared), noise=noise if random else SUBGAUSSIAN)
+    if role(link) in (Role.HYPOTHESIS, Role.DEFINITION):
+        return Problem(statement, asserted=False), []
+    found = [each for each in found if fits(each.statement) and each.statement not in statement.hypotheses]
+    usual = tuple(standard(statement, conclusion, found))
     cautions = tuple(dict.fromkeys(part for doubt in doubts for part in doubt.unless if fits(setting.read(part))))
-    stated = tuple(reversed(needs))[: max(MAX_HYPOTHESES - len(declared) - len(usual) - len(cautions) - 4, 0)]
-    problem = Problem(statement, stated, usual, cautions, role(link) not in (Role.HYPOTHESIS, Role.DEFINITION))
-    _ = problem.assuming(*problem.meant, *cautions).parts
-    return problem, list(needs.values())
+    room = max(MAX_HYPOTHESES - len(declared) - len(usual) - len(cautions) - DEFINEDNESS, 0)
+    needs = [Need(setting.write(each.statement), str(each.link.file.path), each.link.line) for each in found[:room]]
+    return Problem(statement, tuple(need.formula for need in needs), usual, cautions), needs
 
 
-def _with_chance(link: Link, reading: Expr, chance: Expr, hypotheses: list[Expr]) -> Expr:
+def _with_chance(link: Link, reading: Expr, chance: Expr, found: Sequence[Hypothesis]) -> Expr:
     """The weakest thing that "with probability" can mean: it holds that often, or a hypothesis on the noise fails."""
     event = reading
-    for part in (*link.setting.hypotheses, *link.conditions, *hypotheses):
+    for part in (*link.setting.hypotheses, *link.conditions, *(each.statement for each in found)):
         if _is_noisy(part, link.setting):
             event = logic("or", logic("not", part), event)
     return logic(">=", kinds.apply("prob", [event]), chance)
 
 
-def _definition(context: Context, link: Link, value: Expr) -> Problem:
-    setting = context.reading.glossary.declaring(link.setting, value)
-    others = {label: term for label, term in setting.abbreviations.items() if term is not value}
-    spelled = text(value, others)
+def _definition(glossary: Glossary, link: Link, value: Expr) -> Problem:
+    setting = glossary.declaring(link.setting, value)
+    spelled = text(value, {label: term for label, term in setting.abbreviations.items() if term is not value})
     lets = setting.let if link.defines in setting.abbreviations else (*setting.let, f"{link.defines} = {spelled}")
     statement = replace(setting, formula=f"{link.defines} == {spelled}", assume=(), let=lets, noise=SUBGAUSSIAN)
-    return Problem(statement.trimmed(), asserted=False)
+    return Problem(statement, asserted=False)
 
 
-def question(context: Context, link: Link) -> Question:
-    if link.reading is None:
-        return Question(link)
-    try:
-        return _question(context, link, link.reading)
-    except (BadInput, KindError) as problem:
-        return Question(link, refusal=str(problem).splitlines()[0])
-
-
-def _question(context: Context, link: Link, reading: Expr) -> Question:
-    if link.defines:
-        return Question(link, (_definition(context, link, reading),), doubts=(Doubt(_ROLE_DOUBTS[Role.DEFINITION]),))
+def _question(doubter: Doubts, link: Link, reading: Expr) -> Question:
+    context, glossary = doubter.context, doubter.glossary
+    doubts = [Doubt(BY_ROLE[role(link)])] if role(link) in BY_ROLE else []
     if role(link) in (Role.HYPOTHESIS, Role.DEFINITION):
-        problem, _ = _problem(context, link, reading, [], [])
-        return Question(link, (replace(problem, standard=()),), doubts=(Doubt(_ROLE_DOUBTS[role(link)]),))
+        problem = _definition(glossary, link, reading) if link.defines else _problem(glossary, link, reading)[0]
+        return Question(link, (problem,), doubts=tuple(doubts))
     whole = logic("and", reading, *link.conditions, *([logic("<=", link.chance, link.chance)] if link.chance else []))
-    found, doubts = context.hypotheses(link, whole)
-    hypotheses = [part for part, _ in found]
-    own = context.doubts(link, whole, (*link.setting.hypotheses, *link.conditions, *hypotheses))
-    doubts = [*(Doubt(_ROLE_DOUBTS[role(link)]) for _ in [link] if role(link) in _ROLE_DOUBTS), *own, *doubts]
-    problem, needs = _problem(context, link, reading, found, doubts)
-    problems = [problem]
-    if link.chance is not None:
-        likely, more = _problem(context, link, _with_chance(link, reading, link.chance, hypotheses), found, doubts)
-        problems, needs = [problem, likely], needs + more
-    return Question(link, tuple(problems), tuple(needs), tuple(dict.fromkeys(doubts)))
+    near = context.reaching(link, whole.names)
+    found = context.hypotheses(link, whole.names, near)
+    doubts += doubter.about(link, whole, near, found)
+    conclusions = [reading, *([_with_chance(link, reading, link.chance, found)] if link.chance else [])]
+    asked = [_problem(glossary, link, conclusion, found, doubts) for conclusion in conclusions]
+    needs = tuple(need for _, listed in asked for need in listed)
+    return Question(link, tuple(problem for problem, _ in asked), needs, tuple(dict.fromkeys(doubts)))
+
+
+def questions(reading: Reading) -> Iterator[Question]:
+    doubter = Doubts(Context(reading))
+    for link in filter(lambda link: link.is_listed, reading.links):
+        try:
+            question = Question(link) if link.reading is None else _question(doubter, link, link.reading)
+            for problem in question.problems:  # reading them back is the last check of their types and their size
+                _ = problem.assuming(*problem.meant, *problem.cautions).parts
+        except (BadInput, KindError) as refusal:
+            question = Question(link, refusal=str(refusal).splitlines()[0])
+        yield question

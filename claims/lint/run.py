@@ -11,9 +11,8 @@ from claims.kernel.errors import BadInput
 from claims.kernel.terms import Expr, name
 from claims.lint import records
 from claims.lint.cache import Cache
-from claims.lint.context import Context
 from claims.lint.mend import mended, spellings
-from claims.lint.question import Question, question
+from claims.lint.question import Question, questions
 from claims.lint.status import Result, result
 from claims.lint.tasks import Answer, Consequence, Mending, Verdict
 from claims.syntax.statement import Statement
@@ -40,14 +39,9 @@ def reading_of(path: Path, config: Path | None = None) -> Reading:
     return read_links(read_document(path, table.preambles), table)
 
 
-def _questions(reading: Reading) -> list[Question]:
-    context = Context(reading)
-    return [question(context, link) for link in reading.links if link.is_listed]
-
-
 def read(paths: Sequence[Path], config: Path | None = None) -> list[Question]:
     """The links in the order that `lint` gives them, with no work done on any."""
-    return [each for path in paths for each in _questions(reading_of(path, config))]
+    return [each for path in paths for each in questions(reading_of(path, config))]
 
 
 def lint(paths: Sequence[Path], config: Path | None = None) -> Linted:
@@ -56,9 +50,9 @@ def lint(paths: Sequence[Path], config: Path | None = None) -> Linted:
 
 
 def _results(reading: Reading) -> list[Result]:
-    cache, questions = Cache(reading.document.source.path), _questions(reading)
-    answers = iter(cache.answers([Verdict(each.problems) for each in questions if each.problems]))
-    results = [result(each, next(answers).outcome if each.problems else None, reading.is_draft) for each in questions]
+    cache, asked = Cache(reading.document.source.path), list(questions(reading))
+    answers = iter(cache.answers([Verdict(each.problems) for each in asked if each.problems]))
+    results = [result(each, next(answers).outcome if each.problems else None, reading.is_draft) for each in asked]
     broken = [k for k, each in enumerate(results) if each.is_broken]
     premises = {k: _premises(results[k], [results[other] for other in broken[:at]]) for at, k in enumerate(broken)}
     chains = {k: _chain(results, k) for k in broken}

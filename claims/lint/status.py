@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from claims.audit.records import Outcome, Repair
 from claims.lint.context import role
+from claims.lint.doubts import GUESS
 from claims.lint.question import Problem, Question
 from claims.lint.records import Change, Link, Mended, Need
 from claims.lint.tasks import Verdict
@@ -70,7 +71,7 @@ def result(question: Question, outcome: Outcome | None, is_draft: bool) -> Resul
     if outcome.verdict == "refuted":
         doubts = _doubts(question, problem, set(outcome.assume))
         # A guess is part of the draft, and what else there is to say comes first.
-        doubts = [*(reason for reason in doubts if "only a guess" not in reason), DRAFT] if is_draft else doubts
+        doubts = [*(reason for reason in doubts if GUESS not in reason), DRAFT] if is_draft else doubts
         link = link.changed(
             status="suspect" if doubts else "refuted", reason=doubts[0] if doubts else None, needs=extra
         )

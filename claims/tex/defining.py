@@ -1,5 +1,6 @@
 """The symbols that a document defines: terms, functions, events, cones and estimators."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from claims.kernel.errors import BadInput
@@ -14,11 +15,10 @@ from claims.tex.document import Formula
 from claims.tex.draft import latex_of
 from claims.tex.glossary import THETA_HAT, Displayed, Glossary, Place, chapter
 from claims.tex.grammar import Reader
-from claims.tex.nodes import Node, Nodes, split, walk
+from claims.tex.nodes import Node, Nodes, key, split, walk
 from claims.tex.notation import Meaning, meaning
-from claims.tex.objective import Problem, lasso_scales, problem, scaled
+from claims.tex.objective import Problem, lasso_scales, penalised, problem, scaled
 from claims.tex.prose import Cue, Role
-from claims.tex.symbols import BARS
 from claims.tex.unread import Unread, span
 
 _READ = Statement("0 == 0").read
@@ -53,7 +53,9 @@ def define(glossary: Glossary, formula: Formula, clause: Clause, cue: Cue) -> De
         return None
     at = len(clause.signs) - 1 if clause.signs[-1].text == "=:" else 0
     sign, (left, right), reader = clause.signs[at].text, clause.terms[at : at + 2], glossary.reader(formula)
-    if sign == "=:" or (sign == "=" and len(left) > 1 and is_new(reader, right) and cue.role is Role.HYPOTHESIS):
+    if sign == "=:" or (
+        sign == "=" and not is_new(reader, left) and is_new(reader, right) and cue.role is Role.HYPOTHESIS
+    ):
         left, right = right, left
     is_slope = sign == r"\in" and bool(right) and right[0].text == r"\partial"
     if not (sign in ("=", ":=", "=:") or is_slope) or not left or not left[0].is_symbol:
@@ -67,6 +69,8 @@ def define(glossary: Glossary, formula: Formula, clause: Clause, cue: Cue) -> De
     if not is_open and (known is None or known.origin == "table"):
         return None
     try:
+        if sign != "=:" and [each.text for each in clause.signs[1:2]] == ["="] and not _reads(glossary, reader, right):
+            right = clause.terms[2]  # as in S = supp(b) = {j : ...}, where the middle term is the author's own
         value, member = (_slope(glossary, formula, right), None) if is_slope else _value(glossary, reader, right)
     except Unread as why:
         if is_open and known and not any(node.text in (r"\dots", r"\inf", r"\min") for node in walk(right)):
@@ -129,6 +133,12 @@ def _value(glossary: Glossary, reader: Reader, nodes: Nodes) -> tuple[Expr, Expr
     return value, None
 
 
+def _reads(glossary: Glossary, reader: Reader, nodes: Nodes) -> bool:
+    with suppress(Unread):
+        return bool(_value(glossary, reader, nodes))
+    return False
+
+
 def _slope(glossary: Glossary, formula: Formula, nodes: Nodes) -> Expr:
     """A named subgradient of the l1 norm at the estimate is the one of the optimality condition."""
     if glossary.reader(formula).term(nodes[1:]) is not call("norm1", THETA_HAT):
@@ -180,36 +190,59 @@ def _function(glossary: Glossary, formula: Formula, reader: Reader, left: Nodes,
 
 
 def _estimator(glossary: Glossary, formula: Formula, stated: Problem) -> Defined:
-    reader, free, symbol = glossary.reader(formula), glossary.free_vector, stated.solution
+    reader, free = glossary.reader(formula), glossary.free_vector
+    symbol = stated.solution or _implied(glossary, formula, stated)
     match = reader.notation.find(symbol) if symbol else None
     known = match.meaning if match and match.length == len(symbol) and not match.sub + match.sup else None
-    over_coefficients = bool(stated.variable and reader.notation.exactly(stated.variable)) and not formula.inline
-    is_estimate = known.value is THETA_HAT if known else over_coefficients and not symbol
+    was_estimate = known is not None and (
+        known.value is THETA_HAT or (known.origin != "table" and key(symbol) == key(glossary.estimate))
+    )
     is_open = len(symbol) == 1 and symbol[0].is_symbol and not (known and known.origin == "table")
     has_lam = any(node.text == r"\lambda" for node in walk(stated.objective))
     try:
-        objective, constraints = stated.read(reader, free)
+        # A squared norm of the residual is the Euclidean one, at least for finding the scales.
+        lenient = Reader(replace(reader.notation, bare_norm=reader.notation.bare_norm or "norm2"))
+        objective, constraints = stated.read(lenient, free)
         scales = None if constraints else lasso_scales(objective, free)
+        is_open &= bool(stated.solution or scales) or _is_only_problem(glossary, formula, objective, constraints)
         solution = THETA_HAT if is_open or not known else known.value
         if is_open and not scales:
             solution = _minimiser(glossary, formula, symbol[0], objective, constraints)
+        if scales or (was_estimate and not is_open):
+            glossary.displayed.append(Displayed(formula, scales, has_lam))
+        if is_open and not (known and known.value is solution):
+            place = formula.sentence.scope if known else None
+            glossary.add(place, Meaning(symbol, solution, latex_of(symbol), "document"))
+        stated.read(reader, free)
     except Unread as why:
-        has_l1 = any(
-            node.text in BARS and [part.text for part in node.sub] in ([], ["1"]) for node in walk(stated.objective)
+        is_like_lasso = has_lam and (
+            penalised(stated.objective) or any(node.text == r"\sum" for node in walk(stated.objective))
         )
-        if is_open and not (is_estimate and has_lam and has_l1):
+        if is_open and stated.solution and not (was_estimate and is_like_lasso):
             glossary.add(formula.sentence.scope, Meaning(symbol, None, latex_of(symbol), "document"))
-        elif is_estimate:
+        elif (
+            was_estimate
+            and not (is_like_lasso and glossary.settings(formula).loss_scale)
+            and not any(each.formula is formula for each in glossary.displayed)
+        ):
             glossary.displayed.append(Displayed(formula, None, has_lam))
         return Defined(0, unread=why)
-    if scales or (is_estimate and not is_open):
-        glossary.displayed.append(Displayed(formula, scales, has_lam))
-    if is_open and not (known and known.value is solution):
-        place = formula.sentence.scope if known and solution is not THETA_HAT else None
-        glossary.add(place, Meaning(symbol, solution, latex_of(symbol), "document"))
     if not solution or solution.kind != "d" or not (is_open or known):
         return Defined(0, unread=Unread("it is not clear what solves this problem", span(symbol)))
     return Defined(0, logic("<=", objective.replace({free: solution}), objective), conditions=tuple(constraints))
+
+
+def _implied(glossary: Glossary, formula: Formula, stated: Problem) -> Nodes:
+    """A problem over the coefficients that names no solution is solved by the estimate."""
+    is_ours = stated.variable and glossary.reader(formula).notation.exactly(stated.variable) and not formula.inline
+    return glossary.estimate if is_ours else ()
+
+
+def _is_only_problem(glossary: Glossary, formula: Formula, objective: Expr, constraints: list[Expr]) -> bool:
+    """Whether the section has shown no other, and this one is not merely something that the estimate solves too."""
+    shown = any(each.formula.sentence.scope is formula.sentence.scope for each in glossary.displayed)
+    is_section = formula.sentence.scope.level > 0 and bool(formula.sentence.scope.name)
+    return is_section and not shown and not any("theta_hat" in part.names for part in (objective, *constraints))
 
 
 def _minimiser(glossary: Glossary, formula: Formula, symbol: Node, objective: Expr, constraints: list[Expr]) -> Expr:

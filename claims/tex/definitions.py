@@ -11,7 +11,7 @@ ABSENT, STARRED = r"\NoValue", r"\BooleanTrue"
 
 @dataclass(frozen=True)
 class Parameter:
-    kind: Literal["required", "optional", "star", "until", "literal"] = "required"
+    kind: Literal["required", "optional", "braced", "star", "until", "literal"] = "required"
     text: tuple[str, ...] = ()  # an optional argument's default, or the delimiter
 
 
@@ -32,9 +32,9 @@ class Macro:
                 continue
             if parameter.kind == "star":
                 arguments.append([name.saying(STARRED if stream.accept("*") else ABSENT)])
-            elif parameter.kind == "required":
+            elif parameter.kind == "required" or (parameter.kind == "braced" and stream.peek() == "{"):
                 arguments.append(unbraced(taken := stream.braced()))
-            elif parameter.kind == "until" or stream.accept("["):
+            elif parameter.kind == "until" or (parameter.kind == "optional" and stream.accept("[")):
                 taken = stream.until(parameter.text[0] if parameter.kind == "until" else "]")
                 arguments.append(taken[:-1])
             else:
@@ -112,8 +112,9 @@ def _document_command(stream: Stream) -> dict[str, Macro]:
     while letter := spelled(specification.single()):
         if letter in ("m", "s"):
             parameters.append(Parameter("required" if letter == "m" else "star"))
-        elif letter in ("o", "O"):
-            parameters.append(Parameter("optional", _texts(specification.argument()) if letter == "O" else (ABSENT,)))
+        elif letter in ("o", "O", "g", "G"):
+            default = _texts(specification.argument()) if letter.isupper() else (ABSENT,)
+            parameters.append(Parameter("optional" if letter in "oO" else "braced", default))
         elif letter not in "+!":
             return {name: Macro((name,), primitive=True)}  # its calls stay unread
     return {name: Macro(body, tuple(parameters))}

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from claims.syntax.statement import Statement
 from claims.tex.bars import pairings
@@ -24,6 +24,9 @@ LEAST_SQUARES = "ols"
 _SETTING = Statement("0 == 0", vectors=(FREE_VECTOR, LEAST_SQUARES))
 _COMMANDS = {"bold": "boldsymbol", "cal": "mathcal", "bb": "mathbb", "frak": "mathfrak"}
 
+_WEIGHTS = (r"\lambda", r"\tau", r"\mu", r"\rho", r"\gamma", r"\alpha")
+_LASSO_LABELS = r"_\lambda _{\lambda_n} ^L ^L_\lambda ^{lasso} ^{Lasso} ^{LASSO} _{lasso} _{Lasso} _{LASSO} (\lambda)"
+_LEAST_SQUARES_LABELS = "^{OLS} ^{ols} ^{LS} ^{ls} _{OLS} _{ols} _{LS}"
 _USUAL = {
     "X": "X",
     "Y": "Y",
@@ -99,32 +102,50 @@ def _models(clauses: Sequence[Clause]) -> Iterator[tuple[Node, ...]]:
                     yield found
 
 
-def _fits(nodes: Nodes) -> Iterator[tuple[Node, Node, Node, bool]]:
-    """Each squared norm of `Y - X b`, as its three symbols and whether it has no subscript."""
-    for run in (nodes, *(arg for node in walk(nodes) for arg in node.args)):
+@dataclass(frozen=True)
+class _Objective:
+    """The symbols of `|Y - X b|^2 + lam |b|_1`."""
+
+    response: Node
+    design: Node
+    vector: Node
+    has_bare_norm: bool
+    weight: Node | None
+
+
+def _objectives(nodes: Nodes) -> Iterator[_Objective]:
+    variable = penalised(nodes)
+    weights = [replace(node, sup=()) for node in walk(nodes) if node.text in _WEIGHTS] if variable else []
+    for run in (nodes, *(arg for node in walk(nodes) for arg in node.args)) if variable else ():
         with suppress(Unread):
             for node in pairings(run)[0]:
                 parts = sorted(split(node.args[0], "-"), key=len) if node.text in BARS and node.args else []
-                if [len(part) for part in parts] == [1, 2] and key(node.sup) == "2":
-                    yield parts[0][0], parts[1][0], parts[1][1], not node.sub
+                is_fit = [len(part) for part in parts] == [1, 2] and key(node.sup) == "2"
+                if (
+                    is_fit
+                    and variable
+                    and parts[1][1].key == variable.key
+                    and all(n.is_symbol for n in parts[0] + parts[1])
+                ):
+                    yield _Objective(
+                        parts[0][0], parts[1][0], variable, not node.sub, weights[0] if len(weights) == 1 else None
+                    )
 
 
-def _objectives(clauses: Sequence[Clause]) -> Iterator[tuple[Node, Node, Node, bool, Node | None, Nodes]]:
-    """Each Lasso objective: its fit, the penalty's symbol, and what is said to solve it."""
+def _displayed(clauses: Sequence[Clause]) -> Iterator[_Objective]:
+    """Those that are minimised or named."""
     for clause in clauses:
+        is_named = [sign.text for sign in clause.signs] in (["="], [":="]) and len(clause.terms[0]) <= 2
         stated = problem(clause)
-        defined = len(clause.signs) == 1 and clause.signs[0].text in ("=", ":=") and len(clause.terms[0]) <= 2
-        nodes = stated.objective if stated else clause.terms[-1] if defined else ()
-        variable = penalised(nodes) if nodes else None
-        for response, design, vector, bare in _fits(nodes) if variable else ():
-            if variable and vector.key == variable.key and "hat" not in vector.marks:
-                weights = [
-                    node
-                    for node in walk(nodes)
-                    if node.text in (r"\lambda", r"\tau", r"\mu", r"\rho", r"\gamma", r"\alpha")
-                ]
-                weight = replace(weights[0], sup=()) if len(weights) == 1 else None
-                yield response, design, vector, bare, weight, stated.solution if stated else ()
+        found = _objectives(stated.objective if stated else clause.terms[-1] if is_named else ())
+        yield from (each for each in found if "hat" not in each.vector.marks)
+
+
+def _compared(clauses: Sequence[Clause]) -> Iterator[_Objective]:
+    """Those on the lesser side of an inequality, where the vector is the estimate."""
+    for clause in clauses:
+        if clause.signs and clause.signs[0].text == r"\le":
+            yield from (each for each in _objectives(clause.terms[0]) if each.vector.marks - {"bold"})
 
 
 def _sizes(clauses: Sequence[Clause], design: str, vector: str) -> list[Meaning]:
@@ -143,67 +164,54 @@ def _sizes(clauses: Sequence[Clause], design: str, vector: str) -> list[Meaning]
 
 def _constants(symbols: set[str], prose: str) -> Iterator[Meaning]:
     yield _entry(r"\kappa", "sqrt(kappa)" if r"\kappa^{2}" in symbols else "kappa", "guess")
+    if symbols & {"x_{j}^{T}", "x_{j}^{top}", "x_{j}^{'}", "bold x_{j}^{T}", "bold x_{j}^{top}"}:
+        yield _entry("x_j", "X[:, j]", "guess")
     for letter in (r"\phi", r"\phi_0") if "compatib" in prose.lower() else ():
         if build(tokens_of(letter + "^2"))[0].key in symbols:
             yield _entry(letter, "sqrt(compat(3))", "guess")
 
 
+def _plain(symbol: Node) -> Node:
+    return replace(symbol.bare, marks=symbol.marks & {"bold"})
+
+
 def drafted(clauses: Sequence[Clause], prose: str) -> tuple[list[Meaning], str | None]:
     """The meanings, of which later ones outrank earlier ones, and what a norm with no subscript is."""
     symbols = Counter(node.key for clause in clauses for node in walk(clause.nodes) if node.is_symbol)
-    objectives, models = list(_objectives(clauses)), list(_models(clauses))
-    greek = Node(
-        max((r"\theta", r"\beta"), key=lambda letter: sum(n for seen, n in symbols.items() if letter in seen)), 0, 0
+    compared, models = next(_compared(clauses), None), list(_models(clauses))
+    objective = next(_displayed(clauses), compared)
+    usual = max((r"\theta", r"\beta"), key=lambda greek: sum(n for seen, n in symbols.items() if greek in seen))
+    letter = _plain(objective.vector if objective else models[0][2] if models else Node(usual, 0, 0))
+    models = sorted(
+        (each for each in models if each[2].text == letter.text), key=lambda each: each[2].key == letter.key
     )
-    letter = (
-        objectives[0][2]
-        if objectives
-        else replace(models[0][2].bare, marks=models[0][2].marks & {"bold"})
-        if models
-        else greek
-    )
-    models = [model for model in models if model[2].text == letter.text]
-    models.sort(key=lambda model: model[2].key == letter.key)
+    named: list[tuple[Node | str, str]] = [*_USUAL.items()]
+    if models:
+        named += [(models[0][0], "Y"), (models[0][1], "X"), (models[0][3], "eps")]
+    if objective:
+        named += [(objective.response, "Y"), (objective.design, "X"), (objective.weight or r"\lambda", "lam")]
     found = [_entry(latex, formula, "guess") for latex, formula in _GUESSES.items()]
-    found += [*_constants(set(symbols), prose), *(_entry(latex, formula, "usual") for latex, formula in _USUAL.items())]
-    found += _sizes(clauses, objectives[0][1].key if objectives else models[0][1].key if models else "X", letter.text)
     found += [_entry(noise, "eps", "guess" if models else "usual") for noise in (r"\epsilon", r"\varepsilon")]
-    found += _coefficients(letter, models[0][2] if models else None, symbols, prose)
-    for response, design, _, noise in models[:1]:
-        found += [_entry(response, "Y", "usual"), _entry(design, "X", "usual"), _entry(noise, "eps", "usual")]
-    for response, design, _, _, weight, _ in objectives[:1]:
-        found += [_entry(response, "Y", "usual"), _entry(design, "X", "usual")]
-        found += [_entry(weight, "lam", "usual")] if weight else []
-    return found, "norm2" if objectives and objectives[0][3] else None
+    found += [*_constants(set(symbols), prose), *(_entry(symbol, formula, "usual") for symbol, formula in named)]
+    found += _sizes(clauses, objective.design.key if objective else models[0][1].key if models else "X", letter.text)
+    found += _coefficients(letter, models[0][2] if models else None, symbols)
+    found += [_entry(compared.vector, "theta_hat", "guess")] if compared else []
+    found += _estimates(rf"\hat{{{latex_of([letter])}}}", prose)
+    return found, "norm2" if objective and objective.has_bare_norm else None
 
 
-def _coefficients(letter: Node, truth: Node | None, symbols: Counter[str], prose: str) -> list[Meaning]:
-    plain = latex_of([letter])
-    starred = [plain + mark for mark in ("^*", "^0", "_0", "_*")]
-    if truth and truth.key == letter.key and any(build(tokens_of(latex))[0].key in symbols for latex in starred):
-        truth = None  # the model is written for any coefficients, and the true ones have a mark
-    found = [_entry(letter, FREE_VECTOR, "guess")]
-    found += (
-        [_entry(truth, "theta_star", "usual")] if truth else [_entry(mark, "theta_star", "usual") for mark in starred]
-    )
-    labels = (
-        "",
-        r"_\lambda",
-        r"_{\lambda_n}",
-        "^L",
-        r"^L_\lambda",
-        "^{lasso}",
-        "^{Lasso}",
-        "^{LASSO}",
-        "_{lasso}",
-        r"(\lambda)",
-    )
-    found += [
-        _entry(rf"\hat{{{plain}}}{label}", LEAST_SQUARES, "guess")
-        for label in ("^{OLS}", "^{ols}", "^{LS}", "^{ls}", "_{OLS}", "_{LS}")
-    ]
+def _coefficients(letter: Node, truth: Node | None, symbols: Counter[str]) -> Iterator[Meaning]:
+    yield _entry(letter, FREE_VECTOR, "guess")
+    marked = [_entry(latex_of([letter]) + mark, "theta_star", "usual") for mark in ("^*", "^0", "_0", "_*")]
+    # A model may be written for any coefficients, while the true ones have a mark.
+    if truth is None or (truth.key == letter.key and any(key(each.nodes) in symbols for each in marked)):
+        yield from marked
+    else:
+        yield _entry(truth, "theta_star", "usual")
+
+
+def _estimates(hat: str, prose: str) -> Iterator[Meaning]:
+    yield from (_entry(hat + label, "theta_hat", "usual") for label in ("", *_LASSO_LABELS.split()))
+    yield from (_entry(hat + label, LEAST_SQUARES, "guess") for label in _LEAST_SQUARES_LABELS.split())
     if re.search(r"\btwo (\w+ )?(solutions|minimi[sz]ers)", prose):
-        found += [
-            _entry(rf"\hat{{{plain}}}^{{({k})}}", word, "guess") for k, word in ((1, "theta_hat"), (2, "theta_alt"))
-        ]
-    return found + [_entry(rf"\hat{{{plain}}}{label}", "theta_hat", "usual") for label in labels]
+        yield from (_entry(hat + "^{(1)}", "theta_hat", "guess"), _entry(hat + "^{(2)}", "theta_alt", "guess"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
@@ -77,6 +77,7 @@ class Glossary:
         self.estimators[fitted.label] = f"{fitted.label} = argmin(norm2(Y - X @ {fitted.label})**2)"
         own = {name(FREE_VECTOR, "d"): self.free_vector, name(LEAST_SQUARES, "d"): fitted}
         self.draft = [replace(each, value=each.value and each.value.replace(own)) for each in draft]
+        self.estimate = next(each.nodes for each in draft if each.value is THETA_HAT and each.origin == "usual")
 
     def label(self, symbol: Node | str) -> str:
         """A name for the symbol that nothing else has."""
@@ -118,14 +119,15 @@ class Glossary:
         named = {each.value for each in given if each.value and each.value.label in _ONE_SYMBOL}
         draft = (each for each in self.draft if each.value is not THETA_HAT or each.nodes[0].base not in others)
         usual = Notation(bare_norm=settings.bare_norm or self.bare_norm)
-        return given, usual.adding(*(each for each in draft if each.value not in named))
+        return given, usual.adding(*(each for each in draft if each.value not in named or each.latex == "d"))
 
     def _built_notation(self, settings: Settings, active: tuple[int, ...]) -> Notation:
         given, usual = self._given(settings)
         return usual.adding(*(self.entries[k] for k in active), *given)
 
-    def reader(self, formula: Formula) -> Reader:
-        active = sorted(k for place in reaching(formula) for k in self._places.get(place, {}).values())
+    def reader(self, formula: Formula, hidden: Collection[Meaning] = ()) -> Reader:
+        live = (k for place in reaching(formula) for k in self._places.get(place, {}).values())
+        active = sorted(k for k in live if not hidden or self.entries[k] not in hidden)
         return Reader(self._notation(self.settings(formula), tuple(active)))
 
     def setting(self, formula: Formula) -> Statement:

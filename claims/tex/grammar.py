@@ -63,6 +63,16 @@ class Reader:
             raise Unread("this relation makes no exact claim that the vocabulary has", span([sign]))
         if not left or not right:
             raise Unread("a side of the relation is missing", span([sign]))
+        pairs = [
+            split(side[0].args[0], ",") for side in (left, right) if len(side) == 1 and side[0].key.startswith("({")
+        ]
+        if (
+            sign.text == "="
+            and len(pairs) == 2
+            and len(pairs[0]) == len(pairs[1]) > 1
+            and not left[0].sup + right[0].sup
+        ):
+            return logic("and", *(self.relation(first, sign, second) for first, second in zip(*pairs, strict=True)))
         if len(right) == 1 and right[0].text == CASES:
             return self._by_cases(left, sign, right[0])
         with typed(*left, *right):
@@ -213,6 +223,8 @@ class Reader:
     def _factor(self, nodes: Nodes, at: int) -> tuple[Value, int]:
         node = nodes[at]
         match = self.notation.find(nodes, at)
+        if match and match.meaning.index and not scripts.is_column(self, match.sub[0], match.meaning.index):
+            match = None
         with typed(node):
             for symbol in (node, node.bare, replace(node, sup=()), replace(node, sub=())) if self.bound else ():
                 if symbol.key in self.bound and (not match or match.sub or match.sup or symbol is node):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
-from claims.kernel.terms import Expr
+from claims.kernel.terms import Expr, binder, name
 from claims.syntax.statement import Statement
 from claims.tex import prose
 from claims.tex.clauses import Clause, clauses
@@ -27,7 +27,7 @@ from claims.tex.symbols import canonical, is_relation
 from claims.tex.table import Settings, Table
 from claims.tex.tokens import Source, Token
 from claims.tex.tree import build
-from claims.tex.unread import IllTyped, Unknown, Unread, span
+from claims.tex.unread import FreeRow, IllTyped, Unknown, Unread, span
 
 
 @dataclass(eq=False)
@@ -154,6 +154,7 @@ def _links(glossary: Glossary, formula: Formula, found: list[Clause]) -> Iterato
                 link.cue, link.conditions = Cue(defined.role, lasting=True), defined.conditions
             else:
                 _read(link, reader, conditions, glossary.free_vector)
+                _reread(link, glossary, conditions)
             link.premises = tuple(previous) if clause.lead in ("implies", "iff") else ()
             links.append(link)
         previous = links
@@ -173,7 +174,14 @@ def _cue_within(stated: Cue, clause: Clause, following: Clause | None) -> Cue:
 def _relation(link: Link, reader: Reader, free: Expr) -> Expr:
     left, right = link.clause.terms[link.at : link.at + 2]
     if (bound := opened(left, link.sign, right)) is None:
-        return reader.relation(left, link.sign, right)
+        try:
+            return reader.relation(left, link.sign, right)
+        except FreeRow as why:
+            row = reader.fresh("i", "row")
+            with suppress(Unread):
+                body = reader.binding(Node("i", 0, 0), row).relation(left, link.sign, right)
+                return binder("all", row.label, name("n"), body)
+            raise why from None
     known = reader.notation.exactly(bound.variable)
     if known and known.value and (known.value.label, "d") in link.setting.declared:
         free = free if known.value.label in link.setting.minimisers else known.value
@@ -207,6 +215,21 @@ def _read(link: Link, reader: Reader, conditions: list[Clause], free: Expr) -> N
             link.chance = reader.number(nodes[1:] if nodes and nodes[0].text in (r"\ge", ">") else nodes)
         except Unread:
             link.doubts += ("it is said to hold only with some probability",)
+
+
+def _reread(link: Link, glossary: Glossary, conditions: list[Clause]) -> None:
+    """A document may use s for a subgradient and then for the sparsity. Only one of the two is well typed."""
+    usual = {each.nodes[0].key: each.value.kind for each in glossary.draft if each.value} if link.unread else {}
+    own = (known for known in link.trace.meanings if known.origin == "document" and known.value)
+    hidden = [
+        known for known in own if known.value and usual.get(known.nodes[0].key, known.value.kind) != known.value.kind
+    ]
+    if hidden and isinstance(link.unread, IllTyped):
+        reader = glossary.reader(link.formula, hidden)
+        other = replace(link, unread=None, notation=reader.notation, trace=reader.trace)
+        _read(other, reader, conditions, glossary.free_vector)
+        if other.reading is not None:
+            vars(link).update(vars(other))
 
 
 def _near_miss(link: Link, reader: Reader, why: Unread) -> Unread:

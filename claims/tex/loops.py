@@ -10,7 +10,7 @@ from claims.syntax import kinds
 from claims.tex import scripts, values
 from claims.tex.clauses import Clause, chain_of
 from claims.tex.nodes import Node, Nodes, key, split, walk
-from claims.tex.unread import Unread, span
+from claims.tex.unread import IllTyped, Unread, span
 
 if TYPE_CHECKING:
     from claims.tex.grammar import Reader
@@ -105,6 +105,8 @@ def loop(reader: Reader, node: Node, body: Nodes) -> Expr:
         except Unread as problem:
             problems.append(problem)
             continue
+        if variable.label not in value.names and _free_letters(inner, body):
+            raise IllTyped("the index of the sum or the extreme is not the one under it", span([node, *body]))
         if value.kind != ("statement" if op in ("any", "all") else "number"):
             raise Unread("a sum of vectors or matrices is outside the vocabulary", span([node, *body]))
         readings.append(kinds.loop(op, variable.label, domain, [inner.statement(test) for test in tests], value))

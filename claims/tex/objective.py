@@ -41,7 +41,9 @@ def problem(clause: Clause) -> Problem | None:
             continue
         head, *tests = split(term[0].sub, ":", ",")
         over = chain_of(head)
-        if term[0].text == r"\min" and (clause.signs or (over.terms[0] and over.terms[0][0].key in "ijk")):
+        if term[0].text == r"\min" and [sign.text for sign in clause.signs] == [":="]:
+            term = (term[0], *clause.terms[1])  # the objective is named on the way
+        elif term[0].text == r"\min" and (clause.signs or (over.terms[0] and over.terms[0][0].key in "ijk")):
             return None
         if any(node.text in BARS for node in head):
             tests.append(head)

@@ -12,7 +12,7 @@ from claims.tex import loops, scripts, values
 from claims.tex.bars import TRIPLE
 from claims.tex.nodes import PROSE, Node, Nodes, key, script_key, split
 from claims.tex.symbols import BARS, is_relation
-from claims.tex.unread import IllTyped, Unknown, Unread, span
+from claims.tex.unread import FreeRow, IllTyped, Unknown, Unread, span
 from claims.tex.values import Row, Value
 
 if TYPE_CHECKING:
@@ -48,12 +48,14 @@ def operator(reader: Reader, nodes: Nodes, at: int) -> tuple[Value, int]:
     if node.base in loops.LOOPS:
         return loops.loop(reader, node, rest), len(nodes)
     if node.base in _PROBABILITY and bracket and not (node.sup or bracket.sub or bracket.sup):
-        return kinds.apply("prob", [reader.statement(bracket.args[0])]), at + 2
+        return kinds.apply("prob", [reader.statement(_given_design(reader, bracket.args[0]))]), at + 2
     over_noise = node.base in _EXPECTATION and not node.sup and script_key(node.sub) in ("", "epsilon", "varepsilon")
     if over_noise and rest and (node.base != "E" or rest[0].text in ("[", *BARS)):
         return _expectation(reader, node, rest, at)
     if node.base in ("x", "bold x") and node.sub and (row := reader.bound.get(node.sub[0].key)) and row.kind == "row":
         return scripts.scripted(reader, X, node.sub, node.sup, node), at + 1  # a row or an entry of the design
+    if node.base in ("x", "bold x") and key(node.sub) == "i":
+        raise FreeRow("this index may be a row's or a column's", span([node]))
     if node.base == "e" and node.sup and not node.sub:
         return kinds.apply("exp", [reader.number(node.sup)]), at + 1
     return _constant(reader, node), at + 1
@@ -164,6 +166,12 @@ def _goes_on(rest: Nodes) -> bool:
     return bool(rest) and rest[0].text not in ("/", r"\cdot", r"\times", r"\|", r"\sqrt", *_FUNCTIONS, *loops.LOOPS)
 
 
+def _given_design(reader: Reader, nodes: Nodes) -> Nodes:
+    """The design is fixed, so conditioning on it changes nothing."""
+    known = reader.notation.exactly(nodes[-1]) if len(nodes) > 2 and nodes[-2].key in ("|", r"\mid") else None
+    return nodes[:-2] if known and known.value is X else nodes
+
+
 def _expectation(reader: Reader, node: Node, rest: Nodes, at: int) -> tuple[Value, int]:
     first = rest[0]
     enclosed = first.text in _BRACKETS and bool(first.args)
@@ -172,7 +180,7 @@ def _expectation(reader: Reader, node: Node, rest: Nodes, at: int) -> tuple[Valu
     end = 1 if enclosed and not first.sup and not first.sub else len(rest)
     if end > 1 and any(inner.base in (*_EXPECTATION, *_PROBABILITY) for inner in rest):
         raise Unread("it is not clear how far the expectation reaches", span([node, *rest]))
-    inner = reader.product(rest[:end])
+    inner = reader.value(_given_design(reader, first.args[0])) if enclosed and end == 1 else reader.product(rest[:end])
     if not values.is_number(inner):
         raise Unread("the expectation of a vector or a matrix is outside the vocabulary", span([node, *rest[:end]]))
     return kinds.apply("expectation", [values.term(inner)]), at + 1 + end

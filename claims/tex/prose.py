@@ -134,8 +134,10 @@ def introduces(formula: Formula) -> bool:
     )
 
 
-def is_existential(text: str) -> bool:
-    return bool(re.search(r"\b(for some|exists?|there (is|are)|constants?|(large|small) enough|sufficiently)\b", text))
+def is_existential(text: str, kinds: set[str]) -> bool:
+    """Whether the sentence may claim only that free names of these kinds have a value for which it holds."""
+    some = re.search(r"\b(for some|exists?|there (is|are))\b", text)
+    return bool((some and kinds) or ("number" in kinds and re.search(r"\b(constants?|enough|sufficiently)\b", text)))
 
 
 def is_explained_later(formula: Formula) -> bool:

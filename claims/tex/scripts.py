@@ -10,7 +10,7 @@ from claims.syntax.kinds import EVERY, KindError
 from claims.tex import values
 from claims.tex.nodes import Node, Nodes, key, script_key, split
 from claims.tex.notation import TRANSPOSES, J
-from claims.tex.unread import Unknown, Unread, span
+from claims.tex.unread import FreeRow, Unknown, Unread, span
 from claims.tex.values import Row, Value
 
 if TYPE_CHECKING:
@@ -23,7 +23,14 @@ def is_index(reader: Reader, node: Node) -> bool:
     if node.key in reader.bound:
         return reader.bound[node.key].kind in INDICES
     known = reader.notation.exactly(node)
-    return known.value is J if known and known.origin != "guess" else node.key in INDEX_LETTERS
+    if known is None or known.value is None or known.value.kind == "number":  # a number is never a subscript
+        return node.key in INDEX_LETTERS
+    return known.value is J
+
+
+def is_column(reader: Reader, node: Node, usual: str) -> bool:
+    """Whether this letter may stand where a key of the table has the `usual` one."""
+    return reader.bound[node.key].kind == "column" if node.key in reader.bound else node.key != "i" or usual == "i"
 
 
 def index(reader: Reader, node: Node) -> Expr:
@@ -60,7 +67,7 @@ def _subscripted(reader: Reader, value: Value, sub: Nodes) -> Value:
         parts = [sub[:1], sub[1:]]
     is_free = is_index(reader, sub[0]) and sub[0].key not in reader.bound
     if is_free and base.kind[0] == "n" and (base.kind == "n" or len(parts) > 1 or sub[0].key == "i"):
-        raise Unread("an index that may be a row's is read only under a sum or a maximum", span(sub))
+        raise FreeRow("this index may be a row's or a column's", span(sub))
     places = [_place(reader, part) for part in parts]
     if base.kind in MATRICES and len(places) == 1:
         if base.kind == "dd" and places[0].kind == "set":
@@ -82,7 +89,9 @@ def _power(base: Expr, exponent: Expr, node: Node) -> Expr:
 def _superscripted(reader: Reader, value: Value, sup: Nodes, node: Node) -> Value:
     label = script_key(sup)
     if values.is_number(value):
-        if node.is_symbol and (label == "0" or (len(sup) == 1 and sup[0].text == "(" and len(sup[0].args[0]) == 1)):
+        if node.is_symbol and (
+            label in ("0", "*", "'", "dagger") or (len(sup) == 1 and sup[0].text == "(" and len(sup[0].args[0]) == 1)
+        ):
             raise Unknown(span([node]), node.key)
         if key(sup) in TRANSPOSES and not node.is_symbol:
             raise KindError("a number has no transpose")

@@ -16,6 +16,7 @@ from claims.tex.unread import Unread
 MAX_DEPTH, MAX_TOKENS = 40, 5000
 
 _ROWS = re.compile(r"\\(begin|end)\{(aligned|split|gathered|multlined|alignedat|array|align|subequations)\*?\}")
+_PAIRS = {":=": ":=", "=:": "=:", "<=": r"\le", ">=": r"\ge", "<<": r"\ll", ">>": r"\gg", "==": "="}
 _APPLIED = (r"\log", r"\exp")
 _CONNECTIVE = re.compile(r"if|for|and|or|by|where|when|with|since|as|then|so|because|on|provided|otherwise|iff|i\.e")
 
@@ -76,12 +77,9 @@ class _Builder:
             self._command(token, text)
         elif text == "=" and [node.text for node in self.nodes[-2:]] == [":", "&"]:
             self.nodes[-2:] = [self.nodes[-1], Node(":=", self.nodes[-2].start, token.end)]
-        elif text == ":" and self.stream.accept("="):
-            self._add(token, ":=")
-        elif text == "=" and self.stream.accept(":"):
-            self._add(token, "=:")
-        elif text in ("<", ">") and self.stream.accept("="):
-            self._add(token, r"\le" if text == "<" else r"\ge")
+        elif text in (":", "=", "<", ">") and text + self.stream.peek() in _PAIRS:
+            [second] = self.stream.single()
+            self.nodes.append(Node(_PAIRS[text + second.text], token.start, max(token.end, second.end)))
         elif text == "." and self.nodes and self.nodes[-1].text in (".", r"\dots"):
             self.nodes[-1] = replace(self.nodes[-1], text=r"\dots", end=token.end)
         elif text and not symbols.IGNORED.fullmatch(text):
@@ -112,7 +110,7 @@ class _Builder:
     def _script(self, token: Token, sign: str) -> None:
         single = self.stream.peek().isdigit() and sign != "'"
         script = (Node("'", token.start, token.end),) if sign == "'" else self._inner()
-        if single and self.stream.pending + (following := self.stream.single()):
+        if single and (following := self.stream.single()):
             self.stream.push(following)
             if spelled(following).isdigit() and following[0].start == self.end:
                 script = (Node(OPAQUE, token.start, following[0].end, words="only the first digit is in the script"),)
@@ -138,6 +136,13 @@ class _Builder:
         nodes = _Builder(tokens, self.depth + 1).flat()
         if len(parts := split(nodes, r"\over")) == 2:
             self._add(token, r"\frac", *(_bracketed(part, self.depth) for part in parts))
+        elif (
+            self.nodes
+            and self.nodes[-1].is_symbol
+            and len(self.nodes[-1].text) > 1
+            and _holds_relation(nodes, self.depth)
+        ):
+            self._add(token, "(", _bracketed(nodes, self.depth))  # an argument of a command that we do not know
         elif (
             self.nodes
             and self.nodes[-1].text in _APPLIED
@@ -316,6 +321,11 @@ def _words(tokens: list[Token]) -> str:
     return "".join(
         " " if symbols.IGNORED.fullmatch(t.text) or t.text == r"\quad" else t.text.strip("{}") for t in tokens
     )
+
+
+def _holds_relation(nodes: list[Node], depth: int) -> bool:
+    inner = _bracketed(nodes, depth)
+    return len(inner) > 1 and any(is_relation(node.text) for node in inner)
 
 
 def _is_enclosed(nodes: Nodes) -> bool:

@@ -30,6 +30,10 @@ class IllTyped(Unread):
     warning = True
 
 
+class FreeRow(Unread):
+    """An index with no sum or maximum over it, where a row's would fit."""
+
+
 class Unknown(Unread):
     """A symbol that nothing defines. The span is the symbol."""
 

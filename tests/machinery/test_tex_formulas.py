@@ -43,6 +43,9 @@ READ = {
     r"|||(X_S'X_S)^{-1}|||_\infty \ge \text{rank}(X_T)": "opnorminf(inv(X[:, S].T @ X[:, S])) >= rank(X[:, T])",
     r"\hat\beta_j = \mathrm{sgn}(a)(|a| - \lambda)_+": "theta_hat[j] == sign(a) * max(abs(a) - lam, 0)",
     r"a \overset{(i)}{\le} \underbrace{\lambda + 1}_{= b} + s": "a <= lam + 1 + s",
+    r"Y_i = x_i^T\beta_0 + \epsilon_i": "all(Y[i] == dot(X[i, :], theta_star) + eps[i] for i in range(n))",
+    r"\Prob{w^T\epsilon \le t} \ge \mathbb E[w^T\epsilon \mid X]": "prob(dot(w, eps) <= t) >= expectation(dot(w, eps))",
+    r"(a, \beta) = (n, \Delta)": "a == n and b == Delta",
     r"‖Δ‖_1 ≤ λ": "norm1(Delta) <= lam",
     r"|a| = \begin{cases} a & \text{if } a > 0, \\ -a & \text{otherwise.} \end{cases}": "(not a > 0 or abs(a) == a)"
     " and (a > 0 or abs(a) == -a)",
@@ -84,6 +87,7 @@ TYPOS = {
     r"\|X^T(\hat\beta - \beta_0)\|_2 \le a": "cannot multiply",
     r"X^T\epsilon \le \lambda": "norm or an index",
     r"\|\hat\beta_{0,S}\|_1 \le a": r"is it \beta_{0,S}",
+    r"\sum_{i=1}^p |\beta_j| \le a": "not the one under it",
     r"a \le \lambda) n": "no partner",
 }
 

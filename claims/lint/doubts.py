@@ -1,0 +1,140 @@
+"""Why a counterexample to a link, as it is read, may not be one to what the author means."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from claims.kernel.terms import Expr
+from claims.kernel.vocabulary import noisy_names
+from claims.lint.context import Context, Hypothesis, mentioned
+from claims.tex import prose
+from claims.tex.glossary import reaching
+from claims.tex.links import Link
+from claims.tex.objective import is_same_problem
+from claims.tex.prose import Role
+
+BY_ROLE = {
+    Role.HYPOTHESIS: "it is stated as a hypothesis",
+    Role.DEFINITION: "it is stated as a definition",
+    Role.UNCLEAR: "it may be a hypothesis or a definition",
+    Role.GOAL: "it may be a goal, a case or a statement that the text denies",
+}
+GUESS = "is only a guess; give it in the table"
+
+# Nearly every hypothesis on the noise holds when there is none, and every one on the design when it is orthonormal.
+_NO_NOISE, _ORTHONORMAL = ("norminf(eps) == 0",), ("incoherence == 0",)
+_DESIGN = {"X", "kappa", "c_min", "c_max", "col_min", "col_max", "rank", "incoherence", "irrepresentable"}
+_SIZES = {"n", "d", "j", "s", "S"}
+_IN_WORDS = re.compile(
+    r"\b(assum|suppos|if\b|when\b|under\b|satisf|case\b|let\b)[^.]{0,200}?\b(?P<word>ortho(gonal|normal)|incoheren\w+"
+    r"|irrepresent\w+|null ?space|isometry|rip\b|full (column )?rank|invertible|general position|unique|noise-?(less|free))"
+)
+_RIVALS = re.compile(
+    r"\bconstrained (lasso|form|version|problem|estimator|program)|basis pursuit|dantzig|\bridge\b|elastic.net"
+    r"|best.subset|(group|square.root|adaptive|fused|relaxed|de.?biased|weighted) lasso|thresholding estimator|\bbic\b"
+)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A counterexample that also meets `unless` counts all the same."""
+
+    reason: str
+    unless: tuple[str, ...] = ()
+
+
+class Doubts:
+    def __init__(self, context: Context) -> None:
+        self.context, self.glossary = context, context.glossary
+        self._assumed: dict[object, list[tuple[int, str]]] = {}  # words, with their paragraphs, by where they hold
+        self._rivals: dict[object, str] = {}
+        for sentence in self.glossary.document.sentences:
+            words, scope = sentence.text.lower(), sentence.scope
+            if rival := _RIVALS.search(words):
+                self._rivals[scope if scope.kind == "theorem" else sentence.paragraph] = rival[0]
+            if found := _IN_WORDS.search(words):
+                place = scope if scope.kind != "section" or found[1] in ("assum", "suppos") else sentence.paragraph
+                self._assumed.setdefault(place, []).append((sentence.paragraph, found["word"]))
+
+    def about(self, link: Link, whole: Expr, near: Sequence[Link], found: Sequence[Hypothesis]) -> Iterator[Doubt]:
+        yield from map(Doubt, link.doubts)
+        yield from self._symbols(
+            link, whole, [*link.setting.hypotheses, *link.conditions, *(h.statement for h in found)]
+        )
+        if whole.names & {"theta_hat", "Delta"}:
+            yield from self._estimate(link, "lam" in whole.names)
+        for each in found:
+            if each.is_weakened:
+                yield Doubt(f"line {each.link.line} assumes something of every vector, and is used only for the error")
+        for other in near:
+            if other.reading is None:
+                yield from self._unread(link, whole.names, other)
+            elif other.doubts and other.reading.names & whole.names - {"n", "d", "X"}:
+                yield Doubt(f"the hypothesis at line {other.line} is not read in full")
+        if whole.names & {"X", *link.setting.noisy}:
+            yield from self._words(link)
+
+    def _symbols(self, link: Link, whole: Expr, hypotheses: Sequence[Expr]) -> Iterator[Doubt]:
+        for known in link.trace.meanings:
+            label = known.value.label if known.value else ""
+            if known.origin == "guess":
+                yield Doubt(f"the meaning of {known.latex} {GUESS}")
+            elif known.origin == "document" and label in self.glossary.kinds and label not in self.glossary.universal:
+                yield Doubt(f"{known.latex} is read as arbitrary, and the text may define it")
+        free = self.context.free(link, whole.names - self.glossary.universal)
+        assumed = frozenset().union(*(part.names for part in hypotheses))
+        if "C" in free.keys() - assumed or prose.is_existential(link.formula.sentence.text, set(free.values())):
+            yield Doubt("it may be meant only for some value of its constants")
+        if (
+            "sigma" in whole.names
+            and noisy_names(whole, link.setting.noisy)
+            and "eps" not in assumed
+            and not link.chance
+        ):
+            yield Doubt("it may be meant only on an event of high probability", _NO_NOISE)
+
+    def _estimate(self, link: Link, has_lam: bool) -> Iterator[Doubt]:
+        """A document often keeps one symbol for the solutions of several problems."""
+        formula = link.formula
+        titles = (_RIVALS.search(scope.name.lower()) for scope in formula.scopes[-2:] if scope.kind == "section")
+        near = (
+            self._rivals.get(place)
+            for place in (formula.sentence.paragraph, *formula.scopes, formula.sentence.scope.proves)
+        )
+        for word in filter(None, (*near, *(found[0] for found in titles if found))):
+            if not (has_lam and word.startswith(("constrained", "basis"))):
+                yield Doubt(f'the estimate may not be the Lasso: the text speaks of "{word}"')
+        last = next(
+            (each for each in reversed(self.glossary.displayed) if each.formula.main_line <= formula.main_line), None
+        )
+        if last and last.formula.sentence.scope in reaching(formula):
+            line = last.formula.main_line
+            if last.scales is None and (last.has_lam or not has_lam):
+                yield Doubt(f"the estimate may be that of the problem at line {line}, which is not the Lasso")
+            elif last.scales and not is_same_problem(last.scales, link.setting):
+                yield Doubt(f"the objective at line {line} has other scales than the table")
+
+    def _unread(self, link: Link, names: frozenset[str], other: Link) -> Iterator[Doubt]:
+        """An unread hypothesis matters if it is about something that the link depends on."""
+        about, reason = mentioned(other), f"it may rest on line {other.line}, which is not read"
+        solved = bool(names & link.setting.minimisers)
+        if other in link.premises or self.context.constants(other) & names:
+            yield Doubt(reason)
+        elif "eps" in about:
+            if solved or "eps" in names:
+                yield Doubt(reason, _NO_NOISE)
+        elif "lam" in about:
+            if {"lam", "sigma"} <= names or (solved and about - {"lam", "n", "d", "sigma"}):
+                yield Doubt(reason)
+        elif about & _DESIGN and not about & {"Y", "theta_hat"}:
+            yield Doubt(reason, _ORTHONORMAL)
+        elif (about - _SIZES) & (names | ({"Y", "theta_star", "theta_hat"} if solved else set())):
+            yield Doubt(reason)
+
+    def _words(self, link: Link) -> Iterator[Doubt]:
+        sentence = link.formula.sentence
+        for place in (sentence.paragraph, *link.formula.scopes, sentence.scope.proves):
+            for word in dict.fromkeys(word for at, word in self._assumed.get(place, ()) if at <= sentence.paragraph):
+                # With one row, X'X = I and X'X = nI are the same.
+                unless = _NO_NOISE if "noise" in word else (*_ORTHONORMAL, *(["n == 1"] if "ortho" in word else []))
+                yield Doubt(f'it may rest on what the text says of "{word}"', unless)

@@ -12,7 +12,7 @@ from claims.audit.prover import BARE, FULL, QUICK, Proof, prove
 from claims.audit.questions import assuming
 from claims.audit.records import Repair
 from claims.audit.scaling import mismatches
-from claims.audit.slips import corrections
+from claims.audit.slips import changes, corrections
 from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED, World
 from claims.kernel.instance import Instance
@@ -102,13 +102,6 @@ def _is_empty(original: Expr, edited: Expr, tests: _Tests) -> bool:
             return True
     pair, was = sides(edited), sides(original)
     return bool(pair and was and pair[0] is not was[0] and tests.always(logic("<=", pair[0], number(0))))
-
-
-def changes(old: Expr, new: Expr) -> list[tuple[Expr, Expr]]:
-    """The subterms that an edit changed, from the whole down to the place of the edit."""
-    differing = [pair for pair in zip(old.args, new.args, strict=False) if pair[0] is not pair[1]]
-    is_deeper = old.op == new.op and len(old.args) == len(new.args) and len(differing) == 1
-    return [(old, new), *(changes(*differing[0]) if is_deeper else ())]
 
 
 def _carried(lines: Lines, mended: list[Expr], at: int, step: int, tests: _Tests) -> bool:

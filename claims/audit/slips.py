@@ -140,3 +140,10 @@ def slips(expr: Expr) -> Edits:
 def corrections(expr: Expr) -> Edits:
     """Each expression that is one edit away, of those that may undo a slip."""
     return chain(slips(expr), _everywhere(_lost_here, expr, None))
+
+
+def changes(old: Expr, new: Expr) -> list[tuple[Expr, Expr]]:
+    """The subterms that an edit changed, from the whole down to the place of the edit."""
+    differing = [pair for pair in zip(old.args, new.args, strict=False) if pair[0] is not pair[1]]
+    is_deeper = old.op == new.op and len(old.args) == len(new.args) and len(differing) == 1
+    return [(old, new), *(changes(*differing[0]) if is_deeper else ())]

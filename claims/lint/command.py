@@ -8,7 +8,7 @@ import msgspec
 
 from claims.commands.options import Exit, echo, json_option
 from claims.kernel.errors import BadInput
-from claims.lint import errata, output, run
+from claims.lint import output, run
 from claims.lint.drafting import draft_lines
 from claims.tex.table import TABLE
 
@@ -49,6 +49,8 @@ def lint(
         _save_draft(files, config or files[0].parent / TABLE)
         return Exit.OK
     if out:
+        from claims.lint import errata  # its templates take a while to import
+
         errata.require_writable(out, files)
     linted = run.lint(files, config)
     links = linted.links

@@ -27,7 +27,8 @@ _DESIGN = {"X", "kappa", "c_min", "c_max", "col_min", "col_max", "rank", "incohe
 _SIZES = {"n", "d", "j", "s", "S"}
 _IN_WORDS = re.compile(
     r"\b(assum|suppos|if\b|when\b|under\b|satisf|case\b|let\b)[^.]{0,200}?\b(?P<word>ortho(gonal|normal)|incoheren\w+"
-    r"|irrepresent\w+|null ?space|isometry|rip\b|full (column )?rank|invertible|general position|unique|noise-?(less|free))"
+    r"|irrepresent\w+|null ?space|isometry|rip\b|full (column )?rank|invertible|general position|unique"
+    r"|noise-?(less|free))"
 )
 _RIVALS = re.compile(
     r"\bconstrained (lasso|form|version|problem|estimator|program)|basis pursuit|dantzig|\bridge\b|elastic.net"

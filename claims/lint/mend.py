@@ -7,7 +7,7 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from fractions import Fraction
 
-from claims.audit.repair import changes
+from claims.audit.slips import changes
 from claims.kernel.errors import BadInput
 from claims.kernel.terms import COMPARISONS, NORMS, Expr, constant
 from claims.lint.records import Change

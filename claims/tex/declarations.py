@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 
 from claims.kernel.terms import Kind, name
 from claims.tex import loops, operators, prose, scripts
@@ -13,7 +14,7 @@ from claims.tex.draft import latex_of
 from claims.tex.glossary import Glossary, Place, chapter
 from claims.tex.grammar import Reader
 from claims.tex.nodes import Node, Nodes, key, split
-from claims.tex.notation import Meaning
+from claims.tex.notation import INDEX_LETTERS, Meaning
 from claims.tex.prose import Role
 from claims.tex.unread import Unknown, Unread, span
 
@@ -32,9 +33,7 @@ def is_declaration(clause: Clause) -> bool:
         is_whole = _counts(listed) or (len(listed) == 1 and last[0].text == "[")
         return is_space or is_whole or bool(re.search(r"^S ?G|sub ?G", key(last)))
     if signs == [r"\le", r"\le"]:
-        return key(clause.terms[0]) == "1" and all(
-            node.key in (*scripts.INDEX_LETTERS, ",") for node in clause.terms[1]
-        )
+        return key(clause.terms[0]) == "1" and all(node.key in (*INDEX_LETTERS, ",") for node in clause.terms[1])
     return set(signs) <= {r"\sim", r"\to"} or (signs == ["="] and _counts(last))
 
 
@@ -89,16 +88,20 @@ def _declared(reader: Reader, clause: Clause, formula: Formula) -> tuple[list[No
     if signs == [r"\subseteq"]:
         with suppress(Unread):
             return symbols, "set" if reader.term(last) is loops.ALL_COLUMNS else None
-    for term in clause.terms if signs and set(signs) <= _ORDER else ():
-        others = [other for other in clause.terms if other is not term]
-        numerals = all(len(other) == 1 and other[0].is_number for other in others)
+    return (_bounded(reader, clause, formula), "number") if signs and set(signs) <= _ORDER else ([], None)
+
+
+def _bounded(reader: Reader, clause: Clause, formula: Formula) -> list[Node]:
+    """New symbols that a hypothesis compares with a number, or that are called positive in passing."""
+    for term, other in permutations(clause.terms[:4], 2):
         if (symbols := _listed(reader, term)) and is_unknown(reader, symbols[0]):
+            is_stated = (
+                clause.lead == "condition" or prose.introduces(formula) or prose.cue(formula).role is Role.HYPOTHESIS
+            )
             with suppress(Unread):
-                if numerals or (
-                    prose.cue(formula).role is Role.HYPOTHESIS and Reader(reader.notation).number(others[0])
-                ):
-                    return symbols, "number"
-    return [], None
+                if (is_stated or (formula.inline and key(other) == "0")) and Reader(reader.notation).number(other):
+                    return symbols
+    return []
 
 
 def declare(glossary: Glossary, formula: Formula, clauses: Sequence[Clause]) -> None:
@@ -123,7 +126,7 @@ def _place(
     """Where the declaration holds, if it changes what the symbol means."""
     known = reader.notation.exactly(symbol)
     if is_unknown(reader, symbol) or (known and kind != "number" and yields_to(known, kind)):
-        is_plain = known is None and symbol.text.islower() and symbol.key not in scripts.INDEX_LETTERS
+        is_plain = known is None and symbol.text.islower() and symbol.key not in INDEX_LETTERS
         return (None if is_plain else chapter(formula),)
     is_borrowed = known and known.value and known.origin in ("guess", "document") and known.value.kind == kind == "d"
     return (

@@ -10,6 +10,7 @@ from claims.syntax import kinds
 from claims.tex import scripts, values
 from claims.tex.clauses import Clause, chain_of
 from claims.tex.nodes import Node, Nodes, key, split, walk
+from claims.tex.notation import INDEX_LETTERS
 from claims.tex.unread import IllTyped, Unread, span
 
 if TYPE_CHECKING:
@@ -127,7 +128,7 @@ def _indicated(body: Nodes) -> Nodes:
 def check_reach(product: Nodes, following: Nodes) -> None:
     """A sum ends with its product, unless what follows may be meant to be inside it."""
     for node in product:
-        letters = {part.key for part in node.sub if part.key in scripts.INDEX_LETTERS}
+        letters = {part.key for part in node.sub if part.key in INDEX_LETTERS}
         if node.base in LOOPS and following:
             for part in split(following, "+", "-"):
                 outside = next((part[:at] for at, other in enumerate(part) if other.base in LOOPS), part)

@@ -30,11 +30,15 @@ class Node:
     @cached_property
     def base(self) -> str:
         """What is printed here, apart from the scripts."""
+        if not self.marks and not self.args:
+            return self.text + self.words
         marks = "".join(f"{mark} " for mark in sorted(self.marks))
         return marks + self.text + self.words + "".join(f"{{{key(arg)}}}" for arg in self.args)
 
     @cached_property
     def key(self) -> str:
+        if not self.sub and not self.sup:
+            return self.base
         scripts = (f"{sign}{{{script_key(nodes)}}}" for sign, nodes in (("_", self.sub), ("^", self.sup)) if nodes)
         return self.base + "".join(scripts)
 

@@ -9,6 +9,7 @@ from claims.kernel.terms import MATRICES, VECTORS, Expr, name
 from claims.tex.nodes import Node, Nodes, key, script_key
 
 J = name("j", "column")
+INDEX_LETTERS = ("i", "j", "k", "l", "J", r"\ell")
 TRANSPOSES = ("T", r"\top", "'")
 
 
@@ -46,6 +47,8 @@ class Match:
 
 def _after(script: Nodes, label: Nodes) -> Nodes | None:
     """The script without the label at its start or, after a comma, at its end."""
+    if not label or not script:
+        return None if label else script
     wanted = script_key(label)
     for cut in range(len(script) + 1):
         if script_key(script[:cut]) == wanted:
@@ -56,28 +59,25 @@ def _after(script: Nodes, label: Nodes) -> Nodes | None:
 
 
 def _match(meaning: Meaning, nodes: Nodes, at: int) -> Match | None:
-    *leading, last = meaning.nodes
-    here = nodes[at : at + len(meaning.nodes)]
-    if (
-        len(here) < len(meaning.nodes)
-        or key(here[:-1]) != key(leading)
-        or (meaning.is_loose and len(here) < len(nodes))
-    ):
+    length, last = len(meaning.nodes), meaning.nodes[-1]
+    if at + length > len(nodes) or ((here := nodes[at + length - 1]).base != last.base):
         return None
-    sub, sup = _after(here[-1].sub, last.sub), _after(here[-1].sup, last.sup)
-    if here[-1].base != last.base or sub is None or sup is None:
+    sub, sup = _after(here.sub, last.sub), _after(here.sup, last.sup)
+    if sub is None or sup is None:
         return None
-    if last.sup and sup and not (last.sup[-1].text in ("*", "0") or not last.sup[-1].is_number):
+    if length > 1:
+        is_cut = (meaning.is_loose and length < len(nodes)) or ((sub or sup) and last.is_symbol and not meaning.index)
+        if is_cut or key(nodes[at : at + length - 1]) != key(meaning.nodes[:-1]):
+            return None
+    if last.sup and sup:  # after a label, as in b^{*T} and b^{*2}; a power is no label
+        is_label = last.sup[-1].text == "0" or not last.sup[-1].is_number
+        if not (is_label and len(sup) == 1 and (sup[0].is_number or sup[0].text in (*TRANSPOSES, "c"))):
+            return None
+    if meaning.index and not (len(sub) == 1 and sub[0].text in (*INDEX_LETTERS, meaning.index)):
         return None
-    if last.sup and sup and not (len(sup) == 1 and (sup[0].is_number or sup[0].text in (*TRANSPOSES, "c"))):
+    if meaning.parameters and not (at + length < len(nodes) and nodes[at + length].text == "("):
         return None
-    if (meaning.index and not (len(sub) == 1 and sub[0].text in ("i", "j", "k", "l", "J", r"\ell", meaning.index))) or (
-        leading and (sub or sup) and last.is_symbol and not meaning.index
-    ):
-        return None
-    if meaning.parameters and not (at + len(here) < len(nodes) and nodes[at + len(here)].text == "("):
-        return None
-    return Match(meaning, len(here), sub, sup)
+    return Match(meaning, length, sub, sup)
 
 
 @dataclass(frozen=True)
@@ -103,11 +103,14 @@ class Notation:
             value = plain and plain.meaning.value
             return plain if value and value.kind in (*VECTORS, *MATRICES) else None
 
+        if len(matches) < 2:
+            return matches[0] if matches else None
+
         def extent(match: Match) -> tuple[int, int, bool, bool]:
             left_over = len(match.sub) * (not match.meaning.index) + len(match.sup)
             return match.length, -left_over, bool(match.meaning.parameters), match.meaning.origin == "table"
 
-        return max(matches, key=extent, default=None)
+        return max(matches, key=extent)
 
     def exactly(self, node: Node) -> Meaning | None:
         """The meaning of this very symbol, with all its scripts."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from claims.tex.clauses import chain_of
 from claims.tex.nodes import Node, Nodes, split, walk
+from claims.tex.notation import INDEX_LETTERS
 from claims.tex.symbols import BARS
 
 _LOWER, _UPPER = (r"\inf", r"\min"), (r"\sup", r"\max")
@@ -25,7 +26,7 @@ def _opened(side: Nodes, operators: tuple[str, str]) -> tuple[Nodes, Node, tuple
         head, *tests = split(node.sub, ":", ",")
         over = chain_of(head)
         symbols = [part for part in over.terms[0] if part.text not in BARS]
-        if len(symbols) != 1 or not symbols[0].is_symbol or symbols[0].key in ("i", "j", "k", "l", "J", r"\ell"):
+        if len(symbols) != 1 or not symbols[0].is_symbol or symbols[0].key in INDEX_LETTERS:
             return None
         if any(other.key == symbols[0].key for other in walk(side[:at])):
             return None

@@ -51,7 +51,8 @@ _CHANCE = re.compile(
     r"(?:\b(?:with|of) (?:(?:high|large|overwhelming) |a )?prob(?:ability|\.)?"
     r"|\bw\.\s?(?:h\.\s?)?p\b\.?)\s*"
     r"(?:(?:of )?at least|(?:greater|larger|more|no less|no smaller) than|exceeding|over)?\s*"
-    r"(?:(?P<formula>\$)|(?P<plain>1 ?- ?[0-9a-zδ/]{1,5})(?=[,.:]?\s))?"
+    r"(?:(?P<formula>\$)|(?P<plain>1 ?- ?[0-9a-zδ/]{1,5})(?=[,.:]?\s))?",
+    re.IGNORECASE,
 )
 
 

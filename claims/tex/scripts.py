@@ -9,14 +9,12 @@ from claims.syntax import kinds
 from claims.syntax.kinds import EVERY, KindError
 from claims.tex import values
 from claims.tex.nodes import Node, Nodes, key, script_key, split
-from claims.tex.notation import TRANSPOSES, J
+from claims.tex.notation import INDEX_LETTERS, TRANSPOSES, J
 from claims.tex.unread import FreeRow, Unknown, Unread, span
 from claims.tex.values import Row, Value
 
 if TYPE_CHECKING:
     from claims.tex.grammar import Reader
-
-INDEX_LETTERS = ("i", "j", "k", "l", "J", r"\ell")
 
 
 def is_index(reader: Reader, node: Node) -> bool:

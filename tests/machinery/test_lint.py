@@ -1,0 +1,199 @@
+"""`lasso-audit lint`, as a user runs it."""
+
+import json
+import shutil
+import tomllib
+
+import pytest
+from documents import TABLE, saved
+from support import ROOT
+
+from claims.lint import cache, judge
+
+FIT, NOISE = r"\|X\Delta\|_2^2/n", r"\|X^T\epsilon\|_\infty/n"
+CONE = r"\|\Delta_{S^c}\|_1 \le 3\|\Delta_S\|_1"
+SLIP = r"\[ |\epsilon^T X\Delta| \le \|X^T\epsilon\|_\infty \|\Delta\|_2 \]"
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cache, "SERIAL", 1000)
+
+
+@pytest.fixture
+def lint(run, tmp_path):
+    """The exit status, and the displayed links."""
+
+    def call(text, table=TABLE):
+        status, out, _ = run("lint", saved(tmp_path, text, table).name, "--json")
+        return status, [link for link in json.loads(out)["links"] if not link["inline"]]
+
+    return call
+
+
+def test_the_example_has_three_slips_and_each_is_mended_or_placed(run, tmp_path):
+    shutil.copytree(ROOT / "examples/notes", tmp_path, dirs_exist_ok=True)
+    status, out, _ = run("lint", "notes.tex", "--json")
+    links = json.loads(out)["links"]
+    refuted = {link["line"]: link["repairs"][0]["source"] for link in links if link["status"] == "refuted"}
+    assert status == 1
+    assert list(refuted) == [27, 35]
+    assert r"\norm{X^\top w}_\infty \norm{h}_1 +" in refuted[27]
+    assert refuted[35] == r"\frac1n\norm{Xh}_2^2 \le \frac{9 s \lambda^2}{\kappa}"
+    assert [link["line"] for link in links if link.get("warning")] == [41]
+    others = {link["status"] for link in links if link["line"] not in (27, 35, 41) and "role" not in link}
+    assert others == {"proved", "conditional"}
+
+
+def test_a_conditional_link_names_the_line_that_it_needs_and_no_other(lint):
+    status, [link] = lint(f"Let $n > 5$.\nAssume $\\lambda \\ge 3{NOISE}$.\nThen \\[{CONE}\\]")
+    assert (status, link["status"], [need["line"] for need in link["needs"]]) == (0, "conditional", [2])
+    assert link["steps"]
+
+
+def test_a_standard_hypothesis_is_named_and_never_hides_one_that_is_understated(lint):
+    _, [link] = lint(rf"\[{CONE}\]")
+    assert (link["status"], link["assume"]) == ("conditional", ["lam >= 2 * norminf(X.T @ eps) / n"])
+    assert lint(rf"\[{CONE}\]", 'assume = ["lam >= norminf(X.T @ eps) / n"]' + TABLE)[0] == 1
+    assert lint(rf"Assume $\lambda \ge {NOISE}$. Then \[{CONE}\]")[0] == 1
+
+
+def test_a_theorems_hypothesis_reaches_its_proof_and_no_further(lint):
+    theorem = r"\begin{theorem}If $n = 1$, then all is well.\end{theorem}\begin{proof}So \[2n \le 2\]\end{proof}"
+    assert [link["status"] for link in lint(theorem + r" Thus \[2n \le 2\]")[1]] == ["conditional", "refuted"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Assume that \[\|\hat\beta\|_1 \le 1\]",
+        r"We would like to show \[\|\hat\beta\|_1 \le 1\]",
+        r"It is not true that \[\|\hat\beta\|_1 \le 1\]",
+        r"\begin{definition}It is small: \[\|\hat\beta\|_1 \le 1\]\end{definition}",
+        r"Hence \[\lambda = 2\sigma\]",
+        r"With high probability, \[\|\hat\beta\|_1 \le 1\]",
+        r"Hence \[\hat\beta_j = 0 \text{ for many $j$}\]",
+        r"Hence \[\|\hat\beta\|_1 \le C\|\beta_0\|_1\]",
+        r"Hence \[\|\beta\|_1 \le 1 \text{ for all } \beta \in \mathcal B\]",
+        r"Suppose that $\beta \in \mathcal B$. Hence \[\|\beta\|_1 \le 1\]",
+        r"Suppose that the design is orthonormal. Hence \[\|X\beta\|_2 = \|\beta\|_2\]",
+        r"Hence \[\|\hat\beta\|_1 \le 1 \iff \|2\hat\beta\|_1 \le 2\]",
+        r"\section{Ridge regression} Hence \[X^T(Y - X\hat\beta) = n\lambda\hat\beta\]",
+        r"\[\min_\beta \|Y - X\beta\|_2^2 \text{ s.t. } \|\beta\|_1 \le t\] Hence \[\|Y - X\hat\beta\|_2 \le \|\epsilon\|_2\]",
+    ],
+)
+def test_what_may_not_be_meant_as_read_is_suspect_and_not_refuted(lint, text):
+    status, links = lint(text)
+    assert status == 0
+    assert next(link for link in links if link["status"] == "suspect")["reason"]
+
+
+def test_an_unread_hypothesis_does_not_excuse_what_is_false_under_any_like_it(lint):
+    assert lint(r"Suppose $\mu(X) \le 1$. Hence \[\|X\beta\|_2 \le 0\]")[0] == 1
+
+
+def test_a_bound_that_holds_with_some_probability_is_read_with_it(lint):
+    bound = r"With probability at least $1 - e^{-t}$, \[\|X^T\epsilon\|_\infty \le \sigma\sqrt{%s(\log(2p) + t)}\]"
+    (_, [true]), (_, [false]) = lint(bound % "2n"), lint(bound % "2")
+    assert true["formula"].startswith("prob(")
+    assert (true["status"], false["status"]) == ("conditional", "refuted")
+
+
+def test_one_slip_reads_as_one(lint):
+    _, links = lint(r"""\[\|Y - X\hat\beta\|_2^2/n - \|Y - X\beta\|_2^2/n \le \lambda(\|\beta\|_1 - \|\hat\beta\|_1)\]
+\[\|X\Delta\|_2^2/n \le 2\epsilon^TX\Delta/n + \lambda(\|\beta_0\|_1 - \|\hat\beta\|_1)\]""")
+    assert [(link["status"], link.get("follows_from")) for link in links] == [("refuted", None), ("refuted", 1)]
+    assert links[0]["repairs"][0]["source"].endswith(r"\le 2\lambda(\|\beta\|_1 - \|\hat\beta\|_1)")
+
+
+def test_a_repair_goes_back_to_where_the_slip_was_made(lint):
+    _, links = lint(r"""\begin{align*}
+\tfrac\lambda2 \|\Delta\|_1 - \lambda\|\hat\beta\|_1
+&\le \tfrac\lambda2 \|\Delta_S\|_1 + \lambda\|\hat\beta_{-S}\|_1 - \lambda\|\hat\beta\|_1 \\
+&\le \tfrac\lambda2 \|\Delta_S\|_1 + \lambda\|\hat\beta_{-S}\|_1 - \lambda\|\hat\beta_{-S}\|_1 \\
+&= \tfrac\lambda2 \|\Delta_S\|_1 - \tfrac\lambda2 \|\hat\beta_{-S}\|_1
+\end{align*}""")
+    assert [link["status"] for link in links] == ["proved", "proved", "refuted"]
+    changes = links[2]["repairs"][0]["changes"]
+    assert [change["line"] for change in changes] == [3, 4]
+    assert all(r"+ \frac{\lambda}{2}\|\hat\beta_{-S}\|_1 -" in change["new"] for change in changes)
+
+
+def test_a_lost_lambda_is_put_back(lint):
+    _, [link] = lint(rf"Suppose $\lambda \ge {NOISE}$. Then \[{FIT} \le 4\|\beta_0\|_1\]")
+    assert link["repairs"][0]["source"] == rf"{FIT} \le 4\lambda\|\beta_0\|_1"
+
+
+def test_with_no_table_a_draft_is_printed_and_nothing_is_refuted(run, tmp_path):
+    status, out, _ = run("lint", saved(tmp_path, SLIP + r"\[\hat\theta = \hat\theta\]", table=None).name)
+    assert status == 0
+    assert "'\\Delta' = \"Delta\"  # guess" in out
+    assert "notes.tex:1: suspect: the notation is only a draft" in out
+
+
+def test_init_saves_a_draft_that_works_and_never_overwrites(run, tmp_path):
+    saved(tmp_path, SLIP + r"$\zeta \le \xi$, $\xi \le n$, $\xi \le \xi'$", table=None)
+    assert run("lint", "notes.tex", "--init")[0] == 0
+    draft = (tmp_path / "lasso-audit.toml").read_text()
+    assert tomllib.loads(draft)["notation"][r"\epsilon"] == "eps"
+    assert draft.index("'\\xi' = \"\"  # blocks 3") < draft.index("'\\zeta' = \"\"  # blocks 1")
+    assert run("lint", "notes.tex")[0] == 1
+    assert run("lint", "notes.tex", "--init")[0] == 2
+    assert (tmp_path / "lasso-audit.toml").read_text() == draft
+
+
+def test_annotations_keep_the_authors_text_as_text(run, tmp_path):
+    name = saved(tmp_path, "\\[ n\n\\le 0 \\% \\]\n" + SLIP, name="a,b.tex").name
+    [annotation] = (line for line in run("lint", name, "--github")[1].splitlines() if line.startswith("::"))
+    assert annotation.startswith("::error file=a%2Cb.tex,line=3,title=lasso-audit%3A refuted::refuted%0A")
+
+
+def test_the_errata_page_has_evidence_that_verifies_and_replaces_only_itself(run, tmp_path):
+    saved(tmp_path, SLIP + rf"\[{CONE}\]")
+    assert [run("lint", "notes.tex", "--out", "errata")[0] for _ in range(2)] == [1, 1]
+    assert r"+ \|X^T\epsilon\|_\infty \|\Delta\|_1" in (tmp_path / "errata/ERRATA.md").read_text(encoding="utf-8")
+    assert run("verify", "errata/audit.json")[0] == 0
+    status, _, error = run("lint", saved(tmp_path, SLIP, name="other.tex").name, "--out", "errata")
+    assert (status, "--out" in error) == (2, True)
+
+
+@pytest.mark.parametrize("text", ["", "No mathematics.", r"\[\gamma \le 1\]"])
+def test_it_is_an_error_if_no_link_is_read(run, tmp_path, text):
+    status, _, error = run("lint", saved(tmp_path, text).name)
+    assert (status, "no link was read" in error) == (2, True)
+
+
+def test_a_document_that_has_only_moved_needs_no_search(lint, monkeypatch):
+    _, first = lint(SLIP + rf"\[{CONE}\]")
+    for work in ("verdict", "mending", "consequence"):
+        monkeypatch.delattr(judge, work)
+    _, second = lint("\n" + SLIP + rf"\[{CONE}\]")
+    assert [link["line"] for link in second] == [2, 2]
+    assert [(link["status"], link.get("proof")) for link in second] == [(k["status"], k.get("proof")) for k in first]
+
+
+def _swapped(entries):
+    first, second = (key for key, (_, answer) in entries.items() if "outcome" in answer)
+    entries[first][1], entries[second][1] = entries[second][1], entries[first][1]
+
+
+def _forged(entries):
+    proved, refuted = sorted((a["outcome"] for _, a in entries.values() if "outcome" in a), key=lambda o: o["verdict"])
+    forged = proved | {"formula": refuted["formula"]}
+    refuted.clear()
+    refuted |= forged
+
+
+@pytest.mark.parametrize("edit", [_swapped, _forged, dict.clear])
+def test_an_edited_cache_changes_no_verdict(lint, edit):
+    document = SLIP + r"\[\|\Delta\|_2 \le \|\Delta\|_1\]"
+    before = lint(document)
+    [path] = cache.FOLDER.glob("*.json")
+    edit(entries := json.loads(path.read_bytes()))
+    compact = {"separators": (",", ":"), "ensure_ascii": False}
+    sealed = {k: [cache.digest(k.encode(), json.dumps(a, **compact).encode()), a] for k, (_, a) in entries.items()}
+    path.write_text(json.dumps(sealed, **compact), encoding="utf-8")
+    assert lint(document) == before
+    path.write_text("{")
+    assert lint(document) == before

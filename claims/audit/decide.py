@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from claims.audit.budget import Budget
 from claims.audit.evidence import case, refutation
 from claims.audit.prover import FULL, QUICK, Proof, contradiction, missing_conditions, prove, unproved_hints
-from claims.audit.questions import assuming
+from claims.audit.questions import assuming, witnessed
 from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
 from claims.kernel.errors import BadInput, InternalError
 from claims.kernel.instance import Instance
@@ -17,6 +17,8 @@ from claims.search.tally import Tally
 from claims.syntax.statement import Statement
 
 Earlier = Sequence[tuple[str, Statement]]
+
+_GLANCE = 0.3  # rounds of search before the prover's full effort; they find most of the counterexamples
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Decision:
             return refutation(statement, smallest(statement, self.tally, self.budget.seed))
         outcome = Outcome.of(statement, self.proof, verdict=self.verdict)
         if self.witness is not None:
-            return outcome.changed(witness=case(statement, self.witness).instance)
+            return outcome.changed(witness=case(witnessed(statement), self.witness).instance)
         if self.verdict == "vacuous":
             return outcome.changed(contradiction=self.proof is not None)
         missing = tuple(missing_conditions(statement))
@@ -86,32 +88,40 @@ def require_consistent(statement: Statement, tally: Tally) -> None:
         raise InternalError(f"{statement.to_json()} is both proved and refuted, by {found}")
 
 
+def _witness(statement: Statement, budget: Budget, tally: Tally) -> Instance | None:
+    """The simplest instance that shows the statement to be about something. One that is searched for is tallied."""
+    wanted = witnessed(statement)
+    if wanted is statement and tally.counts["valid"]:
+        return min([*(instance for _, instance in tally.closest), *tally.counterexamples], key=size)
+    found = witness(wanted, budget.seed, budget.rounds)
+    if found and wanted is statement:
+        tally.add(found, (("design", "constructed"),))
+    return found.world.evidence() if found else None
+
+
 def decide(statement: Statement, budget: Budget, tally: Tally | None = None, earlier: Earlier = ()) -> Decision:
     """`tally` is the statement's survey. Without one, Hypothesis is asked only if nothing quicker settles it.
 
-    `earlier` are proved claims that a proof may use.
+    `earlier` are claims that a proof may use.
     """
     seed, may_survey = budget.seed, tally is None and budget.examples > 0
     small = refute(statement, seed, rounds=0)
     tally = small if tally is None else _joined(tally, small)
-    if not tally.counts["valid"]:
-        if not small.counts["valid"] and (proof := contradiction(statement)):
-            return Decision(statement, budget, "vacuous", tally, proof)
-        if found := witness(statement, seed, budget.rounds):
-            tally.add(found, (("design", "constructed"),))
-        elif may_survey:
-            tally, may_survey = _joined(surveyed(statement, budget), tally), False
-        if not tally.counts["valid"]:
-            return Decision(statement, budget, "vacuous", tally)
+    if not tally.counts["valid"] and not tally.closest and (proof := contradiction(statement)):
+        return Decision(statement, budget, "vacuous", tally, proof)
+    simplest = None if tally.counterexamples else _witness(statement, budget, tally)
     if tally.counterexamples:
         return Decision(statement, budget, "refuted", tally)
-    simplest = min((instance for _, instance in tally.closest), key=size)
+    if simplest is None and may_survey:
+        return decide(statement, budget, surveyed(statement, budget), earlier)
+    if simplest is None:
+        return Decision(statement, budget, "vacuous", tally)
     proof = prove(statement, earlier, QUICK)
-    if proof is None and not refute(statement, seed, min(budget.rounds, 1), tally).counterexamples:
+    if proof is None and not refute(statement, seed + 1, min(budget.rounds, _GLANCE), tally).counterexamples:
         proof = prove(statement, earlier, FULL)
     if proof is not None:
         return Decision(statement, budget, "proved", tally, proof, simplest)
     if may_survey and not tally.counterexamples:
         tally = _joined(surveyed(statement, budget), tally)
-    refute(statement, seed + 1, max(budget.rounds - 1, 0), tally)
+    refute(statement, seed, budget.rounds if budget.rounds > _GLANCE else 0, tally)
     return Decision(statement, budget, "refuted" if tally.counterexamples else "unrefuted", tally)

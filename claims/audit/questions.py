@@ -2,11 +2,18 @@
 
 from dataclasses import replace
 
-from claims.syntax.statement import Statement
+from claims.syntax.statement import GAUSSIAN, Statement
 
 
 def assuming(statement: Statement, *hypotheses: str) -> Statement:
     return replace(statement, assume=(*statement.assume, *hypotheses))
+
+
+def witnessed(statement: Statement) -> Statement:
+    """What a witness must satisfy. Most Gaussian probabilities have no closed form, so there it is the hypotheses."""
+    if statement.probabilistic and statement.noise == GAUSSIAN:
+        return replace(statement, formula="n > 0", hints=())
+    return statement
 
 
 def normalised(statement: Statement) -> Statement:

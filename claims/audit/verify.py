@@ -109,7 +109,7 @@ class Verifier:
             _require(proved or not (outcome.proof or outcome.steps), f"it is {verdict}, yet has a proof")
             if verdict == "proved" and self.needs_proofs:
                 _require(outcome.witness is not None, "no instance is given that meets the hypotheses")
-                truth = _judged(_world(statement, outcome.witness))
+                truth = _judged(_world(questions.witnessed(statement), outcome.witness))
                 _require(truth in (TRUE, UNDECIDED), f"the conclusion is judged {truth.value} on the witness")
             if conditional := outcome.conditional:
                 self._require_about(conditional, questions.assuming(statement, *outcome.missing or ()))

@@ -1,7 +1,7 @@
 """Meets the hypotheses on n, d and s alone, by adding or dropping rows, columns and entries of theta_star."""
 
+from collections.abc import Collection, Sequence
 from functools import lru_cache
-from itertools import product
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from claims.kernel.numbers import ONE, ZERO
 from claims.kernel.terms import BINDERS, Expr, constant
 from claims.search.batch import Batch
 from claims.search.edits import changed, selected, with_count, with_idle_columns, with_idle_rows, with_rows
+from claims.solve.floats import Array
 from claims.syntax.statement import Statement
 
 # Beyond these sizes, rows and columns are repeated by count. The larger is for claims that may need them to differ.
@@ -26,21 +27,31 @@ def _on_sizes(setting: Statement) -> tuple[Expr, ...]:
     return tuple(h for h in setting.hypotheses if h.names and h.names <= {"n", "d", "s"} and not h.ops & {*BINDERS})
 
 
+def _fitting(setting: Statement, options: Sequence[Collection[int]]) -> Array:
+    """The combinations of these n, d and s that meet the hypotheses on them alone, as rows."""
+    sizes = np.array(np.meshgrid(*map(sorted, options), indexing="ij"), dtype=float).reshape(3, -1)
+    (n, d, s), batch = sizes, Batch(setting, {}, dict(zip("nds", sizes, strict=True)))
+    with np.errstate(all="ignore"):
+        met = [batch.margin(condition) <= 0 for condition in _on_sizes(setting)]
+    return np.asarray(sizes.T[np.all([n > 0, d > 0, s >= 0, s <= d, *met], 0)])
+
+
+@lru_cache(maxsize=1024)
+def _far_sizes(setting: Statement) -> frozenset[int]:
+    nodes = (node for condition in _on_sizes(setting) for node in condition.walk() if _is_literal(node))
+    values = (Batch(setting, {}, {}).value(node) for node in nodes)
+    literals = sorted({int(x) + extra for x in values if 0 < x < MAX_SIZE for extra in (0, 1)})
+    return frozenset({*range(9), 16, 32, 64, *(10**k for k in (2, 3, 4, 6, 9)), *literals[-12:]})
+
+
 @lru_cache(maxsize=8192)
 def _nearest_size(setting: Statement, old: Size) -> Size:
-    """The closest n, d and s that meet the hypotheses on them alone."""
-    conditions = _on_sizes(setting)
-    bare = [Batch(setting, {}, {}).value(node) for h in conditions for node in h.walk() if _is_literal(node)]
-    literals = {int(x) + extra for x in bare if 0 < x < MAX_SIZE for extra in (0, 1)}
-    far = {*range(9), 16, 32, 64, *(10**k for k in (2, 3, 4, 6, 9)), *sorted(literals)[-12:]}
+    far = _far_sizes(setting)
     for options in ([{k} for k in old], [{k - 1, k, k + 1} for k in old], [{k, *far} for k in old]):
-        sizes = [(n, d, s) for n, d, s in product(*map(sorted, options)) if n > 0 and d >= max(s, 1) and s >= 0]
-        floats = np.array(sizes, dtype=float)
-        batch = Batch(setting, {}, dict(zip("nds", floats.T, strict=True)))
-        with np.errstate(all="ignore"):
-            fitting = np.flatnonzero(np.all([batch.margin(condition) <= 0 for condition in conditions], 0))
-        if len(fitting):
-            return sizes[int(fitting[np.abs(floats[fitting] - np.array(old, dtype=float)).sum(1).argmin()])]
+        if len(sizes := _fitting(setting, options)):
+            nearest = sizes[np.abs(sizes - np.array(old, dtype=float)).sum(1).argmin()]
+            n, d, s = (k if float(k) == x else int(x) for k, x in zip(old, nearest, strict=True))  # floats drop digits
+            return n, d, s
     return old
 
 

@@ -15,6 +15,7 @@ from claims.search.chance import NO_NOISE
 from claims.search.equations import plan
 from claims.search.family import WHOLE, Family, Parameters, Part, Shape
 from claims.solve.floats import Array, near
+from claims.solve.programs import has_argmin
 from claims.syntax.statement import GAUSSIAN, Statement
 
 ISLANDS, MEMBERS = 8, 24
@@ -53,14 +54,14 @@ def _takes_copies(statement: Statement) -> bool:
 
 
 def _on_schedule(statement: Statement, dense_only: bool) -> Iterator[tuple[Family, int]]:
-    general = any(each.mu is None for each in statement.own_estimators)
+    general = has_argmin(statement)
     idle = any(name("d") in (node.args[1:] if node.label else node.args) for node in _nodes(statement))
     idle &= not statement.names & {"c_min", "col_min", "incoherence"}
     for shape, groups, rows, generations in _SCHEDULE:
         if shape is Shape.DENSE or not (dense_only or (shape is Shape.COPIES and not _takes_copies(statement))):
             family = Family(statement.setting, shape, groups, rows, max_copies=8 if general else 160)
             family = replace(family, padded=shape is not Shape.DENSE, idle=idle and shape is not Shape.COPIES)
-            yield family, generations // 2 if general or statement.probabilistic else generations
+            yield family, max(generations // ((1 + statement.probabilistic) * (groups + 1 if general else 1)), 10)
 
 
 def families(statement: Statement) -> list[tuple[Family, int]]:

@@ -1,17 +1,14 @@
-"""The search for one statement's counterexample: the survey's, or else evolution's, or else the walk's."""
+"""The search for one statement: tiny problems, ties, repeated rows and columns, evolution, and last a walk."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
 from itertools import cycle, islice
 from random import Random
 
 import numpy as np
 
-from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, World
 from claims.kernel.instance import Instance
-from claims.kernel.terms import NORMS, Expr, binder, conjuncts, logic
+from claims.kernel.terms import NORMS, logic
 from claims.search.edits import changed, written_out
 from claims.search.evolve import evolve, families
 from claims.search.margin import Case, event_slope, examine, margin
@@ -21,8 +18,10 @@ from claims.search.small import single_worlds, small_worlds
 from claims.search.stretch import stretches
 from claims.search.tails import tails
 from claims.search.tally import Tally
+from claims.search.ties import ties
 from claims.search.walk import walk
 from claims.solve.lasso import Solver
+from claims.solve.programs import has_argmin
 from claims.syntax.statement import Statement
 
 SMALL, UNWIELDY = 45, 100  # a size that needs no second attempt, and one that is worth a third
@@ -35,37 +34,22 @@ def guided(
 ) -> Iterator[World]:
     """Exact worlds from structured families. One round is one run of evolution on each."""
     if statement.probabilistic:
-        yield from tails(statement, int(TAILS * rounds), Random(seed))
+        yield from tails(statement, _share(statement, TAILS, rounds), Random(seed))
     plans, random = families(statement), np.random.default_rng(abs(seed))
     for family, generations in islice(cycle(plans), round(rounds * len(plans))):
         for instance in evolve(statement, family, generations, random, beat, patience):
             yield settle(statement.setting, instance, Solver())
 
 
-def _tie(claim: Expr) -> Expr | None:
-    """For a claim that may fail only where two sides meet, the equation that says that they do."""
-    if claim.op in ("!=", "<", ">") and claim.args[0].kind == "number":
-        return logic("==", *claim.args)
-    if claim.op == "any" and (body := _tie(claim.body)):
-        return binder("all", claim.label, claim.domain, body)
-    return claim.args[0] if claim.op == "not" else None
-
-
-def _ties(statement: Statement, seed: int) -> Iterator[World]:
-    """Small problems that are solved for such a tie, which no draw would hit."""
-    with suppress(BadInput):  # one hypothesis too many
-        for tie in filter(None, map(_tie, conjuncts(statement.conclusion))):
-            tied = replace(statement, assume=(*statement.assume, statement.write(tie))).setting
-            for world in small_worlds(tied, seed, TIES):
-                if world.admissible and (
-                    instance := world.evidence()
-                ).scalars.keys() | statement.definitions.keys() >= {*statement.free_scalars}:
-                    yield World(statement.setting, changed(instance), Solver())
+def _share(statement: Statement, count: int, rounds: float) -> int:
+    """An exact case costs several times as much when it has to solve an argmin."""
+    return int(count * rounds / (3 if has_argmin(statement) else 1))
 
 
 def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None:
     """Go on from a survey until the tally holds a counterexample or the rounds are spent."""
     random, found = Random(seed), Tally(closest=tally.closest)
+    most = 20 if has_argmin(statement) else 200  # entries of X where a walk starts
 
     def score(world: World) -> float:
         case = examine(statement, world)
@@ -82,15 +66,15 @@ def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None
             yield from (score(World(statement, changed(i), Solver(refined=True))) for _, i in list(tally.closest))
         for count in range(int(np.ceil(rounds))):
             share = min(1, rounds - count)
-            yield from map(score, _ties(statement, seed + count))
+            yield from map(score, ties(statement, seed + count, _share(statement, TIES, share)))
             if statement.names & {"n", "d", "s"} or statement.ops & {*NORMS}:
                 plain = [world.instance for world in small_worlds(statement.setting, seed + count, 6)]
                 starts = plain + [instance for _, instance in found.closest if entries(instance) <= 16]
-                yield from map(score, stretches(statement.setting, starts, int(STRETCHES * share), random))
+                yield from map(score, stretches(statement.setting, starts, _share(statement, STRETCHES, share), random))
             yield from map(score, guided(statement, seed * 100 + count, share))
-            starts = [instance for _, instance in found.closest if entries(instance) <= 200] or tally.invalid
-            length = WALK * share * (1 if families(statement) or statement.probabilistic else 3)
-            yield from walk(statement.setting, random.sample(starts, min(2, len(starts))), score, int(length), random)
+            starts = [instance for _, instance in found.closest if entries(instance) <= most] or tally.invalid
+            length = _share(statement, WALK if families(statement) or statement.probabilistic else 3 * WALK, share)
+            yield from walk(statement.setting, random.sample(starts, min(2, len(starts))), score, length, random)
 
     for _ in steps() if not tally.counterexamples else ():
         if found.counterexamples:
@@ -142,7 +126,10 @@ def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
     best = shrink(setting, starts[0], accept, BUDGET // 2)
     if size(best) > SMALL and entries(best) <= 200:
         # Evolution starts from one column, and often finds a smaller instance than shrinking would reach.
-        starts = sorted([*starts[1:], *accepted(guided(statement, seed, 0.5, patience=30), 6)], key=size)[:2]
+        starts = sorted(
+            [*starts[1:], *accepted(guided(statement, seed, 0.3 if has_argmin(statement) else 0.5, patience=30), 6)],
+            key=size,
+        )[:2]
         best = min([best, *(shrink(setting, start, accept, BUDGET // 4) for start in starts)], key=size)
         best = shrink(setting, best, accept, 2 * BUDGET) if size(best) > UNWIELDY else best
     if best.design.counted and best.design.size("n") * best.design.size("d") <= WRITTEN_OUT:

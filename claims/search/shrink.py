@@ -149,7 +149,10 @@ def _simpler_entries(setting: Statement, instance: Instance) -> Iterator[Instanc
             for new in simpler:
                 everywhere = with_arrays(instance, {label: [new if x == old else x for x in values]})
                 yield everywhere
-                yield from keeping_correlations(setting, instance, everywhere.design) if label == "X" else ()
+                if label == "X":
+                    yield from keeping_correlations(setting, instance, everywhere.design)
+                    if setting.names & _OF_COLUMNS:
+                        yield changed(instance, design=normalised(everywhere.design, 4))
                 if 1 < values.count(old) <= 6 and _cost(new) < _cost(old):
                     for k in (k for k, x in enumerate(values) if x == old):
                         yield with_arrays(instance, {label: [*values[:k], new, *values[k + 1 :]]})
@@ -160,12 +163,12 @@ _MOVES = (_smaller_shapes, _smaller_counts, _triangular_designs, _simpler_wholes
 
 def _price(setting: Statement, instance: Instance) -> int:
     """About what it costs to judge one neighbour."""
-    solves = 1 + sum(2 if each.mu is None else 0 for each in setting.own_estimators)
+    solves = 1 + sum(3 if each.mu is None else 0 for each in setting.own_estimators)
     return (
         2
         * (10 + min(entries(instance), 40 + entries(instance) // 10))
         * solves
-        * (2 + len(instance.outcomes) if setting.probabilistic else 1)
+        * (2 + len(instance.outcomes) // 3 if setting.probabilistic else 1)
     )
 
 

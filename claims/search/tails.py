@@ -1,8 +1,9 @@
 """Problems on which a probability is easy to push to its limit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import product
+from math import isqrt
 from random import Random
 
 from flint import fmpq
@@ -12,36 +13,45 @@ from claims.kernel.evaluate import World
 from claims.kernel.instance import Instance
 from claims.kernel.numbers import ONE, ZERO, Undefined
 from claims.kernel.terms import BINDERS
+from claims.kernel.vocabulary import MINIMISERS
 from claims.search.edits import changed, in_other_units, rescaled
 from claims.search.settle import settle
 from claims.search.small import completed
 from claims.search.stretch import stretched
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
+from claims.solve.programs import has_argmin
 from claims.syntax.statement import GAUSSIAN, Statement
 
 _UNITS = (ONE, ONE, ONE, fmpq(1, 100), fmpq(100))
 
 
-def _one_column(random: Random) -> Instance:
+def _one_column(n: int, random: Random) -> Instance:
     """A constant column, and a rare spike along it: the worst case of a tail bound."""
-    n = random.choice((1, 2, 4, 9, 16, 36, 36))
     return Instance(Design([[ONE]] * n), [ONE], [near(random.uniform(0.2, 3.2) / n**0.5, 0.01)] * n, {}, law="spike")
 
 
-def _every_sign(random: Random) -> Instance:
+def _every_sign(n: int, random: Random) -> Instance:
     """A column for each pattern of signs, so that some column always lines up with the noise: that of a union bound."""
-    n = random.choice((2, 2, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 6))
     design = Design(zip(*((ONE, *rest) for rest in product((ONE, -ONE), repeat=n - 1)), strict=True))
     return Instance(design, [ONE] + [ZERO] * (design.d - 1), [ONE] * n, {})
 
 
-def _orthogonal(random: Random) -> Instance:
+def _orthogonal(n: int, random: Random) -> Instance:
     """Independent Gaussian coordinates, whose greatest outgrows any bound that lacks their number."""
-    root = random.choice((1, 2, 2, 4, 4))
-    n = root**2
-    design = Design([fmpq(root * (i == j)) for j in range(n)] for i in range(n))
+    design = Design([fmpq(isqrt(n) * (i == j)) for j in range(n)] for i in range(n))
     return Instance(design, [ONE] + [ZERO] * (n - 1), [near(random.uniform(0.5, 3), 0.05)] * n, {}, law=GAUSSIAN)
+
+
+def _templates(setting: Statement) -> list[tuple[Callable[[int, Random], Instance], int]]:
+    """Each with its number of rows, as often as it is worth drawing. Minimisers make the wide ones too slow."""
+    signs = (2, 2, 3, 3) if has_argmin(setting) else (2, 3, 4, 4, 4, 4 if setting.names & MINIMISERS else 6)
+    squares = (1, 4) if setting.names & setting.minimisers else (1, 4, 16, 16)
+    gaussian = [(_orthogonal, n) for n in squares]
+    columns = [(_one_column, n) for n in (1, 2, 4, 9, 16, 36, 36)]
+    if setting.noise == GAUSSIAN:
+        return gaussian * 2 + columns[:4]
+    return [*columns * 2, *((_every_sign, n) for n in signs), *gaussian]
 
 
 def _near_a_jump(statement: Statement, world: World, random: Random) -> Iterator[World]:
@@ -67,7 +77,8 @@ def tails(statement: Statement, count: int, random: Random) -> Iterator[World]:
     """The parameter and the free scalars lie within a few standard errors."""
     setting = statement.setting
     for _ in range(count):
-        plain = random.choice((*[_one_column] * 5, _every_sign, _every_sign, _orthogonal))(random)
+        template, n = random.choice(_templates(setting))
+        plain = template(n, random)
         parameter, level = (near(random.uniform(0.2, top) / plain.design.n**0.5, 0.01) for top in (6, 3))
         slack = random.choice((ONE, ONE, ONE, fmpq(30)))  # of the bound C on the columns
         t = random.choice((plain.eps[0], level, near(random.uniform(1, 2.5), 0.02)))
@@ -80,7 +91,8 @@ def tails(statement: Statement, count: int, random: Random) -> Iterator[World]:
         )
         if random.random() < 0.3:
             instance = stretched(setting, instance, random)
-        world = settle(setting, in_other_units(setting, instance, *random.choices(_UNITS, k=2)), Solver(), slack == ONE)
+        instance = in_other_units(setting, instance, *random.choices(_UNITS, k=2))
+        world = settle(setting, instance, Solver(), tight=slack == ONE and random.random() < 0.7)
         yield world
-        if world.admissible and random.random() < (0.8 if world.instance.law == "rademacher" else 0.1):
+        if world.admissible and random.random() < (0.1 if world.instance.law == "spike" else 0.8):
             yield from _near_a_jump(statement, world, random)

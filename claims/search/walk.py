@@ -23,6 +23,7 @@ from claims.search.edits import (
 from claims.search.settle import settle
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
+from claims.solve.programs import has_argmin
 from claims.syntax.statement import Statement
 
 MAX_ROWS, MAX_COLUMNS = 64, 8
@@ -35,7 +36,8 @@ def _factor(random: Random) -> fmpq:
 
 def _reshaped(setting: Statement, instance: Instance, random: Random) -> Instance:
     rows, columns = list(range(instance.design.n)), list(range(instance.design.d))
-    indices, limit = random.choice([(rows, MAX_ROWS), (columns, MAX_COLUMNS)])
+    most_rows, most_columns = (8, 4) if has_argmin(setting) else (MAX_ROWS, MAX_COLUMNS)
+    indices, limit = random.choice([(rows, most_rows), (columns, most_columns)])
     move, kind = random.random(), "n" if indices is rows else "d"
     if (count := max(instance.design.counts[kind])) > 1 and random.random() < 0.6:
         other = random.choice((count * 4, count * 100, count // 4 + 1))

@@ -15,12 +15,18 @@ from claims.kernel.problem import Problem, Quadratic
 from claims.kernel.terms import name
 from claims.solve.complementary import exact_pivots
 from claims.solve.conic import Guess, propose_guesses
+from claims.syntax.statement import Statement
 
 # In unknowns and constraints: up to the first size pivots are quicker than cvxpy, and past the second too slow to try.
 PIVOTS_FIRST, PIVOTS_AT_ALL = 60, 400
 MAX_OTHERS = 12
 
 Solved = tuple[list[fmpq], list[fmpq]]  # the unknowns with a last entry 1, and the multipliers
+
+
+def has_argmin(statement: Statement) -> bool:
+    """Whether it defines an estimator that is no Lasso, and so has no fast path."""
+    return any(estimator.mu is None for estimator in statement.own_estimators)
 
 
 def order(program: Quadratic) -> int:

@@ -5,7 +5,6 @@ The multipliers of one minimiser serve for all, degenerate or not, so they also 
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +24,7 @@ from claims.kernel.linear import (
     solution,
     value_at,
 )
-from claims.kernel.numbers import ONE, ZERO, Real, Undefined, approximate, signs
+from claims.kernel.numbers import ONE, ZERO, Real, Undefined, bounds, signs
 from claims.kernel.problem import Problem, Quadratic, Support
 from claims.kernel.terms import BINDERS, Expr
 
@@ -60,8 +59,9 @@ def _is_exact(program: Quadratic) -> bool:
 def _rounded(x: Real) -> fmpq:
     if type(x) is fmpq:
         return x
-    mantissa, exponent = math.frexp(approximate(x))
-    return round(mantissa * 2**_BITS) * fmpq(2) ** (exponent - _BITS)
+    middle = sum(bounds(x)) / 2
+    scale = fmpq(2) ** (_BITS + middle.q.bit_length() - middle.p.bit_length())
+    return (middle * scale).round() / scale
 
 
 def _rounded_row(row: Row) -> Row:

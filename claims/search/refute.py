@@ -15,7 +15,7 @@ from claims.search.margin import Case, event_slope, examine, margin
 from claims.search.settle import settle
 from claims.search.shrink import BUDGET, entries, shrink, size
 from claims.search.small import single_worlds, small_worlds
-from claims.search.stretch import stretches
+from claims.search.stretch import stretches, widenings
 from claims.search.tails import tails
 from claims.search.tally import Tally
 from claims.search.ties import ties
@@ -64,6 +64,8 @@ def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None
         if rounds >= 1 and ("kappa" in statement.names or "re" in statement.ops):
             # A wide enclosure of an RE constant may be all that hides a counterexample.
             yield from (score(World(statement, changed(i), Solver(refined=True))) for _, i in list(tally.closest))
+        if rounds and "log" in statement.ops:
+            yield from map(score, widenings(statement.setting, random))
         for count in range(int(np.ceil(rounds))):
             share = min(1, rounds - count)
             yield from map(score, ties(statement, seed + count, _share(statement, TIES, share)))

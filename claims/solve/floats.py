@@ -9,8 +9,8 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from claims.kernel.design import Design
-from claims.kernel.numbers import ONE, ZERO
+from claims.kernel.design import Design, Vector
+from claims.kernel.numbers import ONE, ZERO, approximate
 
 Array: TypeAlias = NDArray[Any]
 
@@ -22,7 +22,7 @@ def scaled(values: Iterable[fmpq]) -> tuple[Array, fmpq]:
     return np.array([float(x / scale) for x in values]), scale
 
 
-def row_roots(design: Design) -> Array:
+def _row_roots(design: Design) -> Array:
     return np.array([(count * design.n / design.size("n")) ** 0.5 for count in design.counts["n"]])
 
 
@@ -30,8 +30,15 @@ def scaled_design(design: Design) -> tuple[Array, fmpq]:
     """Floats with the same Gram matrix X.T @ X / n, up to the square of an exact factor, and no repeated row."""
     if "floats" not in design.known:
         entries, scale = scaled(design.matrix.entries())
-        design.known["floats"] = entries.reshape(design.n, design.d) * row_roots(design)[:, None], scale
+        design.known["floats"] = entries.reshape(design.n, design.d) * _row_roots(design)[:, None], scale
     return design.known["floats"]  # type: ignore[no-any-return]
+
+
+def scaled_problem(design: Design, Y: Vector, mu: fmpq) -> tuple[Array, Array, float]:
+    """A Lasso problem whose solution has the same signs, with entries of size about 1 and no repeated row."""
+    (X, x_scale), (y, y_scale) = scaled_design(design), scaled(Y)
+    penalty = approximate(mu * design.n / (design.size("n") * x_scale * y_scale))
+    return X, y * _row_roots(design), min(penalty, 2.0 * design.n)
 
 
 def exact(x: float | Fraction) -> fmpq:

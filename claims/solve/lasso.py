@@ -18,10 +18,11 @@ from claims.kernel.problem import Problem
 from claims.solve import programs
 from claims.solve.conic import Guess
 from claims.solve.curvature import propose_certificate
+from claims.solve.descent import descend_to_signs
 from claims.solve.pivots import Signs, active_system, pivot, solution_set
 from claims.solve.stacked import propose_signs
 
-# Above this many entries of X, one call of cvxpy costs less than pivoting from zero.
+# Above this many entries of X, a guess in floats costs less than pivoting from zero.
 _LARGE = 2000
 
 
@@ -48,7 +49,9 @@ class Solver:
     def _solve(self, design: Design, Y: Vector, mu: Real) -> Solution:
         low, high = bounds(mu)
         if self.signs is None:
-            self.signs = propose_signs([(design, Y, low)])[0] if design.n * design.d > _LARGE else {}
+            self.signs = descend_to_signs(design, Y, low) if design.n * design.d > _LARGE else {}
+        if self.signs is None:
+            self.signs = propose_signs([(design, Y, low)])[0]
         theta = pivot(design, Y, low, {j: sign for j, sign in self.signs.items() if j < design.d})
         self.signs = signs = {j: 1 if x > ZERO else -1 for j, x in enumerate(theta) if x}
         if low == high:
@@ -89,5 +92,5 @@ def solve_plain(X: Iterable[Iterable[Any]], Y: Iterable[Any], lam: Any) -> tuple
     problem = design, vector(list(Y), design.n, "Y"), design.n * rational(lam, "lam")
     if problem[2] <= ZERO:
         raise BadInput("lam must be positive")
-    theta, _ = certify_solution(*problem, Solver(propose_signs([problem])[0]).solution(*problem))
+    theta, _ = certify_solution(*problem, Solver().solution(*problem))
     return tuple(Fraction(int(x.p), int(x.q)) for x in theta)

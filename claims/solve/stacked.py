@@ -7,8 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from claims.kernel.design import Design, Vector
-from claims.kernel.numbers import approximate
-from claims.solve.floats import row_roots, scaled, scaled_design
+from claims.solve.floats import scaled_problem
 from claims.solve.pivots import Signs
 
 # On normalised data, what lies below this is taken for zero. A wrong guess only costs pivots.
@@ -27,10 +26,10 @@ def propose_signs(problems: Sequence[tuple[Design, Vector, fmpq]]) -> list[Signs
     top = left = 0
     for design, Y, mu in problems:
         # The stacked problems share one stopping test, so each gets entries and a response of size 1.
-        (X, x_scale), (y, y_scale) = scaled_design(design), scaled(Y)
+        X, y, penalty = scaled_problem(design, Y, mu)
         blocks.append(X.ravel())
-        responses.append(y * row_roots(design))
-        weights += [min(approximate(mu * design.n / (design.size("n") * x_scale * y_scale)), 2.0 * design.n)] * design.d
+        responses.append(y)
+        weights += [penalty] * design.d
         places = np.arange(X.size)
         rows.append(top + places // design.d)
         columns.append(left + places % design.d)

@@ -77,6 +77,21 @@ FALSE = {
     "nor does the rate with kappa": claim(
         "norm2(X @ Delta)**2 <= 72 * sigma**2 * s / kappa", "kappa > 0", PENALTY, UNIVERSAL
     ),
+    "nor with normalised columns": claim(
+        "prob(norm2(X @ Delta)**2 <= 200 * sigma**2 * s / compat(3)) >= 1/2",
+        "col_min == 1",
+        "col_max == 1",
+        "compat(3) > 0",
+        UNIVERSAL,
+    ),
+    "the error is never the parameter": claim("Delta != theta_star", "s > 0"),
+    "centred columns make the intercept zero": claim(
+        "a == 0",
+        "X.T @ ones(n) == 0",
+        "rank >= 2",
+        let="a, b = argmin(norm2(Y - a * ones(n) - X @ b)**2 + lam * norm1(b))",
+        scalars="a",
+    ),
     "ridge by its equations": claim(
         "norm1(b) <= norm1(a)",
         "norm2(X.T @ (Y - X @ b) - t * b) == 0",

@@ -6,7 +6,7 @@ The multipliers of one minimiser serve for all, degenerate or not, so they also 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from flint import fmpq
@@ -40,16 +40,19 @@ class NoMinimiser(Undefined):
 
 def programs(problem: Problem) -> Iterator[tuple[Support, Quadratic]]:
     """The convex programs, in the order of their multipliers. Raises Undefined where they do not settle the problem."""
-    if any(signs(weight) != (1, 1) for weight in problem.norm_weights):
+    if any(signs(weight) not in ((0, 0), (1, 1)) for weight in problem.norm_weights):
         raise Undefined("a norm or a square may count negatively here, so the problem is not convex")
-    if problem.counted and max(problem.counts) > ONE:
-        raise Undefined("norm0 in an argmin needs each column written out")
+    if (problem.counted or not problem.symmetric) and max(problem.counts) > ONE:
+        raise Undefined("norm0 or j in an argmin needs each column written out")
     if len(problem.counted) > MAX_NORM0:
         raise Undefined(f"norm0 in an argmin has {len(problem.counted)} entries here; the limit is {MAX_NORM0}")
     for support in problem.supports():
         program = problem.on(support)
-        if not any(row.keys() == {CONSTANT} and signs(row[CONSTANT]) == (1, 1) for row in program.bounds):
-            yield support, program
+        fixed = [signs(row.get(CONSTANT, ZERO)) for row in program.bounds if row.keys() <= {CONSTANT}]
+        if (1, 1) not in fixed:
+            if any(greatest > 0 for _, greatest in fixed):
+                raise Undefined("it is not certain whether a constraint can be met")
+            yield support, replace(program, bounds=[row for row in program.bounds if row.keys() - {CONSTANT}])
 
 
 def _is_exact(program: Quadratic) -> bool:
@@ -59,7 +62,7 @@ def _is_exact(program: Quadratic) -> bool:
 def _rounded(x: Real) -> fmpq:
     if type(x) is fmpq:
         return x
-    middle = sum(bounds(x)) / 2
+    middle = sum(bounds(x), ZERO) / 2
     scale = fmpq(2) ** (_BITS + middle.q.bit_length() - middle.p.bit_length())
     return (middle * scale).round() / scale
 
@@ -109,7 +112,7 @@ def floor(program: Quadratic, multipliers: Numbers) -> fmpq | None:
 
 
 def feasible(program: Quadratic, point: Numbers) -> bool:
-    within = all(value_at(row, point) <= ZERO for row in program.bounds)
+    within = all(signs(value_at(row, point))[1] <= 0 for row in program.bounds)
     return within and not any(value_at(row, point) for row in program.equations)
 
 
@@ -189,7 +192,7 @@ def certify(problem: Problem, point: Numbers, multipliers: Sequence[Numbers]) ->
     found = list(programs(problem))
     _require(len(multipliers) == len(found), f"it needs {len(found)} lists of multipliers")
     if not all(_is_exact(program) for _, program in found):
-        return _certify_enclosure(problem, point, multipliers[0])
+        return _certify_enclosure(problem, found[0][1], point, multipliers[0])
     full = lifted(problem, point)
     support = tuple(bool(value_at(row, full)) for row in problem.counted)
     own = problem.on(support)
@@ -209,10 +212,9 @@ def certify(problem: Problem, point: Numbers, multipliers: Sequence[Numbers]) ->
     return Optimum(problem, point, faces)
 
 
-def _certify_enclosure(problem: Problem, point: Numbers, multipliers: Numbers) -> Optimum:
+def _certify_enclosure(problem: Problem, program: Quadratic, point: Numbers, multipliers: Numbers) -> Optimum:
     if problem.counted:
-        raise Undefined("beside norm0, an argmin takes no irrational coefficient but that of norm0 in the objective")
-    program = problem.on(())
+        raise Undefined("beside norm0, an argmin takes no irrational coefficient but its price or its bound")
     near, full = rounded(program), lifted(problem, point)
     _require(feasible(near, full), "it breaks a constraint")
     _require(floor(near, multipliers) == near.objective(full), "the objective may be lower elsewhere")

@@ -70,6 +70,7 @@ class Problem:
 
     def __init__(self, estimator: Estimator, scope: Scope) -> None:
         self.scope, self.variables, self.one = scope, estimator.labels, scope.value(number(1))
+        self.symmetric = "j" not in estimator.names  # in the copies of a column
         self.places: dict[Expr, range] = {}
         self.counts: list[Real] = []
         for variable in estimator.variables:
@@ -137,7 +138,7 @@ class Problem:
                 parts += [(self.one, self._sum(body, weight * count)) for count, body in bodies]
             elif term.atom == "linear":
                 parts.append((weight, self.affine(term.arg)[0]))
-            elif not is_zero(weight):
+            else:
                 self.norm_weights.append(weight)
                 parts += self._norm(term, weight)
         return combination(parts)
@@ -153,7 +154,7 @@ class Problem:
             return [(share, self._maximum([row, self._negated(row)])) for share, row in entries]
         if term.atom == "norm0":
             return [(share, self._indicator(row)) for share, row in entries]
-        self._squares += entries
+        self._squares += [] if is_zero(weight) else entries
         return []
 
     def _pieces(self, expr: Expr) -> Iterator[Row]:

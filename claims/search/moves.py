@@ -88,7 +88,8 @@ def _rescalings(world: World, hypothesis: Expr) -> Iterator[Instance]:
         yield from _better_conditioned(world)
         yield from _of_lower_rank(instance) if of_rank else ()
     elif of_design and not noisy:
-        yield (instance := changed(instance, design=normalised(world.design)))
+        short = max(x.height_bits() for row in world.design.rows for x in row) <= 4  # then it should stay so
+        yield (instance := changed(instance, design=normalised(world.design, 4 if short else 256)))
     scalable = [label for label in (*instance.vectors, *instance.scalars, "theta_star") if label in names]
     for label in [] if against_zero(hypothesis) or of_rank else scalable + ["eps"] * noisy + ["X"] * of_design:
         yield from _scaled_to_equality(World(setting, instance, world.proposer), hypothesis, label)

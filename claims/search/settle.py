@@ -42,8 +42,14 @@ def _in_order(setting: Statement) -> list[Expr]:
     free = {*setting.free_scalars, *dict(setting.free_vectors), *setting.free_sets}
     planned = [equation for equations in plan(setting).values() for equation in equations]
 
-    def place(h: Expr) -> tuple[bool, int, bool]:
-        return bool(h.names & setting.minimisers), planned.index(h) if h in planned else -1, bool(h.names & free)
+    def place(h: Expr) -> tuple[bool, int, bool, bool]:
+        costly = "kappa" in h.names or bool(h.ops & {"re", "compat"})
+        return (
+            bool(h.names & setting.minimisers),
+            planned.index(h) if h in planned else -1,
+            bool(h.names & free),
+            costly,
+        )
 
     return sorted(setting.hypotheses, key=place)
 

@@ -117,12 +117,25 @@ def _simpler_wholes(setting: Statement, instance: Instance) -> Iterator[Instance
     for design in _simpler_designs(instance.design):
         yield changed(instance, design=design)
         yield from keeping_correlations(setting, instance, design)
-    for base in (instance, turned(instance)) if setting.names & _OF_COLUMNS else ():
-        yield from (changed(base, design=normalised(base.design, grid)) for grid in _GRIDS)
 
 
-def _triangular_designs(setting: Statement, instance: Instance) -> Iterator[Instance]:
-    if setting.names & _OF_COLUMNS and instance.design.d > 2:  # two columns do better in two rows than in four
+def _unit_designs(instance: Instance) -> Iterator[Design]:
+    """Normalised columns in short numbers: at about the same angles, or one of them at a plain angle."""
+    design = instance.design
+    yield from (normalised(design, grid) for grid in _GRIDS)
+    for j, last in product(range(min(design.d, 4)), (ONE, -ONE, fmpq(1, 7), ZERO)):
+        rows = ([*row[:j], last if i else ONE, *row[j + 1 :]] for i, row in enumerate(design.rows))
+        yield normalised(with_rows(design, rows), 5)
+
+
+def _normalised_designs(setting: Statement, instance: Instance) -> Iterator[Instance]:
+    if not setting.names & _OF_COLUMNS:
+        return
+    for base in (turned(instance), instance):
+        for design in _unit_designs(base):
+            yield changed(base, design=design)
+            yield from keeping_correlations(setting, base, design)
+    if instance.design.d > 2:  # two columns do better in two rows than in four
         order = sorted(range(instance.design.d), key=lambda j: not instance.theta_star[j])
         for grid, columns in product(_GRIDS, (order, order[::-1])):
             yield from keeping_correlations(setting, instance, triangular(instance.design, columns, grid))
@@ -149,16 +162,13 @@ def _simpler_entries(setting: Statement, instance: Instance) -> Iterator[Instanc
             for new in simpler:
                 everywhere = with_arrays(instance, {label: [new if x == old else x for x in values]})
                 yield everywhere
-                if label == "X":
-                    yield from keeping_correlations(setting, instance, everywhere.design)
-                    if setting.names & _OF_COLUMNS:
-                        yield changed(instance, design=normalised(everywhere.design, 4))
+                yield from keeping_correlations(setting, instance, everywhere.design) if label == "X" else ()
                 if 1 < values.count(old) <= 6 and _cost(new) < _cost(old):
                     for k in (k for k, x in enumerate(values) if x == old):
                         yield with_arrays(instance, {label: [*values[:k], new, *values[k + 1 :]]})
 
 
-_MOVES = (_smaller_shapes, _smaller_counts, _triangular_designs, _simpler_wholes, _other_units, _simpler_entries)
+_MOVES = (_smaller_shapes, _smaller_counts, _normalised_designs, _simpler_wholes, _other_units, _simpler_entries)
 
 
 def _price(setting: Statement, instance: Instance) -> int:
@@ -177,10 +187,14 @@ def _key(instance: Instance) -> str:
 
 
 def _settled(setting: Statement, candidate: Instance, solver: Solver, present: int) -> Iterator[World]:
-    for tight in (False, True) if boundaries(setting) or setting.probabilistic else (False,):
-        world = settle(setting, candidate, solver, tight)
-        if size(world.instance) < present and not (tight and world.instance is candidate):
-            yield world
+    """The candidate as it meets the hypotheses, and then with its scalars on their boundaries."""
+    world = settle(setting, candidate, solver)
+    if size(world.instance) < present:
+        yield world
+    if boundaries(setting) or setting.probabilistic:
+        tight = settle(setting, world.instance, solver, tight=True)
+        if tight.instance.scalars != world.instance.scalars and size(tight.instance) < present:
+            yield tight
 
 
 def shrink(

@@ -1,6 +1,6 @@
 """Problems on which a probability is easy to push to its limit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 from math import isqrt
@@ -43,7 +43,7 @@ def _orthogonal(n: int, random: Random) -> Instance:
     return Instance(design, [ONE] + [ZERO] * (n - 1), [near(random.uniform(0.5, 3), 0.05)] * n, {}, law=GAUSSIAN)
 
 
-def _templates(setting: Statement) -> list[tuple[Callable[[int, Random], Instance], int]]:
+def _templates(setting: Statement) -> Sequence[tuple[Callable[[int, Random], Instance], int]]:
     """Each with its number of rows, as often as it is worth drawing. Minimisers make the wide ones too slow."""
     signs = (2, 2, 3, 3) if has_argmin(setting) else (2, 3, 4, 4, 4, 4 if setting.names & MINIMISERS else 6)
     squares = (1, 4) if setting.names & setting.minimisers else (1, 4, 16, 16)

@@ -7,7 +7,7 @@ from claims.kernel.convex import recognise
 from claims.kernel.estimators import Estimator
 from claims.kernel.evaluate import World
 from claims.kernel.numbers import Undefined, bounds
-from claims.kernel.optimality import rounded
+from claims.kernel.optimality import programs, rounded
 from claims.kernel.problem import Problem
 from claims.kernel.vocabulary import MINIMISERS
 from claims.solve.conic import propose_guesses
@@ -35,7 +35,7 @@ def _propose_argmins(worlds: Sequence[World], estimator: Estimator) -> None:
     for world in worlds:
         with suppress(Undefined):
             if isinstance(world.proposer, Solver):
-                waiting[world.proposer] = rounded(Problem(estimator, world).on(()))
+                waiting |= {world.proposer: rounded(program) for _, program in programs(Problem(estimator, world))}
     for solver, guess in zip(waiting, propose_guesses(list(waiting.values())) if waiting else (), strict=True):
         solver.guesses[estimator.labels] = guess
 

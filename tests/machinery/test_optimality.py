@@ -104,6 +104,7 @@ def test_no_multipliers_certify_a_worse_point(id):
         (f"{LOSS} + 5 * norm0(b)", [[1, 0], [0, 1]], [2, 3], [0, 3]),
         (f"{LOSS} + log(90) * norm0(b)", [[1, 0], [0, 1]], [2, 3], [0, 3]),
         (f"{LOSS} + log(50) * norm0(b)", [[1, 0], [0, 1]], [2, 3], [2, 3]),
+        (f"{LOSS}, norm0(b) <= sqrt(2)", [[1, 0], [0, 1]], [2, 3], [0, 3]),
         ("norm0(b), X @ b == Y", [[1, 0, 1], [0, 1, 1]], [2, 2], [0, 0, 2]),
     ],
 )
@@ -171,6 +172,11 @@ def test_the_survey_takes_its_guesses_from_cvxpy():
     worlds = sample(estimating(ESTIMATORS["Dantzig"][0]).setting, 5, 0, 10)
     assert all(world.proposer.guesses[frozenset("b")] for world in worlds)
     assert all(world.in_setting for world in worlds)
+
+
+@pytest.mark.parametrize("problem", [f"{LOSS} + abs(b[j])", f"{LOSS} + norm0(b)"])
+def test_copies_share_no_unknown_where_the_problem_tells_them_apart(problem):
+    assert "written out" in world_of(estimating(problem), [[1]], [5], column_counts=[2], j=0).obstacle
 
 
 def test_a_weight_that_turns_out_negative_is_outside_the_setting():

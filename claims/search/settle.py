@@ -23,12 +23,14 @@ def settle(setting: Statement, instance: Instance, solver: Solver, tight: bool =
     world = World(setting, _with_law(setting, resized(setting, instance), tight), solver)
     for hypothesis, (label, value) in boundaries(setting).items() if tight else ():
         if world.truth(logic("==", *hypothesis.args)) is not TRUE:
-            world = _mended(world, hypothesis, at_boundary(world, label, value)) or world
-    for _ in range(3 if plan(setting) else 2):
+            world = _mended(world, [hypothesis], at_boundary(world, label, value)) or world
+    order = _in_order(setting)
+    for last in (False, False, True) if plan(setting) else (False, True):
         before = world
-        for hypothesis in _in_order(setting):
+        for place, hypothesis in enumerate(order):
             if not world.meets(hypothesis):
-                if (mended := _mended(world, hypothesis, moves(world, hypothesis))) is None:
+                kept = order[:place] if last else []  # nothing would mend them again
+                if (mended := _mended(world, [hypothesis, *kept], moves(world, hypothesis))) is None:
                     return world
                 world = mended
         if world is before:
@@ -54,11 +56,11 @@ def _in_order(setting: Statement) -> list[Expr]:
     return sorted(setting.hypotheses, key=place)
 
 
-def _mended(world: World, hypothesis: Expr, candidates: Iterator[Instance]) -> World | None:
+def _mended(world: World, hypotheses: list[Expr], candidates: Iterator[Instance]) -> World | None:
     with suppress(Undefined):
         for candidate in candidates:
             moved = World(world.setting, candidate, world.proposer)
-            if moved.meets(hypothesis):
+            if all(map(moved.meets, hypotheses)):
                 return moved
     return None
 

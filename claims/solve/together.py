@@ -35,7 +35,8 @@ def _propose_argmins(worlds: Sequence[World], estimator: Estimator) -> None:
     for world in worlds:
         with suppress(Undefined):
             if isinstance(world.proposer, Solver):
-                waiting |= {world.proposer: rounded(program) for _, program in programs(Problem(estimator, world))}
+                for _, program in programs(Problem(estimator, world)):
+                    waiting[world.proposer] = rounded(program)
     for solver, guess in zip(waiting, propose_guesses(list(waiting.values())) if waiting else (), strict=True):
         solver.guesses[estimator.labels] = guess
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import cycle
 from operator import itemgetter
 from typing import TypedDict, Unpack
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
 from strategies.design import build_design, curved_columns, design_bytes, design_kinds
-from strategies.entries import ONE, ZERO, Matrix, Vector, blocks, dot, kinds, pick, require_size
+from strategies.entries import ONE, ZERO, Bytes, Matrix, Vector, blocks, dot, kinds, pick, require_size
 from strategies.signal import (
     NOISES,
     PARAMETERS,
@@ -75,21 +76,27 @@ def batches(size: int, **options: Unpack[Options]) -> st.SearchStrategy[tuple[Pr
         "noise": kinds("noise", options.get("noise"), NOISES),
         "penalty": kinds("penalty", options.get("penalty"), PENALTIES),
     }
-    # The design has bytes of its own, so that shrinking it leaves the rest as it is.
-    rest = max_n + 3 * max_d + 10
-    length = rest + design_bytes(max_n, max_d)
-    require_size("size", size, most=4000 // length)
+    rest, design = max_n + 3 * max_d + 10, design_bytes(max_n, max_d)  # the most bytes that one problem takes
+    require_size("size", size, most=4000 // (rest + design))
+    # Hypothesis pays for every byte, and a problem takes about a third of the most. So the problems of a batch take
+    # theirs in turn, and start again from the first if they run out.
+    rest, design = (most + (size - 1) * most // 3 for most in (rest, design))
 
-    def build(block: bytes) -> Problem:
-        source = iter(block)
+    def build(source: Bytes, entries: Bytes) -> Problem:
         regime = {part: pick(source, chosen) for part, chosen in choices.items()}
-        X = build_design(iter(block[rest:]), regime["design"], max_n, max_d)
+        X = build_design(entries, regime["design"], max_n, max_d)
         n, d, eps = len(X), len(X[0]), build_noise(source, regime["noise"], X)
-        boundary = pick(source, factors) * largest_correlation(X, eps)
+        factor = pick(source, factors)
+        boundary = factor and factor * largest_correlation(X, eps)
         first = [row[0] for row in X]
         threshold = (boundary or ONE) * n / (dot(first, first) or n)
         width = curved_columns(n) if regime["design"] == "wide-re" else d
         theta = build_parameter(source, regime["parameter"], width, threshold) + (ZERO,) * (d - width)
         return Problem(X, theta, eps, build_penalty(source, regime["penalty"], X, theta, eps, boundary), regime)
 
-    return blocks(size * length).map(lambda block: tuple(build(block[k * length :][:length]) for k in range(size)))
+    def batch(block: bytes) -> tuple[Problem, ...]:
+        # The designs have bytes of their own, so that shrinking one leaves the rest as it is.
+        source, entries = cycle(block[:rest]), cycle(block[rest:])
+        return tuple(build(source, entries) for _ in range(size))
+
+    return blocks(rest + design).map(batch)

@@ -23,7 +23,14 @@ class Case(NamedTuple):
 
 
 def margin(world: World, statement: Expr, holds: bool = True) -> float:
-    """Positive where the statement is not as `holds` wants it."""
+    """Positive where the statement is not as `holds` wants it, and -1 where it has no value."""
+    try:
+        return _margin(world, statement, holds)
+    except Undefined:
+        return -1.0
+
+
+def _margin(world: World, statement: Expr, holds: bool) -> float:
     op = statement.op
     if op == "not":
         return margin(world, statement.args[0], not holds)
@@ -31,10 +38,8 @@ def margin(world: World, statement: Expr, holds: bool = True) -> float:
         parts = statement.args if op in ("and", "or") else world.bodies(statement)
         worst, default = (max, -1.0) if (op in ("and", "all")) == holds else (min, 1.0)
         return worst((margin(world, part, holds) for part in parts), default=default)
-    try:
-        left, right = map(approximate, map(world.value, statement.args)) if op in COMPARISONS else (0, 0)
-    except Undefined:
-        return -1.0
+    of_numbers = op in COMPARISONS and statement.args[0].kind == "number"
+    left, right = map(approximate, map(world.value, statement.args)) if of_numbers else (0, 0)
     if left == right == 0:
         return 1.0 if world.truth(statement) is (FALSE if holds else TRUE) else -1.0
     excess = (left / 2 - right / 2) / (abs(left) / 2 + abs(right) / 2 or 1)
@@ -46,7 +51,7 @@ def event_slope(world: World, statement: Expr) -> float:
     """The margin with each probability blurred by how near its event is to turning: a probability alone is flat."""
     soft = {}
     for node in statement.walk(("prob", *BINDERS)):
-        if node.op == "prob":
+        if node.op == "prob" and world.outcomes:  # a Gaussian tail has a slope of its own
             blurred = sum(float(mass) * (1 - margin(each, node.args[0])) / 2 for mass, each in world.outcomes)
             soft[node] = number(Fraction(round(blurred * 4096), 4096))
     return margin(world, statement.replace(soft))

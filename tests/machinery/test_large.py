@@ -1,8 +1,10 @@
 from random import Random
 
+import numpy as np
 import pytest
-from support import LECTURE
+from support import LECTURE, statement
 
+from claims.audit.single import evaluate
 from claims.kernel.evaluate import TRUE
 from claims.kernel.terms import name
 from claims.search.margin import examine
@@ -25,3 +27,11 @@ def test_the_bounds_hold_with_many_more_columns_than_rows(size):
         assert world.design is drawn.instance.design  # the hypotheses held with no change to X
         assert examine(claim, world).truth is TRUE
         assert any(world.value(name("theta_hat", "d")))
+
+
+@pytest.mark.parametrize("size", [(100, 300), pytest.param((500, 2000), marks=pytest.mark.thorough)], ids=str)
+@pytest.mark.parametrize(("s", "formula"), [(1, "0 < kappa < 2"), (9, "kappa < 2")])
+def test_kappa_is_enclosed_on_a_wide_design(size, s, formula):
+    X = np.random.default_rng(0).choice((-1, 1), size).tolist()
+    data = {"X": X, "theta_star": [1] * s + [0] * (size[1] - s), "eps": [0] * size[0], "lam": 1}
+    assert evaluate(statement(formula), data).holds

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from claims.kernel.evaluate import World
-from claims.kernel.terms import Expr, binder, conjuncts, logic
+from claims.kernel.terms import Expr, binder, call, conjuncts, logic, number
 from claims.search.edits import changed
 from claims.search.small import small_worlds
 from claims.solve.lasso import Solver
@@ -14,7 +14,9 @@ from claims.syntax.statement import MAX_HYPOTHESES, Statement
 def _tie(claim: Expr) -> Expr | None:
     if claim.op in ("!=", "<", ">") and claim.args[0].kind == "number":
         return logic("==", *claim.args)
-    if claim.op == "any" and (body := _tie(claim.body)):
+    if claim.op == "in" and claim.args[1].op == "supp":
+        return logic("==", call("at", claim.args[1].args[0], claim.args[0]), number(0))
+    if claim.op in ("any", "all") and (body := _tie(claim.body)):
         return binder("all", claim.label, claim.domain, body)
     return claim.args[0] if claim.op == "not" else None
 

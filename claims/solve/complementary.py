@@ -41,7 +41,7 @@ def _pivot(tableau: Array, row: Array, column: Array) -> None:
     across, down = -tableau[each, row] * reciprocal, tableau[each, :, column]
     across[each, column] = reciprocal[:, 0]
     tableau[each, :, column] = down - down
-    touched = np.flatnonzero(down.astype(bool).any(0))
+    touched = np.flatnonzero(down.astype(bool).any(0)) if tableau.dtype == object else slice(None)  # zeros cost there
     tableau[:, touched] += down[:, touched, None] * across[:, None]
     tableau[each, row] = across
 
@@ -98,15 +98,17 @@ def _complementary(tableau: Array, free: Array, small: float, steps: int) -> tup
         # A free variable on which nothing depends stays at zero. Any other row that cannot be mended ends its problem.
         kept = moving | (waiting[each, first] & (abs(tableau[each, first, -1]) <= small))
         waiting[each, first] = False
-        if moving.any():
-            each, first, second = each[moving], first[moving], second[moving]
-            waiting[each, second] = False
-            basic[each, first], basic[each, second] = ~basic[each, first], ~basic[each, second]
-            tableau[each] = _exchange(tableau[each], first, second)
-        if not kept.any():
-            break
         if not kept.all():
             tableau, working, basic, waiting = tableau[kept], working[kept], basic[kept], waiting[kept]
+        if not len(working):
+            break
+        each, first, second = np.flatnonzero(moving[kept]), first[moving], second[moving]
+        waiting[each, second] = False
+        basic[each, first], basic[each, second] = ~basic[each, first], ~basic[each, second]
+        if len(each) == len(working):
+            _exchange(tableau, first, second)
+        elif len(each):
+            tableau[each] = _exchange(tableau[each], first, second)
     return result, solved
 
 

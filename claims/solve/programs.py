@@ -88,7 +88,7 @@ def optimum(problem: Problem, guess: Guess | None = None) -> tuple[list[fmpq], l
 
 
 def _on_face(program: Quadratic, multipliers: Numbers, centre: Numbers, axes: Sequence[int]) -> Iterator[list[fmpq]]:
-    """The minimisers of one program that are nearest to `centre`, and to points far from it along each axis."""
+    """The minimisers of one program that are nearest to points far from `centre` along some axes."""
     levels = (y / (2 * weight) for y, weight in zip(multipliers, program.weights, strict=False))
     fixed = [
         combination([(ONE, row), (-level, {CONSTANT: ONE})]) for row, level in zip(program.squares, levels, strict=True)
@@ -96,8 +96,9 @@ def _on_face(program: Quadratic, multipliers: Numbers, centre: Numbers, axes: Se
     face = replace(program, cost={}, equations=[*fixed, *held(program, multipliers)], weights=[ONE] * len(centre))
     directions = null_space(face.equations, face.size)
     reach = 4 * (1 + sum(map(abs, centre)))
-    moves = [{key: step} for key in axes if any(way[key] for way in directions) for step in (reach, -reach)]
-    for move in [{}, *moves]:
+    moving = [key for key in axes if any(way[key] for way in directions)]
+    moves = [{key: step} for key in moving[: len(directions)] for step in (reach, -reach)]
+    for move in moves or [{}]:
         target = [x + move.get(key, ZERO) for key, x in enumerate(centre)]
         distances = [combination([(ONE, {key: ONE, CONSTANT: -x})]) for key, x in enumerate(target)]
         if found := _solved(replace(face, squares=distances)):

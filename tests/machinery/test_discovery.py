@@ -84,6 +84,7 @@ FALSE = {
         "compat(3) > 0",
         UNIVERSAL,
     ),
+    "a selected coordinate is never exact": claim("supp(theta_hat) <= supp(Delta)", "incoherence == 0"),
     "the error is never the parameter": claim("Delta != theta_star", "s > 0"),
     "centred columns make the intercept zero": claim(
         "a == 0",

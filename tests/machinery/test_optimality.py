@@ -14,6 +14,7 @@ from claims.kernel.instance import read_instance
 from claims.kernel.numbers import approximate
 from claims.kernel.optimality import certify
 from claims.kernel.problem import Problem
+from claims.search.edits import with_count, written_out
 from claims.search.margin import examine
 from claims.search.small import small_worlds
 from claims.search.survey import sample
@@ -152,6 +153,17 @@ def test_what_all_minimisers_share(problem, Y, shared, free):
 def test_another_minimiser_breaks_a_claim_on_many_equal_columns(let):
     claim = Statement("b[j] <= 1/2", let=(let,))
     assert examine(claim, world_of(claim, [[1] * 70], [2], j=69)).truth is FALSE
+
+
+@pytest.mark.parametrize("id", ESTIMATORS)
+def test_counts_give_the_minimum_of_the_problem_written_out(id):
+    claim = estimating(ESTIMATORS[id][0])
+    for world in small_worlds(claim, 4, 10):
+        counted = with_count(with_count(world.instance, "d", 0, 3), "n", 0, 2)
+        short, whole = (World(claim, instance, Solver()) for instance in (counted, written_out(claim, counted)))
+        assert short.in_setting == whole.in_setting
+        if whole.in_setting:
+            assert short.value(claim.estimators[2].objective) == whole.value(claim.estimators[2].objective)
 
 
 def test_repeated_columns_cost_what_one_does():

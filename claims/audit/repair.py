@@ -12,7 +12,7 @@ from claims.audit.prover import BARE, FULL, QUICK, Proof, prove
 from claims.audit.questions import assuming
 from claims.audit.records import Repair
 from claims.audit.scaling import mismatches
-from claims.audit.slips import changes, corrections
+from claims.audit.slips import changes, corrections, is_far_fetched
 from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED, World
 from claims.kernel.instance import Instance
@@ -139,23 +139,26 @@ def _loses(theorem: Statement, old: Expr | None, new: Expr | None, setting: Stat
     return old is not new and gives(old) and not gives(new)
 
 
-def _candidates(statement: Statement) -> Iterator[dict[Expr, tuple[str, ...]]]:
-    """Single edits. Then one edit made twice, or one that mends the units together with a constant."""
-    original = statement.conclusion
+def _candidates(statement: Statement, part: Expr) -> Iterator[dict[Expr, tuple[str, ...]]]:
+    """Single edits of the part. Then one edit made twice, or one that mends the units together with a constant."""
+
+    def whole(edited: Expr) -> Expr:
+        return statement.conclusion.replace({part: edited})
+
     single: dict[Expr, tuple[str, ...]] = {}
-    for edit, new in corrections(original):
-        if new.names - original.names <= {*statement.names, *_ALWAYS_THERE} and new is not original:
+    for edit, new in corrections(part):
+        if new.names <= {*statement.names, *part.names, *_ALWAYS_THERE} and new is not part:
             single.setdefault(new, (edit,))
-    yield single
+    yield {whole(new): edits for new, edits in single.items()}
     double: dict[Expr, tuple[str, ...]] = {}
-    units = (new for new in single if mismatches(statement) and _is_consistent(statement, new))
+    units = (new for new in single if _is_consistent(statement, whole(new))) if mismatches(statement) else ()
     for once in islice(units, MAX_FIRST_EDITS):
         double |= {new: (*single[once], edit) for edit, new in corrections(once) if edit.startswith("constant")}
     for once, (edit,) in single.items():
-        old, new = changes(original, once)[-1]
-        if old.kind == new.kind != "statement":
-            double.setdefault(original.replace({old: new}), (f"{edit}, throughout",))
-    yield {new: edits for new, edits in double.items() if new not in single and new is not original}
+        old, new = changes(part, once)[-1]
+        if old.kind == new.kind != "statement" and old.label not in dict(statement.declared):
+            double.setdefault(part.replace({old: new}), (f"{edit}, throughout",))
+    yield {whole(new): edits for new, edits in double.items() if new not in single and new is not part}
 
 
 def _is_consistent(statement: Statement, conclusion: Expr) -> bool:
@@ -179,13 +182,16 @@ def _ranked(
         if (_ends(lines) and not _ends(mended)) or _is_empty(lines[at], conclusion, tests):
             continue
         broken = sum(not tests.passed_by(line) for line in mended[max(at - 1, 0) : at + 2])
-        ends_moved = len(lines) > 1 and (mended[0].args[0], mended[-1].args[-1]) != (
-            lines[0].args[0],
-            lines[-1].args[-1],
-        )
-        tier = (broken, ends_moved, edits[0].startswith("relation") and lines[at].op != "==")
-        found.append(((*tier, round(tests.slack(conclusion), 6), conclusion.size), tier, tuple(mended), edits))
+        moves_an_end = len(lines) > 1 and _outer(mended) != _outer(lines)
+        tier = (broken, is_far_fetched(edits), moves_an_end)
+        moves_the_left = conclusion.args[0] is not lines[at].args[0]
+        order = (*tier, round(tests.slack(conclusion), 6), moves_the_left, conclusion.size)
+        found.append((order, tier, tuple(mended), edits))
     return [item[1:] for item in sorted(found, key=lambda item: item[0])]
+
+
+def _outer(lines: Sequence[Expr]) -> tuple[Expr, Expr]:
+    return lines[0].args[0], lines[-1].args[-1]
 
 
 def _proof(chain: Sequence[Statement], mended: Lines, at: int, tests: _Tests) -> Proof | None:
@@ -209,14 +215,20 @@ def mends(
     before: Sequence[Statement] = (),
     after: Sequence[Statement] = (),
     theorem: Statement | None = None,
+    part: Expr | None = None,
+    only: Sequence[str] = (),
 ) -> Iterator[Mend]:
-    """The best first. `before` and `after` are the other links of its chain, which proves `theorem`."""
+    """The best first. `before` and `after` are the other links of its chain, which proves `theorem`.
+
+    `part` is what may be edited, if not all of the formula may, and `only` are the edits to try, if not all are.
+    """
     chain, at = (*before, statement, *after), len(before)
     lines = tuple(link.conclusion for link in chain)
     tests = _Tests(statement, lines, counterexamples, seed)
     attempts, best, kinds = MAX_ATTEMPTS, None, set()
-    for candidates in _candidates(statement):
-        for tier, mended, edits in _ranked(candidates, lines, at, tests):
+    for candidates in _candidates(statement, part or statement.conclusion):
+        allowed = {new: edits for new, edits in candidates.items() if not only or {*edits} <= {*only}}
+        for tier, mended, edits in _ranked(allowed, lines, at, tests):
             kind = edits[0].partition(":")[0]
             if not attempts or best not in (None, tier):
                 return

@@ -1,6 +1,7 @@
 """The small edits that make typos and mend them. Repairs and mutants are both made of these."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import chain
 from math import floor
@@ -147,3 +148,10 @@ def changes(old: Expr, new: Expr) -> list[tuple[Expr, Expr]]:
     differing = [pair for pair in zip(old.args, new.args, strict=False) if pair[0] is not pair[1]]
     is_deeper = old.op == new.op and len(old.args) == len(new.args) and len(differing) == 1
     return [(old, new), *(changes(*differing[0]) if is_deeper else ())]
+
+
+def is_far_fetched(edits: Iterable[str]) -> bool:
+    """Whether these mend a slip only where nothing simpler does."""
+    return any(
+        re.match(r"symbol: (a factor (?!lam|2 \* lam)|no factor)|exponent: sqrt|relation", edit) for edit in edits
+    )

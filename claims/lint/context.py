@@ -6,9 +6,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from claims.kernel.terms import OVER_NOISE, Expr, against_zero, binder, conjuncts, logic, name, number
-from claims.kernel.vocabulary import POSITIVE
+from claims.kernel.vocabulary import MINIMISERS, POSITIVE
 from claims.syntax.statement import Statement
 from claims.tex.document import Scope
 from claims.tex.glossary import reaching
@@ -29,6 +30,7 @@ class Hypothesis:
     is_weakened: bool = False  # the document says it of every vector, and we only of the error
 
 
+@lru_cache(maxsize=8192)
 def role(link: Link) -> Role:
     """A lone relation that fixes a parameter or the model looks like a choice, whatever the words before it."""
     reading = link.reading
@@ -167,6 +169,8 @@ def standard(setting: Statement, conclusion: Expr, stated: Sequence[Hypothesis])
         yield "s > 0"
     logarithms = frozenset().union(*(node.names for node in conclusion.walk() if node.op == "log"))
     yield from (f"{size} >= 2" for size in ("n", "d") if size in logarithms)
+    if "expectation" in conclusion.ops and names & (setting.minimisers - MINIMISERS):
+        yield "rank == d"  # the risk of least squares is given for full rank
     if "delta" in names:
         yield "delta < 1"
 

@@ -131,6 +131,7 @@ def consequence(task: Consequence) -> Answer:
 def mending(task: Mending) -> Answer:
     statement = task.refuted.statement
     instance = read_instance(task.refuted.counterexample, statement)
-    for mend in islice(mends(statement, [instance], SEED, task.before, task.after, task.theorem), 1):
+    part = statement.read(task.part) if task.part else None
+    for mend in islice(mends(statement, [instance], SEED, task.before, task.after, task.theorem, part, task.edits), 1):
         return Answer(repair=mend.repair, lines=tuple(map(statement.write, mend.lines)))
     return Answer()

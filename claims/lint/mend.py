@@ -13,7 +13,7 @@ from claims.kernel.terms import COMPARISONS, NORMS, Expr, constant
 from claims.lint.records import Change
 from claims.syntax.latex import latex
 from claims.tex.grammar import Reader
-from claims.tex.links import Link
+from claims.tex.links import Link, on_one_line
 from claims.tex.macros import Expander
 from claims.tex.tokens import tokens_of
 from claims.tex.tree import build
@@ -89,49 +89,48 @@ def _variants(source: str, old: str, new: str) -> Iterator[str]:
     inserted = _joined(*after[differences[0][3] : differences[-1][4]])
     for at in range(len(tokens) - len(removed) + 1):
         if [token[0] for token in tokens[at : at + len(removed)]] == removed:
-            start = tokens[at].start() if at < len(tokens) else len(source)
+            is_attached = not removed and at and (at == len(tokens) or inserted[0] in "^_")
+            start = tokens[at - 1].end() if is_attached else tokens[at].start()
             end = tokens[at + len(removed) - 1].end() if removed else start
             yield from (_joined(source[:start], filler, source[end:]) for filler in (inserted, f"{{{inserted}}}"))
 
 
-def _cost(old: str, new: str) -> int:
+def _shared(old: str, new: str) -> int:
+    return next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+
+
+def _cost(old: str, new: str) -> tuple[bool, int, int]:
+    """The tokens that change, and then the characters."""
     steps = SequenceMatcher(None, _TOKEN.findall(old), _TOKEN.findall(new), autojunk=False).get_opcodes()
-    return sum(max(b - a, d - c) for kind, a, b, c, d in steps if kind != "equal")
+    tokens = sum(max(b - a, d - c) for kind, a, b, c, d in steps if kind != "equal")
+    return "{{" in new and "{{" not in old, tokens, len(new) - _shared(old, new) - _shared(old[::-1], new[::-1])
 
 
-def mended_side(link: Link, side: int, old: Expr, new: Expr, names: Mapping[Expr, str]) -> Change | None:
-    first, last = span(link.clause.terms[link.at + side])
+def _rewritings(link: Link, first: int, last: int, old: Expr, new: Expr, names: Mapping[Expr, str]) -> Iterator[str]:
+    """The source of a side with one of its subterms, the edited one or one around it, written anew."""
     text = link.file.text
     spans = [(term, start, end) for term, start, end in link.trace.spans if first <= start and end <= last]
-    written = {
-        term: link.quoted((start, end)) for term, start, end in spans if term.op in (*NORMS, "name", "dot", "on")
-    }
-    options = []
+    own = {term: link.quoted((start, end)) for term, start, end in spans if term.op in (*NORMS, "name", "dot", "on")}
+
+    def typeset(term: Expr) -> str:
+        return _tidy(latex(term, spelled={**names, **own}))
+
     for part, edited in changes(old, new):
-        places = {(start, end) for term, start, end in spans if term is part} or {(first, last)}
-        for start, end in sorted(places):
-            whole = _tidy(latex(edited, spelled={**names, **written}))
-            near = _variants(
-                text[start:end],
-                *(
-                    _tidy(latex(term, spelled={**names, **written} if term.op not in NORMS else names))
-                    for term in (part, edited)
-                ),
-            )
-            options += [
-                (start, _joined(text[first:start], filler, text[end:last])) for filler in (*near, whole, f"({whole})")
-            ]
-    original = text[first:last]
-    for start, option in sorted(
-        dict.fromkeys(options), key=lambda option: (_cost(original, option[1]), len(option[1]))
-    ):
+        opened = (_tidy(latex(term, spelled=names)) if term.op in NORMS else typeset(term) for term in (part, edited))
+        before, after = opened
+        for start, end in sorted({(start, end) for term, start, end in spans if term is part} or {(first, last)}):
+            for filler in (*_variants(text[start:end], before, after), typeset(edited), f"({typeset(edited)})"):
+                yield _joined(text[first:start], filler, text[end:last])
+
+
+def _mended_side(link: Link, side: int, old: Expr, new: Expr, names: Mapping[Expr, str]) -> Change | None:
+    first, last = span(link.clause.terms[link.at + side])
+    original = link.file.text[first:last]
+    options = dict.fromkeys(_rewritings(link, first, last, old, new, names))
+    for option in sorted(options, key=lambda option: _cost(original, option)):
         if _reads_as(link, option, new):
-            at = first + next(
-                (k for k, (a, b) in enumerate(zip(original, option, strict=False)) if a != b), start - first
-            )
-            return Change(
-                link.file.line(at), link.quoted((first, last)), " ".join(re.sub(r"(?<!\\)%.*", "", option).split())
-            )
+            at = first + _shared(original, option)
+            return Change(link.file.line(min(at, last - 1)), on_one_line(original), on_one_line(option))
     return None
 
 
@@ -144,7 +143,7 @@ def mended(
         assert each.reading is not None
         for side, (old, new) in enumerate(zip(written_sides(each.reading), written_sides(line), strict=False)):
             if old is not new and each.at + side not in found:
-                if (change := mended_side(each, side, old, new, names)) is None:
+                if (change := _mended_side(each, side, old, new, names)) is None:
                     return None
                 found[each.at + side] = change
     assert link.reading is not None

@@ -74,7 +74,9 @@ def _is_noisy(expr: Expr, setting: Statement) -> bool:
 def _problem(
     glossary: Glossary, link: Link, conclusion: Expr, found: Sequence[Hypothesis] = (), doubts: Sequence[Doubt] = ()
 ) -> tuple[Problem, list[Need]]:
-    setting = glossary.declaring(link.setting, conclusion, *link.conditions, *(each.statement for each in found))
+    written = {known.value for each in (link, *(each.link for each in found)) for known in each.trace.meanings}
+    terms = (conclusion, *link.conditions, *(each.statement for each in found))
+    setting = glossary.declaring(link.setting, terms, written & glossary.abbreviations.keys())
     random = bool(conclusion.ops & {*OVER_NOISE})
 
     def fits(part: Expr) -> bool:
@@ -91,6 +93,8 @@ def _problem(
         return Problem(statement, asserted=False), []
     found = [each for each in found if fits(each.statement) and each.statement not in statement.hypotheses]
     usual = tuple(standard(statement, conclusion, found))
+    # An equation defines its first free name, so `t == lam` must come after the one that gives lam.
+    found.sort(key=lambda each: each.statement.op == "==" and each.statement.size == 3)
     cautions = tuple(dict.fromkeys(part for doubt in doubts for part in doubt.unless if fits(setting.read(part))))
     room = max(MAX_HYPOTHESES - len(declared) - len(usual) - len(cautions) - DEFINEDNESS, 0)
     needs = [Need(setting.write(each.statement), str(each.link.file.path), each.link.line) for each in found[:room]]
@@ -107,7 +111,7 @@ def _with_chance(link: Link, reading: Expr, chance: Expr, found: Sequence[Hypoth
 
 
 def _definition(glossary: Glossary, link: Link, value: Expr) -> Problem:
-    setting = glossary.declaring(link.setting, value)
+    setting = glossary.declaring(link.setting, [value], [value])
     spelled = text(value, {label: term for label, term in setting.abbreviations.items() if term is not value})
     lets = setting.let if link.defines in setting.abbreviations else (*setting.let, f"{link.defines} = {spelled}")
     statement = replace(setting, formula=f"{link.defines} == {spelled}", assume=(), let=lets, noise=SUBGAUSSIAN)
@@ -122,6 +126,7 @@ def _question(doubter: Doubts, link: Link, reading: Expr) -> Question:
         return Question(link, (problem,), doubts=tuple(doubts))
     whole = logic("and", reading, *link.conditions, *([logic("<=", link.chance, link.chance)] if link.chance else []))
     near = context.reaching(link, whole.names)
+    near = context.reaching(link, whole.names.union(*(other.reading.names for other in near if other.reading)))
     found = context.hypotheses(link, whole.names, near)
     doubts += doubter.about(link, whole, near, found)
     conclusions = [reading, *([_with_chance(link, reading, link.chance, found)] if link.chance else [])]

@@ -16,7 +16,7 @@ from claims.lint.question import Question, questions
 from claims.lint.status import Result, result
 from claims.lint.tasks import Answer, Consequence, Mending, Verdict
 from claims.syntax.statement import Statement
-from claims.tex.document import read_document
+from claims.tex.document import Scope, read_document
 from claims.tex.glossary import chapter
 from claims.tex.links import Reading, read_links
 from claims.tex.table import read_table
@@ -54,43 +54,59 @@ def _results(reading: Reading) -> list[Result]:
     answers = iter(cache.answers([Verdict(each.problems) for each in asked if each.problems]))
     results = [result(each, next(answers).outcome if each.problems else None, reading.is_draft) for each in asked]
     broken = [k for k, each in enumerate(results) if each.is_broken]
-    premises = {k: _premises(results[k], [results[other] for other in broken[:at]]) for at, k in enumerate(broken)}
-    chains = {k: _chain(results, k) for k in broken}
-    tasks = [Consequence(tuple(premises[k])) for k in broken], [_mending(results, k, chains[k]) for k in broken]
-    found = cache.answers([*tasks[0], *tasks[1]])
-    cache.save()
+    causes = _causes(cache, results, broken)
     names = spellings(reading.links) if broken else {}
-    for k, consequence, repair in zip(broken, found, found[len(broken) :], strict=False):
-        results[k] = _repaired(results[k], [results[other] for other in chains[k]], repair, names)
-        cause = premises[k][consequence.outcome.statement] if consequence.outcome else _same_slip(results, k, chains[k])
-        results[k] = results[k].following(cause) if cause else results[k]
+    # A slip that was carried down the page is mended in the same way wherever it shows.
+    for group in ([k for k in broken if k not in causes], list(causes)):
+        chains = {k: _chain(results, k) for k in group if results[k].deserves_repair}
+        tasks = [_mending(results, k, chain, _edits(results, causes, k)) for k, chain in chains.items()]
+        for (k, chain), answer in zip(chains.items(), cache.answers(tasks), strict=True):
+            results[k] = _repaired(results[k], [results[other] for other in chain], answer, names)
+    cache.save()
+    for k in broken:
+        cause = k - 1 if _is_same_slip(results[k - 1], results[k]) else causes.get(k)
+        results[k] = results[k] if cause is None else results[k].following(results[cause])
     return results
 
 
-def _premises(this: Result, earlier: Sequence[Result]) -> dict[Statement, Result]:
-    """The link with each of the last false links of its section assumed, also at the truth for a free vector."""
-    assert this.outcome is not None
-    statement, found = this.outcome.statement, {}
-    section = chapter(this.question.link.formula)
-    for other in [each for each in earlier if section in each.question.link.formula.scopes][: -PREMISES - 1 : -1]:
-        assert other.outcome is not None
-        premise = other.outcome.statement
-        foreign = {
-            name(label, kind) for label, kind in premise.free_vectors if kind == "d" and label not in statement.names
-        }
-        assumed = premise.conclusion.replace(dict.fromkeys(foreign, name("theta_star", "d")))
-        with suppress(BadInput):  # it may be in other names, or about a probability
-            narrowed = replace(statement, assume=(*statement.assume, statement.write(assumed)))
-            if narrowed.parts and premise.scales == statement.scales:
-                found[narrowed] = other
+def _causes(cache: Cache, results: Sequence[Result], broken: Sequence[int]) -> dict[int, int]:
+    """For each false link that holds given an earlier false one, that one."""
+    premises = {k: _premises(results, k, broken[max(at - PREMISES, 0) : at]) for at, k in enumerate(broken)}
+    asked = [k for k in broken if premises[k]]
+    answers = cache.answers([Consequence(tuple(premises[k])) for k in asked])
+    return {k: premises[k][found.outcome.statement] for k, found in zip(asked, answers, strict=True) if found.outcome}
+
+
+def _edits(results: Sequence[Result], causes: dict[int, int], k: int) -> tuple[str, ...]:
+    """Those that mend the slip which the link follows from."""
+    first = k
+    while first in causes:
+        first = causes[first]
+    repair = results[first].repair
+    return repair.edits if repair and first != k else ()
+
+
+def _premises(results: Sequence[Result], k: int, earlier: Sequence[int]) -> dict[Statement, int]:
+    """The link with each false link before it in its section assumed, at the truth for a vector that it lacks."""
+    statement, section = results[k].statement, chapter(results[k].question.link.formula)
+    found: dict[Statement, int] = {}
+    for other in reversed(earlier):
+        premise = results[other].statement
+        if section in results[other].question.link.formula.scopes and premise.scales == statement.scales:
+            foreign = (name(*vector) for vector in premise.free_vectors if vector[0] not in statement.names)
+            assumed = premise.conclusion.replace(
+                {vector: name("theta_star", "d") for vector in foreign if vector.kind == "d"}
+            )
+            with suppress(BadInput):  # it may be in other names, or about a probability
+                narrowed = replace(statement, assume=(*statement.assume, statement.write(assumed)))
+                found |= {narrowed: other} if narrowed.parts else {}
     return found
 
 
 def _chain(results: Sequence[Result], k: int) -> list[int]:
     """The links around this one that share a side with the next, and can be said in its setting."""
     this = results[k]
-    assert this.outcome is not None
-    statement = this.outcome.statement
+    statement = this.statement
 
     def fits(other: int) -> bool:
         link = results[other].question.link if 0 <= other < len(results) else None
@@ -107,33 +123,32 @@ def _chain(results: Sequence[Result], k: int) -> list[int]:
     return list(range(first, last + 1))
 
 
-def _mending(results: Sequence[Result], k: int, chain: Sequence[int]) -> Mending:
-    outcome = results[k].outcome
-    assert outcome is not None
+def _mending(results: Sequence[Result], k: int, chain: Sequence[int], edits: tuple[str, ...]) -> Mending:
+    outcome, link = results[k].outcome, results[k].question.link
+    assert outcome is not None and link.reading is not None
     statement = outcome.statement
-    links = {
-        other: statement.concluding(reading) for other in chain if (reading := results[other].question.link.reading)
-    }
-    proved = results[k].question.link.formula.sentence.scope.proves
-    stated = (each for each in reversed(results[:k]) if proved and each.question.link.formula.sentence.scope is proved)
-    theorem = next(
-        (
-            each.outcome.statement
-            for each in stated
-            if each.outcome and each.link.status in ("proved", "conditional") and not each.link.role
-        ),
-        None,
-    )
-    before, after = ([links[other] for other in chain if side * other > side * k] for side in (-1, 1))
-    return Mending(outcome, tuple(before), tuple(after), theorem)
+    readings = {other: results[other].question.link.reading for other in chain}
+    before = tuple(statement.concluding(reading) for other, reading in readings.items() if reading and other < k)
+    after = tuple(statement.concluding(reading) for other, reading in readings.items() if reading and other > k)
+    part = statement.write(link.reading) if link.chance else None
+    return Mending(outcome, before, after, _theorem(results[:k], link.formula.sentence.scope.proves), part, edits)
+
+
+def _theorem(earlier: Sequence[Result], scope: Scope | None) -> Statement | None:
+    """The last true claim of that theorem."""
+    for each in reversed(earlier if scope else ()):
+        is_claim = each.link.status in ("proved", "conditional") and not each.link.role
+        if each.question.link.formula.sentence.scope is scope and each.outcome and is_claim:
+            return each.outcome.statement
+    return None
 
 
 def _repaired(this: Result, chain: Sequence[Result], answer: Answer, names: dict[Expr, str]) -> Result:
-    if answer.repair is None:
+    if answer.repair is None or not this.accepts(answer.repair):
         return this
     link, statement = this.question.link, answer.repair.statement
     lines = [statement.read(line) for line in answer.lines]
-    if link.chance is not None and "prob" in lines[0].ops:
+    if link.chance:
         lines = [_event(lines[0])]
     if (written := mended([each.question.link for each in chain], lines, link, names)) is None:
         return this
@@ -148,9 +163,9 @@ def _event(likely: Expr) -> Expr:
     return event
 
 
-def _same_slip(results: Sequence[Result], k: int, chain: Sequence[int]) -> Result | None:
+def _is_same_slip(before: Result, this: Result) -> bool:
     """One wrong line of a chain breaks the link to it and the link from it."""
-    before, this = results[k - 1], results[k].link
-    if k - 1 in chain and before.is_broken and before.link.repairs and this.repairs:
-        return before if before.link.repairs[0].changes == this.repairs[0].changes else None
-    return None
+    is_next = (
+        before.question.link.clause is this.question.link.clause and before.question.link.at < this.question.link.at
+    )
+    return is_next and any(one.changes == other.changes for one in before.link.repairs for other in this.link.repairs)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from claims.audit.records import Outcome, Repair
+from claims.audit.slips import is_far_fetched
 from claims.lint.context import role
 from claims.lint.doubts import GUESS
 from claims.lint.question import Problem, Question
 from claims.lint.records import Change, Link, Mended, Need
 from claims.lint.tasks import Verdict
+from claims.syntax.statement import Statement
 from claims.tex.prose import Role
 
 DRAFT = "the notation is only a draft"
@@ -28,6 +30,21 @@ class Result:
     def is_broken(self) -> bool:
         """Whether it has a counterexample, and is not given as a hypothesis or a definition."""
         return self.link.status in ("refuted", "suspect") and self.link.role is None
+
+    @property
+    def statement(self) -> Statement:
+        assert self.outcome is not None
+        return self.outcome.statement
+
+    @property
+    def deserves_repair(self) -> bool:
+        """What may well be right as it stands is not to be mended, unless it is displayed as if it were a claim."""
+        reason = self.link.reason
+        is_doubted = reason not in (None, DRAFT) and GUESS not in (reason or "")
+        return not (self.link.inline and is_doubted) and role(self.question.link) is not Role.GOAL
+
+    def accepts(self, repair: Repair) -> bool:
+        return role(self.question.link) is Role.CLAIM or (len(repair.edits) == 1 and not is_far_fetched(repair.edits))
 
     def repaired(self, repair: Repair, source: str, changes: tuple[Change, ...]) -> Result:
         shown = Mended(

@@ -57,6 +57,8 @@ class Mending:
     before: tuple[Statement, ...]
     after: tuple[Statement, ...]
     theorem: Statement | None
+    part: str | None  # the link itself, if the formula says that it holds with some probability
+    edits: tuple[str, ...]  # the only ones to try, if there are any
 
     def run(self) -> Answer:
         from claims.lint.judge import mending

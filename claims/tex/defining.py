@@ -250,7 +250,7 @@ def _minimiser(glossary: Glossary, formula: Formula, symbol: Node, objective: Ex
     parts = (text(part.replace({glossary.free_vector: variable})) for part in (objective, *constraints))
     glossary.estimators[variable.label] = f"{variable.label} = argmin({', '.join(parts)})"
     try:
-        _ = glossary.declaring(glossary.setting(formula), variable).scope
+        _ = glossary.declaring(glossary.setting(formula), [variable]).scope
     except BadInput as why:
         raise Unread(str(why)) from None
     return variable

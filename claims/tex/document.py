@@ -11,7 +11,7 @@ from pathlib import Path
 from claims.tex.definitions import Macro
 from claims.tex.macros import Expander
 from claims.tex.markdown import OPENS_BLOCK, SUFFIXES, markdown_tokens
-from claims.tex.tokens import DIRECTIVE, PARAGRAPH, Source, Token, load
+from claims.tex.tokens import DIRECTIVE, PARAGRAPH, Source, Stream, Token, load
 
 FORMULA = "$"  # what stands for a formula in a sentence
 
@@ -21,10 +21,10 @@ _DISPLAY = re.compile(
 _HEADINGS = {r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\subsubsection": 3}
 _KINDS = {
     "proof": r"proof|pf$|solution|sol$|dem|preuve|beweis",
-    "definition": r"def|dfn|notation",
+    "definition": r"def|dfn|notation|algorithm",
     "assumption": r"assum|asm|ass$|cond|hyp",
     "theorem": r"theo|th[mr]?$|lem|prop|cor|claim|fact|result",
-    "aside": r"rem|rmk|ex|eg$|prob|question|figure|table|algorithm",
+    "aside": r"rem|rmk|ex|eg$|prob|question|figure|table",
 }
 _BLOCKS = ("Theorem", "Lemma", "Proposition", "Corollary", "Definition", "Assumption", "Proof")
 _EMPHASIS = (r"\textbf", r"\bf", r"\emph", r"\textit", r"\it", r"\textsc", r"\underline", r"\paragraph")
@@ -225,6 +225,11 @@ class _Reader:
             (inner if token.text.startswith(DIRECTIVE) else tokens).append(token)
         if doubled:
             next(self.tokens, None)
+        if re.search("alignat|IEEE|empheq", opening.text):  # their first argument is the layout
+            stream = Stream(tokens)
+            stream.optional()
+            stream.argument()
+            tokens = list(iter(stream.take, None))
         inline = opening.text in ("$", r"\(", r"\begin{math}") and not doubled
         self._add(opening, tokens, inline, macros, inner)
 

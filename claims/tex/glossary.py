@@ -138,14 +138,15 @@ class Glossary:
             settings = settings.updated(Settings(loss_scale=shown[0], penalty_scale=shown[1]))
         return setting(settings.updated(Settings(noise=GAUSSIAN)) if self.gaussian and not settings.noise else settings)
 
-    def declaring(self, base: Statement, *terms: Expr) -> Statement:
-        """The setting, with those of the document's names that the terms need."""
+    def declaring(self, base: Statement, terms: Sequence[Expr], written: Collection[Expr | None] = ()) -> Statement:
+        """The setting, with those of the document's names that the terms need. `written` are its abbreviations."""
         names = {label for term in terms for label in term.names}
         for label, definition in reversed(self.estimators.items()):
             names |= set(re.findall(r"\w+", definition)) if label in names else set()
         kinds = {label: self.kinds[label] for label in sorted(names) if label in self.kinds}
         lets = [definition for label, definition in self.estimators.items() if label in names]
-        present, folded = {node for term in terms for node in term.walk()}, dict(base.abbreviations)
+        present = {node for term in terms for node in term.walk()} & {*written} if written else set()
+        folded = dict(base.abbreviations)
         for value in sorted(present & self.abbreviations.keys(), key=lambda term: (term.size, repr(term))):
             if value not in folded.values() and len(folded) < MAX_DEFINITIONS // 2:
                 lets.append(f"{self.abbreviations[value]} = {text(value, folded)}")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 from claims.kernel.terms import Expr, binder, name
+from claims.kernel.vocabulary import WORDS
 from claims.syntax.statement import Statement
 from claims.tex import prose
 from claims.tex.clauses import Clause, clauses
@@ -28,6 +29,11 @@ from claims.tex.table import Settings, Table
 from claims.tex.tokens import Source, Token
 from claims.tex.tree import build
 from claims.tex.unread import FreeRow, IllTyped, Unknown, Unread, span
+
+
+def on_one_line(source: str) -> str:
+    """Without its comments, and without control characters, which a terminal would obey."""
+    return " ".join(re.sub(r"(?<!\\)%.*|[\x00-\x08\x0e-\x1f]", "", source).split())
 
 
 @dataclass(eq=False)
@@ -65,7 +71,7 @@ class Link:
         return (*self.clause.terms[self.at], self.sign, *self.clause.terms[self.at + 1])
 
     def quoted(self, place: tuple[int, int]) -> str:
-        return " ".join(re.sub(r"(?<!\\)%.*", "", self.file.text[place[0] : place[1]]).split())
+        return on_one_line(self.file.text[place[0] : place[1]])
 
     @property
     def source(self) -> str:
@@ -234,6 +240,9 @@ def _reread(link: Link, glossary: Glossary, conditions: list[Clause]) -> None:
 
 def _near_miss(link: Link, reader: Reader, why: Unread) -> Unread:
     """An unknown symbol that is a known one but for a hat, or for the case of its subscript, is likely a typo."""
+    declared = (known.value for known in reader.trace.meanings if known.origin == "document" and known.value)
+    if any(value.op == "name" and value.kind == "number" and value.label not in WORDS for value in declared):
+        return Unread(str(why), why.span) if isinstance(why, IllTyped) else why  # the letter may have a new meaning
     for node in walk(link.nodes) if isinstance(why, Unknown) else ():
         if span([node]) == why.span and node.sub and reader.notation.find((node,)):
             capitals = tuple(replace(part, text=part.text.upper()) for part in node.sub)

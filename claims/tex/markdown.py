@@ -36,10 +36,9 @@ def markdown_tokens(source: Source) -> Iterator[Token]:
     for match in _PART.finditer(source.text):
         kind, here = match.lastgroup or "", Token(match[0], source, *match.span())
         if kind in _MATHEMATICS:
-            opening, closing = _MATHEMATICS[kind]
-            yield here.saying("\\" + opening)
+            yield here.saying("\\" + _MATHEMATICS[kind][0])
             yield from _mathematics(source, *match.span(kind))
-            yield here.saying("\\" + closing)
+            yield here.saying("\\" + _MATHEMATICS[kind][1])
         elif kind == "latex":
             yield from tokenize(source, *match.span())
         elif kind == "directive":

@@ -46,7 +46,7 @@ SYNONYMS = _all_mean(
         r"\sum": "∑",
         r"\dots": r"\ldots \cdots \dotsc \dotsb \hdots \vdots …",
         r"\emptyset": r"\varnothing ∅",
-        r"\quad": r"\qquad \hspace \hfill",
+        r"\quad": r"\qquad \hspace \hfill \eqno",
         r"\\": r"\cr \newline",
         r"\sign": r"\sgn \Sign",
         r"\supp": r"\support \Supp",

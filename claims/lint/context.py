@@ -34,7 +34,7 @@ class Hypothesis:
 def role(link: Link) -> Role:
     """A lone relation that fixes a parameter or the model looks like a choice, whatever the words before it."""
     reading = link.reading
-    if link.cue.role is not Role.CLAIM or reading is None or link.chance or link.clause.lead == "reason":
+    if link.cue.role is not Role.CLAIM or reading is None or link.chance:
         return link.cue.role
     restricts = not reading.names & link.setting.minimisers and not reading.ops & {*OVER_NOISE}
     one_sided = reading.args[0].names ^ reading.args[-1].names

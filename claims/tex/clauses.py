@@ -94,17 +94,19 @@ def _pieces(row: Nodes) -> list[tuple[list[Node], Nodes]]:
         continues = bool(run) and (is_relation(run[0].text) or (run[0].text in _CONTINUING and not _has_relation(run)))
         spacing = marks <= {"&", r"\quad"} and (dangling or continues or not _has_relation(previous))
         two_columns = len(separators) > 1 and marks == {"&"} and _has_relation(previous) and not dangling
-        if (spacing and not two_columns) or (marks == {","} and _is_list(previous, run)):
+        if (spacing and not two_columns) or (
+            marks == {","} and _is_list(previous, run, any(map(_lead, joined[-1][0])))
+        ):
             joined[-1] = joined[-1][0], (*previous, *(node for node in separators if node.text == ","), *run)
         else:
             joined.append((separators, run))
     return joined
 
 
-def _is_list(before: Nodes, after: Nodes) -> bool:
+def _is_list(before: Nodes, after: Nodes, after_words: bool) -> bool:
     """`u, v \\in R` and `j = 1, \\dots, d` are one clause each."""
     numerals = bool(after) and before[-1].is_number and after[0].is_number and len(after[0].text) == 3
-    goes_on = not _has_relation(before) and (len(after) < 2 or is_relation(after[1].text))
+    goes_on = not _has_relation(before) and (not after_words or len(after) < 2 or is_relation(after[1].text))
     return bool(after) and (goes_on or not _has_relation(after) or numerals)
 
 

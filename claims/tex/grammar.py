@@ -110,6 +110,8 @@ class Reader:
 
     def statement(self, nodes: Nodes) -> Expr:
         """An event, or what defines a set: relations joined by commas or by words."""
+        if nodes and nodes[0].text in (r"\exists", r"\forall"):
+            return loops.quantified(self, nodes)
         nodes = tuple(replace(node, text=",") if (node.text, node.words) == (PROSE, "and") else node for node in nodes)
         if len(parts := split(nodes, ",")) > 1:
             return logic("and", *map(self.statement, parts))

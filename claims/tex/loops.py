@@ -9,7 +9,7 @@ from claims.kernel.terms import Expr, S, name
 from claims.syntax import kinds
 from claims.tex import scripts, values
 from claims.tex.clauses import Clause, chain_of
-from claims.tex.nodes import Node, Nodes, key, split, walk
+from claims.tex.nodes import PROSE, Node, Nodes, key, split, walk
 from claims.tex.notation import INDEX_LETTERS
 from claims.tex.unread import IllTyped, Unread, span
 
@@ -114,6 +114,16 @@ def loop(reader: Reader, node: Node, body: Nodes) -> Expr:
     if len(readings) != 1:
         raise problems[0] if not readings else Unread("the index may run over rows or columns", span([node]))
     return readings[0]
+
+
+def quantified(reader: Reader, nodes: Nodes) -> Expr:
+    """`\\exists j \\in S: ...` or `\\forall j, ...`."""
+    cut = next((at for at, node in enumerate(nodes) if node.text in (":", ",", PROSE)), 0)
+    if (ranged := index_range(reader, chain_of(nodes[1:cut]))) is None or ranged[1] is N:
+        raise Unread("only quantifiers over columns are read", span(nodes))
+    variable = reader.fresh("k", "column")
+    body = reader.binding(ranged[0], variable).statement(nodes[cut + 1 :])
+    return kinds.loop("any" if nodes[0].text == r"\exists" else "all", variable.label, ranged[1] or D, [], body)
 
 
 def _indicated(body: Nodes) -> Nodes:

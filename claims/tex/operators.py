@@ -222,8 +222,13 @@ def membership(reader: Reader, left: Nodes, right: Nodes) -> Expr:
     if (match := reader.notation.find(right)) and match.meaning.member is not None:
         member: Expr = match.meaning.member
         return reader.term(right).replace({member: kinds.require(reader.term(left), member.kind)})
-    if right[0].text == r"\partial" and (norm := reader.term(right[1:])).op == "norm1":
+    if (
+        len(parts := split(right, r"\partial")) == 2
+        and len(split(parts[0], "+", "-")) == 1
+        and (norm := reader.term(parts[1])).op == "norm1"
+    ):
         slope, point = reader.term(left), norm.args[0]
+        slope = kinds.arithmetic("/", slope, reader.number(parts[0])) if parts[0] else slope
         bounded = logic("<=", kinds.apply("norminf", [slope]), number(1))
         return logic("and", bounded, logic("==", kinds.checked("dot", slope, point), norm))
     if len(right) == 1 and right[0].text == r"\{" and right[0].args and not loops.builder(right[0])[1]:

@@ -72,6 +72,7 @@ def test_a_theorems_hypothesis_reaches_its_proof_and_no_further(lint):
         r"It is not true that \[\|\hat\beta\|_1 \le 1\]",
         r"\begin{definition}It is small: \[\|\hat\beta\|_1 \le 1\]\end{definition}",
         r"Hence \[\lambda = 2\sigma\]",
+        r"Hence \[\lambda \le \lambda^2 \quad\text{since } \lambda \ge 1\]",
         r"With high probability, \[\|\hat\beta\|_1 \le 1\]",
         r"Hence \[\hat\beta_j = 0 \text{ for many $j$}\]",
         r"Hence \[\|\hat\beta\|_1 \le C\|\beta_0\|_1\]",

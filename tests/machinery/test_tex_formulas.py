@@ -46,6 +46,8 @@ READ = {
     r"Y_i = x_i^T\beta_0 + \epsilon_i": "all(Y[i] == dot(X[i, :], theta_star) + eps[i] for i in range(n))",
     r"\Prob{w^T\epsilon \le t} \ge \mathbb E[w^T\epsilon \mid X]": "prob(dot(w, eps) <= t) >= expectation(dot(w, eps))",
     r"(a, \beta) = (n, \Delta)": "a == n and b == Delta",
+    r"\Pr(\exists j \in S: \hat\beta_j = 0) \le 1": "prob(any(theta_hat[k] == 0 for k in S)) <= 1",
+    r"\beta \in a\partial\|\Delta\|_1": "norminf(b / a) <= 1 and dot(b / a, Delta) == norm1(Delta)",
     r"‖Δ‖_1 ≤ λ": "norm1(Delta) <= lam",
     r"|a| = \begin{cases} a & \text{if } a > 0, \\ -a & \text{otherwise.} \end{cases}": "(not a > 0 or abs(a) == a)"
     " and (a > 0 or abs(a) == -a)",
@@ -69,6 +71,7 @@ UNREAD = {
     r"\|\Delta\| \le a": "no subscript",
     r"\|\beta'\|_1 \le a": "prime",
     r"\|\hat\Sigma\|_\infty \le a": "different things",
+    r"\|\beta\|_1, \|\Delta\|_1 \le a": "outside",
     r"\gamma \le a": "no meaning",
     r"\lambda_0 \le a": "no meaning",
     r"\|\hat\beta^{\text{ridge}}\|_1 \le a": "no meaning",

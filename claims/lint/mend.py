@@ -124,7 +124,7 @@ def _rewritings(link: Link, first: int, last: int, old: Expr, new: Expr, names: 
 
 
 def _mended_side(link: Link, side: int, old: Expr, new: Expr, names: Mapping[Expr, str]) -> Change | None:
-    first, last = span(link.clause.terms[link.at + side])
+    first, last = link.file.balanced(*span(link.clause.terms[link.at + side]))
     original = link.file.text[first:last]
     options = dict.fromkeys(_rewritings(link, first, last, old, new, names))
     for option in sorted(options, key=lambda option: _cost(original, option)):
@@ -150,7 +150,8 @@ def mended(
     sign, line = link.quoted(span([link.sign])), lines[chain.index(link)]
     relation = [Change(link.line, sign, _SIGNS[line.op])] if line.op != link.reading.op and line.op in _SIGNS else []
     left, right = (
-        found[at].new if at in found else link.quoted(span(link.clause.terms[at])) for at in (link.at, link.at + 1)
+        found[at].new if at in found else link.quoted(link.file.balanced(*span(link.clause.terms[at])))
+        for at in (link.at, link.at + 1)
     )
     edits = (*(found[at] for at in sorted(found)), *relation)
     return (f"{left} {relation[0].new if relation else sign} {right}", edits) if edits else None

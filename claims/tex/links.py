@@ -76,7 +76,7 @@ class Link:
     @property
     def source(self) -> str:
         parts = (self.clause.terms[self.at], (self.sign,), self.clause.terms[self.at + 1])
-        places = [span(part) for part in parts if part]
+        places = [self.file.balanced(*span(part)) for part in parts if part]
         if any(first[1] > second[0] for first, second in pairwise(places)):
             places = [span(self.nodes)]  # the sign comes from a macro that holds the sides too
         return " ".join(map(self.quoted, places))

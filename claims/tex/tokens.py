@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ MAX_BYTES = 5_000_000
 PARAGRAPH = r"\par"
 DIRECTIVE = "%"  # a token that starts with it is a comment addressed to us
 
+NEARBY = 300  # characters
+_BRACE, _BRACES = re.compile(r"\\.|[{}]"), {"{": 1, "}": -1}
 _VERBATIM = r"[Vv]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?|tikzpicture|Sinput|Soutput"
 _TOKEN = re.compile(
     rf"""(?P<skip>\\begin\s*\{{(?P<name>{_VERBATIM})\}}(?s:.*?)(?:\\end\s*\{{(?P=name)\}}|\Z)
@@ -42,6 +45,21 @@ class Source:
 
     def line(self, offset: int) -> int:
         return bisect_right(self._breaks, offset) + 1
+
+    def balanced(self, start: int, end: int) -> tuple[int, int]:
+        """The span, widened to the braces that it cuts, as those of an \\underbrace around a part of it."""
+        depths = list(accumulate(_BRACES.get(mark, 0) for mark in _BRACE.findall(self.text, start, end)))
+        lowest = min([0, *depths])
+        unclosed, depth = (depths[-1] if depths else 0) - lowest, lowest
+        before = list(_BRACE.finditer(self.text, max(start - NEARBY, 0), start)) if lowest else []
+        while depth < 0 and before:
+            start, depth = before[-1].start(), depth + _BRACES.get(before.pop()[0], 0)
+        command = re.search(r"\\[A-Za-z]+$", self.text[max(start - 20, 0) : start]) if lowest else None
+        for mark in _BRACE.finditer(self.text, end, end + NEARBY) if unclosed else ():
+            end, unclosed = mark.end(), unclosed + _BRACES.get(mark[0], 0)
+            if not unclosed:
+                break
+        return start - (len(command[0]) if command else 0), end
 
     def place(self, offset: int) -> str:
         return f"{self.path}:{self.line(offset)}"

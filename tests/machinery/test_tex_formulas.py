@@ -223,3 +223,13 @@ def test_mangled_formulas_are_read_or_refused_and_never_crash(tmp_path, count):
         assert all((link.reading is None) == bool(link.reason) and link.line and link.source for link in found)
         seen += len(found)
     assert seen > count / 2
+
+
+def test_a_links_source_is_whole_and_has_no_row_marks_or_comments(tmp_path):
+    found = links(
+        tmp_path, "\\begin{align} a &\\le \\underbrace{n + 1}_{b} + s % why\n\\\\ &= 2 \\boxed{p + 1} \\end{align}"
+    )
+    assert [link.source for link in found] == [
+        r"a \le \underbrace{n + 1}_{b} + s",
+        r"\underbrace{n + 1}_{b} + s = 2 \boxed{p + 1}",
+    ]

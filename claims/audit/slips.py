@@ -1,8 +1,9 @@
 """The small edits that make typos and mend them. Repairs and mutants are both made of these."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import chain
 from math import floor
 
@@ -97,7 +98,7 @@ def _halved(term: Expr) -> Expr:
     return term.args[0] / _scaled(term.args[1], number(2)) if term.op == "/" else term / number(2)
 
 
-def _lost_here(expr: Expr, parent: Expr | None) -> Edits:
+def _lost_here(vectors: Sequence[Expr], expr: Expr, parent: Expr | None) -> Edits:
     """What an author may have left out, or left in. As typos these would be implausible, so no mutant has them."""
     op, args, within = expr.op, expr.args, parent.op if parent else ""
     n, s, lam = name("n"), name("s"), name("lam")
@@ -112,8 +113,9 @@ def _lost_here(expr: Expr, parent: Expr | None) -> Edits:
         for kept, dropped in (args, args[::-1]) if op == "*" else (args,):
             if dropped.op in ("name", "number", "sqrt") and dropped.kind == "number":
                 yield f"{'constant' if dropped.op == 'number' else 'symbol'}: no factor {text(dropped)}", kept
-    if op == "name" and expr.kind == "d" and expr.label not in WORDS:
-        yield from _changed("symbol", expr, name("theta_hat", "d"), name("theta_star", "d"))
+    if op == "name" and expr.kind == "d":
+        usual = () if expr.label in WORDS else (name("theta_hat", "d"), name("theta_star", "d"))
+        yield from _changed("symbol", expr, *usual, *vectors)
     if op == "norm2" and args[0].kind == "d":
         yield from _changed("symbol", expr, call(op, X @ args[0]))
     if op in NORMS and args[0].kind == "d":
@@ -140,7 +142,8 @@ def slips(expr: Expr) -> Edits:
 
 def corrections(expr: Expr) -> Edits:
     """Each expression that is one edit away, of those that may undo a slip."""
-    return chain(slips(expr), _everywhere(_lost_here, expr, None))
+    own = [node for node in expr.walk() if node.op == "name" and node.kind == "d" and node.label not in WORDS]
+    return chain(slips(expr), _everywhere(partial(_lost_here, own), expr, None))
 
 
 def changes(old: Expr, new: Expr) -> list[tuple[Expr, Expr]]:

@@ -15,19 +15,23 @@ from claims.syntax.latex import latex
 from claims.tex.grammar import Reader
 from claims.tex.links import Link, on_one_line
 from claims.tex.macros import Expander
-from claims.tex.tokens import tokens_of
+from claims.tex.markdown import SUFFIXES
+from claims.tex.symbols import SIZE
+from claims.tex.tokens import Stream, Token, tokens_of
 from claims.tex.tree import build
 from claims.tex.unread import Unread, span
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
+_WHOLE = (*NORMS, "dot", "on")  # what keeps its source wherever it is put
 _SIGNS = {"<=": r"\leq", ">=": r"\geq", "==": "=", "<": "<", ">": ">", "!=": r"\neq"}
 
 
 def spellings(links: Sequence[Link]) -> dict[Expr, str]:
-    """How the author writes each name."""
+    """How the author most often writes each name."""
     found = {known.value: known.latex for link in links[:1] for known in link.notation if known.value is not None}
-    for link in reversed(links):
-        found |= {term: link.quoted((start, end)) for term, start, end in link.trace.spans if term.op == "name"}
+    spans = ((link, *place) for link in links for place in link.trace.spans)
+    uses = Counter((term, link.quoted((start, end))) for link, term, start, end in spans if term.op == "name")
+    found |= dict(pair for pair, _ in reversed(uses.most_common()))
     return {term: source for term, source in found.items() if term.op in ("name", "re", "compat")}
 
 
@@ -50,14 +54,30 @@ def shape(term: Expr) -> Hashable:
     return coefficient, frozenset(powers.items())
 
 
+def _compiles(tokens: Sequence[Token]) -> bool:
+    """Whether TeX would take them. Our reader forgives a second subscript, and braces that do not match."""
+    stream, scripts = Stream(tokens), set()
+    while token := stream.take():
+        if token.text in ("_", "^"):
+            inner = stream.argument()
+            if token.text in scripts or not inner or not _compiles(inner):
+                return False
+            scripts.add(token.text)
+            if len(inner) == 1 and stream.peek() == "{":  # as in ^\mathrm{T}
+                stream.argument()
+        elif SIZE.fullmatch(token.text) and (stream.peek() in ("_", "^", "{") or stream.peek().isalnum()):
+            return False
+        elif token.text != " ":
+            scripts = set()
+    return sum((token.text == "{") - (token.text == "}") for token in tokens) == 0
+
+
 def _reads_as(link: Link, source: str, wanted: Expr) -> bool:
-    tokens = _TOKEN.findall(source)
-    if tokens.count("{") != tokens.count("}") or re.search(r"([_^])(\w|\\\w+|\{[^{}]*\})\s*\1", source):
-        return False
     with suppress(Unread, BadInput):
-        nodes = build(list(Expander(macros=link.formula.macros).expand(tokens_of(source))))
-        flat = tuple(node for node in nodes if node.text not in ("&", r"\\", r"\quad"))
-        return shape(Reader(link.notation).term(flat)) == shape(wanted)
+        unescaped = re.sub(r"\\([_*])", r"\1", source) if link.file.path.suffix.lower() in SUFFIXES else source
+        tokens = list(Expander(macros=link.formula.macros).expand(tokens_of(unescaped)))
+        flat = tuple(node for node in build(tokens) if node.text not in ("&", r"\\", r"\quad"))
+        return _compiles(tokens) and shape(Reader(link.notation).term(flat)) == shape(wanted)
     return False
 
 
@@ -87,12 +107,13 @@ def _variants(source: str, old: str, new: str) -> Iterator[str]:
         return
     removed = before[differences[0][1] : differences[-1][2]]
     inserted = _joined(*after[differences[0][3] : differences[-1][4]])
+    fillers = (inserted, f"{{{inserted}}}") if inserted else ("",)
     for at in range(len(tokens) - len(removed) + 1):
         if [token[0] for token in tokens[at : at + len(removed)]] == removed:
-            is_attached = not removed and at and (at == len(tokens) or inserted[0] in "^_")
+            is_attached = not removed and at and (at == len(tokens) or inserted.startswith(("^", "_")))
             start = tokens[at - 1].end() if is_attached else tokens[at].start()
             end = tokens[at + len(removed) - 1].end() if removed else start
-            yield from (_joined(source[:start], filler, source[end:]) for filler in (inserted, f"{{{inserted}}}"))
+            yield from (_joined(source[:start], filler, source[end:]) for filler in fillers)
 
 
 def _shared(old: str, new: str) -> int:
@@ -110,7 +131,10 @@ def _rewritings(link: Link, first: int, last: int, old: Expr, new: Expr, names: 
     """The source of a side with one of its subterms, the edited one or one around it, written anew."""
     text = link.file.text
     spans = [(term, start, end) for term, start, end in link.trace.spans if first <= start and end <= last]
-    own = {term: link.quoted((start, end)) for term, start, end in spans if term.op in (*NORMS, "name", "dot", "on")}
+    symbols = {known.value for known in link.trace.meanings}
+    own = {
+        term: link.quoted((start, end)) for term, start, end in reversed(spans) if term.op in _WHOLE or term in symbols
+    }
 
     def typeset(term: Expr) -> str:
         return _tidy(latex(term, spelled={**names, **own}))

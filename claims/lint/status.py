@@ -37,14 +37,16 @@ class Result:
         return self.outcome.statement
 
     @property
+    def is_doubted(self) -> bool:
+        """Whether it may well be right as it stands, even if its notation is."""
+        return self.link.reason not in (None, DRAFT) and GUESS not in (self.link.reason or "")
+
+    @property
     def deserves_repair(self) -> bool:
-        """What may well be right as it stands is not to be mended, unless it is displayed as if it were a claim."""
-        reason = self.link.reason
-        is_doubted = reason not in (None, DRAFT) and GUESS not in (reason or "")
-        return not (self.link.inline and is_doubted) and role(self.question.link) is not Role.GOAL
+        return not (self.link.inline and self.is_doubted) and role(self.question.link) is not Role.GOAL
 
     def accepts(self, repair: Repair) -> bool:
-        return role(self.question.link) is Role.CLAIM or (len(repair.edits) == 1 and not is_far_fetched(repair.edits))
+        return not self.is_doubted or (len(repair.edits) == 1 and not is_far_fetched(repair.edits))
 
     def repaired(self, repair: Repair, source: str, changes: tuple[Change, ...]) -> Result:
         shown = Mended(

@@ -172,7 +172,7 @@ def _function(glossary: Glossary, formula: Formula, reader: Reader, left: Nodes,
     try:
         value, member = _value(glossary, replace(reader, bound=parameters), right)
     except Unread as why:
-        return Defined(0, unread=why)
+        return Defined(0, unread=Unread(str(why), why.span) if why.warning else why)  # our kinds may be at fault
     if len(parameters) < len(parts):  # then the whole of it is one symbol
         if value.names & {variable.label for variable in parameters.values()}:
             return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -42,9 +43,7 @@ def typed(*nodes: Node) -> Iterator[None]:
     try:
         yield
     except KindError as problem:
-        reason = (
-            str(problem).replace("; multiply the number by ones(d)", "").replace("; multiply the number by ones(n)", "")
-        )
+        reason = re.sub(r";[^?]*$", "", str(problem))  # advice on how to type a formula is none for a document
         raise (Unread if "outside the vocabulary" in reason else IllTyped)(reason, span(nodes)) from None
 
 

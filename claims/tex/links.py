@@ -225,11 +225,8 @@ def _read(link: Link, reader: Reader, conditions: list[Clause], free: Expr) -> N
 
 def _reread(link: Link, glossary: Glossary, conditions: list[Clause]) -> None:
     """A document may use s for a subgradient and then for the sparsity. Only one of the two is well typed."""
-    usual = {each.nodes[0].key: each.value.kind for each in glossary.draft if each.value} if link.unread else {}
-    own = (known for known in link.trace.meanings if known.origin == "document" and known.value)
-    hidden = [
-        known for known in own if known.value and usual.get(known.nodes[0].key, known.value.kind) != known.value.kind
-    ]
+    own = (known for known in link.trace.meanings if known.origin == "document") if link.unread else ()
+    hidden = [known for known in own if link.notation.hides_another_kind(known)]
     if hidden and isinstance(link.unread, IllTyped):
         reader = glossary.reader(link.formula, hidden)
         other = replace(link, unread=None, notation=reader.notation, trace=reader.trace)

@@ -112,6 +112,10 @@ class Notation:
 
         return max(matches, key=extent)
 
+    def hides_another_kind(self, known: Meaning) -> bool:
+        alike = (other.value for other in self.meanings[known.nodes[0].base] if key(other.nodes) == key(known.nodes))
+        return len({value.kind for value in alike if value}) > 1
+
     def exactly(self, node: Node) -> Meaning | None:
         """The meaning of this very symbol, with all its scripts."""
         match = self.find((node,))

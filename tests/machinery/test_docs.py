@@ -28,13 +28,14 @@ def blocks(page):
 
 @pytest.mark.parametrize("page", ["README", "tutorial"])
 def test_the_commands_print_what_the_page_shows(page, tmp_path):
+    shutil.copytree(ROOT / "examples/notes", tmp_path / "examples/notes")
     ran = 0
     for file, language, text in blocks(page):
         if language in ("python", "json"):
             (tmp_path / file).write_text(text, encoding="utf-8")
         for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text if language == "console" else "", re.M):
             output = installed(*shlex.split(command), cwd=tmp_path).stdout
-            # The lines of a counterexample are left out, since another one would be as good.
+            # The lines of a counterexample or a proof are left out, since another one would be as good.
             for line in (line for line in shown.splitlines() if not line.startswith("    ")):
                 pattern = re.escape(line).replace(re.escape("..."), ".*")
                 assert re.search(f"^{pattern}$", output, re.M), output
@@ -42,9 +43,11 @@ def test_the_commands_print_what_the_page_shows(page, tmp_path):
     assert ran >= (1 if page == "README" else 7)
 
 
-def test_the_example_of_the_strategies_runs(tmp_path):
-    (tmp_path / "example.py").write_text(blocks("strategies")[0][2])
-    runpy.run_path(tmp_path / "example.py")["test_the_solution_is_not_much_longer_than_the_truth"]()
+@pytest.mark.parametrize("text", [text for _, _, text in blocks("strategies")], ids=["solution", "minimiser"])
+def test_the_examples_of_the_strategies_run(text, tmp_path):
+    (tmp_path / "example.py").write_text(text)
+    (test,) = (value for key, value in runpy.run_path(tmp_path / "example.py").items() if key.startswith("test_"))
+    test()
 
 
 def test_an_operation_is_added_in_one_place(tmp_path):

@@ -16,7 +16,6 @@ from claims.kernel.evaluate import TRUE, World
 from claims.kernel.instance import Instance
 from claims.kernel.linear import CONSTANT, solution
 from claims.kernel.numbers import ONE, ZERO, Undefined, bounds
-from claims.kernel.problem import Scope
 from claims.kernel.quantities import QUANTITIES
 from claims.kernel.terms import COMPARISONS, NORMS, Expr, X, constant, name, sides
 from claims.search.arrays import added, pseudoinverse, times
@@ -45,7 +44,12 @@ def _vanishing(comparison: Expr, anything: bool = False) -> Expr | None:
 
 
 def _innermost(hypothesis: Expr) -> Expr:
-    return _innermost(hypothesis.body) if hypothesis.op == "all" else hypothesis
+    """The comparison that stands for the hypothesis: inside its loops, after its conditions, and an equation if any."""
+    if hypothesis.op in ("all", "or"):
+        return _innermost(hypothesis.args[-1])
+    if hypothesis.op == "and":
+        return max(map(_innermost, hypothesis.args), key=lambda part: part.op == "==")
+    return hypothesis
 
 
 def residual(hypothesis: Expr) -> Expr | None:
@@ -56,12 +60,20 @@ def residual(hypothesis: Expr) -> Expr | None:
     return _vanishing(comparison) or (excess(comparison) if comparison.op == "==" else None)
 
 
-def _comparisons(scope: Scope, hypothesis: Expr) -> Iterator[tuple[Any, Expr]]:
-    if hypothesis.op != "all":
-        yield True, hypothesis
-        return
-    for count, body in scope.counted_bodies(hypothesis):
-        yield from (((count > 0) & inside, comparison) for inside, comparison in _comparisons(scope, body))
+def _comparisons(scope: World | Batch, hypothesis: Expr, asked: Any = True) -> Iterator[tuple[Any, Expr]]:
+    """The comparisons that the hypothesis is made of, each with whether, or in a batch where, it has to hold."""
+    if hypothesis.op == "all":
+        for count, body in scope.counted_bodies(hypothesis):
+            yield from _comparisons(scope, body, asked & (count > 0))
+    elif hypothesis.op == "and":
+        for part in hypothesis.args:
+            yield from _comparisons(scope, part, asked)
+    elif hypothesis.op == "or":
+        for part in hypothesis.args[:-1]:
+            asked = asked & (scope.margin(part) > 0 if isinstance(scope, Batch) else scope.truth(part) is not TRUE)
+        yield from _comparisons(scope, hypothesis.args[-1], asked)
+    elif hypothesis.op in COMPARISONS and hypothesis.args[0].kind == "number":
+        yield asked, hypothesis
 
 
 def reach(setting: Statement, expr: Expr) -> frozenset[str]:
@@ -123,7 +135,7 @@ def plan(setting: Statement) -> dict[str, list[Expr]]:
 
 
 def _float_residuals(batch: Batch, equations: Sequence[Expr]) -> np.ndarray:
-    pairs = (pair for equation in equations for pair in _comparisons(batch, equation))
+    pairs = (pair for equation in equations for pair in _comparisons(batch, equation) if residual(pair[1]))
     return np.vstack(
         [np.where(inside, batch.value(residual(each) or each), 0) + np.zeros(batch.size) for inside, each in pairs]
     )
@@ -148,7 +160,7 @@ def solved_batch(batch: Batch) -> Batch:
 def _targets(world: World, hypotheses: Sequence[Expr]) -> list[tuple[Expr, bool]]:
     """What to bring to zero, and whether to go a little beyond it. Of inequalities, only those that fail count."""
     found = []
-    for _, comparison in (pair for hypothesis in hypotheses for pair in _comparisons(world, hypothesis)):
+    for comparison in (each for h in hypotheses for asked, each in _comparisons(world, h) if asked):
         if target := residual(comparison):
             found.append((target, False))
         elif world.truth(comparison) is not TRUE:

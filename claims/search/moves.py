@@ -14,7 +14,7 @@ from claims.kernel.evaluate import World
 from claims.kernel.instance import Instance
 from claims.kernel.numbers import ONE, ZERO, Undefined, approximate, bounds, inverse, sqrt
 from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import BINDERS, COMPARISONS, OVER_NOISE, Expr, against_zero, isolate, name
+from claims.kernel.terms import BINDERS, COMPARISONS, OVER_NOISE, Expr, against_zero, isolate, logic, name
 from claims.kernel.vocabulary import POSITIVE
 from claims.search.edits import (
     arrays,
@@ -34,6 +34,8 @@ from claims.syntax.statement import Statement
 _OF_DESIGN = frozenset({"X", "kappa", "c_min", "c_max", *QUANTITIES})
 _SMALL = 16  # entries of X; on larger instances an inequality is not worth solving for
 _LAST_COLUMN = "X[:, -1]"  # scaling it moves one end of the spectrum, and leaves the other
+_CORNER = "X[0, -1]"  # in a diagonal design, it sets the one angle that is not a right one
+_OPPOSITES = {"!=": "==", "==": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _NUDGES = (fmpq(1, 1000), fmpq(-1, 1000))
 
 
@@ -64,6 +66,8 @@ def moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
     if hypothesis in boundaries(setting):
         yield from at_boundary(world, *boundaries(setting)[hypothesis])
     yield from _other_roots(world, hypothesis)
+    for enough in _sufficient(world, hypothesis):
+        yield from moves(world, enough)
     yield from _other_choices(world, hypothesis)
     planned = {label: equations for label, equations in plan(setting).items() if hypothesis in equations}
     for label, equations in planned.items():
@@ -76,6 +80,15 @@ def moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
             yield from solved(world, [hypothesis], label)
     if hypothesis.names & setting.noisy:
         yield from _quieter(world, "theta_hat" in reach(setting, hypothesis))
+
+
+def _sufficient(world: World, hypothesis: Expr) -> list[Expr]:
+    """Plainer statements, each of which implies the hypothesis."""
+    if hypothesis.op == "not" and hypothesis.args[0].op in _OPPOSITES:
+        return [logic(_OPPOSITES[hypothesis.args[0].op], *hypothesis.args[0].args)]
+    if hypothesis.op == "any":
+        return world.bodies(hypothesis)[:1]
+    return list(hypothesis.args) if hypothesis.op == "or" else []
 
 
 def _rescalings(world: World, hypothesis: Expr) -> Iterator[Instance]:
@@ -97,6 +110,7 @@ def _rescalings(world: World, hypothesis: Expr) -> Iterator[Instance]:
         yield from _nearly_orthonormal(setting, instance)
         for start in (_scaled(_hadamard(setting, instance, ZERO), _LAST_COLUMN, k) for k in (fmpq(2), fmpq(1, 4))):
             yield from _scaled_to_equality(World(setting, start, world.proposer), hypothesis, _LAST_COLUMN)
+        yield from _scaled_to_equality(World(setting, _sheared(setting, instance), world.proposer), hypothesis, _CORNER)
 
 
 def _other_roots(world: World, hypothesis: Expr) -> Iterator[Instance]:
@@ -182,10 +196,21 @@ def _vector_moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
 
 
 def _scaled(instance: Instance, label: str, factor: fmpq) -> Instance:
-    if label != _LAST_COLUMN:
+    if label not in (_LAST_COLUMN, _CORNER):
         return rescaled(instance, {label: factor})
-    rows = ([*row[:-1], row[-1] * factor] for row in instance.design.rows)
-    return changed(instance, design=with_rows(instance.design, rows))
+    rows = enumerate(instance.design.rows)
+    scaled = (row if i and label == _CORNER else [*row[:-1], row[-1] * factor] for i, row in rows)
+    return changed(instance, design=with_rows(instance.design, scaled))
+
+
+def _sheared(setting: Statement, instance: Instance) -> Instance:
+    """sqrt(n) times the identity, with a small entry in its corner."""
+    n, d = instance.design.n, instance.design.d
+    root = math.isqrt(max(n, d) - 1) + 1
+    rows = [[x * root for x in row] for row in _identity(root**2, d)]
+    rows[0][-1] += fmpq(1, 8)
+    tall = selected(setting, instance, [*range(n), *[-1] * (root**2 - n)], range(d))
+    return changed(tall, design=with_rows(tall.design, rows))
 
 
 def _scaled_to_equality(world: World, hypothesis: Expr, label: str) -> Iterator[Instance]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from claims.audit.budget import Budget
 from claims.audit.evidence import case, refutation
-from claims.audit.prover import FULL, QUICK, Proof, contradiction, missing_conditions, prove, unproved_hints
+from claims.prove.proof import FULL, QUICK, Proof, contradiction, missing_conditions, prove, unproved_hints
 from claims.audit.questions import assuming, witnessed
 from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
 from claims.kernel.errors import BadInput, InternalError

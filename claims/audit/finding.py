@@ -8,7 +8,7 @@ from claims.audit.claim import Entry
 from claims.audit.constant import opened
 from claims.audit.decide import Decision, decide, require_consistent, surveyed
 from claims.audit.evidence import refutation
-from claims.audit.prover import prove
+from claims.prove.proof import prove
 from claims.audit.records import DEFINITION, Constant, Finding, Outcome
 from claims.audit.scaling import mismatches
 from claims.audit.verify import failures

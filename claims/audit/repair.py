@@ -8,7 +8,7 @@ from random import Random
 
 from flint import fmpq
 
-from claims.audit.prover import BARE, FULL, QUICK, Proof, prove
+from claims.prove.proof import BARE, FULL, QUICK, Proof, prove
 from claims.audit.questions import assuming
 from claims.audit.records import Repair
 from claims.audit.scaling import mismatches

@@ -10,7 +10,7 @@ from claims.audit.bound import BEYOND, Bound, shortened
 from claims.audit.budget import Budget
 from claims.audit.constant import UNKNOWN
 from claims.audit.evidence import refutation
-from claims.audit.prover import FULL, Proof, prove
+from claims.prove.proof import FULL, Proof, prove
 from claims.audit.records import Constant, Outcome
 from claims.kernel.errors import BadInput, InternalError
 from claims.kernel.evaluate import World

@@ -64,7 +64,7 @@ def _shared_terms(world: World, expr: Expr) -> Iterator[Expr]:
 
 def _follows_from_shared_values(statement: Statement, world: World) -> bool:
     """Whether the conclusion is proved from what all the minimisers have in common on this instance."""
-    from claims.audit.prover import QUICK, prove  # most instances have one minimiser, and need no z3
+    from claims.prove.proof import QUICK, prove  # most instances have one minimiser, and need no z3
 
     variables = (v for each in statement.estimators_of(statement.names) for v in each.variables if v.kind in VECTORS)
     norms = [call("norm1", vector) for vector in (name("theta_star", "d"), *variables)]

@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import islice
 
 from claims.audit.evidence import case, refutation
-from claims.audit.prover import FULL, QUICK, Effort, Proof, missing_conditions, prove
 from claims.audit.records import Outcome
 from claims.audit.repair import mends
 from claims.kernel.errors import BadInput
@@ -13,6 +12,7 @@ from claims.kernel.instance import read_instance
 from claims.kernel.terms import conjuncts
 from claims.lint.question import Problem
 from claims.lint.tasks import Answer, Consequence, Mending
+from claims.prove.proof import FULL, QUICK, Effort, Proof, missing_conditions, prove
 from claims.search.margin import examine
 from claims.search.refute import refute, search, smallest
 from claims.search.shrink import size
@@ -39,11 +39,8 @@ def _proved(statement: Statement, proof: Proof, tally: Tally) -> Outcome:
 
 def _needed(problem: Problem, extra: Sequence[str], proof: Proof) -> list[str]:
     """The hypotheses that the proof cites."""
-    statement, cited = problem.assuming(*extra), set()
-    for step in proof.steps:
-        with suppress(BadInput):
-            cited |= {*conjuncts(statement.read(step.says))} if step.by.startswith("hypothesis") else set()
-    return [source for source in extra if cited & {*conjuncts(statement.read(source))}]
+    statement = problem.assuming(*extra)
+    return [source for source in extra if {*proof.hypotheses} & {*conjuncts(statement.read(source))}]
 
 
 def _proof(problem: Problem, extra: Sequence[str], effort: Effort) -> Outcome | None:

@@ -1,26 +1,110 @@
-"""Proves a statement, or says what stands in the way. Until it reads the new terms, it proves nothing."""
+"""Proves a statement, or says what stands in the way."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 
+from claims.kernel.errors import BadCertificate, BadInput
+from claims.kernel.proof.definedness import conditions, conjunction, fails
+from claims.kernel.proof.goal import Goal
+from claims.kernel.proof.polynomial import TooLarge
+from claims.kernel.terms import BINDERS, Expr, logic
+from claims.library import LIBRARY
+from claims.prove.accept import Proof, checked
+from claims.prove.find import BARE, FULL, QUICK, Effort, Finder
+from claims.prove.notation import denied, either
 from claims.syntax.statement import Statement
 
-TIERS = 4
+__all__ = ["BARE", "FULL", "QUICK", "Effort", "Proof", "contradiction", "missing_conditions", "prove", "unproved_hints"]
+
+Earlier = Sequence[tuple[str, Statement]]
+_BEFORE_HELP = 2  # levels that are tried before hints and earlier claims
 
 
-@dataclass(frozen=True)
-class Proof:
-    tier: int
-    facts: tuple[str, ...]
-
-
-def prove(statement: Statement, earlier: Sequence[tuple[str, Statement]] = (), tiers: int = TIERS) -> Proof | None:
+def _first(finder: Finder, claim: str, levels: int) -> Proof | None:
+    with suppress(TooLarge):
+        for certificate in finder.certificates(claim, levels):
+            with suppress(BadCertificate):
+                return checked(finder.goal, certificate)
     return None
 
 
-def contradicts_itself(statement: Statement) -> bool:
-    return False
+def _borrowed(statement: Statement, earlier: Earlier) -> Iterator[tuple[Expr, str]]:
+    """Earlier claims as steps of this proof, so that the certificate stands alone. Their hints come first."""
+    for title, other in earlier:
+        with suppress(BadInput):  # it names something that this claim does not have
+            assumed = [part for source in other.assume for part in [statement.read(source)]]
+            unless = [denied(part) for part in assumed if part not in statement.hypotheses]
+            for source in (*other.hints, other.formula):
+                yield either([*unless, statement.read(source)]), f"claim {title}" if source == other.formula else ""
+
+
+@lru_cache(maxsize=512)
+def _prove(statement: Statement, earlier: tuple[tuple[str, Statement], ...], effort: Effort) -> Proof | None:
+    finder = Finder(Goal.of(statement), LIBRARY, effort)
+    help_ = [*_borrowed(statement, earlier), *((hint, "hint") for hint in statement.hinted)]
+    if not statement.hinted and (
+        proof := _first(finder, statement.formula, min(effort.levels, _BEFORE_HELP if help_ else 9))
+    ):
+        return proof
+    if not help_:
+        return None
+    for step, title in help_:
+        finder.hint(step, title)
+    if proof := _first(finder, statement.formula, effort.levels):
+        return proof
+    return _first(Finder(finder.goal, LIBRARY, effort), statement.formula, effort.levels) if finder.steps else None
+
+
+def prove(statement: Statement, earlier: Earlier = (), effort: Effort = FULL) -> Proof | None:
+    """A proof, which the kernel has accepted, that the conclusion is defined and true."""
+    return _prove(statement, tuple(earlier), effort)
+
+
+def contradiction(statement: Statement) -> Proof | None:
+    """A proof that no instance meets the hypotheses."""
+    return _first(Finder(Goal.of(statement, contradiction=True), LIBRARY, QUICK), "0 != 0", QUICK.levels)
+
+
+def unproved_hints(statement: Statement) -> list[str]:
+    finder = Finder(Goal.of(statement), LIBRARY, FULL)
+    return [source for source, hint in zip(statement.hints, statement.hinted, strict=True) if not finder.hint(hint)]
+
+
+def _factors(need: Expr) -> Iterator[Expr]:
+    term = need.args[0]
+    if need.op == "!=" and term.op in ("*", "/", "**", "sqrt"):
+        for factor in term.args[: 2 if term.op == "*" else 1]:
+            yield from _factors(need.with_args(factor, need.args[1]))
+    else:
+        yield need
+
+
+def _needs(statement: Expr) -> Iterator[Expr]:
+    if statement.op in ("and", "or", "not", "some"):
+        for arg in statement.args:
+            yield from _needs(arg)
+    elif statement.op in BINDERS:
+        yield from (Expr("all", "statement", (statement.domain, x), statement.label) for x in _needs(statement.body))
+    else:
+        for need in (need for arg in statement.args for need in conditions(arg)):
+            yield from _factors(need.args[0] if need.op == "always" else need)
 
 
 def missing_conditions(statement: Statement) -> list[str]:
+    """If the conclusion seems to hold wherever it is defined: what else it would take for it to be defined."""
+    goal = Goal.of(statement)
+    needs = [need for need in dict.fromkeys(_needs(goal.conclusion)) if not need.ops & {"always", "integrable"}]
+    missing = []
+    with suppress(TooLarge):
+        finder = Finder(goal, LIBRARY, QUICK)
+        for need in needs:
+            if not finder.establish(need, 2):
+                signed = need.op == "!=" and finder.establish(logic(">=", *need.args), 1)
+                missing.append(logic(">", *need.args) if signed else need)
+        fixed = [need for need in missing if not goal.normal.is_noisy(need) or not statement.probabilistic]
+        helped = Finder(replace(goal, hypotheses=(*goal.hypotheses, *fixed)), LIBRARY, QUICK)
+        if missing and helped.establish(logic("not", conjunction(fails(goal.conclusion))), QUICK.levels):
+            return list(dict.fromkeys(map(statement.write, missing)))
     return []

@@ -1,231 +1,139 @@
-"""Chooses the instances of the base facts that z3 is given for one goal. Any choice is sound."""
+"""The instances of facts that are offered for one statement. They grow level by level."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import product
+from __future__ import annotations
 
-from claims.kernel.fact import PLACEHOLDERS, Fact
-from claims.kernel.terms import BINDERS, COMPARISONS, Expr, call, name, number, times_design
-from claims.kernel.vocabulary import MINIMISERS, noisy_names
-from claims.prove import schemas
-from claims.prove.algebra import combination_key, lowered, scalar, vector
-from claims.prove.facts import FACTS
-from claims.prove.logic import UNIVERSALS, false, in_domain, true
-from claims.prove.polynomial import YES, Formula, TooLarge, either, every
-from claims.syntax.parse import parse
-from claims.syntax.text import text
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 
-MAX_ASSERTIONS, MAX_INDICES, ROUNDS = 600, 8, 7
+from claims.kernel.errors import BadInput
+from claims.kernel.proof.axioms import AXIOMS
+from claims.kernel.proof.checker import implication
+from claims.kernel.proof.definedness import holds
+from claims.kernel.proof.fact import Fact
+from claims.kernel.proof.formulas import FALSE, TRUE, Formula, Literal, joined, negation
+from claims.kernel.proof.goal import Goal
+from claims.kernel.proof.polynomial import TooLarge
+from claims.kernel.proof.schemas import SCHEMAS
+from claims.kernel.terms import NORMS, Expr, Kind, conjuncts, name
+from claims.kernel.vocabulary import noisy_names
+from claims.prove.given import STEP, Arguments, Given, ends
+from claims.prove.stock import Stock
 
-MU = name("mu")
-_HOLES = frozenset({*(name(label, kind) for label, kind in PLACEHOLDERS), name("j", "column")})
-_OF_SUPPORT = {"s", "S", "Sc", "irrepresentable"}
-
-Binding = dict[Expr, Expr]
-Pattern = tuple[Fact, Expr, Expr, tuple[Expr, ...]]
+ANY_NUMBER = 99
+MAX_GIVENS = 900
 
 
-def _read(source: str) -> Expr:
-    # The parser wants a constant for a cone, so a placeholder passes through it as a marked literal.
-    marked = re.sub(r"\b(re|compat)\(([ab])\)", lambda m: f"{m[1]}({'ab'.index(m[2])}.000)", source)
-    marks = {Expr("number", "number", (), f"{k}.000"): name(label) for k, label in enumerate("ab")}
-    return lowered(parse(marked, PLACEHOLDERS, None)).replace(marks)
+@dataclass
+class Context:
+    """What all the statements of one proof share."""
 
+    goal: Goal
+    lemmas: Mapping[str, Fact]
+    witnesses: dict[tuple[str, Arguments], Expr] = field(default_factory=dict)
+    clauses: dict[tuple[str, Arguments], list[Given]] = field(default_factory=dict)
+    moving: set[str] = field(default_factory=set)  # the witnesses that move with the noise
 
-@cache
-def patterns() -> list[Pattern]:
-    """Each fact with its assumption, formula and triggers as expressions."""
-    found = []
-    for fact in FACTS:
-        sources = [fact.assume, fact.formula, *fact.on]
-        twin = [re.sub(r"\b[uv]\b", lambda m: {"u": "p", "v": "q"}[m[0]], source) for source in sources]
-        for version in [sources, twin] if fact.either_length else [sources]:
-            assume, formula, *on = map(_read, version)
-            found.append((fact, assume, formula, tuple(on)))
-    return found
+    def fact(self, key: str) -> str | Fact | None:
+        return key if key in SCHEMAS else AXIOMS.get(key) or self.lemmas.get(key)
 
+    def exists(self, key: str) -> str:
+        fact = self.fact(key)
+        return "" if fact is None else (SCHEMAS[fact] if isinstance(fact, str) else fact).exists
 
-def _match(pattern: Expr, term: Expr, binding: Binding) -> bool:
-    if pattern in _HOLES:
-        return pattern.kind == term.kind and binding.setdefault(pattern, term) is term
-    same = (pattern.op, pattern.label, pattern.kind, len(pattern.args)) == (
-        term.op,
-        term.label,
-        term.kind,
-        len(term.args),
-    )
-    return same and all(_match(a, b, binding) for a, b in zip(pattern.args, term.args, strict=True))
-
-
-@cache
-def _holes(expr: Expr) -> list[Expr]:
-    return [node for node in dict.fromkeys(expr.walk()) if node in _HOLES and node is not MU]
-
-
-@lru_cache(maxsize=200_000)
-def _instance(assume: Expr, formula: Expr, binding: tuple[tuple[Expr, Expr], ...]) -> tuple[Formula, Expr, Expr]:
-    assume, formula = assume.replace(dict(binding)), formula.replace(dict(binding))
-    return either([~true(assume), ~false(formula)]), assume, formula
-
-
-@lru_cache(maxsize=65536)
-def _closed_terms(expr: Expr) -> tuple[Expr, ...]:
-    return tuple(node for node in dict.fromkeys(expr.walk(("prob", "some", *BINDERS))) if node.kind != "statement")
+    def witness(self, key: str, terms: Mapping[str, Expr], kind: Kind) -> Expr:
+        made = name(f"_{len(self.witnesses)}", kind)
+        chosen = self.witnesses.setdefault((key, tuple(terms.items())), made)
+        if any(noisy_names(term, self.goal.normal.noisy | self.moving) for term in terms.values()):
+            self.moving.add(chosen.label)
+        return chosen
 
 
 class Theory:
-    """`assertions` are true in every instance, and map to the name of their fact."""
-
-    def __init__(self, parts: Sequence[Expr], goal: Formula, mu: Expr, tier: int) -> None:
-        self.mu, self.tier = mu, tier
-        self.assertions: dict[Formula, str] = {}
-        self.terms: dict[Expr, None] = {}
-        self.unknowns, self.affirmed, self.denied = set(goal.unknowns), set(goal.affirmed), set(goal.denied)
-        self.variances: list[Expr] = []  # what may stand for b in the sub-Gaussian tail
+    def __init__(self, context: Context, target: Expr, defined: bool) -> None:
+        self.context, self.goal, self.normal, self.target = context, context.goal, context.goal.normal, target
+        self.stock, self.level = Stock(self.normal), 0
+        self.givens: dict[Formula, Given] = {}
+        self.equations: dict[Expr, bool] = {}  # vectors that may turn out zero, and whether to rewrite by each
+        self._settled: set[tuple[str, Arguments]] = set()
         self._seen: set[object] = set()
-        nodes = [node for part in parts for node in part.walk(("prob",))]
-        self.indexed = any(node.kind in ("column", "row") or node.op == "prob" for node in nodes)
-        # A proof about probabilities hands its indices to proofs about events, which must not take them for their own.
-        self.scope = "+" if any("prob" in part.ops for part in parts) else ""
-        self.unknowns |= scalar(name("n")).unknowns  # a comparison drops it where it is a common factor
-        self._note(*parts)
-        # A claim on the design alone may need the vector at which a constant is attained. Each gets a name of its own.
-        on_design = tier > 1 and not any(node.label in MINIMISERS for node in nodes)
-        extremes = [t for t in self.terms if on_design and (t.op in ("re", "compat") or t.label in ("c_min", "c_max"))]
-        self.extremes = {term: name(f"#at {text(term)}", "d") for term in extremes}
-        self.focus = [*self._focus(nodes), *self.extremes.values()]
+        self.denial = negation(self.normal.formula(holds(target) if defined else target))
+        self.tails: list[Expr] = []  # the events that tail bounds have brought in
+        self.hinted: list[Expr] = []  # the subterms of the steps before this one
+        self.stated = [end for end in ends(self.denial) if isinstance(end, Literal)]  # in the claim and those steps
+        self.stock.read(target)
+        self.stock.add(self.denial, 0)
 
-    def _focus(self, nodes: list[Expr]) -> list[Expr]:
-        """The vectors on which facts may open new terms."""
-        names = {node.label for node in nodes if node.op in ("name", "on")} | {node.domain for node in nodes}
-        hat, eps = name("theta_hat", "d"), name("eps", "n")
-        fixed = {*MINIMISERS, "theta_star", "Y", "eps"} - {"theta_alt"}
-        own = [node for node in nodes if node.op == "name" and node.kind in ("d", "n") and node.label not in fixed]
-        focus = [node for node in own if node.label != "theta_alt"]
-        if names & _OF_SUPPORT or any(node.op in ("re", "compat") for node in nodes):
-            self.seed(name("s"))
-        if names & MINIMISERS and self.tier:
-            self.seed(call("norm1", hat), *(call("norm1", node) for node in own if node.label == "theta_alt"))
-            focus += [name("Delta", "d"), *(hat - node for node in own if node.kind == "d")]
-            if "eps" in names or self.tier > 1:
-                self.seed(call("norminf", times_design(eps)))
-            if "Y" in names and self.tier > 1 and self.indexed:
-                self.seed(call("norm2", times_design(hat)))
-        if self.tier > 2 or not focus:
-            focus += [
-                arg for node in self.terms for arg in node.args if node.kind == "number" and arg.kind in ("d", "n")
-            ]
-        for node in (node for node in nodes if node.op in COMPARISONS and node.ops & {"exp", "prob"}):
-            for side in (
-                side for side in node.args if "prob" not in side.ops and set(_closed_terms(side)) <= self.terms.keys()
-            ):
-                self.seed(*(call("log", x) for x in (side, number(1) - side) if len(scalar(x).terms) == 1))
-        return _distinct(focus + [eps] * ("eps" in names and self.tier > 1))
+    def first_time(self, *key: object) -> bool:
+        """Lets a rule that runs again and again do each thing once."""
+        known = key in self._seen
+        self._seen.add(key)
+        return not known
 
-    def seed(self, *terms: Expr) -> None:
-        """Let facts speak of these terms, as if the goal did."""
-        self._note(*terms)
-        self.unknowns.update(*(scalar(term).unknowns for term in terms))
+    def compares_minimisers(self) -> bool:
+        """Such a claim seldom needs the vectors at which constants of the design are attained."""
+        return self.level < 4 and bool(self.target.names & self.goal.minimisers) and bool(self.target.ops & {*NORMS})
 
-    def _note(self, *exprs: Expr) -> None:
-        for expr in exprs:
-            self.terms.update(dict.fromkeys(_closed_terms(expr)))
+    def assume(self, given: Given) -> None:
+        """A hypothesis, or an earlier step."""
+        self.stated += [end for end in ends(given.formula) if isinstance(end, Literal)]
+        self.hinted += given.says.walk()
+        self.assertTrue(given)
 
-    def _assert(self, label: str, formula: Formula, *sources: Expr) -> None:
-        if formula != YES and formula not in self.assertions:
-            if len(self.assertions) >= MAX_ASSERTIONS:
-                raise TooLarge
-            self.assertions[formula] = label
-            self.unknowns |= formula.unknowns
-            self.affirmed |= formula.affirmed
-            self.denied |= formula.denied
-            self._note(*sources)
+    def assert_(self, given: Given, age: int = 0) -> None:
+        if given.formula != TRUE:
+            if given.formula not in self.givens or (self.givens[given.formula].owes and not given.owes):
+                self.givens[given.formula] = given
+            self.stock.add(given.formula, age)
+            if age == 0 and given.fact in (STEP, "hypothesis", "feasibility"):
+                for part in (*given.assume, given.says):
+                    self.stock.read(part)
 
-    def add(self, label: str, assume: Expr, formula: Expr) -> None:
-        self._assert(label, *_instance(assume, formula, ()))
+    def conjecture(self, statement: Expr, age: int = 0) -> None:
+        """Offer a statement that will be proved only if it turns out to be of use."""
+        formula = self.normal.formula(statement)
+        if formula != FALSE and negation(formula) != self.denial:
+            self.assertTrue(Given(formula, statement, fact=STEP, owes=statement), age)
 
-    def live(self) -> list[Expr]:
-        """The terms whose unknowns all occur, one for each normal form where the spelling does not matter."""
-        found: dict[object, Expr] = {}
-        for term in self.terms:
-            if term.kind in ("d", "n"):
-                found[term] = term
-            elif term.kind == "number" and (p := scalar(term)).unknowns <= self.unknowns:
-                by_value = term.op.startswith("norm") and term.args[0].op not in ("*", "+")
-                found.setdefault(p.unknowns if by_value else term, term)
-        return list(found.values())
+    def use(self, key: str, terms: Mapping[str, Expr], age: int = 1, brings: int = ANY_NUMBER) -> None:
+        """Add each clause of an instance that brings in few enough new atoms."""
+        instance = key, tuple(terms.items())
+        if instance in self._settled or len(self.givens) > MAX_GIVENS:
+            return
+        known = self.context.clauses
+        if instance not in known:
+            known[instance] = []
+            with suppress(BadInput, TooLarge):  # the terms do not fit the fact
+                known[instance] = self._instantiate(key, terms)
+        clauses = known[instance]
+        wanted = [clause for clause in clauses if self.stock.novelty(clause.formula) <= brings]
+        for clause in wanted:
+            self.assertTrue(clause, age)
+        if len(wanted) == len(clauses):
+            self._settled.add(instance)
 
-    def indices(self, kind: str) -> list[Expr]:
-        return [term for term in self.terms if term.kind == kind][:MAX_INDICES]
+    def choose(self, key: str, terms: Mapping[str, Expr], kind: Kind, age: int = 1) -> Expr:
+        """Use a fact that says "there is", and name what it gives."""
+        witness = self.context.witness(key, terms, kind)
+        self.use(key, {**terms, self.context.exists(key): witness}, age)
+        return witness
 
-    def saturate(self, more: Callable[["Theory", Expr], None] | None = None) -> None:
-        for _ in range(ROUNDS):
-            before, live = len(self.assertions), self.live()
-            for term in (term for term in live if term not in self._seen):
-                self._seen.add(term)
-                for lemma in schemas.about(term, live):
-                    self.add(*lemma)
-                if more and term.op == "prob":
-                    more(self, term)
-            self._instantiate(live, opens=True)
-            self._quantifiers()
-            if len(self.assertions) == before:
-                break
-        self._instantiate(self.live(), opens=False)
-
-    def _quantifiers(self) -> None:
-        """A universal that may fail gets an index at which it does; one that may hold is used at every index."""
-        for label in sorted(self.denied & UNIVERSALS.keys()):
-            binder, said = UNIVERSALS[label]
-            witness, universal = name(f"#{label}{self.scope}", binder.index.kind), Formula(label, frozenset({label}))
-            body = binder.body_at(witness)
-            self._assert("", either([universal, every([in_domain(binder, witness), ~said(body)])]), body, witness)
-        for label in sorted(self.affirmed & UNIVERSALS.keys()):
-            binder, said = UNIVERSALS[label]
-            for index in self.indices(binder.index.kind):
-                body = binder.body_at(index)
-                self._assert(
-                    "", either([~Formula(label, frozenset({label})), ~in_domain(binder, index), said(body)]), body
-                )
-
-    def _instantiate(self, live: list[Expr], opens: bool) -> None:
-        vectors = self.focus if opens else _distinct(term for term in live if term.kind in ("d", "n"))
-        pools = {kind: [v for v in vectors if v.kind == kind] for kind in ("d", "n")}
-        pools |= {"column": self.indices("column"), "number": self.variances}
-        by_op: dict[str, list[Expr]] = {}
-        for term in live:
-            by_op.setdefault(term.op, []).append(term)
-        for fact, assume, formula, on in patterns():
-            if fact.opens != opens or fact.tier > self.tier or (formula.ops.intersection(BINDERS) and not self.indexed):
-                continue
-            for binding in _bindings(on, by_op, {}):
-                if fact.exists:
-                    term = on[0].replace(binding)
-                    if term not in self.extremes:
-                        continue
-                    binding[name("u", "d")] = self.extremes[term]
-                free = [hole for hole in dict.fromkeys(_holes(formula) + _holes(assume)) if hole not in binding]
-                for values in product(*(pools[hole.kind] for hole in free)):
-                    pairs = (*binding.items(), *zip(free, values, strict=True))
-                    if "prob" in formula.ops and any(noisy_names(value) for _, value in pairs):
-                        continue
-                    assertion, *sources = _instance(assume, formula, (*pairs, (MU, self.mu)))
-                    if opens or assertion.unknowns <= self.unknowns:
-                        self._assert(fact.name, assertion, *(sources if opens else ()))
-
-
-def _bindings(on: Sequence[Expr], by_op: dict[str, list[Expr]], binding: Binding) -> Iterator[Binding]:
-    if not on:
-        yield binding
-        return
-    for term in by_op.get(on[0].op, ()):
-        if _match(on[0], term, extended := dict(binding)):
-            yield from _bindings(on[1:], by_op, extended)
-
-
-def _distinct(vectors: Iterable[Expr]) -> list[Expr]:
-    found: dict[str, Expr] = {}
-    for v in vectors:
-        found.setdefault(combination_key(vector(v)), v)
-    return [v for v in found.values() if vector(v)]
+    def _instantiate(self, key: str, terms: Mapping[str, Expr]) -> list[Given]:
+        if (fact := self.context.fact(key)) is None:
+            return []
+        rests_on = SCHEMAS[fact].rests_on if isinstance(fact, str) else None
+        assume, says = implication(self.goal, fact, terms)
+        held_fixed = (x for part in (assume, says) for x in part.walk() if x.op in ("prob", "expectation", "some"))
+        if (rests_on and self.goal.assumes_of_noise) or (
+            (assume.names | says.names) & self.context.moving and any(x.names & self.context.moving for x in held_fixed)
+        ):
+            return []
+        premises = {self.normal.formula(part): part for part in conjuncts(assume)}
+        premises.pop(TRUE, None)
+        owes = rests_on(self.goal, terms) if rests_on else None
+        clauses = []
+        for part in conjuncts(says):
+            if (own := self.normal.formula(part)) not in premises:
+                formula = joined("or", [*map(negation, premises), own])
+                clauses.append(Given(formula, part, tuple(premises.values()), key, tuple(terms.items()), owes=owes))
+        return [clause for clause in clauses if clause.formula != TRUE]

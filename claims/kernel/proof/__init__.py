@@ -1,0 +1,1 @@
+"""The proof side of the kernel: the normal form, the axioms and the checker."""

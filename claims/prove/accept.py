@@ -1,0 +1,70 @@
+"""A certificate becomes a proof when the kernel accepts it. No solver is imported here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+
+from claims.kernel.errors import BadCertificate, BadInput
+from claims.kernel.proof.certificate import Certificate
+from claims.kernel.proof.checker import HYPOTHESIS, Checker, check
+from claims.kernel.proof.goal import Goal
+from claims.kernel.proof.polynomial import TooLarge
+from claims.kernel.proof.refutation import Branch
+from claims.kernel.terms import Expr
+from claims.library import LIBRARY
+from claims.prove.explain import Explainer, fact_name
+from claims.syntax.statement import Statement
+
+
+class Step(NamedTuple):
+    says: str  # a formula
+    by: str
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    checker: Checker
+    starts: list[Branch]
+
+    @property
+    def certificate(self) -> Any:
+        return msgspec.json.decode(msgspec.json.encode(self.checker.certificate))
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        explainer, lines = Explainer(self.checker), self.checker.certificate.lines
+        numbered = enumerate(zip(lines, self.starts, strict=True), 1)
+        return tuple(Step(line.says, explainer.reason(number, line, start)) for number, (line, start) in numbered)
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        used = {fact_name(use.fact) for line in self.checker.certificate.lines for use in line.using}
+        return tuple(sorted(used - {HYPOTHESIS}, key=str.lower))
+
+    @property
+    def hypotheses(self) -> tuple[Expr, ...]:
+        """Those that it uses."""
+        uses = (use for line in self.checker.certificate.lines for use in line.using if use.fact == HYPOTHESIS)
+        return tuple(self.checker.goal.hypotheses[number - 1] for number in sorted({use.number for use in uses}))
+
+
+def checked(goal: Goal, certificate: Certificate) -> Proof:
+    try:
+        return Proof(*check(goal, certificate, LIBRARY))
+    except BadCertificate:
+        raise
+    except BadInput as problem:
+        raise BadCertificate(f"the proof holds a term that cannot be read: {problem}") from None
+    except (TooLarge, RecursionError):
+        raise BadCertificate("the proof is too large to check") from None
+
+
+def accept(statement: Statement, certificate: Any, contradiction: bool = False) -> Proof:
+    """Raises BadCertificate unless the JSON value proves the statement, or else that its hypotheses are absurd."""
+    try:
+        read = msgspec.convert(certificate, Certificate)
+    except (msgspec.ValidationError, RecursionError) as problem:
+        raise BadCertificate(f"the proof is malformed: {problem}") from None
+    return checked(Goal.of(statement, contradiction), read)

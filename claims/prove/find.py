@@ -1,0 +1,114 @@
+"""Looks for a proof level by level. z3 says which instances suffice, and what they owe is proved in turn."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from claims.kernel.errors import BadInput
+from claims.kernel.proof.certificate import Certificate
+from claims.kernel.proof.checker import HYPOTHESIS, Library
+from claims.kernel.proof.definedness import holds
+from claims.kernel.proof.goal import Goal
+from claims.kernel.proof.polynomial import TooLarge
+from claims.kernel.terms import Expr, conjuncts
+from claims.prove import relevance, rules
+from claims.prove.certify import certify
+from claims.prove.given import STEP, Given, Result
+from claims.prove.notation import Notation
+from claims.prove.outline import NoCertificate, Outline
+from claims.prove.theory import Context, Theory
+
+
+@dataclass(frozen=True)
+class Effort:
+    levels: int  # 0 is arithmetic alone, with the definitions of the functions of numbers
+    debts: int  # how many statements it may try to prove on the way
+
+
+BARE, QUICK, FULL = Effort(0, 0), Effort(3, 6), Effort(rules.LEVELS, 16)
+
+
+class Finder:
+    def __init__(self, goal: Goal, library: Library, effort: Effort) -> None:
+        self.goal, self.library, self.effort = goal, library, effort
+        self.context = Context(goal, library.lemmas)
+        self.results: dict[Expr, Result | None] = {}  # in the order in which they were settled
+        self.steps: list[Expr] = []  # the hints that were proved
+        self.debts = effort.debts
+
+    def _theory(self, target: Expr, defined: bool) -> Theory:
+        theory, normal = Theory(self.context, target, defined), self.goal.normal
+        for number, hypothesis in enumerate(self.goal.hypotheses, 1):
+            for part in conjuncts(holds(hypothesis)):
+                theory.assume(Given(normal.formula(part), part, fact=HYPOTHESIS, number=number))
+        for step in self.steps:
+            theory.assume(Given(normal.formula(step), step, fact=STEP))
+        return theory
+
+    def cores(
+        self, target: Expr, levels: int, defined: bool = False, nested: bool = False
+    ) -> Iterator[tuple[Given, ...]]:
+        theory, asked = self._theory(target, defined), -1
+        for level in range(max(levels, 1)):
+            if levels:
+                rules.grow(theory, level)
+            else:
+                rules.define(theory)
+            if len(theory.givens) > asked and (core := self._core(theory, nested)) is not None:
+                yield core
+            asked = len(theory.givens)
+
+    def _core(self, theory: Theory, nested: bool) -> tuple[Given, ...] | None:
+        while True:
+            offered = [x for x in theory.givens.values() if not x.owes or self._may_pay(x.owes, nested)]
+            offered.sort(
+                key=lambda x: (bool(x.owes and x.owes not in self.results), x.fact != STEP, x.fact != HYPOTHESIS)
+            )
+            places = relevance.contradiction(
+                [theory.denial, *(given.formula for given in offered)], 1 + theory.level // 3
+            )
+            if places is None:
+                return None
+            core = tuple(offered[k - 1] for k in sorted(places) if k)
+            if all(self._pay(given.owes) for given in core if given.owes):
+                return core
+
+    def _may_pay(self, debt: Expr, nested: bool) -> bool:
+        return self.results[debt] is not None if debt in self.results else self.debts > 0 and not nested
+
+    def _pay(self, debt: Expr) -> bool:
+        if debt not in self.results:
+            self.debts -= 1
+            self.establish(debt, min(self.effort.levels, 3), nested=True)
+        return self.results[debt] is not None
+
+    def establish(self, statement: Expr, levels: int, title: str = "", nested: bool = False) -> bool:
+        if self.results.get(statement) is None:
+            self.results[statement] = None
+            core = next(self.cores(statement, levels, nested=nested), None)
+            del self.results[statement]
+            self.results[statement] = None if core is None else Result(statement, core, title)
+        return self.results[statement] is not None
+
+    def hint(self, statement: Expr, title: str = "") -> bool:
+        with suppress(TooLarge):
+            if self.establish(statement, self.effort.levels, title):
+                self.steps.append(statement)
+        return statement in self.steps
+
+    def certificates(self, claim: str, levels: int) -> Iterator[Certificate]:
+        """Candidates for the kernel. `claim` is the conclusion as text."""
+        goal = self.goal
+        for core in self.cores(goal.conclusion, levels, defined=True):
+            outline = Outline(Notation(goal, [*goal.hypotheses, goal.conclusion, *self.steps]))
+            with suppress(NoCertificate, BadInput):  # a term of the proof may pass a limit of the reader
+                self._write_steps(outline, core)
+                last = outline.write(Result(goal.conclusion, core), last=True)
+                yield certify(self.context, outline, last, claim, self.library)
+
+    def _write_steps(self, outline: Outline, core: Sequence[Given]) -> None:
+        for given in core:
+            statement = given.owes or (given.says if given.fact == STEP else None)
+            if statement and statement not in outline.steps and (result := self.results[statement]):
+                self._write_steps(outline, result.core)
+                outline.write(result)

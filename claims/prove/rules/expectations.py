@@ -1,0 +1,98 @@
+"""Expectations: of terms in the noise alone by the facts, and of others through bounds that hold for every noise."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from claims.kernel.proof.polynomial import Polynomial
+from claims.kernel.terms import Expr, X, call, name, number, sides
+from claims.prove.given import STEP, optimistic
+from claims.prove.rules.estimators import closed_form
+from claims.prove.rules.loops import vectorised
+from claims.prove.rules.noise import EPS, linear_part, noise_matrix, variances
+from claims.prove.theory import Theory
+
+_ZERO, _TWO = number(0), number(2)
+
+
+def _of_noise(theory: Theory, inner: Expr) -> None:
+    normal = theory.normal
+    ((monomial, _),) = normal.number(inner).terms.items()
+    factors = [atom.term for atom, k in sorted(monomial, key=repr) if k in (1, 2) for _ in range(int(k))]
+    directions = [linear[0] for x in factors if (linear := linear_part(normal, normal.number(x)))]
+    if len(directions) == len(factors) == 1:
+        theory.use("sub-Gaussian noise is centred", {"p": directions[0]})
+    elif len(directions) == len(factors) == 2:
+        theory.use("Gaussian covariance", dict(zip("pq", directions, strict=True)))
+        for direction in directions:
+            theory.use("sub-Gaussian variance/one direction", {"p": direction})
+    for term in dict.fromkeys(factors):
+        _of_atom(theory, term)
+    exponent = Polynomial.sum(normal.number(call("log", inner)) for atom, _ in monomial if atom.term.op == "exp")
+    if exponent and (linear := linear_part(normal, normal.number(call("log", inner)))):
+        theory.use("definition of sub-Gaussian noise", {"p": linear[0]})
+    if theory.level >= 2 and len(factors) == 1:
+        theory.use("Jensen's inequality", {"a": inner})
+        _between(theory, _ZERO, inner, inner)
+
+
+def _of_atom(theory: Theory, term: Expr) -> None:
+    normal = theory.normal
+    vector = vectorised(term.body, term.index) if term.op == "max over" else term.args[-1] if term.args else None
+    if vector is None or (matrix := noise_matrix(normal, vector) if vector.kind in ("d", "n") else None) is None:
+        return
+    if term.op == "norm2":
+        theory.use("sub-Gaussian variance", {"M": matrix})
+        theory.use("Gaussian covariance/trace", {"M": matrix.T @ matrix})
+        if len(normal.linear(vector)) > 1 or "pinv" in vector.ops:
+            _between(theory, call("dot", vector, vector), term**_TWO, call("dot", vector, vector))
+    elif term.op == "dot" and term.args[0] is EPS:
+        theory.use("Gaussian covariance/trace", {"M": matrix})
+        theory.use("sub-Gaussian variance", {"M": matrix}, brings=2)
+    elif term.op in ("max over", "norminf"):
+        for b in variances(theory):
+            theory.use("maximal inequality" + "/two-sided" * (term.op == "norminf"), {"Z": matrix.T, "b": b})
+
+
+def _between(theory: Theory, low: Expr, middle: Expr, high: Expr) -> None:
+    theory.use("expectation is monotone", {"a": low, "b": middle, "c": high})
+
+
+def _expanded(term: Expr) -> Expr:
+    squares = (x for x in term.walk() if x.op == "**" and x.args[0].op == "norm2" and x.args[1] is _TWO)
+    return term.replace({x: call("dot", x.args[0].args[0], x.args[0].args[0]) for x in squares})
+
+
+def _bounds(theory: Theory, mean: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Guesses at terms in the noise alone that enclose a term."""
+    normal, inner = theory.normal, mean.args[0]
+    solutions = {each.variables[0]: closed_form(normal, each) for each in theory.goal.estimators[2:]}
+    exact = _expanded(inner.replace({old: new for old, new in solutions.items() if new}))
+    if not exact.names & theory.goal.minimisers:
+        if exact is not inner:
+            yield (normal.number(exact).term(),) * 2
+        return
+    for given in list(theory.givens.values()):
+        if given.fact == STEP and (pair := sides(given.says)):
+            if normal.number(pair[0]) == normal.number(inner):
+                yield _ZERO, pair[1]
+        elif given.fact == STEP and given.says.op == "==" and normal.number(given.says.args[0]) == normal.number(inner):
+            yield given.says.args[1], given.says.args[1]
+    largest = call("norminf", X.T @ EPS)
+    if (pair := sides(theory.target)) and pair[0] is mean:
+        for b in variances(theory):  # the multiple of the largest correlation whose mean is at most the claim's bound
+            most = name("sigma") * call("sqrt", _TWO * b * call("log", _TWO * name("d")))
+            yield _ZERO, optimistic(normal.number(pair[1] / most)).term() * largest
+
+
+def means(theory: Theory) -> None:
+    stock = theory.stock
+    written = [term for term in stock.written if term.op == "expectation"]
+    for mean in written if theory.level else ():
+        for low, high in _bounds(theory, mean):
+            _between(theory, low, mean.args[0], high)
+    for first, second in permutations(written, 2) if theory.level >= 2 else ():
+        _between(theory, first.args[0], first.args[0], second.args[0])
+    for _ in range(2):
+        for mean in stock.of("expectation"):
+            if not mean.names & theory.goal.minimisers and theory.first_time("mean", mean, theory.level):
+                _of_noise(theory, mean.args[0])

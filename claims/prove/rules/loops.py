@@ -1,0 +1,180 @@
+"""Quantifiers, extremes and sums: at which indices to use them, and which witnesses to choose."""
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import add
+
+from claims.kernel.proof.formulas import Literal
+from claims.kernel.proof.polynomial import Atom, Exponent, Polynomial
+from claims.kernel.terms import Expr, Kind, binder, call, constant, index_over, name, number, restrict
+from claims.prove.stock import closed_terms
+from claims.prove.theory import Theory
+
+MAX_INDICES = 8
+
+
+def size_of(loop: Expr) -> Kind:
+    return "n" if loop.index.kind == "row" else "d"
+
+
+def vectorised(body: Expr, index: Expr) -> Expr | None:
+    """The vector whose coordinate at the index is the body, if there is a plain way to write it."""
+    size: Kind = "n" if index.kind == "row" else "d"
+    if index.label not in body.names:
+        return body * Expr("ones", size)
+    if body.op == "at" and body.args[1] is index and index.label not in body.args[0].names:
+        return body.args[0]
+    if body.op == "at" and body.args[0].op == "column" and body.args[0].args[1] is index:
+        row = Expr("column", size, (body.args[0].args[0].T, body.args[1]))
+        return None if index.label in row.names else row
+    if body.op == "**" and constant(body.args[1]) == 2:
+        return vectorised(body.args[0] * body.args[0], index)
+    if body.op not in ("+", "-", "*", "/", "neg", "abs", "sign") or (
+        body.op == "/" and index.label in body.args[1].names
+    ):
+        return None
+    scales = body.op in ("*", "/")
+    args = [arg if scales and index.label not in arg.names else vectorised(arg, index) for arg in body.args]
+    return None if None in args else Expr(body.op, size, tuple(arg for arg in args if arg))
+
+
+def may_choose(theory: Theory, age: int) -> bool:
+    return age <= theory.level + bool(theory.level) and len(theory.stock.indices) < MAX_INDICES + 2 * theory.level
+
+
+def quantifiers(theory: Theory) -> None:
+    stock = theory.stock
+    for proposition in stock.propositions("all"):
+        loop, age = proposition.term, stock.ends[proposition]
+        if not proposition.holds and may_choose(theory, age) and theory.first_time("chosen", loop):
+            theory.first_time("own", loop, theory.choose("choice of an index", {"A": loop}, loop.index.kind, age))
+    for proposition in stock.propositions("all"):
+        loop, age = proposition.term, stock.ends[proposition]
+        for index in stock.places(size_of(loop), theory.level + 1) if proposition.holds else ():
+            if theory.first_time("own", loop, index):
+                theory.use("for all", {"A": loop, "i": index}, max(age, stock.indices[index]), _brings(theory, age))
+
+
+def _brings(theory: Theory, age: int) -> int:
+    return 99 if age <= theory.level + 1 else 0
+
+
+def extremes(theory: Theory) -> None:
+    stock = theory.stock
+    for loop in stock.of("max over", "min over"):
+        age = stock.terms[loop.op][loop]
+        if theory.level and may_choose(theory, age) and theory.first_time("attained", loop):
+            theory.choose("an extreme is attained", {"a": loop}, loop.index.kind, age)
+        for index in stock.places(size_of(loop), theory.level + 1):
+            theory.use("definition of an extreme", {"a": loop, "i": index}, max(age, stock.indices[index]))
+        vector = vectorised(loop.body, loop.index)
+        if vector and loop.op == "max over" and vector.op == "abs":
+            on_set = {"T": loop.domain} if loop.domain.kind == "set" else {}
+            theory.use("largest coordinate" + "/on a set" * bool(on_set), {"u": vector.args[0], **on_set}, age)
+
+
+def restrictions(theory: Theory) -> None:
+    """The coordinates of restricted vectors."""
+    pending = theory.stock.of("at")
+    for term in pending:
+        vector, index = term.args
+        age = theory.stock.terms["at"].get(term, 1)
+        inner = vector.args[0] if vector.op == "on" else vector
+        if vector.op == "on":
+            theory.use("definition of a restriction", {"u": inner, "T": vector.args[1], "i": index}, age)
+        for word in theory.normal.linear(vector):
+            if vector.op != "on" and word[0].sets and word[1].term.op == "pinv":  # its set is not written
+                theory.use("definition of a restriction", {"u": vector, "T": word[0].term.args[1], "i": index}, age)
+
+
+def _summand(atom: Atom, exponent: Exponent, index: Expr, theory: Theory) -> Expr | None:
+    """The terms of which a power of an atom is the sum over all indices. Adds the facts that say so."""
+    term, size = atom.term, name("n" if index.kind == "row" else "d")
+    if term is size and exponent == 1:
+        return number(1)
+    if term.op == "sum over" and exponent == 1 and term.index.kind == index.kind:
+        if term.domain is size:
+            return term.body_at(index)
+        if vector := vectorised(term.body, term.index):
+            theory.use("definition of a sum over a set", {"u": vector, "T": term.domain})
+            return call("at", restrict(vector, term.domain), index)
+        return None
+    args = (restrict(Expr("ones", "d"), term.args[0]), Expr("ones", "d")) if term.op == "len" else term.args
+    if not args or args[0].kind != size.label or exponent != (2 if term.op == "norm2" else 1):
+        return None
+    first, last = (call("at", vector, index) for vector in (args[0], args[-1]))
+    if term.op in ("dot", "norm2", "len"):
+        theory.use("definition of the inner product", {"u": args[0], "v": args[-1]})
+        return first * last
+    if term.op in ("norm1", "norm0"):
+        theory.use("definition of the l1 norm" if term.op == "norm1" else "definition of norm0", {"u": args[0]})
+        return call("abs", first if term.op == "norm1" else call("sign", first))
+    return None
+
+
+def _as_sum(value: Polynomial, domain: Expr, theory: Theory) -> Expr | None:
+    """The polynomial as one sum. A term that is no sum is shared out equally."""
+    index, parts, summed = index_over(domain, "_"), [], False
+    for monomial, coefficient in value.ordered():
+        whole, part = Polynomial([(monomial, coefficient)]), None
+        for atom, exponent in sorted(monomial, key=lambda pair: (not pair[0].term.args, repr(pair[0].term))):
+            if domain.kind != "set":
+                part = _summand(atom, exponent, index, theory)
+            elif atom.term.op == "sum over" and atom.term.domain is domain and exponent == 1:
+                part = atom.term.body_at(index)
+            if part:
+                parts.append(Polynomial([(monomial - {(atom, exponent)}, coefficient)]).term() * part)
+                summed = summed or bool(atom.term.args)
+                break
+        else:
+            if domain.kind == "set":
+                return None
+            parts.append(whole.term() / domain)
+    return binder("sum over", index.label, domain, reduce(add, parts)) if summed else None
+
+
+def _domains(value: Polynomial) -> Iterator[Expr]:
+    for atom in sorted(value.atoms(), key=repr):
+        if atom.term.op == "sum over":
+            yield atom.term.domain
+        elif atom.term.op in ("norm0", "norm1", "norm2", "dot"):
+            yield name(atom.term.args[0].kind)
+        elif atom.term.op == "len":
+            yield name("d")
+
+
+def _term_by_term(theory: Theory, literal: Literal) -> None:
+    """A sum with a sign has a term with that sign; and each term counts, if they all have the other."""
+    for domain in dict.fromkeys(_domains(literal.polynomial)):
+        if loop := _as_sum(literal.polynomial, domain, theory):
+            for sign in sorted(literal.signs - {0}) or (-1, 1):
+                signed = loop if sign > 0 else loop.with_args(loop.domain, -loop.body)
+                if literal.signs != {0} and may_choose(theory, 0):
+                    theory.choose("some term is at least the mean", {"a": signed}, loop.index.kind)
+                for index in theory.stock.places(size_of(loop), 0) if 0 in literal.signs or theory.level > 3 else ():
+                    opposite = signed.with_args(loop.domain, -signed.body)
+                    for each in (opposite, signed) if theory.level > 3 else (opposite,):
+                        theory.choose("a sum of terms that are not negative", {"a": each, "k": index}, index.kind)
+
+
+def sums(theory: Theory) -> None:
+    stock = theory.stock
+    for loop in stock.of("sum over", age=0):
+        if vector := vectorised(loop.body, loop.index):
+            if loop.domain.kind == "set":
+                theory.use("a sum over a set", {"u": vector, "T": loop.domain}, 0)
+            else:
+                theory.use("definition of the inner product", {"u": vector, "v": Expr("ones", vector.kind)}, 0)
+        for body in (loop.body, -loop.body) if theory.level >= 2 else ():
+            signed = loop.with_args(loop.domain, body)
+            theory.choose("some term is at least the mean", {"a": signed}, loop.index.kind)
+            for index in stock.places(size_of(loop), 0):
+                theory.choose("a sum of terms that are not negative", {"a": signed, "k": index}, index.kind)
+    for literal in stock.literals():
+        looped = any(x.op == "sum over" for atom in literal.polynomial.atoms() for x in closed_terms(atom.term))
+        if (
+            theory.level >= (1 if looped else 3)
+            and literal in theory.stated
+            and theory.first_time(literal, theory.level > 3)
+        ):
+            _term_by_term(theory, literal)

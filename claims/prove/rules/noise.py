@@ -1,0 +1,80 @@
+"""Which terms are linear in the noise, and how large their variances may be."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import reduce
+from operator import add
+
+from claims.kernel.proof import scalars, words
+from claims.kernel.proof.formulas import Literal
+from claims.kernel.proof.normal import Normaliser, unit
+from claims.kernel.proof.polynomial import Atom, Polynomial
+from claims.kernel.terms import Expr, name, number
+from claims.prove.given import ends, optimistic
+from claims.prove.theory import Theory
+
+EPS = name("eps", "n")
+
+
+def noise_matrix(normal: Normaliser, vector: Expr) -> Expr | None:
+    """The fixed matrix M for which the vector is M @ eps."""
+    linear = normal.linear(vector)
+    if not linear or any(word[-1].term is not EPS for word in linear):
+        return None
+    matrix = words.word_sum({word[:-1]: c for word, c in linear.items()}, "nn" if vector.kind == "n" else "dn")
+    return None if normal.is_noisy(matrix) else matrix
+
+
+def _direction_of(normal: Normaliser, term: Expr) -> Expr | None:
+    if term.op not in ("dot", "at"):
+        return None
+    pair = (term.args[0], unit(term.args[1])) if term.op == "at" else term.args
+    for moving, fixed in (pair, pair[::-1]):
+        if (matrix := noise_matrix(normal, moving)) and not normal.is_noisy(fixed):
+            return words.word_sum(normal.linear(matrix.T @ fixed), "n")
+    return None
+
+
+def linear_part(normal: Normaliser, value: Polynomial) -> tuple[Expr, Polynomial] | None:
+    """The fixed p and c for which the value is dot(p, eps) + c."""
+    parts, rest = [], []
+    for monomial, coefficient in value.ordered():
+        noisy = [(atom, k) for atom, k in monomial if normal.is_noisy(atom.term)]
+        fixed = Polynomial([(monomial - {*noisy}, coefficient)])
+        if not noisy:
+            rest.append(fixed)
+        elif len(noisy) == 1 and noisy[0][1] == 1 and (direction := _direction_of(normal, noisy[0][0].term)):
+            parts.append(fixed.term() * direction)
+        else:
+            return None
+    return (words.word_sum(normal.linear(reduce(add, parts)), "n"), Polynomial.sum(rest)) if parts else None
+
+
+def solved(value: Polynomial, atom: Atom, power: int = 1) -> Polynomial | None:
+    """The value of that power of the atom at which the polynomial is zero, if the atom stands in one term."""
+    own = [(monomial, c) for monomial, c in value.terms.items() if atom in dict(monomial)]
+    if len(own) != 1 or not (exponent := dict(own[0][0])[atom]):
+        return None
+    weight = Polynomial([(own[0][0] - {(atom, exponent)}, own[0][1])])
+    root = scalars.power((Polynomial(own) - value) * weight.power(-1), power / Fraction(exponent))
+    return optimistic(root)
+
+
+def variances(theory: Theory) -> Iterator[Expr]:
+    """Bounds on squared lengths that the hypotheses give or the claim names."""
+    normal = theory.normal
+    for hypothesis in theory.goal.hypotheses:
+        comparisons = [x for x in hypothesis.walk(("prob",)) if x.op in ("<=", "<", "==", ">=", ">")]
+        for end in (end for each in comparisons for end in ends(normal.formula(each)) if isinstance(end, Literal)):
+            for atom in sorted(end.polynomial.atoms(), key=repr):
+                term = atom.term
+                squared = term.op == "max over" and term.body.op != "norm2"
+                if term is name("col_max") or (term.op in ("norm2", "max over") and "norm2" in term.ops):
+                    bound = solved(end.polynomial, atom, 1 if squared else 2)
+                    if bound and not any(other.term.op == "norm2" for other in bound.atoms()):
+                        yield (bound * normal.number(name("n")) if term.op == "name" else bound).term()
+    for term in list(theory.stock.written):
+        if term is name("col_max") and term.label in theory.target.names:
+            yield name("n") * term ** number(2)
+        elif term.op == "max over" and "norm2" in term.ops:
+            yield term ** number(2) if term.body.op == "norm2" else term

@@ -1,0 +1,91 @@
+"""Triangle inequalities, the coordinates at which maximum norms are attained, and further vectors worth a look."""
+
+from itertools import combinations
+
+from claims.kernel.proof import words
+from claims.kernel.proof.normal import unit
+from claims.kernel.proof.polynomial import ONE, Polynomial
+from claims.kernel.terms import NORMS, Expr, X, call
+from claims.prove.rules.loops import may_choose
+from claims.prove.theory import Theory
+
+MAX_NORMS = 16
+
+
+def widen(theory: Theory) -> None:
+    stock = theory.stock
+    if theory.level < 2:
+        return
+    for norm in stock.of("norm0", age=0):
+        if norm.args[0].kind == "d" and norm.args[0].label != "theta_star":
+            stock.attend(Expr("sign", "d", norm.args))
+            if theory.level > 2:
+                stock.attend_set(Expr("supp", "set", norm.args))
+    for index in stock.places("d", 0):
+        stock.attend(X @ unit(index))
+    if theory.first_time("images"):
+        for vector in stock.vectors("d"):
+            if stock.age(call("norm2", X @ vector)) is not None or vector.op == "sign":
+                stock.attend(X @ vector)
+
+
+def attained(theory: Theory) -> None:
+    """Only where the claim may need a maximum norm to be small."""
+    stock = theory.stock
+    for norm in stock.of("norminf", age=0 if theory.level < 4 else 1) if theory.level else ():
+        (atom,) = theory.normal.number(norm).atoms()
+        large = any(
+            (1 if coefficient > 0 else -1) in literal.signs
+            for literal in theory.stated
+            for monomial, coefficient in literal.polynomial.terms.items()
+            if atom in dict(monomial)
+        )
+        if theory.level >= (2 if large else 3) and may_choose(theory, 0):
+            kind = "row" if norm.args[0].kind == "n" else "column"
+            theory.choose("definition of the maximum norm/attained", {"u": norm.args[0]}, kind, 0)  # type: ignore[arg-type]
+
+
+def _ratio(whole: words.Linear, part: words.Linear, word: words.Word) -> Polynomial | None:
+    return whole[word] * part[word].power(-1) if word in whole and len(part[word].terms) == 1 else None
+
+
+def _weights(whole: words.Linear, part: words.Linear, other: words.Linear) -> list[Polynomial]:
+    """Guesses at the weight of `part`, when `whole` is made of it and `other`."""
+    own = [word for word in part if word not in other]
+    found = (_ratio(whole, part, word) for word in sorted(own or part, key=words.word_order)[: 1 if own else 3])
+    return list(dict.fromkeys([*filter(None, found), *([] if own else [ONE, -ONE])]))
+
+
+def _split(theory: Theory, op: str, vector: Expr, part: Expr, weight: Polynomial, brings: int) -> None:
+    first = weight.term() * part if weight != ONE else part
+    theory.use(f"triangle inequality/{op}", {"u": first, "v": vector - first}, brings=brings)
+
+
+def triangles(theory: Theory) -> None:
+    stock, linear = theory.stock, theory.normal.linear
+    for op in NORMS:
+        vectors = [norm.args[0] for norm in stock.of(op, age=max(2, theory.level))][:MAX_NORMS]
+        for whole in vectors:
+            others = [v for v in vectors if v is not whole and v.kind == whole.kind]
+            for first, second in combinations(others, 2):
+                z, x, y = linear(whole), linear(first), linear(second)
+                if z.keys() <= x.keys() | y.keys() and (x.keys() ^ y.keys()) <= z.keys():
+                    for weight in _weights(z, x, y):
+                        if stock.direction(whole - weight.term() * first) == stock.direction(second):
+                            _split(theory, op, whole, first, weight, 2)
+        if theory.level >= 2:
+            _opening(theory, op)
+
+
+def _opening(theory: Theory, op: str) -> None:
+    """Split a norm of the claim by another one that is at hand, or by its own terms."""
+    stock, linear = theory.stock, theory.normal.linear
+    central = [norm.args[0] for norm in stock.of(op, age=0)]
+    for whole in central if op != "norm2" or theory.level > 2 else ():
+        for part in central:
+            if part is not whole and linear(part).keys() & linear(whole).keys():
+                for weight in _weights(linear(whole), linear(part), linear(whole))[:2]:
+                    _split(theory, op, whole, part, weight, 1)
+        if len(linear(whole)) > 1 and theory.level > 2:
+            word = min(linear(whole), key=words.word_order)
+            _split(theory, op, whole, words.word_term(word, whole.kind), linear(whole)[word], 4)

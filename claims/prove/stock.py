@@ -1,0 +1,129 @@
+"""The terms at hand, for which facts are instantiated."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from claims.kernel.proof import words
+from claims.kernel.proof.formulas import Formula, Literal, Proposition
+from claims.kernel.proof.normal import SHORTHANDS, Normaliser
+from claims.kernel.proof.polynomial import Atom, Polynomial
+from claims.kernel.terms import BINDERS, INDICES, NORMS, OVER_NOISE, VECTORS, Expr, Kind, S, name, number
+from claims.prove.given import atoms_of, ends
+
+_OF_NUMBERS = ("+", "-", "sqrt", "abs", "sign", "log", "exp", "max", "min")
+_OPAQUE = (*OVER_NOISE, "some")
+Direction = frozenset[tuple[words.Word, Polynomial]]
+
+
+def closed_terms(term: Expr, bound: frozenset[str] = frozenset()) -> Iterator[Expr]:
+    """The subterms that name no loop's index and stand in no prob, expectation or some."""
+    if not term.names & bound:
+        yield term
+    if term.op not in _OPAQUE:
+        for arg in term.args:
+            yield from closed_terms(arg, bound | {term.label} if term.op in BINDERS and arg is term.body else bound)
+
+
+class Stock:
+    """An atom's age counts the facts that lie between it and the claim. Those of age 0 are central."""
+
+    def __init__(self, normal: Normaliser) -> None:
+        self.normal = normal
+        self.ages: dict[Atom, int] = {}
+        self.terms: dict[str, dict[Expr, int]] = defaultdict(dict)  # by operation, each with its age
+        self.ends: dict[Literal | Proposition, int] = {}
+        self.focus: dict[Direction, Expr] = {}
+        self.sets: dict[Direction, Expr] = {}
+        self.indices: dict[Expr, int] = {}
+        self.written: dict[Expr, None] = {}  # the subterms of the claim
+
+    def of(self, *ops: str, age: int = 99) -> list[Expr]:
+        return [term for op in ops for term, own in self.terms[op].items() if own <= age]
+
+    def literals(self, age: int = 0) -> list[Literal]:
+        return [end for end, own in self.ends.items() if own <= age and isinstance(end, Literal)]
+
+    def propositions(self, op: str, age: int = 99) -> list[Proposition]:
+        found = (end for end, own in self.ends.items() if own <= age and isinstance(end, Proposition))
+        return [end for end in found if end.term.op == op]
+
+    def vectors(self, kind: Kind) -> list[Expr]:
+        return [vector for vector in self.focus.values() if vector.kind == kind]
+
+    def places(self, size: str, age: int = 99) -> list[Expr]:
+        """The indices into vectors of this length."""
+        return [index for index, own in self.indices.items() if own <= age and (index.kind == "row") == (size == "n")]
+
+    def age(self, term: Expr) -> int | None:
+        """That of the youngest way to write this number, or None unless its atoms are at hand; half do for a product."""
+        atoms = [atom for atom in self.normal.number(term).atoms() if atom.term.args or 0 in atom.signs]
+        ages = [self.ages[atom] for atom in atoms if atom in self.ages]
+        return max(ages) if ages and len(ages) * (2 if term.op == "dot" else 1) >= len(atoms) else None
+
+    def novelty(self, formula: Formula) -> int:
+        return sum(atom not in self.ages and 0 in atom.signs for atom in atoms_of(formula))
+
+    def add(self, formula: Formula, age: int) -> None:
+        for end in ends(formula):
+            if self.ends.get(end, 99) > age:
+                self.ends[end] = age
+                if isinstance(end, Proposition):
+                    self._add_parts(end.term, age)
+        for atom in atoms_of(formula):
+            self._add_atom(atom, age)
+
+    def _add_atom(self, atom: Atom, age: int) -> None:
+        if self.ages.get(atom, 99) <= age:
+            return
+        self.ages[atom], term = age, atom.term
+        matched = number(1) / term if term.op in ("+", "-") else term
+        self.terms[matched.op][matched] = age
+        inner = term.args if term.op in _OF_NUMBERS else term.args[:1] if term.op in ("re", "compat") else ()
+        for part in inner:
+            for each in atoms_of(Literal(self.normal.number(part), frozenset())):
+                self._add_atom(each, age)
+        self._add_parts(term, age)
+        if age == 0 and term.op in (*NORMS, "at") and term.args[0] is not words.THETA_STAR:
+            self.attend(term.args[0])
+
+    def _add_parts(self, term: Expr, age: int) -> None:
+        for part in closed_terms(term):
+            if part.kind in INDICES:
+                self.indices[part] = min(age, self.indices.get(part, age))
+            elif part.op == "pinv" or (part.op in ("abs", "sign") and part.kind in VECTORS):
+                self.terms[part.op][part] = min(age, self.terms[part.op].get(part, age))
+            elif part.kind == "number" and part is not term and term.op not in _OF_NUMBERS:
+                for atom in atoms_of(Literal(self.normal.number(part), frozenset())):
+                    self._add_atom(atom, age)
+
+    def direction(self, vector: Expr) -> Direction:
+        """The same for all multiples of a vector, and empty for zero."""
+        linear = self.normal.linear(vector)
+        return frozenset(words.scale_of(linear)[1].items()) if linear else frozenset()
+
+    def attend(self, vector: Expr) -> None:
+        """Put a vector in focus, and with M @ u also u."""
+        if not (direction := self.direction(vector)) or direction in self.focus:
+            return
+        rest = dict(direction)
+        self.focus[direction] = words.word_sum(rest, vector.kind)
+        firsts = {word[0] for word in rest}
+        if len(firsts) == 1 and min(map(len, rest)) > 1:
+            inner = {word[1:]: coefficient for word, coefficient in rest.items()}
+            self.attend(words.word_sum(inner, "n" if firsts.pop().term.kind[1] == "n" else "d"))
+
+    def attend_set(self, kept: Expr) -> None:
+        for each in (kept, kept.args[0] if kept.op == "~" else ~kept):
+            self.sets.setdefault(frozenset(self.normal.linear(each).items()), each)
+
+    def read(self, statement: Expr) -> None:
+        """Take in the vectors and sets of a statement as it is written."""
+        for term in closed_terms(statement):
+            self.written[term] = None
+            if term.kind in VECTORS and not (term.op == "@" and term.args[1].label in ("theta_hat", "theta_star")):
+                self.attend(term)
+            elif term.kind == "set":
+                self.attend_set(term)
+            elif term in SHORTHANDS or term is name("irrepresentable"):
+                if term.label in ("s", "kappa", "irrepresentable"):
+                    self.attend_set(S)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from claims.audit.budget import Budget
 from claims.audit.evidence import case, refutation
-from claims.prove.proof import FULL, QUICK, Proof, contradiction, missing_conditions, prove, unproved_hints
 from claims.audit.questions import assuming, witnessed
 from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
 from claims.kernel.errors import BadInput, InternalError
 from claims.kernel.instance import Instance
+from claims.prove.proof import FULL, QUICK, Proof, contradiction, missing_conditions, prove, unproved_hints
 from claims.search.refute import refute, smallest, witness
 from claims.search.shrink import size
 from claims.search.tally import Tally

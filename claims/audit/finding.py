@@ -7,8 +7,8 @@ from claims.audit.budget import Budget
 from claims.audit.claim import Entry
 from claims.audit.constant import opened
 from claims.audit.decide import Decision, decide, require_consistent, surveyed
+from claims.audit.ends import reaches
 from claims.audit.evidence import refutation
-from claims.prove.proof import prove
 from claims.audit.records import DEFINITION, Constant, Finding, Outcome
 from claims.audit.scaling import mismatches
 from claims.audit.verify import failures
@@ -19,8 +19,12 @@ from claims.search.tally import Tally
 from claims.syntax.statement import Statement
 
 
-def _proved_lemmas(entry: Entry) -> list[tuple[str, Statement]]:
-    return [(used.id, used.statement) for used in entry.uses if prove(used.statement, _proved_lemmas(used))]
+def _earlier(entry: Entry) -> dict[str, Statement]:
+    """The claims that its proof may use, each after those that it uses in turn."""
+    found: dict[str, Statement] = {}
+    for used in entry.uses:
+        found |= _earlier(used) | {used.id: used.statement}
+    return found
 
 
 def _answer(question: Statement, budget: Budget) -> Outcome:
@@ -75,8 +79,9 @@ def with_side_questions(entry: Entry, found: Finding, decision: Decision, detail
 
 
 def _defined(entry: Entry) -> dict[str, object]:
+    """What a finding takes from its claim's definition, and never from an earlier finding."""
     fields = {key: getattr(entry, key) for key in DEFINITION} | {"uses": tuple(used.id for used in entry.uses)}
-    return {key: None if value == "" else value for key, value in fields.items()}
+    return {key: None if value == "" else value for key, value in fields.items()} | {"reaches": reaches(entry)}
 
 
 def _still_stands(stored: Finding, entry: Entry) -> bool:
@@ -100,7 +105,7 @@ def finding(
         require_consistent(statement, tally)
     if kept and kept.verdict in ("proved", "refuted"):
         return kept
-    decision = decide(statement, budget, tally, _proved_lemmas(entry))
+    decision = decide(statement, budget, tally, tuple(_earlier(entry).items()))
     if kept and kept.verdict == decision.verdict:
         return kept
     return with_side_questions(entry, verdict_of(entry, decision), decision, detail)

@@ -92,8 +92,8 @@ class Stated(Record, frozen=True, kw_only=True):
     def of(cls, statement: Statement, proof: Proof | None = None, **fields: Any) -> Self:
         given = {key: tuple(value) if isinstance(value, list) else value for key, value in statement.to_json().items()}
         if proof is not None:
-            steps = tuple(Step(step.says, step.by) for step in getattr(proof, "steps", ()))
-            given |= {"proof": getattr(proof, "certificate", {}), "steps": steps, "facts": tuple(proof.facts)}
+            steps = tuple(Step(step.says, step.by) for step in proof.steps)
+            given |= {"proof": proof.certificate, "steps": steps, "facts": tuple(proof.facts)}
         return cls(**given | fields)
 
     @property

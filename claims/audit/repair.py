@@ -8,7 +8,6 @@ from random import Random
 
 from flint import fmpq
 
-from claims.prove.proof import BARE, FULL, QUICK, Proof, prove
 from claims.audit.questions import assuming
 from claims.audit.records import Repair
 from claims.audit.scaling import mismatches
@@ -17,6 +16,7 @@ from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED, World
 from claims.kernel.instance import Instance
 from claims.kernel.terms import COMPARISONS, NORMS, Expr, constant, logic, number, sides
+from claims.prove.proof import BARE, FULL, QUICK, Proof, prove
 from claims.search.edits import in_other_units
 from claims.search.margin import event_slope, margin
 from claims.search.refute import guided, refute

@@ -10,11 +10,11 @@ from claims.audit.bound import BEYOND, Bound, shortened
 from claims.audit.budget import Budget
 from claims.audit.constant import UNKNOWN
 from claims.audit.evidence import refutation
-from claims.prove.proof import FULL, Proof, prove
 from claims.audit.records import Constant, Outcome
 from claims.kernel.errors import BadInput, InternalError
 from claims.kernel.evaluate import World
 from claims.kernel.numbers import ONE, ZERO
+from claims.prove.proof import FULL, Proof, prove
 from claims.search.margin import minimiser_worlds
 from claims.search.refute import WALK, guided, witness
 from claims.search.shrink import BUDGET, entries, shrink

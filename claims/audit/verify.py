@@ -10,13 +10,14 @@ from flint import fmpq
 from claims.audit import questions
 from claims.audit.constant import UNKNOWN, must_be_positive, opened, substituted, with_constant
 from claims.audit.describe import comparisons, is_spelling, quantities
-from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Sharpened, Stated
+from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Sharpened, Stated, Step
 from claims.audit.scaling import mismatches
 from claims.kernel.entries import rational
 from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, Truth, World
 from claims.kernel.instance import read_instance
 from claims.kernel.numbers import ONE, ZERO, Undefined
+from claims.prove.accept import accept
 from claims.syntax.statement import Statement
 
 COUNTEREXAMPLE, PROOF = "counterexamples", "proofs"
@@ -91,7 +92,10 @@ class Verifier:
             return
         with self._checking(where, PROOF):
             _require(stated.proof is not None, "it is called proved, and has no proof")
-            return  # ACCEPT
+            proof = accept(statement, stated.proof, contradiction=contradiction)
+            steps = tuple(Step(step.says, step.by) for step in proof.steps)
+            _require(stated.steps == steps, "its steps are not those of its proof")
+            _require(stated.facts == tuple(proof.facts), "its facts are not those of its proof")
 
     def _outcome(self, where: str, outcome: Outcome) -> None:
         statement, verdict = outcome.statement, outcome.verdict

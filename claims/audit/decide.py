@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from claims.audit.budget import Budget
 from claims.audit.evidence import case, refutation
@@ -10,6 +11,7 @@ from claims.audit.questions import assuming, witnessed
 from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
 from claims.kernel.errors import BadInput, InternalError
 from claims.kernel.instance import Instance
+from claims.kernel.terms import COMPARISONS
 from claims.prove.proof import FULL, QUICK, Proof, contradiction, missing_conditions, prove, unproved_hints
 from claims.search.refute import refute, smallest, witness
 from claims.search.shrink import size
@@ -40,8 +42,7 @@ class Decision:
             return outcome.changed(witness=case(witnessed(statement), self.witness).instance)
         if self.verdict == "vacuous":
             return outcome.changed(contradiction=self.proof is not None)
-        missing = tuple(missing_conditions(statement))
-        conditional = _proved_given(statement, missing) if missing else None
+        missing, conditional = _proved_where_defined(statement)
         return outcome.changed(
             missing=missing, conditional=conditional, unproved_hints=tuple(unproved_hints(statement))
         )
@@ -57,12 +58,14 @@ class Decision:
         return case(self.statement, self.tally.closest[0][1])
 
 
-def _proved_given(statement: Statement, conditions: Sequence[str]) -> Stated | None:
+@lru_cache(maxsize=16)
+def _proved_where_defined(statement: Statement) -> tuple[tuple[str, ...], Stated | None]:
+    """What the conclusion lacks in order to be defined, and the statement proved with that as further hypotheses."""
+    missing = tuple(missing_conditions(statement))
     with suppress(BadInput):  # a condition inside a loop or a probability may not stand as a hypothesis
-        narrowed = assuming(statement, *conditions)
-        if proof := prove(narrowed):
-            return Stated.of(narrowed, proof)
-    return None
+        if missing and (proof := prove(narrowed := assuming(statement, *missing))):
+            return missing, Stated.of(narrowed, proof)
+    return missing, None
 
 
 def surveyed(statement: Statement, budget: Budget) -> Tally:
@@ -117,6 +120,10 @@ def decide(statement: Statement, budget: Budget, tally: Tally | None = None, ear
     if simplest is None:
         return Decision(statement, budget, "vacuous", tally)
     proof = prove(statement, earlier, QUICK)
+    # One comparison is false only where it is defined, so if it is proved there, a search can find nothing.
+    undefined = tally.counts["undefined"] and statement.conclusion.op in COMPARISONS
+    if proof is None and undefined and _proved_where_defined(statement)[1]:
+        return Decision(statement, budget, "unrefuted", tally)
     if proof is None and not refute(statement, seed + 1, min(budget.rounds, _GLANCE), tally).counterexamples:
         proof = prove(statement, earlier, FULL)
     if proof is not None:

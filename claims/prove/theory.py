@@ -78,9 +78,9 @@ class Theory:
         """A hypothesis, or an earlier step."""
         self.stated += [end for end in ends(given.formula) if isinstance(end, Literal)]
         self.hinted += given.says.walk()
-        self.assertTrue(given)
+        self.admit(given)
 
-    def assert_(self, given: Given, age: int = 0) -> None:
+    def admit(self, given: Given, age: int = 0) -> None:
         if given.formula != TRUE:
             if given.formula not in self.givens or (self.givens[given.formula].owes and not given.owes):
                 self.givens[given.formula] = given
@@ -93,7 +93,7 @@ class Theory:
         """Offer a statement that will be proved only if it turns out to be of use."""
         formula = self.normal.formula(statement)
         if formula != FALSE and negation(formula) != self.denial:
-            self.assertTrue(Given(formula, statement, fact=STEP, owes=statement), age)
+            self.admit(Given(formula, statement, fact=STEP, owes=statement), age)
 
     def use(self, key: str, terms: Mapping[str, Expr], age: int = 1, brings: int = ANY_NUMBER) -> None:
         """Add each clause of an instance that brings in few enough new atoms."""
@@ -108,7 +108,7 @@ class Theory:
         clauses = known[instance]
         wanted = [clause for clause in clauses if self.stock.novelty(clause.formula) <= brings]
         for clause in wanted:
-            self.assertTrue(clause, age)
+            self.admit(clause, age)
         if len(wanted) == len(clauses):
             self._settled.add(instance)
 

@@ -43,6 +43,7 @@ LEMMAS = (
             hints=(f"log({count} / c) >= 0", f"prob({form} >= {level}) <= {count} * exp(-log({count} / c))"),
         )
         for key, (form, count, variance) in FORMS.items()
+        if key != "some columns"
         for level in [f"sigma * sqrt(2 * b * log({count} / c))"]
     ),
 )

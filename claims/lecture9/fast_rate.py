@@ -103,7 +103,7 @@ Chain(
 )
 
 Chain(
-    "theorem-9.4/proo",
+    "theorem-9.4/proof",
     "0",
     "<= norm2(X @ Delta)**2 / (2*n)",
     "<= 2 * norminf(X.T @ eps) / n * norm1(Delta)"

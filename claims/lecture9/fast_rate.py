@@ -71,7 +71,7 @@ Claim(
 )
 
 Claim(
-    "theorem-9.4/estimation/normin",
+    "theorem-9.4/estimation/norminf",
     "norminf(Delta) <= 3 / kappa * sqrt(s) * lam",
     assume=HYPOTHESES,
     expect="proved",

@@ -1,21 +1,17 @@
 """Looks for a proof level by level. z3 says which instances suffice, and what they owe is proved in turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from claims.kernel.errors import BadInput
 from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import HYPOTHESIS, Library
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.polynomial import TooLarge
 from claims.kernel.terms import Expr, conjuncts
-from claims.prove import relevance, rules
-from claims.prove.certify import certify
+from claims.prove import relevance, rules, writing
 from claims.prove.given import STEP, Given, Result
-from claims.prove.notation import Notation
-from claims.prove.outline import NoCertificate, Outline
 from claims.prove.theory import Context, Theory
 
 
@@ -98,17 +94,5 @@ class Finder:
 
     def certificates(self, claim: str, levels: int) -> Iterator[Certificate]:
         """Candidates for the kernel. `claim` is the conclusion as text."""
-        goal = self.goal
-        for core in self.cores(goal.conclusion, levels, defined=True):
-            outline = Outline(Notation(goal, [*goal.hypotheses, goal.conclusion, *self.steps]))
-            with suppress(NoCertificate, BadInput):  # a term of the proof may pass a limit of the reader
-                self._write_steps(outline, core)
-                last = outline.write(Result(goal.conclusion, core), last=True)
-                yield certify(self.context, outline, last, claim, self.library)
-
-    def _write_steps(self, outline: Outline, core: Sequence[Given]) -> None:
-        for given in core:
-            statement = given.owes or (given.says if given.fact == STEP else None)
-            if statement and statement not in outline.steps and (result := self.results[statement]):
-                self._write_steps(outline, result.core)
-                outline.write(result)
+        for core in self.cores(self.goal.conclusion, levels, defined=True):
+            yield from writing.certificates(self.context, core, self.results, claim, self.library)

@@ -219,3 +219,10 @@ class Outline:
         whole = either([*unless, says])  # a rule may need just this statement, even where less was supposed
         step = Draft(whole, self.normal.formula(whole), line.sources, (), line.title or result.title)
         return self.steps.setdefault(result.statement, step if unless else line)
+
+    def write_plainly(self, result: Result, last: bool = False) -> Draft:
+        """One line, from all its facts at once."""
+        sources = [self.steps[x.owes or x.says] if x.fact == STEP else x for x in result.core]
+        says = result.statement if last else self.notation.tidy(result.statement)
+        line = Draft(says, self.normal.formula(says), tuple(sources), (), result.title)
+        return line if last else self.steps.setdefault(result.statement, line)

@@ -134,7 +134,7 @@ class _Tableau:
         """Make good what the weights took for granted: derived literals, and that atoms are not zero."""
         for factor in (factor for product in products for factor in product.factors if factor not in branch):
             return self.suppose(branch, factor, literals, products)
-        if leaf := _leaf([each for each in branch if isinstance(each, Literal)], products):
+        if leaf := sum_leaf([each for each in branch if isinstance(each, Literal)], products):
             return leaf
         known = known_signs(branch)
         parts = [each for product in products for each in (product.weight, *(x.polynomial for x in product.factors))]
@@ -184,7 +184,7 @@ def _clash(branch: Branch) -> tuple[Formula, ...]:
     return ()
 
 
-def _leaf(literals: Sequence[Literal], products: Sequence[Product]) -> Tree | None:
+def sum_leaf(literals: Sequence[Literal], products: Sequence[Product]) -> Tree | None:
     factors = {factor for product in products for factor in product.factors}
     atoms = set(_atoms([*(x.polynomial for x in factors), *(x for product in products for x in product[:2])]))
     signs = [each for each in dict.fromkeys(literals) if known_signs([each]).keys() & atoms]
@@ -202,7 +202,7 @@ def _by_signs(literals: Sequence[Literal]) -> Tree | None:
     for literal in literals:
         if literal.signs != {-1, 1} and not literal.polynomial.cancelled(known).signs(known) & literal.signs:
             one = Polynomial.constant(1)
-            if leaf := _leaf(literals, [Product(-one if -1 in literal.signs else one, one, (literal,))]):
+            if leaf := sum_leaf(literals, [Product(-one if -1 in literal.signs else one, one, (literal,))]):
                 return leaf
     return None
 

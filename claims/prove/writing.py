@@ -1,0 +1,42 @@
+"""From what z3 chose to certificates: first one written for a reader, then a plain one in case that fails."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from claims.kernel.errors import BadInput
+from claims.kernel.proof.certificate import Certificate
+from claims.kernel.proof.checker import Library
+from claims.kernel.proof.polynomial import TooLarge
+from claims.kernel.terms import Expr
+from claims.prove.certify import certify
+from claims.prove.given import STEP, Given, Result
+from claims.prove.notation import Notation
+from claims.prove.outline import NoCertificate, Outline
+from claims.prove.theory import Context
+
+Results = Mapping[Expr, Result | None]
+
+
+def _steps(core: Sequence[Given], results: Results, found: dict[Expr, Result]) -> dict[Expr, Result]:
+    """The statements that the core rests on, each after those that it needs."""
+    for given in core:
+        statement = given.owes or (given.says if given.fact == STEP else None)
+        if statement and statement not in found and (result := results[statement]):
+            _steps(result.core, results, found)
+            found[statement] = result
+    return found
+
+
+def certificates(
+    context: Context, core: tuple[Given, ...], results: Results, claim: str, library: Library
+) -> Iterator[Certificate]:
+    """Candidates for the kernel. `results` has what was proved on the way, and `claim` is the conclusion as text."""
+    goal, steps = context.goal, _steps(core, results, {})
+    hints = [result.statement for result in steps.values() if result.title]
+    for plain in (False, True):
+        outline = Outline(Notation(goal, [*goal.hypotheses, goal.conclusion, *hints]))
+        write = outline.write_plainly if plain else outline.write
+        with suppress(NoCertificate, BadInput, TooLarge):  # a term of the proof may pass a limit of the reader
+            for result in steps.values():
+                write(result)
+            yield certify(context, outline, write(Result(goal.conclusion, core), last=True), claim, library)

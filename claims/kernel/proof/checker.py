@@ -13,15 +13,14 @@ from claims.kernel.proof.certificate import Certificate, Line, Use
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.fact import Fact
 from claims.kernel.proof.formulas import Formula, negation, written
-from claims.kernel.proof.goal import Goal
+from claims.kernel.proof.goal import OVER_CHOICES, Goal
 from claims.kernel.proof.refutation import Branch, extended, is_absurd, leaves
 from claims.kernel.proof.schemas import ALWAYS, SCHEMAS, Implication, Terms
-from claims.kernel.terms import OVER_NOISE, Expr, Kind, logic, name
+from claims.kernel.terms import Expr, Kind, logic, name
 from claims.kernel.vocabulary import RESERVED, noisy_names
 from claims.syntax.parse import Declared
 
 HYPOTHESIS = "hypothesis"
-_OVER_MINIMISERS = (*OVER_NOISE, "some")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +55,7 @@ def implication(goal: Goal, fact: str | Fact, terms: Terms) -> Implication:
     assume, formula = fact.read(fact.declared(terms))
     if fact.gaussian and not goal.gaussian:
         raise BadCertificate(f"uses {fact.key} for noise that need not be Gaussian")
-    if not (assume.ops | formula.ops).isdisjoint(OVER_NOISE):
+    if not (assume.ops | formula.ops).isdisjoint(OVER_CHOICES):
         for label, term in terms.items():
             if term.names & goal.minimisers or (label not in fact.random and goal.normal.is_noisy(term)):
                 raise BadCertificate(f"uses {fact.key} for a term that moves with the noise")
@@ -72,6 +71,8 @@ class Checker:
         taken = RESERVED | {label for label, _ in (*goal.declared, *goal.abbreviations)}
         if any(label in taken or iskeyword(label) or not label.isidentifier() for label in certificate.names):
             raise BadCertificate("gives a name a second meaning")
+        if "statement" in certificate.names.values():
+            raise BadCertificate("gives a name to a statement")
         self.moving: frozenset[str] = frozenset()
         self.lines: list[Formula] = []
         seen = goal.names
@@ -100,16 +101,21 @@ class Checker:
         seen = seen.union(*(term.names for term in others.values()))
         if chosen.op != "name" or chosen.label in seen or chosen.label not in ("j", *self.certificate.names):
             raise BadCertificate("chooses a witness whose name is in use")
-        if any(noisy_names(term, self.goal.normal.noisy | self.moving) for term in others.values()):
+        fact = self.fact(use.fact)
+        stated = () if isinstance(fact, str) else implication(self.goal, fact, self.terms(use))
+        if any(noisy_names(term, self.goal.normal.noisy | self.moving) for term in (*others.values(), *stated)):
             self.moving |= {chosen.label}
         return seen | {chosen.label}
 
     def formula(self, statement: Expr) -> Formula:
+        formula = self.goal.normal.formula(statement)
+        if "some" in statement.ops and self.goal.nests_estimators:
+            raise BadCertificate("varies one minimiser under another")
         if statement.names & self.moving:
-            for node in statement.walk(_OVER_MINIMISERS):
-                if node.op in _OVER_MINIMISERS and node.names & self.moving:
+            for node in statement.walk(OVER_CHOICES):
+                if node.op in OVER_CHOICES and node.names & self.moving:
                     raise BadCertificate("holds a witness fixed although it moves with the noise")
-        return self.goal.normal.formula(statement)
+        return formula
 
     def line(self, number: int) -> Formula:
         if not 1 <= number <= len(self.lines):
@@ -119,7 +125,7 @@ class Checker:
     def instance(self, use: Use) -> Formula:
         goal = self.goal
         if use.fact == HYPOTHESIS:
-            if not 1 <= use.number <= len(goal.hypotheses):
+            if use.terms or not 1 <= use.number <= len(goal.hypotheses):
                 raise BadCertificate("cites a hypothesis that is not there")
             return self.formula(holds(goal.hypotheses[use.number - 1]))
         fact, terms = self.fact(use.fact), self.terms(use)

@@ -13,6 +13,7 @@ from claims.syntax.parse import Abbreviations, Declared, parse
 from claims.syntax.statement import GAUSSIAN, Statement
 
 ABSURD = logic("!=", number(0), number(0))
+OVER_CHOICES = (*OVER_NOISE, "some", "always", "integrable")  # inside these the noise or a minimiser varies
 _Y, _EPS = name("Y", "n"), name("eps", "n")
 _HAT, _STAR, _DELTA = (name(label, "d") for label in ("theta_hat", "theta_star", "Delta"))
 
@@ -49,6 +50,11 @@ class Goal:
     @cached_property
     def minimisers(self) -> frozenset[str]:
         return MINIMISERS.union(*(estimator.labels for estimator in self.estimators))
+
+    @cached_property
+    def nests_estimators(self) -> bool:
+        """Then it matters to `some` which minimisers its statement names, and the normal form may cancel a name."""
+        return any(estimator.names & self.minimisers for estimator in self.estimators)
 
     @cached_property
     def normal(self) -> Normaliser:

@@ -19,6 +19,7 @@ from claims.kernel.terms import Expr, call, number
 
 MAX_TERMS = 4000
 MAX_BITS = 4096
+MAX_NODES = 100_000  # of a term's tree. Shared subterms make it cheap to build one that no walk would finish
 
 Signs: TypeAlias = frozenset[int]  # the signs that a number may have
 ANY, NONNEGATIVE, POSITIVE, NOUGHT = (frozenset(signs) for signs in ({-1, 0, 1}, {0, 1}, {1}, {0}))
@@ -26,6 +27,12 @@ ANY, NONNEGATIVE, POSITIVE, NOUGHT = (frozenset(signs) for signs in ({-1, 0, 1},
 
 class TooLarge(ArithmeticError):
     """The normal form would pass a limit on size."""
+
+
+def within_limit(term: Expr) -> Expr:
+    if term.size > MAX_NODES:
+        raise TooLarge
+    return term
 
 
 class Atom(NamedTuple):
@@ -100,6 +107,8 @@ def _times(first: Monomial, second: Monomial) -> tuple[Monomial, fmpq]:
 
 def factors(value: fmpq) -> dict[Atom, int]:
     """A positive rational as a product of powers of small primes, and of what is left."""
+    if value.height_bits() > MAX_BITS:
+        raise TooLarge
     pairs = [(base, k) for base, k in fmpz(value.p).factor_smooth(15)]
     pairs += [(base, -k) for base, k in fmpz(value.q).factor_smooth(15)]
     return {Atom(number(int(base)), POSITIVE): int(k) for base, k in pairs}
@@ -199,7 +208,7 @@ class Polynomial:
         total = written[0][1] if written[0][0] else -written[0][1]
         for added, part in written[1:]:
             total = total + part if added else total - part
-        return total
+        return within_limit(total)
 
 
 ZERO, ONE = Polynomial(), Polynomial.constant(1)
@@ -209,7 +218,7 @@ def _written(monomial: Monomial, coefficient: fmpq) -> Expr:
     above = [number(int(coefficient.p))] if coefficient.p != 1 else []
     below = [number(int(coefficient.q))] if coefficient.q != 1 else []
     for atom, exponent in sorted(monomial, key=lambda pair: (bool(pair[0].term.args), order(pair[0].term))):
-        size = abs(exponent)
+        size = abs(Fraction(exponent))
         if size == 0:
             factor = call("abs", call("sign", atom.term))
         elif size == Fraction(1, 2):

@@ -11,8 +11,8 @@ from claims.kernel.errors import BadCertificate
 from claims.kernel.estimators import Estimator
 from claims.kernel.evaluate import TRUE, World
 from claims.kernel.proof.definedness import conjunction
-from claims.kernel.proof.goal import Goal
-from claims.kernel.terms import MATRICES, OVER_NOISE, VECTORS, Expr, binder, call, logic, name, number
+from claims.kernel.proof.goal import OVER_CHOICES, Goal
+from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, binder, call, logic, name, number
 
 Terms = Mapping[str, Expr]
 Implication = tuple[Expr, Expr]
@@ -33,9 +33,15 @@ def _require(condition: object, otherwise: str) -> None:
         raise BadCertificate(otherwise)
 
 
-def _term(terms: Terms, label: str, *forms: str) -> Expr:
-    """The term for a placeholder, whose kind or operation must be among `forms`."""
-    _require(label in terms and {terms[label].kind, terms[label].op} & {*forms}, f"gives no fitting term for {label}")
+def _term(terms: Terms, label: str, *kinds: Kind) -> Expr:
+    """The term for a placeholder, which must be of one of these kinds."""
+    _require(label in terms and terms[label].kind in kinds, f"gives no fitting term for {label}")
+    return terms[label]
+
+
+def _headed(terms: Terms, label: str, *ops: str) -> Expr:
+    """The term for a placeholder, whose outermost operation must be one of these."""
+    _require(label in terms and terms[label].op in ops, f"gives no fitting term for {label}")
     return terms[label]
 
 
@@ -50,32 +56,32 @@ def _size(loop: Expr) -> Expr:
 
 
 def _instance(goal: Goal, terms: Terms) -> Implication:
-    loop = _term(terms, "A", "all")
+    loop = _headed(terms, "A", "all")
     member, body = _inside(loop, terms)
     return conjunction(loop, member), body
 
 
 def _witness(goal: Goal, terms: Terms) -> Implication:
-    loop = _term(terms, "A", "all")
+    loop = _headed(terms, "A", "all")
     member, body = _inside(loop, terms)
     return logic("or", logic("not", member), body), loop
 
 
 def _extreme_bounds(goal: Goal, terms: Terms) -> Implication:
-    loop = _term(terms, "a", "max over", "min over")
+    loop = _headed(terms, "a", "max over", "min over")
     member, body = _inside(loop, terms)
     return member, logic("<=" if loop.op == "max over" else ">=", body, loop)
 
 
 def _extreme_attained(goal: Goal, terms: Terms) -> Implication:
-    loop = _term(terms, "a", "max over", "min over")
+    loop = _headed(terms, "a", "max over", "min over")
     member, body = _inside(loop, terms)
     return logic(">", _size(loop), ZERO), conjunction(member, logic("==", loop, body))
 
 
 def _mean(goal: Goal, terms: Terms) -> Implication:
     """Some term is at least the mean. An empty sum is 0."""
-    loop = _term(terms, "a", "sum over")
+    loop = _headed(terms, "a", "sum over")
     member, body = _inside(loop, terms)
     empty = conjunction(logic("==", _size(loop), ZERO), logic("==", loop, ZERO))
     return ALWAYS, logic("or", empty, conjunction(member, logic("<=", loop, _size(loop) * body)))
@@ -83,7 +89,7 @@ def _mean(goal: Goal, terms: Terms) -> Implication:
 
 def _one_term(goal: Goal, terms: Terms) -> Implication:
     """A term is at most the sum, unless some term is negative."""
-    loop = _term(terms, "a", "sum over")
+    loop = _headed(terms, "a", "sum over")
     (member, body), (other, negative) = _inside(loop, terms, "k"), _inside(loop, terms)
     return conjunction(member, logic("or", logic("not", other), logic(">=", negative, ZERO))), logic("<=", body, loop)
 
@@ -116,12 +122,11 @@ def equal(left: Expr, right: Expr) -> Expr:
 
 def _substitution(goal: Goal, terms: Terms) -> Implication:
     """Equals for equals: a takes one value whether u or v stands for the name x."""
-    hole, term = _term(terms, "x", "name"), _term(terms, "a", "number")
+    hole, term = _headed(terms, "x", "name"), _term(terms, "a", "number")
     first, second = _term(terms, "u", hole.kind), _term(terms, "v", hole.kind)
-    _require(hole.kind != "statement", "substitutes for a statement")
     # A power of a negative number exists only if its exponent is written as a whole number.
     _require(not any(x.op == "**" and hole.label in x.args[1].names for x in term.walk()), "substitutes in an exponent")
-    if any(node.op in (*OVER_NOISE, "some") and hole.label in node.names for node in term.walk()):
+    if any(node.op in OVER_CHOICES and hole.label in node.names for node in term.walk()):
         _require(not any(map(goal.normal.is_noisy, (first, second))), "uses at every noise what holds at one")
     return equal(first, second), logic("==", term.replace({hole: first}), term.replace({hole: second}))
 
@@ -172,7 +177,7 @@ def _first_order(goal: Goal, terms: Terms) -> Implication:
 
 def _kkt(goal: Goal, terms: Terms) -> Implication:
     """For a variable b with no constraint and an l1 penalty at most, where u is minus the gradient of the rest."""
-    variable, pull = _term(terms, "b", "name"), _term(terms, "u", *VECTORS)
+    variable, pull = _headed(terms, "b", "name"), _term(terms, "u", *VECTORS)
     found = [each for each in goal.estimators if variable in each.variables and variable.kind == pull.kind]
     _require(found and not any(variable.label in each.names for each in found[0].constraints), "names no estimator")
     step, weight, slope = name("#step", variable.kind), ZERO, ZERO
@@ -226,7 +231,7 @@ def _complement(goal: Goal, terms: Terms) -> Implication:
 
 
 def _union(goal: Goal, terms: Terms) -> Implication:
-    loop = _term(terms, "A", "any")
+    loop = _headed(terms, "A", "any")
     _one_minimiser(goal, loop)
     _require(not goal.normal.is_noisy(loop.domain), "sums over a set that moves with the noise")
     each = binder("sum over", loop.label, loop.domain, call("prob", loop.body))
@@ -252,7 +257,6 @@ def _dominated(goal: Goal, terms: Terms) -> Implication:
 
 
 def _some(goal: Goal, terms: Terms) -> Implication:
-    _require(not any(each.names & goal.minimisers for each in goal.estimators), "varies one minimiser under another")
     first, second = _events(terms)
     return conjunction(_given(goal, terms), logic("some", first)), logic("some", second)
 

@@ -11,7 +11,17 @@ from operator import and_
 from typing import NamedTuple, TypeAlias
 
 from claims.kernel.blocks import columns, identity, transposed
-from claims.kernel.proof.polynomial import MAX_TERMS, ONE, ZERO, Order, Polynomial, TooLarge, factored, order
+from claims.kernel.proof.polynomial import (
+    MAX_TERMS,
+    ONE,
+    ZERO,
+    Order,
+    Polynomial,
+    TooLarge,
+    factored,
+    order,
+    within_limit,
+)
 from claims.kernel.proof.scalars import inverse
 from claims.kernel.terms import VECTORS, Expr, Kind, S, name, number, restrict
 
@@ -62,7 +72,7 @@ def _with_its_set(gram_inverse: Factor) -> Word:
 
 @lru_cache(maxsize=1 << 14)
 def simplified(word: Word) -> Word:
-    """By the Moore-Penrose identities. With G = W.T W and H = pinv(G): W H G = W, H G W.T = W.T, H H G = H, G H = H G."""
+    """With G = W.T W and H = pinv(G), by Moore and Penrose: W H G = W, H G W.T = W.T, H H G = H and G H = H G."""
     word = _merged(word)
     for factor in word:
         if not factor.root:
@@ -129,7 +139,7 @@ def scale_of(linear: Linear) -> tuple[Polynomial, Linear]:
 def kept_rows(linear: Linear) -> tuple[Word, Linear]:
     """The set that stands first in every word, if there is one, and what it multiplies."""
     firsts = {word[:1] for word in linear}
-    if len(firsts) > 1 or not (first := firsts.pop()) or not first[0].sets:
+    if len(firsts) != 1 or not (first := firsts.pop()) or not first[0].sets:
         return (), linear
     return first, {word[1:]: coefficient for word, coefficient in linear.items()}
 
@@ -187,7 +197,7 @@ def word_sum(linear: Linear, kind: Kind) -> Expr:
         term = term if size == ONE else size.term() * term
         total = (-term if negative else term) if total is None else total - term if negative else total + term
     assert total is not None
-    return total
+    return within_limit(total)
 
 
 def _any_matrix(kind: Kind) -> Expr:

@@ -193,6 +193,8 @@ class Finding(Outcome, frozen=True, kw_only=True):
     link: int | None = None
     proves: str | None = None
     uses: tuple[str, ...] = ()
+    file: str | None = None  # where the claim is written; a report leaves it out, so that it may move
+    line: int | None = None
     reaches: bool | None = None  # on a chain's last link: whether its two ends were shown to give its theorem
     cases: Counts | None = None
     closest: Case | None = None

@@ -20,7 +20,7 @@ from claims.commands.options import (
     statement_options,
     was_given,
 )
-from claims.commands.sources import audited, exit_status, source_of
+from claims.commands.sources import audited, exit_status, located, source_of
 from claims.kernel.errors import BadInput
 from claims.report import plain
 from claims.syntax.files import read_instance_file
@@ -29,7 +29,7 @@ from claims.syntax.statement import Statement, require_plain_meaning
 
 def _check_file(file: Path, budget: Budget, as_json: bool) -> int:
     source = source_of(file)
-    findings = audited(source.entries, budget, detail=1, stored={})
+    findings = located(audited(source.entries, budget, detail=1, stored={}), source)
     echo([assemble(source, budget, findings).to_json()] if as_json else plain.summary_lines(findings, True, notation()))
     return exit_status(findings)
 

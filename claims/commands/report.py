@@ -8,7 +8,7 @@ from claims.audit.budget import Budget
 from claims.audit.records import FORMAT, Audit, Finding
 from claims.audit.store import assemble
 from claims.commands.options import Exit, budget_options, echo, notation
-from claims.commands.sources import audited, exit_status, source_of
+from claims.commands.sources import audited, exit_status, located, source_of
 from claims.report import plain
 
 _file = click.argument("file", required=False, type=click.Path(path_type=Path))
@@ -36,7 +36,7 @@ def report(file: Path | None, out: Path, budget: Budget, fresh: bool) -> int:
     stored = {} if fresh else _reusable(files.previous(out, source), budget)
     findings = audited(source.entries, budget, detail=2, stored=stored)
     files.write(assemble(source, budget, findings, out), out)
-    echo([*plain.summary_lines(findings, False, notation()), f"Wrote {out / files.REPORT}"])
+    echo([*plain.summary_lines(located(findings, source), False, notation()), f"Wrote {out / files.REPORT}"])
     return exit_status(findings)
 
 

@@ -28,6 +28,10 @@ def audited(entries: Sequence[Entry], budget: Budget, detail: int, stored: Mappi
         return audit(entries, budget, detail, bar.update, stored)
 
 
+def located(findings: Sequence[Finding], source: Source) -> list[Finding]:
+    return [f.changed(file=entry.file, line=entry.line) for f, entry in zip(findings, source.entries, strict=True)]
+
+
 def exit_status(findings: Sequence[Finding]) -> Exit:
     wrong = {finding.verdict for finding in findings if not finding.as_expected}
     return Exit.OK if not wrong else Exit.VACUOUS if wrong == {"vacuous"} else Exit.WRONG

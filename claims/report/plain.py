@@ -198,13 +198,18 @@ def finding_lines(finding: Finding, notation: Notation = pretty) -> Iterator[str
     yield from indented(side_lines(finding, notation))
 
 
+def _place(finding: Finding) -> str:
+    return f"{finding.file}:{finding.line}: " if finding.file else ""
+
+
 def summary_lines(findings: Sequence[Finding], every: bool, notation: Notation = pretty) -> Iterator[str]:
     """A line for `every` claim, or only for those that need a look; then the chains, and the totals."""
     for finding in findings:
         line = f"{finding.status:<11} {finding.id}"
         if not finding.expected_verdict:
             yield f"{line}  (expected: {finding.expectation})"
-            yield from indented(finding_lines(finding, notation), 2)
+            first, *rest = finding_lines(finding, notation)
+            yield from indented([f"{_place(finding)}{first}", *rest], 2)
         elif finding.verdict == "unrefuted" and finding.cases:
             yield f"{line}  ({_cases(finding.cases)})"
             yield from indented(outcome_lines(finding), 2)
@@ -213,7 +218,7 @@ def summary_lines(findings: Sequence[Finding], every: bool, notation: Notation =
     for argument in arguments(findings):
         yield from argument.remarks(lambda form: form.id, argument.id)
         if argument.broken:
-            yield f"    link {argument.broken.link}: {argument.broken.formula}"
+            yield f"    {_place(argument.broken)}link {argument.broken.link}: {argument.broken.formula}"
     yield ", ".join(f"{count} {word}" for word, count in Counter(finding.status for finding in findings).items())
 
 

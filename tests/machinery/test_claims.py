@@ -16,7 +16,7 @@ TRIANGLE = 'Claim("triangle", "norm1(Delta) <= norm1(theta_hat) + norm1(theta_st
 
 
 @pytest.fixture
-def write(tmp_path):
+def write(tmp_path, monkeypatch):
     """Writes Python files that may use Claim and Chain, and gives the first. Their modules are forgotten afterwards."""
 
     def files(**sources):
@@ -26,6 +26,7 @@ def write(tmp_path):
             path.write_text(f"from claims import Chain, Claim\n{source}", encoding="utf-8")
         return tmp_path / f"{next(iter(sources))}.py"
 
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # workers would spend more on their imports than on these claims
     yield files
     for module in ("lemmas", "paper", "paper.lemmas", "everything"):
         sys.modules.pop(module, None)
@@ -124,12 +125,12 @@ def test_a_part_of_a_proof_need_not_reach_the_theorem(check):
     assert (status, found[-1]["proves"]) == (0, "size")
 
 
-def test_each_link_knows_its_line(write):
-    path = write(
-        mine='Claim("a", "n > 0")\nChain(\n"p", "0",\n"<= n",\n\n"<= n"\n" + d",\n)\nChain("q", *["0", "< n"])'
-    )
-    places = [(Path(entry.file), entry.line) for entry in load(path).entries]
-    assert places == [(path, 2), (path, 5), (path, 7), (path, 10)]
+def test_each_link_knows_its_line(run, write):
+    chain = 'Chain(\n"p", "0",\n"<= n",\n\n"<= n"\n" - d",\n)'
+    path = write(mine=f'Claim("a", "n > 0")\n{chain}\nChain("q", *["0", "< n"])')
+    found = json.loads(run("check", path, "--json", "--examples=20")[1])["claims"]
+    assert [(Path(each["file"]), each["line"]) for each in found] == [(path, 2), (path, 5), (path, 7), (path, 10)]
+    assert f"{path}:7: refuted: n <= n - d" in run("check", path, "--examples=20")[1]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,9 @@
 
 from claims.library.lemma import Lemma
 
+_MOVED = "pinv(X[:, S]) @ X @ v[Sc]"  # on S, the vector whose fit is nearest to that of v off S
+_OUTSIDE = "(p - X[:, S] @ pinv(X[:, S]) @ p)"
+_LOST = f"(X @ v[Sc] - X @ {_MOVED})"
 _GAP = "(X.T @ X @ u / n - u)"
 
 LEMMAS = (
@@ -52,6 +55,19 @@ LEMMAS = (
         on="irrepresentable; norm1(pinv(X[:, S]) @ X @ u[Sc])",
         brings=1,
         hints=("norm1(pinv(X[:, S]) @ X @ u[Sc]) <= opnorm1(pinv(X[:, S]) @ X[:, Sc]) * norm1(u[Sc])",),
+    ),
+    Lemma(
+        "irrepresentability/at a minimiser",
+        f"a * (1 - irrepresentable) * norm1(v[Sc]) <= norminf((X.T @ {_OUTSIDE})[Sc]) * norm1(v[Sc])",
+        "s > 0 and norminf(X.T @ (p - X @ v)) <= a and dot(X.T @ (p - X @ v), v) == a * norm1(v)",
+        hints=(
+            f"dot(X.T @ (p - X @ v), v[S] + {_MOVED}) <= a * norm1(v[S] + {_MOVED})",
+            f"norm1(v[S] + {_MOVED}) <= norm1(v[S]) + norm1({_MOVED})",
+            f"norm1({_MOVED}) <= irrepresentable * norm1(v[Sc])",
+            "norm1(v) == norm1(v[S]) + norm1(v[Sc])",
+            f"dot({_LOST}, {_LOST}) == norm2({_LOST})**2",
+            f"dot((X.T @ {_OUTSIDE})[Sc], v[Sc]) <= norminf((X.T @ {_OUTSIDE})[Sc]) * norm1(v[Sc])",
+        ),
     ),
     Lemma(
         "irrepresentability/max",

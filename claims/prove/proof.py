@@ -14,6 +14,7 @@ from claims.library import LIBRARY
 from claims.prove.accept import Proof, checked
 from claims.prove.find import BARE, FULL, QUICK, Effort, Finder
 from claims.prove.notation import denied, either
+from claims.prove.rules.steps import suggested
 from claims.syntax.statement import Statement
 
 __all__ = ["BARE", "FULL", "QUICK", "Effort", "Proof", "contradiction", "missing_conditions", "prove", "unproved_hints"]
@@ -44,6 +45,7 @@ def _borrowed(statement: Statement, earlier: Earlier) -> Iterator[tuple[Expr, st
 def _prove(statement: Statement, earlier: tuple[tuple[str, Statement], ...], effort: Effort) -> Proof | None:
     finder = Finder(Goal.of(statement), LIBRARY, effort)
     help_ = [*_borrowed(statement, earlier), *((hint, "hint") for hint in statement.hinted)]
+    help_ += [(step, "") for step in suggested(finder.context)] if effort.levels else []
     if not statement.hinted and (
         proof := _first(finder, statement.formula, min(effort.levels, _BEFORE_HELP if help_ else 9))
     ):

@@ -108,7 +108,7 @@ class Stock:
         rest = dict(direction)
         self.focus[direction] = words.word_sum(rest, vector.kind)
         firsts = {word[0] for word in rest}
-        if len(firsts) == 1 and min(map(len, rest)) > 1:
+        if len(firsts) == 1 and min(map(len, rest)) > 1 and "pinv" not in self.focus[direction].ops:
             inner = {word[1:]: coefficient for word, coefficient in rest.items()}
             self.attend(words.word_sum(inner, "n" if firsts.pop().term.kind[1] == "n" else "d"))
 
@@ -120,6 +120,8 @@ class Stock:
         """Take in the vectors and sets of a statement as it is written."""
         for term in closed_terms(statement):
             self.written[term] = None
+            if term.op == "@" and term.ops & {"inv", "pinv"}:
+                continue
             if term.kind in VECTORS and not (term.op == "@" and term.args[1].label in ("theta_hat", "theta_star")):
                 self.attend(term)
             elif term.kind == "set":

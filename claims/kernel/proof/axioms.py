@@ -149,6 +149,10 @@ _NOISE = (
     Fact(
         "maximal inequality/two-sided", "expectation(norminf(Z.T @ eps)) <= sigma * sqrt(2 * b * log(2 * d))", _COLUMNS
     ),
+    Fact(
+        "maximal inequality/the noise itself",
+        "expectation(max(eps)) <= sigma * sqrt(2 * log(n)) and expectation(norminf(eps)) <= sigma * sqrt(2 * log(2 * n))",
+    ),
     Fact("Jensen's inequality", "expectation(a)**2 <= expectation(a**2)", "0 * expectation(a**2) == 0", random="a"),
     Fact(
         "Markov's inequality",

@@ -15,7 +15,7 @@ from flint import fmpq
 from claims.kernel.blocks import identity
 from claims.kernel.errors import InternalError
 from claims.kernel.proof import scalars, words
-from claims.kernel.proof.formulas import FALSE, TRUE, Formula, Proposition, compared, joined, negation, written
+from claims.kernel.proof.formulas import FALSE, TRUE, Formula, Junction, Proposition, compared, joined, negation, written
 from claims.kernel.proof.polynomial import ANY, NONNEGATIVE, ONE, POSITIVE, ZERO, Polynomial, factored, order
 from claims.kernel.proof.words import IDENTITY, THETA_STAR, Linear, Word, word_order, word_sum, word_term
 from claims.kernel.terms import (
@@ -89,6 +89,23 @@ def _closed(op: str, index: Expr, domain: Expr, body: Expr) -> Expr:
     loop = binder(op, index.label, domain, body)
     index, body = _opened(loop)
     return binder(op, index.label, domain, body)
+
+
+def _for_every(index: Expr, domain: Expr, body: Formula) -> Formula:
+    """The quantifier moves inwards: through `and`, and past the alternatives that do not name the index."""
+    if index.label not in written(body).names:
+        return body
+    if isinstance(body, Junction) and body.op == "and":
+        return joined("and", (_for_every(index, domain, part) for part in body.parts))
+    if isinstance(body, Junction):
+        fixed = [part for part in body.parts if index.label not in written(part).names]
+        moving = [part for part in body.parts if part not in fixed]
+        if fixed:
+            return joined("or", [*fixed, _for_every(index, domain, joined("or", moving))])
+        if len(compound := [part for part in moving if isinstance(part, Junction)]) == 1:
+            others = [part for part in moving if part not in compound]
+            return joined("and", (_for_every(index, domain, joined("or", [*others, x])) for x in compound[0].parts))
+    return Proposition(_closed("all", index, domain, written(body)), True)
 
 
 def _parted(value: Polynomial, varies: Callable[[Expr], bool]) -> list[tuple[Polynomial, Polynomial]]:
@@ -382,9 +399,8 @@ class Normaliser:
         domain = loop.domain
         if domain.kind == "set":
             inner, domain = joined("or", [negation(self.formula(logic("in", index, domain))), inner]), name("d")
-        if index.label in (body := written(inner)).names:
-            inner = Proposition(_closed("all", index, domain, body), True)
-        return inner if loop.op == "all" else negation(inner)
+        every = _for_every(index, domain, inner)
+        return every if loop.op == "all" else negation(every)
 
     def _tame(self, term: Expr) -> bool:
         """True only if the term is at most a polynomial in the size of the noise, so that it has an expectation."""

@@ -4,138 +4,191 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from claims.kernel.proof import words
+from claims.kernel.proof.checker import HYPOTHESIS
 from claims.kernel.proof.formulas import Junction, Literal, Proposition
 from claims.kernel.proof.normal import unit
-from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, POSITIVE, Atom, Polynomial
-from claims.kernel.terms import MATRICES, NORMS, Expr, Kind, X, binder, call, logic, name, number
+from claims.kernel.proof.polynomial import NOUGHT, POSITIVE, Polynomial
+from claims.kernel.terms import MATRICES, NORMS, Expr, Kind, X, binder, call, logic, name, number, restrict
 from claims.prove.given import ends
 from claims.prove.rules.loops import vectorised
 from claims.prove.theory import Theory
 
 MAX_REWRITES = 60
 _ZERO = number(0)
+_DATA = ("theta_star", "eps", "Y")
+_REWRITTEN = (*NORMS, "dot", "at", "sum over", "max over", "min over")
 
 
 def hole(kind: Kind) -> Expr:
     return name(f"_{kind}", kind)
 
 
-def _vector_equation(theory: Theory, proposition: Proposition, age: int) -> None:
-    """A statement about every index may say that a vector is zero, on a set or everywhere."""
-    loop, normal = proposition.term, theory.normal
+def zero_vectors(theory: Theory, loop: Expr) -> Iterator[tuple[Expr, Expr, Expr | None]]:
+    """If a statement about every index says that u is zero on T, or everywhere: u[T], u and T."""
+    if loop.op != "all":
+        return
     index = name("_", loop.index.kind)
-    body = normal.formula(loop.body_at(index))
+    body = theory.normal.formula(loop.body_at(index))
     for part in body.parts if isinstance(body, Junction) and body.op == "or" else [body]:
-        if isinstance(part, Literal) and part.signs == NOUGHT and (u := vectorised(part.polynomial.term(), index)):
-            if part is body:
-                theory.use("only zero has norm zero/vector", {"u": u}, age)
-            for kept in list(theory.stock.sets.values()) if u.kind == "d" else ():
-                same = binder("all", "_", kept, logic("==", call("at", u, index), _ZERO))
-                if normal.formula(same) == Proposition(loop, True):
-                    theory.use("only zero has norm zero/on a set", {"u": u, "T": kept}, age)
+        if not isinstance(part, Literal) or part.signs != NOUGHT:
+            continue
+        vector = vectorised(part.polynomial.term(), index)
+        if vector and part is body:
+            yield vector, vector, None
+        elif vector and vector.kind == "d":
+            for kept in list(theory.stock.sets.values()):
+                same = binder("all", index.label, kept, logic("==", call("at", vector, index), _ZERO))
+                if theory.normal.formula(same) == Proposition(loop, True):
+                    yield restrict(vector, kept), vector, kept
+
+
+def _about_every_index(theory: Theory, loop: Expr, age: int) -> None:
+    found = list(zero_vectors(theory, loop))
+    for _, vector, kept in found:
+        if kept:
+            theory.use("only zero has norm zero/on a set", {"u": vector, "T": kept}, age)
+        else:
+            theory.use("only zero has norm zero/vector", {"u": vector}, age)
     for inner, outer in permutations(theory.stock.sets.values(), 2):
-        if normal.formula(binder("all", "_", inner, logic("in", name("_", "column"), outer))) == Proposition(
-            loop, True
-        ):
+        inclusion = binder("all", "_", inner, logic("in", name("_", "column"), outer))
+        if theory.normal.formula(inclusion) == Proposition(loop, True) and (theory.level >= 2 or not found):
             theory.use("inclusion", {"T": inner, "U": outer}, age + 1)
 
 
-def _matrix_equations(theory: Theory) -> Iterator[Expr]:
+def _zero_matrices(theory: Theory) -> Iterator[Expr]:
     for term in list(theory.stock.written):
-        if term.op == "all" and term.body.op == "all" and (test := term.body.body).op == "==":
-            sides = [x.args[0].args[0] for x in test.args if x.op == "at" and x.args[0].op == "column"]
-            if sides and all(
-                side.kind in MATRICES and not side.names & {term.label, term.body.label} for side in sides
-            ):
-                yield sides[0] - sides[-1] if len(sides) == 2 else sides[0]
+        if term.op == "all" and term.body.op == "all" and term.body.body.op == "==":
+            sides = [x.args[0].args[0] for x in term.body.body.args if x.op == "at" and x.args[0].op == "column"]
+            if sides and all(x.kind in MATRICES and not x.names & {term.label, term.body.label} for x in sides):
+                yield sides[0] - sides[1] if len(sides) == 2 else sides[0]
 
 
-def _is_tested(theory: Theory, norm: Expr, age: int) -> bool:
-    atom = Atom(norm, NONNEGATIVE)
-    found = [*ends(theory.denial), *(end for end in theory.stock.literals(age) if end.signs == NOUGHT)]
-    settled = Literal(Polynomial.of(*atom), POSITIVE) in theory.givens
-    return not settled and any(isinstance(end, Literal) and end.polynomial == Polynomial.of(*atom) for end in found)
+def _about_norms(theory: Theory, vector: Expr, norms: list[Expr]) -> None:
+    """Whether these norms of one vector are zero together may matter, and whether the vector is."""
+    stock, level = theory.stock, theory.level
+    values = [theory.normal.number(norm) for norm in norms]
+    if any(Literal(value, POSITIVE) in theory.givens for value in values) and level < 3:
+        return
+    asked = any(isinstance(end, Literal) and end.polynomial in values for end in ends(theory.denial))
+    may_be_zero = any(stock.ends.get(Literal(value, NOUGHT)) == 0 for value in values)
+    central = sum(stock.terms[norm.op][norm] == 0 for norm in norms)
+    if not (asked or may_be_zero or (central and level >= 3) or (central > 1 and level >= 2)):
+        return
+    if len(norms) > 1 or (may_be_zero and level) or level >= 3:
+        for norm in norms:
+            theory.use(f"only zero has norm zero/{norm.op}", {"u": vector})
+    if asked and level >= 2 and vector.ops & {"on", "sign", "abs", "*"} and "pinv" not in vector.ops:
+        theory.use("only zero has norm zero/vector", {"u": vector}, 0)
+    if may_be_zero and not asked:
+        theory.equations[vector] = True
+    elif may_be_zero or level >= 3:
+        theory.equations.setdefault(vector, may_be_zero or level > 3)
+
+
+def _empty_sets(theory: Theory) -> None:
+    stock = theory.stock
+    for kept in list(stock.sets.values()):
+        empty = theory.normal.formula(logic("==", call("len", kept), _ZERO))
+        if isinstance(empty, Literal) and stock.ends.get(empty) == 0 and "len" in empty.polynomial.term().ops:
+            for vector in stock.vectors("d"):
+                theory.use("an empty set holds nothing", {"u": vector, "T": kept})
+                theory.equations[restrict(vector, kept)] = True
 
 
 def recognise(theory: Theory) -> None:
     """Tie every way to say that a vector is zero to its Euclidean norm."""
     stock = theory.stock
     for proposition in stock.propositions("all", theory.level + 1):
-        if theory.first_time("equation", proposition.term, len(stock.sets)):
-            _vector_equation(theory, proposition, stock.ends[proposition])
-    for matrix in _matrix_equations(theory):
-        for vector in (
-            stock.vectors("n" if matrix.kind[1] == "n" else "d") if theory.first_time(matrix, theory.level) else ()
-        ):
-            theory.use("the zero matrix", {"M": matrix, "u": vector})
-            theory.equations[matrix @ vector] = True
+        if theory.first_time("equation", proposition.term, len(stock.sets), theory.level >= 2):
+            _about_every_index(theory, proposition.term, stock.ends[proposition])
+    for matrix in _zero_matrices(theory):
+        if theory.first_time("zero matrix", matrix, theory.level):
+            for vector in stock.vectors("n" if matrix.kind[1] == "n" else "d"):
+                theory.use("the zero matrix", {"M": matrix, "u": vector})
+                theory.equations[matrix @ vector] = True
     by_vector: dict[Expr, list[Expr]] = {}
     for norm in stock.of(*NORMS):
         by_vector.setdefault(norm.args[0], []).append(norm)
     for vector, norms in by_vector.items():
-        tested = [norm for norm in norms if _is_tested(theory, norm, 0)]
-        central = sum(stock.terms[norm.op][norm] == 0 for norm in norms)
-        if tested or (central and theory.level >= 3) or (central > 1 and theory.level >= 2):
-            assumed = any(Literal(theory.normal.number(norm), NOUGHT) in stock.ends for norm in tested)
-            for norm in norms if len(norms) > 1 or (assumed and theory.level) or theory.level >= 3 else ():
-                theory.use(f"only zero has norm zero/{norm.op}", {"u": vector}, 1)
-            if tested and assumed:
-                theory.equations[vector] = True
-            elif theory.level >= 3:
-                theory.equations.setdefault(vector, theory.level > 3)
-    for size in stock.literals():
-        if size.signs == NOUGHT and any(atom.term.op == "len" for atom in size.polynomial.atoms()):
-            for kept in list(stock.sets.values()):
-                if theory.normal.formula(logic("==", call("len", kept), _ZERO)) == size:
-                    _empty(theory, kept)
-
-
-def _empty(theory: Theory, kept: Expr) -> None:
-    for vector in theory.stock.vectors("d"):
-        theory.use("an empty set holds nothing", {"u": vector, "T": kept})
-        theory.equations[Expr("on", "d", (vector, kept))] = True
+        _about_norms(theory, vector, norms)
+    _empty_sets(theory)
 
 
 def _partners(theory: Theory, kind: Kind) -> list[Expr]:
     """Vectors to take the inner product with."""
-    stock, other = theory.stock, ("n" if kind == "d" else "d")
+    stock = theory.stock
+    other: Kind = "n" if kind == "d" else "d"
     own = stock.vectors(kind) + [unit(index) for index in stock.places(kind)]
     across = stock.vectors(other) + [unit(index) for index in stock.places(other)]
     return own + [(X if kind == "n" else X.T) @ vector for vector in across]
 
 
-def _leading(theory: Theory, linear: words.Linear) -> words.Word | None:
-    """The word to rewrite: rather one that ends in a minimiser or a free vector, and rather a long one."""
+def _leading(linear: words.Linear) -> words.Word | None:
+    """The word to rewrite: rather one with an inverse, one that ends in a minimiser or free vector, and a long one."""
 
     def rank(word: words.Word) -> tuple[bool, bool, int, object]:
         base = word[-1].term
-        own = base.op == "name" and base.label not in ("theta_star", "eps", "Y")
-        return any(factor.term.op == "pinv" for factor in word), own, len(word), words.word_order(word)
+        inverts = any(factor.term.op == "pinv" for factor in word)
+        return inverts, base.op == "name" and base.label not in _DATA, len(word), words.word_order(word)
 
-    solvable = [word for word, c in linear.items() if len(c.terms) == 1 and POSITIVE in (c.signs(), (-c).signs())]
-    return max(solvable, key=rank, default=None)
+    def is_unit(coefficient: Polynomial) -> bool:
+        return len(coefficient.terms) == 1 and 0 not in coefficient.signs()
+
+    return max((word for word, coefficient in linear.items() if is_unit(coefficient)), key=rank, default=None)
 
 
-def _rewrite(theory: Theory, vector: Expr, term: Expr, age: int) -> None:
+def _rewrite(theory: Theory, vector: Expr, term: Expr) -> None:
+    """Where the vector is zero, its leading word may be replaced in the term by the rest."""
     linear = theory.normal.linear(vector)
-    if not linear or (word := _leading(theory, linear)) is None:
+    if (word := _leading(linear)) is None:
         return
     old = words.word_term(word, vector.kind)
     moved = term.replace({old: old + (hole(vector.kind) - vector) / linear[word].term()})
     if moved is not term:
         terms = {"a": moved, "x": hole(vector.kind), "u": vector, "v": _ZERO * vector}
-        theory.use("equals for equals", terms, age)
+        theory.use("equals for equals", terms, theory.stock.terms[term.op][term])
+
+
+def _images(theory: Theory, vector: Expr) -> None:
+    """A vector of the claim may be a matrix times this one."""
+    linear = theory.normal.linear(vector)
+    if (lead := _leading(linear)) is None:
+        return
+    for norm in theory.stock.of("norm2", age=0):
+        whole = norm.args[0]
+        for word in theory.normal.linear(whole):
+            if len(word) > len(lead) and word[-len(lead) :] == lead:
+                matrix = words.word_term(word[: -len(lead)] + (lead[:1] if lead[0].sets else ()), "dd")
+                if theory.stock.direction(matrix @ vector) == theory.stock.direction(whole):
+                    theory.use("a matrix takes zero to zero", {"M": matrix, "u": vector})
+
+
+def _other_equalities(theory: Theory) -> None:
+    """Equal indices, and a number that a hypothesis gives a value, inside atoms that hide them."""
+    pairs = [end.term.args for end in theory.stock.propositions("==") if end.holds]
+    for given in theory.givens.values():
+        if given.fact == HYPOTHESIS and given.says.op == "==":
+            pairs += [pair for pair in permutations(given.says.args) if pair[0].op == "name"]
+    for old, new in pairs:
+        for atom, age in list(theory.stock.ages.items()):
+            if atom.term is not old and old.label in atom.term.names and age <= 1:
+                moved = atom.term.replace({old: hole(old.kind)})
+                theory.use("equals for equals", {"a": moved, "x": hole(old.kind), "u": old, "v": new}, age)
 
 
 def consequences(theory: Theory) -> None:
     if not theory.level:
         return
     stock, budget = theory.stock, len(theory.givens) + MAX_REWRITES * theory.level
+    rewriting = [vector for vector, rewrites in theory.equations.items() if rewrites]
+    for vector in rewriting:
+        _images(theory, vector)
     for _ in range(min(theory.level + 1, 3)):
-        for vector in [vector for vector, rewrites in theory.equations.items() if rewrites]:
-            for term in stock.of(*NORMS, "dot", "at", "sum over", "max over", "min over", age=theory.level + 1):
-                if len(theory.givens) < budget and stock.direction(vector) != _direction(theory, term):
-                    _rewrite(theory, vector, term, stock.terms[term.op][term])
+        for vector in rewriting:
+            for term in stock.of(*_REWRITTEN, age=theory.level + 1):
+                is_own_norm = term.op == "norm2" and stock.direction(term.args[0]) == stock.direction(vector)
+                if len(theory.givens) < budget and not is_own_norm:
+                    _rewrite(theory, vector, term)
     for vector in list(theory.equations):
         for other in _partners(theory, vector.kind):
             products = theory.normal.number(call("dot", vector, other)).atoms()
@@ -144,21 +197,3 @@ def consequences(theory: Theory) -> None:
                 theory.use("zero is orthogonal to everything", {"u": vector, "v": other})
     if theory.level >= 2:
         _other_equalities(theory)
-
-
-def _direction(theory: Theory, term: Expr) -> object:
-    return theory.stock.direction(term.args[0]) if term.op == "norm2" else None
-
-
-def _other_equalities(theory: Theory) -> None:
-    """Equal indices, and a number that a hypothesis gives a value, inside atoms that hide them."""
-    stock = theory.stock
-    pairs = [end.term.args for end in stock.propositions("==") if end.holds]
-    for given in list(theory.givens.values()):
-        if given.fact == "hypothesis" and given.says.op == "==" and list(ends(given.formula)):
-            pairs += [pair for pair in permutations(given.says.args) if pair[0].op == "name"]
-    for old, new in pairs:
-        for atom, age in list(stock.ages.items()):
-            if atom.term is not old and old.label in atom.term.names and age <= 1:
-                moved = atom.term.replace({old: hole(old.kind)})
-                theory.use("equals for equals", {"a": moved, "x": hole(old.kind), "u": old, "v": new}, age)

@@ -3,24 +3,28 @@
 from collections.abc import Iterator
 from functools import reduce
 from operator import add
+from typing import cast
 
 from claims.kernel import convex
-from claims.kernel.blocks import columns
 from claims.kernel.estimators import Estimator
 from claims.kernel.proof import words
 from claims.kernel.proof.normal import Normaliser, unit
 from claims.kernel.proof.polynomial import ONE, Polynomial
-from claims.kernel.terms import VECTORS, Expr, S, X, call, name, number, restrict
+from claims.kernel.terms import VECTORS, Expr, Kind, S, X, call, logic, name, number, restrict
 from claims.prove.theory import Theory
 
-_STEP = "_step"
 _ZERO, _ONE, _TWO = map(number, range(3))
+_THETA_STAR, _THETA_HAT = name("theta_star", "d"), name("theta_hat", "d")
 
 
-def estimators_in_play(theory: Theory) -> list[Estimator]:
+def _names_at_hand(theory: Theory) -> frozenset[str]:
     names = frozenset().union(*(term.names for term in theory.stock.written))
-    names |= {"theta_hat"} if "Delta" in names else set()
-    found = []
+    return names | {"theta_hat", "theta_star"} if "Delta" in names else names
+
+
+def _estimators(theory: Theory) -> list[Estimator]:
+    """Those that the claim names, and those that they are defined by."""
+    names, found = _names_at_hand(theory), []
     for estimator in reversed(theory.goal.estimators):
         if estimator.labels & names:
             found.append(estimator)
@@ -28,11 +32,12 @@ def estimators_in_play(theory: Theory) -> list[Estimator]:
     return found[::-1]
 
 
-def matrix_of(normal: Normaliser, affine: Expr, variable: Expr) -> words.Linear:
+def _slope(normal: Normaliser, affine: Expr, variable: Expr) -> Expr:
     """The matrix M for which an affine vector is M @ variable plus a constant."""
-    step = name(_STEP, variable.kind)
+    step = name("_step", variable.kind)
     change = normal.linear(affine.replace({variable: step}) - affine.replace({variable: _ZERO * step}))
-    return {word[:-1]: coefficient for word, coefficient in change.items() if word[-1].term is step}
+    matrix = {word[:-1]: coefficient for word, coefficient in change.items() if word[-1].term is step}
+    return words.word_sum(matrix, cast(Kind, affine.kind + variable.kind))
 
 
 def _pull(normal: Normaliser, estimator: Estimator, variable: Expr) -> Expr | None:
@@ -42,47 +47,38 @@ def _pull(normal: Normaliser, estimator: Estimator, variable: Expr) -> Expr | No
         if variable.label not in term.arg.names:
             continue
         if term.atom == "square" and term.arg.kind in VECTORS:
-            matrix = words.transpose(matrix_of(normal, term.arg, variable))
-            weight = normal.number(-_TWO * term.weight)
-            transposed = words.word_sum(words.scaled(matrix, weight), _kind(variable, term.arg))
-            parts.append(transposed @ term.arg)
+            parts.append(-_TWO * term.weight * (_slope(normal, term.arg, variable).T @ term.arg))
         elif term.atom == "linear" and term.arg.op == "dot":
             fixed, moving = sorted(term.arg.args, key=lambda arg: variable.label in arg.names)
-            matrix = words.transpose(matrix_of(normal, moving, variable))
-            parts.append(-term.weight * (words.word_sum(matrix, _kind(variable, moving)) @ fixed))
+            parts.append(-term.weight * (_slope(normal, moving, variable).T @ fixed))
     return reduce(add, parts) if parts else None
 
 
-def _kind(rows: Expr, across: Expr):  # type: ignore[no-untyped-def]
-    return rows.kind + across.kind
-
-
 def closed_form(normal: Normaliser, estimator: Estimator) -> Expr | None:
-    """A minimiser of a sum of squares with no constraint: the pseudoinverse solves the normal equations."""
+    """A minimiser of a sum of squares with no constraint: one Newton step, from theta_star if that has its length."""
     variable = estimator.variables[0]
     if len(estimator.variables) > 1 or estimator.constraints or variable.kind not in VECTORS:
         return None
     if not convex.recognise(estimator).linear or (pull := _pull(normal, estimator, variable)) is None:
         return None
-    scale, matrix = words.scale_of(words.scaled(matrix_of(normal, pull, variable), -ONE) or words.IDENTITY)
-    square = words.word_sum(matrix, _kind(variable, variable))
-    return Expr("pinv", square.kind, (square,)) @ (
-        pull.replace({variable: _ZERO * Expr("ones", variable.kind)}) / scale.term()
-    )
+    curvature = _slope(normal, -pull, variable)
+    start = _THETA_STAR if variable.kind == "d" else _ZERO * Expr("ones", "n")
+    step = Expr("pinv", curvature.kind, (curvature,)) @ pull.replace({variable: start})
+    return words.word_sum(normal.linear(start + step), variable.kind)
 
 
 def _others(theory: Theory, variable: Expr) -> Iterator[Expr]:
     """The other named vectors, and the points from which the claim measures the variable."""
     stock, normal = theory.stock, theory.normal
-    names = theory.goal.names | frozenset().union(*(term.names for term in stock.written))
-    if variable.kind == "d" and names & {"theta_star", "Delta", "eps", "S", "s"}:
-        yield name("theta_star", "d")
+    names = theory.goal.names | _names_at_hand(theory)
+    if variable.kind == "d" and names & {"theta_star", "eps", "S", "s"}:
+        yield _THETA_STAR
+    if variable.kind == "d" and variable is not _THETA_HAT and "Delta" in names:
+        yield _THETA_HAT
     for term in list(stock.written):
         if term.op == "name" and term.kind == variable.kind and term is not variable and term.label != "Delta":
             yield term
-    if variable.label != "theta_hat" and variable.kind == "d" and "Delta" in names:
-        yield name("theta_hat", "d")
-    own = max(normal.linear(variable), key=lambda word: word[-1].term.label != "theta_star")
+    own = max(normal.linear(variable), key=lambda word: word[-1].term is not _THETA_STAR)
     for vector in stock.vectors(variable.kind):
         weight = normal.linear(vector).get(own)
         if weight and len(weight.terms) == 1 and 0 not in weight.signs():
@@ -91,95 +87,113 @@ def _others(theory: Theory, variable: Expr) -> Iterator[Expr]:
                 yield words.word_sum(other, variable.kind)
 
 
-def _nearby(theory: Theory, estimator: Estimator, variable: Expr, has_kkt: bool) -> Iterator[Expr]:
-    stock, level = theory.stock, theory.level
-    if (
-        level >= 3
-        or (level == 2 and "kappa" not in theory.goal.names)
-        or not theory.goal.names & {"theta_star", "Delta"}
-    ):
-        yield _ZERO * variable
-    if level >= 2 and (solution := closed_form(theory.normal, estimator)):
-        yield solution
-    if level >= 2 and variable.kind == "d":
-        projected = [S] if name("irrepresentable") in stock.terms["name"] else []
-        for kept in projected:  # the same fit, as nearly as the columns in the set allow
-            yield restrict(variable, kept) + Expr("pinv", "dn", (columns(X, kept),)) @ (X @ restrict(variable, ~kept))
-    if level >= 2 and not has_kkt:
-        yield _TWO * variable
-        for index in stock.places(variable.kind, 0):
-            for size in (_ONE, -_ONE, -call("at", variable, index)):
-                if variable.kind == "d":
-                    theory.use("changing one coordinate", {"u": variable, "a": size, "i": index})
-                yield variable + size * unit(index)
-    if level >= 3:
-        for vector in stock.vectors(variable.kind)[:4]:
-            yield from (variable + vector, variable - vector)
-        for kept in list(stock.sets.values()) if variable.kind == "d" else ():
-            yield restrict(variable, kept)
-
-
 def _compare(theory: Theory, estimator: Estimator, variable: Expr, other: Expr, age: int) -> None:
     terms = {each.label: other if each is variable else each for each in estimator.variables}
     program = convex.recognise(estimator)
     theory.use("optimality/minimum", terms, age, brings=0 if program.convex else 99)
-    if not program.convex:
+    if program.convex:
+        theory.use("optimality/first order", terms, age + 1)
+    if variable.kind not in VECTORS or age:
         return
-    theory.use("optimality/first order", terms, age + 1)
-    if variable.kind == "d" and age == 0 and any(term.atom == "norm1" for term in program.objective):
-        for kept in list(theory.stock.sets.values()):
-            outside = theory.normal.linear(restrict(other, ~kept))
-            supports = theory.normal.linear(kept) == theory.normal.linear(Expr("supp", "set", (other,)))
-            if theory.normal.linear(other) and (supports or not outside or (theory.level >= 2 and kept.op == "name")):
-                theory.use("decomposability of the l1 norm", {"u": variable, "v": other, "T": kept})
-                theory.use("definition of the support", {"u": other}, brings=0)
-    if variable.kind in VECTORS and age == 0:
-        theory.stock.attend(variable - other)
-    for term in program.objective if theory.level >= 2 and age == 0 else ():
-        if term.atom == "square" and term.arg.kind in VECTORS:
+    theory.stock.attend(variable - other)
+    for term in program.objective:
+        if term.atom == "square" and term.arg.kind in VECTORS and (theory.level >= 2 or "pinv" in other.ops):
             theory.equations.setdefault(term.arg.replace({variable: other}) - term.arg, False)
+    if variable.kind == "d" and "norm1" in estimator.objective.ops.union(*(x.ops for x in estimator.constraints)):
+        _decompose(theory, variable, other)
 
 
-def _kkt(theory: Theory, estimator: Estimator, variable: Expr) -> bool:
-    """Whether the variable has such conditions."""
+def _decompose(theory: Theory, variable: Expr, other: Expr) -> None:
+    """Over the sets that hold the other point's support, and later over any that has a name."""
+    linear = theory.normal.linear
+    for kept in list(theory.stock.sets.values()) if linear(other) else ():
+        holds_it = linear(kept) == linear(Expr("supp", "set", (other,))) or not linear(restrict(other, ~kept))
+        if holds_it or (theory.level >= 2 and kept.op == "name"):
+            theory.use("decomposability of the l1 norm", {"u": variable, "v": other, "T": kept})
+            theory.use("definition of the support", {"u": other}, brings=0)
+
+
+def _l1_weight(theory: Theory, estimator: Estimator, variable: Expr) -> Expr | None:
+    """The weight of norm1(variable), if the rest of the objective is smooth in the variable."""
     terms = [term for term in convex.recognise(estimator).objective if variable.label in term.arg.names]
     penalties = [term for term in terms if term.atom not in ("square", "linear")]
-    if estimator.constraints or any(term.atom != "norm1" or term.arg is not variable for term in penalties):
-        return False
-    if (pull := _pull(theory.normal, estimator, variable)) is None:
-        return False
-    stock = theory.stock
-    weight = Polynomial.sum(theory.normal.number(term.weight) for term in penalties).term()
-    wanted = theory.level >= 2 or bool(stock.places(variable.kind, 0))
+    if any(term.atom != "norm1" or term.arg is not variable for term in penalties):
+        return None
+    return Polynomial.sum(theory.normal.number(term.weight) for term in penalties).term()
+
+
+def _kkt(theory: Theory, variable: Expr, pull: Expr, weight: Expr) -> None:
+    stock, terms = theory.stock, {"u": pull, "v": variable, "a": weight}
+    irrepresentable = name("irrepresentable") in stock.terms["name"]
+    wanted = theory.level >= 2 or stock.places(variable.kind, 0) or irrepresentable or weight is _ZERO
     theory.use("KKT conditions", {"b": variable, "u": pull}, brings=99 if wanted else 0)
-    if wanted and not penalties:
+    if wanted and weight is _ZERO:
         theory.use("only zero has norm zero/norminf", {"u": pull})
-        theory.equations[pull] = False
-    for index in stock.places(variable.kind, theory.level - 1) if wanted and penalties else ():
-        theory.use("KKT conditions/in one coordinate", {"u": pull, "v": variable, "a": weight, "i": index})
-    if wanted and stock.age(call("norm0", variable)) == 0:
-        theory.use("KKT conditions/on the support", {"u": pull, "v": variable, "a": weight}, 0)
-    return True
+        theory.equations.setdefault(pull, False)
+    elif wanted:
+        for index in stock.places(variable.kind, theory.level - 1):
+            theory.use("KKT conditions/in one coordinate", {**terms, "i": index})
+        if stock.age(call("norm0", variable)) == 0:
+            theory.use("KKT conditions/on the support", terms, 0)
+    if irrepresentable and variable.kind == "d":
+        _off_the_support(theory, variable, pull, weight)
+
+
+def _off_the_support(theory: Theory, variable: Expr, pull: Expr, weight: Expr) -> None:
+    normal, response = theory.normal, name("Y", "n")
+    correlations = normal.linear(X.T @ (response - X @ variable))
+    if normal.linear(pull) and words.scale_of(normal.linear(pull))[1] == words.scale_of(correlations)[1]:
+        scale = words.scale_of(correlations)[0] * words.scale_of(normal.linear(pull))[0].power(-1)
+        theory.use("irrepresentability/at a minimiser", {"p": response, "v": variable, "a": scale.term() * weight}, 0)
+
+
+def _along_coordinates(theory: Theory, estimator: Estimator, variable: Expr, pull: Expr | None) -> None:
+    """In place of KKT conditions: scale the minimiser, and move one coordinate."""
+    stock, normal = theory.stock, theory.normal
+    for other in (_ZERO * variable, _TWO * variable):
+        _compare(theory, estimator, variable, other, 1)
+    feasible = logic("and", *estimator.constraints)
+    for kept in list(stock.sets.values()) if pull and estimator.constraints and variable.kind == "d" else ():
+        moved = variable + restrict(name("_step", "d"), kept)
+        if pull and normal.formula(feasible.replace({variable: moved})) == normal.formula(feasible):
+            index = theory.choose("definition of the maximum norm/attained", {"u": restrict(pull, kept)}, "column")
+            for step in (restrict(unit(index), kept), -restrict(unit(index), kept)):
+                _compare(theory, estimator, variable, variable + step, 1)
+                theory.use("triangle inequality/norm1", {"u": variable, "v": step})
+            theory.use("splitting over a set/norm1", {"u": unit(index), "T": kept})
+            return
+    for index in stock.places(variable.kind, 0) if theory.level >= 2 else ():
+        for size in (_ONE, -_ONE, -call("at", variable, index), call("at", variable, index)):
+            theory.use("changing one coordinate", {"u": variable, "a": size, "i": index})
+            _compare(theory, estimator, variable, variable + size * unit(index), 1)
+
+
+def _about_vector(theory: Theory, estimator: Estimator, variable: Expr) -> None:
+    stock, level, names = theory.stock, theory.level, theory.goal.names
+    for other in list(_others(theory, variable)):
+        _compare(theory, estimator, variable, other, 0)
+    if level >= 3 or (level == 2 and "kappa" not in names) or not names & {"theta_star", "Delta"}:
+        _compare(theory, estimator, variable, _ZERO * variable, 0)
+    if level >= (1 if "pinv" in theory.target.ops else 2) and (solution := closed_form(theory.normal, estimator)):
+        _compare(theory, estimator, variable, solution, 0)
+    pull, weight = _pull(theory.normal, estimator, variable), _l1_weight(theory, estimator, variable)
+    if pull and weight and not estimator.constraints:
+        _kkt(theory, variable, pull, weight)
+    elif level >= 2 or (pull and stock.direction(pull) in stock.focus):
+        _along_coordinates(theory, estimator, variable, pull)
+    if level >= 3:
+        nearby = [variable + sign * vector for vector in stock.vectors(variable.kind)[:4] for sign in (_ONE, -_ONE)]
+        nearby += [restrict(variable, kept) for kept in stock.sets.values() if variable.kind == "d"]
+        for other in nearby:
+            _compare(theory, estimator, variable, other, 1)
 
 
 def optimality(theory: Theory) -> None:
-    if not theory.level:
-        return
-    for estimator in estimators_in_play(theory):
+    for estimator in _estimators(theory) if theory.level else ():
         theory.use("feasibility", {variable.label: variable for variable in estimator.variables}, 0)
         for variable in estimator.variables:
-            if variable.kind == "number":
+            if variable.kind in VECTORS:
+                _about_vector(theory, estimator, variable)
+            else:
                 for other in (variable + _ONE, variable - _ONE, _ZERO, _TWO * variable):
                     _compare(theory, estimator, variable, other, 1)
-                continue
-            for other in list(_others(theory, variable)):
-                _compare(theory, estimator, variable, other, 0)
-            has_kkt = _kkt(theory, estimator, variable)
-            for count, other in enumerate(list(_nearby(theory, estimator, variable, has_kkt))):
-                _compare(
-                    theory,
-                    estimator,
-                    variable,
-                    other,
-                    int((other.op in ("+", "-") and "pinv" not in other.ops) or count > 3),
-                )

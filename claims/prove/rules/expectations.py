@@ -40,7 +40,9 @@ def _of_atom(theory: Theory, term: Expr) -> None:
     vector = vectorised(term.body, term.index) if term.op == "max over" else term.args[-1] if term.args else None
     if vector is None or (matrix := noise_matrix(normal, vector) if vector.kind in ("d", "n") else None) is None:
         return
-    if term.op == "norm2":
+    if term.op in ("max over", "norminf") and vector is EPS:
+        theory.use("maximal inequality/the noise itself", {})
+    elif term.op == "norm2":
         theory.use("sub-Gaussian variance", {"M": matrix})
         theory.use("Gaussian covariance/trace", {"M": matrix.T @ matrix})
         if len(normal.linear(vector)) > 1 or "pinv" in vector.ops:

@@ -1,8 +1,13 @@
 """Ranks and inverses."""
 
+from collections.abc import Iterator
+
 from claims.kernel.blocks import columns, identity
 from claims.kernel.proof import words
+from claims.kernel.proof.normal import Normaliser
+from claims.kernel.proof.polynomial import ONE
 from claims.kernel.terms import Expr, Kind, X, call, name, restrict
+from claims.prove.stock import closed_terms
 from claims.prove.theory import Theory
 
 
@@ -10,70 +15,115 @@ def _across(matrix: Expr) -> Kind:
     return "n" if matrix.kind[1] == "n" else "d"
 
 
-def _kept_columns(theory: Theory, matrix: Expr) -> Expr | None:
+def _kept_columns(normal: Normaliser, matrix: Expr) -> Expr | None:
     """The set outside which the columns are zero, if the form shows one."""
-    linear = theory.normal.linear(matrix)
+    linear = normal.linear(matrix)
     first = words.kept_rows(words.transpose(linear))[0] if linear else ()
     return first[0].term.args[1] if first else None
+
+
+def linear_systems(normal: Normaliser, vector: Expr) -> Iterator[tuple[Expr, Expr | None, Expr, Expr]]:
+    """M, T, u and v for which the vector is u - pinv(M[T, T]) @ v. Without T, the matrix is whole."""
+    linear = normal.linear(vector)
+    heads = {word[: k + 1]: None for word in linear for k, factor in enumerate(word[:2]) if factor.term.op == "pinv"}
+    for head in (head for head in heads if all(factor.sets for factor in head[:-1])):
+        unknown = {word: c for word, c in linear.items() if word[: len(head)] != head}
+        right = {word[len(head) :]: -c for word, c in linear.items() if word not in unknown}
+        matrix = head[-1].term.args[0]
+        kept = _kept_columns(normal, matrix)
+        if kept:
+            inner = words.kept_rows(words.transpose(words.kept_rows(normal.linear(matrix))[1]))[1]
+            matrix = words.word_sum(words.transpose(inner), "dd")
+        if unknown and matrix.kind[0] == matrix.kind[1]:
+            yield matrix, kept, words.word_sum(unknown, vector.kind), words.word_sum(right, vector.kind)
 
 
 def _matrices(theory: Theory) -> list[Expr]:
     """Those whose rank the claim names, and the design where it speaks of its curvature."""
     stock = theory.stock
     found = [term.args[0] for term in stock.of("rank", age=0)]
-    sized = stock.of("rank", age=0) or any(size in stock.written for size in (name("n"), name("d")))
-    if theory.level >= 2 and sized:
-        found += [X] * bool(stock.of("eigmin", "re", "compat", age=0))
+    inverted = [x.args[0] for term in stock.of("trace") for x in term.walk() if x.op == "pinv"]
+    for matrix in inverted if not found else ():
+        theory.use("rank is the trace of the projection", {"M": matrix}, 0)
+    if theory.level >= 2 and (found or any(size in stock.written for size in (name("n"), name("d")))):
+        if stock.of("eigmin", "re", "compat", age=0):
+            found.append(X)
         found += [columns(X, term.args[1]) for term in stock.of("re", "compat", age=0)]
-    return found
+    return list(dict.fromkeys(found))
+
+
+def _has_full_rank(theory: Theory, matrix: Expr, kept: Expr | None) -> bool:
+    """Whether a hypothesis or an earlier step says so."""
+    size = call("len", kept) if kept else name(_across(matrix))
+    return theory.normal.formula(Expr("==", "statement", (call("rank", matrix), size))) in theory.givens
 
 
 def ranks(theory: Theory) -> None:
-    for matrix in _matrices(theory):
-        kept = _kept_columns(theory, matrix)
+    matrices = _matrices(theory)
+    for matrix in matrices:
+        kept = _kept_columns(theory.normal, matrix)
+        right = columns(identity("d"), kept) if kept else identity(matrix.kind[1])
         theory.use("rank of a product", {"M": identity(matrix.kind[0]), "N": matrix})
-        theory.use(
-            "rank of a product", {"M": matrix, "N": columns(identity("d"), kept) if kept else identity(matrix.kind[1])}
-        )
-        for other in _matrices(theory):
-            if kept and other is not matrix:
-                theory.use("rank of a product", {"M": other, "N": columns(identity("d"), kept)}, brings=0)
-        if theory.level >= (1 if matrix.op in ("+", "-") else 2):
-            terms = {"M": matrix, "T": kept} if kept else {"M": matrix}
-            null = theory.choose("rank and nullity" + "/on a set" * bool(kept), terms, _across(matrix), 0)
-            theory.stock.attend(restrict(null, kept) if kept else null)
+        theory.use("rank of a product", {"M": matrix, "N": right})
+        for other in matrices if kept else ():
+            theory.use("rank of a product", {"M": other, "N": right}, brings=0)
+        if theory.level >= (1 if matrix.op in ("+", "-") else 2) and not _has_full_rank(theory, matrix, kept):
+            if kept:
+                null = restrict(theory.choose("rank and nullity/on a set", {"M": matrix, "T": kept}, "d", 0), kept)
+            else:
+                null = theory.choose("rank and nullity", {"M": matrix}, _across(matrix), 0)
+            theory.stock.attend(null)
+            theory.equations[matrix @ null] = False
+            theory.use("zero is orthogonal to everything", {"u": matrix @ null, "v": null})
 
 
-def _solve(theory: Theory, key: str, matrix: Expr, vector: Expr, kept: Expr | None) -> None:
-    before = set(theory.stock.terms["norm2"])
-    terms = {"M": matrix, "u": vector} | ({"T": kept} if kept else {})
-    theory.use(key + ", on a set" * bool(kept), terms)
-    for norm in theory.stock.of("norm2"):
-        if norm not in before and "pinv" in norm.ops and len(theory.normal.linear(norm.args[0])) > 1:
-            theory.equations[norm.args[0]] = True
+def _cancel(theory: Theory, side: str, matrix: Expr, vector: Expr, kept: Expr | None) -> None:
+    """Offer the equation by which a matrix and its inverse cancel on a vector."""
+    block = columns(matrix, kept) if kept and side == "left" else matrix
+    inverse = Expr("pinv", block.T.kind, (block,))
+    there_and_back = inverse @ (block @ vector) if side == "left" else block @ (inverse @ vector)
+    if kept:
+        theory.use(f"full rank gives an inverse/{side}, on a set", {"M": matrix, "u": vector, "T": kept})
+    else:
+        theory.use(f"full rank gives an inverse/{side}", {"M": matrix, "u": vector})
+    theory.equations[there_and_back - (restrict(vector, kept) if kept else vector)] = True
+
+
+def _systems(theory: Theory) -> None:
+    for norm in theory.stock.of("norm2", age=0):
+        for matrix, kept, unknown, right in linear_systems(theory.normal, norm.args[0]):
+            if kept:
+                theory.use("solving a linear system/on a set", {"M": matrix, "T": kept, "u": unknown, "v": right})
+            else:
+                theory.use("solving a linear system", {"M": matrix, "u": unknown, "p": right})
+
+
+def _cancellations(theory: Theory, product: Expr) -> None:
+    """For pinv(M) @ v at hand: M cancels it from the left, and from the right if v is a multiple of M."""
+    matrix, vector = product.args[0].args[0], product.args[1]
+    kept = _kept_columns(theory.normal, matrix)
+    if theory.level >= (1 if matrix.op in ("+", "-") else 2):
+        _cancel(theory, "right", matrix, vector, kept)
+    own = theory.normal.linear(matrix)
+    for word in theory.normal.linear(vector) if len(own) == 1 else ():
+        (start,) = own
+        if len(word) > len(start) and word[: len(start)] == start:
+            _cancel(theory, "left", matrix, words.word_sum({word[len(start) :]: ONE}, vector.kind), kept)
 
 
 def inverses(theory: Theory) -> None:
-    """Cancel a matrix against its inverse, wherever one of them meets a vector at hand."""
     stock = theory.stock
+    _systems(theory)
     if not theory.level:
         return
-    applied = {x: None for atom in stock.ages for x in atom.term.walk() if x.op == "@" and x.args[0].op == "pinv"}
-    for product in (x for x in applied if not any(label.startswith("#") for label in x.names)):
-        matrix, vector = product.args[0].args[0], product.args[1]
-        if theory.first_time("inverse", product) and product.args[0] in stock.of("pinv", age=0):
-            kept = _kept_columns(theory, matrix.T)
-            if matrix.op in ("+", "-") or theory.level >= 2:
-                _solve(theory, "full rank gives an inverse/right", matrix, vector, kept)
-            if matrix.op in ("+", "-"):
-                _solve(theory, "Moore-Penrose identities/projection", matrix, vector, None)
+    central = [atom.term for atom, age in stock.ages.items() if age == 0 and "pinv" in atom.term.ops]
+    for product in dict.fromkeys(x for term in central for x in closed_terms(term)):
+        if product.op == "@" and product.args[0].op == "pinv" and len(product.kind) == 1:
+            _cancellations(theory, product)
     for matrix in _matrices(theory) if theory.level >= 2 else ():
-        kept = _kept_columns(theory, matrix)
+        kept = _kept_columns(theory.normal, matrix)
         for vector in stock.vectors(_across(matrix)):
-            image = matrix @ vector
-            if (
-                stock.age(call("norm2", image)) is not None
-                and stock.age(call("norm2", restrict(vector, kept) if kept else vector)) is not None
-            ):
-                theory.equations[image] = True
-                _solve(theory, "full rank gives an inverse/left", matrix, vector, kept)
+            sizes = (call("norm2", matrix @ vector), call("norm2", restrict(vector, kept) if kept else vector))
+            if all(stock.age(size) is not None for size in sizes):
+                theory.equations[matrix @ vector] = True
+                _cancel(theory, "left", matrix, vector, kept)

@@ -1,0 +1,65 @@
+"""Statements worth proving first, which a person would write down before starting."""
+
+from collections.abc import Iterator
+
+from claims.kernel.proof.definedness import conditions, holds
+from claims.kernel.proof.formulas import Proposition
+from claims.kernel.terms import Expr, X, call, conjuncts, logic, number, restrict
+from claims.prove.given import ends
+from claims.prove.rules.equations import zero_vectors
+from claims.prove.rules.estimators import closed_form
+from claims.prove.rules.matrices import linear_systems
+from claims.prove.theory import Context, Theory
+
+
+def _is_zero(vector: Expr, norm: str = "norm2") -> Expr:
+    return logic("==", call(norm, vector), number(0))
+
+
+def _solved(theory: Theory, vector: Expr) -> Iterator[Expr]:
+    """A closed form is right if it solves its linear system."""
+    for matrix, kept, unknown, right in linear_systems(theory.normal, vector):
+        if kept:
+            yield _is_zero(restrict(unknown, ~kept))
+        yield _is_zero((restrict(matrix @ unknown, kept) if kept else matrix @ unknown) - right)
+    yield _is_zero(vector)
+
+
+def _existing(theory: Theory) -> Iterator[Expr]:
+    goal = theory.goal
+    assumed = {goal.normal.formula(part) for hypothesis in goal.hypotheses for part in conjuncts(holds(hypothesis))}
+    for term in goal.conclusion.walk():
+        if term.op == "inv" and term.names <= goal.names:
+            yield from (need for need in conditions(term) if goal.normal.formula(need) not in assumed)
+
+
+def _closed_forms(theory: Theory) -> Iterator[Expr]:
+    """Under prob and expectation, a minimiser of squares is best replaced by its formula in the noise."""
+    goal = theory.goal
+    inside = {label for x in goal.conclusion.walk() if x.op in ("prob", "expectation") for label in x.names}
+    for estimator in goal.estimators:
+        if estimator.labels & inside and (solution := closed_form(goal.normal, estimator)):
+            variable = estimator.variables[0]
+            ridges = [x.args[0] for x in solution.walk() if x.op == "pinv" and x.args[0].op == "+"]
+            yield from (need for matrix in ridges for need in conditions(Expr("inv", matrix.kind, (matrix,))))
+            if ridges or any(x.names & {"rank", "c_min"} or "rank" in x.ops for x in goal.hypotheses):
+                yield from _solved(theory, variable - solution)
+            elif variable.kind == "d":
+                yield _is_zero(X @ (variable - solution))
+
+
+def _equations(theory: Theory) -> Iterator[Expr]:
+    """An equation of minimisers follows more often from norms than coordinate by coordinate."""
+    denied = [end.term for end in ends(theory.denial) if isinstance(end, Proposition) and not end.holds]
+    for vector in [found[0] for loop in denied for found in zero_vectors(theory, loop)][:2]:
+        if not vector.names & theory.goal.minimisers:
+            continue
+        if "pinv" in vector.ops:
+            yield from _solved(theory, vector)
+        elif not vector.ops & {"sign", "abs"}:
+            yield _is_zero(vector, "norm1" if "on" in vector.ops else "norm2")
+
+
+def suggested(context: Context) -> list[Expr]:
+    theory = Theory(context, context.goal.conclusion, False)
+    return list(dict.fromkeys([*_existing(theory), *_closed_forms(theory), *_equations(theory)]))

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from claims.audit.claim import Entry
 from claims.kernel.errors import BadInput
-from claims.kernel.terms import COMPARISONS, VECTORS, Expr, name
+from claims.kernel.terms import COMPARISONS, OVER_NOISE, VECTORS, Expr, name
 from claims.prove.proof import BARE, QUICK, Effort, prove
 from claims.syntax.statement import Statement
 from claims.syntax.text import text
@@ -44,10 +44,15 @@ def _restates(ends: Expr, theorem: Expr) -> bool:
 
 
 def _attempts(statement: Statement) -> Iterator[tuple[Statement, Effort]]:
-    """Arithmetic alone; then every fact but that a minimiser minimises; then every fact."""
+    """Arithmetic alone; then every fact but that a minimiser minimises; then every fact.
+
+    For ends that bound a probability, the second has every fact and no other hypothesis. The ends come last.
+    """
     yield statement, BARE
     if not statement.probabilistic:  # a free vector would not move with the noise
         yield _unsolved(statement), QUICK
+    elif not statement.hypotheses[-1].ops.isdisjoint(OVER_NOISE):
+        yield replace(statement, assume=statement.assume[-1:]), QUICK
     yield statement, QUICK
 
 

@@ -12,6 +12,9 @@ from claims import BadInput, Chain, Claim
 from claims.audit.source import load
 
 SIZE = 'Claim("size", "norm1(theta_hat) <= 3 * norm1(theta_star)", assume="lam >= 2 * norminf(X.T @ eps) / n")'
+TAIL = (
+    'Claim("tail", "prob(dot(w, eps) < t) >= 1 - exp(-t**2 / (2 * sigma**2))", vectors="w:n", assume="norm2(w) == 1")'
+)
 TRIANGLE = 'Claim("triangle", "norm1(Delta) <= norm1(theta_hat) + norm1(theta_star)")'
 
 
@@ -109,6 +112,8 @@ def test_a_chain_adds_to_its_theorems_hypotheses_and_may_respell_them():
         (SIZE, '"norm1(theta_hat)", "<= 4 * norm1(theta_star)"', False),
         (SIZE, '"0", "<= norm1(eps)"', False),
         (TRIANGLE, '"norm1(theta_star) + norm1(theta_hat)", ">= norm1(theta_hat - theta_star)"', True),
+        (TAIL, '"prob(dot(w, eps) >= t)", "<= exp(-t**2 / (2 * sigma**2))"', True),
+        (TAIL, '"prob(dot(w, eps) >= t)", "<= 1"', False),
         (TRIANGLE, '"norm2(Delta)", "<= norm1(Delta)"', False),
         ('Claim("t", "lam <= 2 * lam")', '"2 * lam", "> lam"', True),
         ('Claim("t", "lam <= 2 * lam")', '"0", "< n"', False),

@@ -6,6 +6,7 @@ from claims.audit.constant import UNKNOWN, must_be_positive, substituted, with_c
 from claims.kernel.evaluate import FALSE, World
 from claims.kernel.numbers import ONE, ZERO, Undefined, approximate, bounds
 from claims.kernel.terms import Expr, isolate
+from claims.prove.proof import Effort, Proof, prove
 from claims.search.margin import event_slope, margin, minimiser_worlds
 from claims.solve.floats import simplest
 from claims.syntax.statement import Statement
@@ -29,6 +30,7 @@ class Bound:
         self.positive = must_be_positive(statement)
         self.base = with_constant(statement, ONE)
         self.threshold = isolate(UNKNOWN, self.formula)
+        self.proofs: dict[fmpq, Proof] = {}  # by level
         self.attained: fmpq | None = None
         self.world: World | None = None  # the instance that needs `attained`
 
@@ -43,6 +45,11 @@ class Bound:
 
     def at(self, level: fmpq) -> Statement:
         return with_constant(self.open, self.side * level)
+
+    def proof(self, level: fmpq, effort: Effort) -> Proof | None:
+        if level not in self.proofs and self.allows(level) and (proof := prove(self.at(level), effort=effort)):
+            self.proofs[level] = proof
+        return self.proofs.get(level)
 
     def allows(self, level: fmpq) -> bool:
         return not self.positive or self.side * level > ZERO

@@ -1,7 +1,7 @@
 """The best constant of a bound: the best that is proved, and the best that a certified instance needs."""
 
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 from random import Random
 
 from flint import fmpq
@@ -14,7 +14,7 @@ from claims.audit.records import Constant, Outcome
 from claims.kernel.errors import BadInput, InternalError
 from claims.kernel.evaluate import World
 from claims.kernel.numbers import ONE, ZERO
-from claims.prove.proof import FULL, Proof, prove
+from claims.prove.proof import FULL, QUICK, Effort
 from claims.search.margin import minimiser_worlds
 from claims.search.refute import WALK, guided, witness
 from claims.search.shrink import BUDGET, entries, shrink
@@ -29,31 +29,39 @@ _GAPS = (fmpq(1, 100), fmpq(1, 320), fmpq(1, 1000))
 _NOT_MONOTONE = "the formula has no best constant: it must get only weaker, or only stronger, as c grows"
 
 
-def _lowest_proved(bound: Bound, start: fmpq | None) -> tuple[fmpq, Proof] | None:
+def _is_simple(level: fmpq) -> bool:
+    return bool(level.q <= 64 and level.height_bits() < 12)
+
+
+def _first_proved(bound: Bound, stated: fmpq | None) -> tuple[fmpq, Effort] | None:
+    """A level that is proved, and the effort that it takes. Others get no more, since a failure is what costs."""
     low = bound.attained if bound.attained is not None else ZERO
-    unit, proofs = abs(low) or ONE, dict[fmpq, Proof | None]()
-
-    def provable(level: fmpq) -> bool:
-        if level not in proofs:
-            proofs[level] = prove(bound.at(level), effort=FULL) if bound.allows(level) else None
-        return proofs[level] is not None
-
-    ceilings = [start] if start is not None else [simplest(low + unit * k, low + 2 * unit * k) for k in (1, 30, 1000)]
-    if bound.side < 0 and start is None and (low < ZERO or bound.positive):
+    unit = abs(low) or ONE
+    ceilings = [simplest(low + unit * k, low + 2 * unit * k) for k in (1, 30, 1000)]
+    if bound.side < 0 and (low < ZERO or bound.positive):
         ceilings = [simplest(-unit / k, -unit / (2 * k)) for k in (2, 30)]
-    sharp = [low] if low.height_bits() < 12 else []
-    if (high := next(filter(provable, [*sharp, *ceilings]), None)) is None:
-        return None
-    # The simplest rational between the two ends is the next guess, which finds a simple constant exactly.
+    if stated is not None:
+        ceilings = [stated]
+    levels = [low, *ceilings] if _is_simple(low) else ceilings
+    for effort, level in [*product([QUICK], levels), *product([FULL], levels if stated is None else ceilings)]:
+        if bound.proof(level, effort):
+            return level, effort
+    return None
+
+
+def _lowest_proved(bound: Bound, high: fmpq, effort: Effort) -> fmpq:
+    """The simplest rational between the two ends is the next guess, which finds a simple constant exactly."""
+    low = bound.attained if bound.attained is not None else min(ZERO, high - 1)
+    if _is_simple(low) and bound.proof(low, effort):
+        return low
     for _ in range(10):
-        if high <= low or not provable(high - (high - low) / 64):
+        if high <= low or not bound.proof(simplest(high - (high - low) / 32, high - (high - low) / 64), effort):
             break
         probe = simplest(low + (high - low) / 1000, high - (high - low) / 64)
-        if probe - low < (high - low) / 8 and not provable(probe):
+        if probe - low < (high - low) / 8 and not bound.proof(probe, effort):
             low, probe = probe, simplest((2 * probe + high) / 3, (probe + 2 * high) / 3)
-        low, high = (low, probe) if provable(probe) else (probe, high)
-    proof = proofs[high]
-    return (high, proof) if proof else None
+        low, high = (low, probe) if bound.proof(probe, effort) else (probe, high)
+    return high
 
 
 def _pursue(bound: Bound, proved: fmpq | None, budget: Budget) -> None:
@@ -114,11 +122,15 @@ def sharpen(statement: Statement, budget: Budget, stated: fmpq | None = None) ->
         return Constant.of(statement, vacuous=True, **found)
     for world in [*worlds, *guided(bound.base, budget.seed, 0.2, beat=-1)]:
         bound.consider(world)
-    proved, proof = _lowest_proved(bound, None if stated is None else bound.side * stated) or (None, None)
+    first = _first_proved(bound, None if stated is None else bound.side * stated)
+    proved = _lowest_proved(bound, *first) if first else None
     _pursue(bound, proved, budget)
-    constant = Constant.of(statement, proof, **found)
+    best = bound.attained
+    if best is not None and (proved is None or best < proved) and _is_simple(best) and bound.proof(best, FULL):
+        proved = best  # a simple value that no instance beats is worth the full effort
+    constant = Constant.of(statement, **found)
     if proved is not None:
-        constant = constant.changed(proved=str(bound.side * proved))
+        constant = Constant.of(statement, bound.proofs[proved], **found | {"proved": str(bound.side * proved)})
     if bound.world is None or bound.attained is None:
         return constant
     if proved is not None and bound.fails(bound.world, proved):

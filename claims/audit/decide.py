@@ -20,7 +20,7 @@ from claims.syntax.statement import Statement
 
 Earlier = Sequence[tuple[str, Statement]]
 
-_GLANCE = 0.3  # rounds of search before the prover's full effort; they find most of the counterexamples
+_GLANCE = 0.3  # rounds of a long search that come before the prover's full effort; they find most counterexamples
 
 
 @dataclass(frozen=True)
@@ -124,11 +124,12 @@ def decide(statement: Statement, budget: Budget, tally: Tally | None = None, ear
     undefined = tally.counts["undefined"] and statement.conclusion.op in COMPARISONS
     if proof is None and undefined and _proved_where_defined(statement)[1]:
         return Decision(statement, budget, "unrefuted", tally)
-    if proof is None and not refute(statement, seed + 1, min(budget.rounds, _GLANCE), tally).counterexamples:
+    before, after = (_GLANCE, budget.rounds) if budget.rounds > 1 else (budget.rounds, 0)
+    if proof is None and not refute(statement, seed + 1, before, tally).counterexamples:
         proof = prove(statement, earlier, FULL)
     if proof is not None:
         return Decision(statement, budget, "proved", tally, proof, simplest)
     if may_survey and not tally.counterexamples:
         tally = _joined(surveyed(statement, budget), tally)
-    refute(statement, seed, budget.rounds if budget.rounds > _GLANCE else 0, tally)
+    refute(statement, seed, after, tally)
     return Decision(statement, budget, "refuted" if tally.counterexamples else "unrefuted", tally)

@@ -21,7 +21,7 @@ def reaches(entry: Entry) -> bool | None:
     if entry.ends is None:
         return None
     with suppress(BadInput):  # one more hypothesis, or a definition written out, may pass a limit
-        return any(_gives(entry.ends.formula, theorem) for theorem in entry.ends.theorems)
+        return any(_gives(entry.ends.formula, theorem) for theorem in reversed(entry.ends.theorems))
     return False
 
 

@@ -16,7 +16,7 @@ from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED, World
 from claims.kernel.instance import Instance
 from claims.kernel.terms import COMPARISONS, NORMS, Expr, constant, logic, number, sides
-from claims.prove.proof import BARE, FULL, QUICK, Proof, prove
+from claims.prove.proof import BARE, QUICK, Proof, prove
 from claims.search.edits import in_other_units
 from claims.search.margin import event_slope, margin
 from claims.search.refute import guided, refute
@@ -197,10 +197,9 @@ def _outer(lines: Sequence[Expr]) -> tuple[Expr, Expr]:
 def _proof(chain: Sequence[Statement], mended: Lines, at: int, tests: _Tests) -> Proof | None:
     """Of the mended link, provided that every neighbour which had a proof still has one."""
     statement = chain[at]
-    proof = prove(statement.concluding(mended[at]), (), FULL if statement.probabilistic else QUICK)
+    proof = prove(statement.concluding(mended[at]), (), QUICK)  # most fail, and a failure at full effort is slow
     if proof is None:
         tests.learn_from(mended[at])
-        proof = prove(statement.concluding(mended[at]), (), FULL) if tests.passed_by(mended[at]) else None
     for link, line in zip(chain, mended, strict=True) if proof else ():
         changed = link is not statement and line is not link.conclusion
         if changed and not prove(statement.concluding(line), (), QUICK) and prove(link, (), QUICK):

@@ -97,7 +97,8 @@ def finding(
 ) -> Finding:
     """`detail` 0 gives the verdict and its evidence. 1 adds repairs and lam == 0, and 2 constants and hypotheses.
 
-    `tally` is the claim's survey, if it has been made. `stored` is an earlier finding, which is kept if it stands.
+    A verdict that is not the expected one gets at least 1. `tally` is the claim's survey, if it has been made.
+    `stored` is an earlier finding, which is kept if it stands.
     """
     statement, tally = entry.statement, tally or surveyed(entry.statement, budget)
     kept = stored.changed(**_defined(entry)) if stored and _still_stands(stored, entry) else None
@@ -108,4 +109,5 @@ def finding(
     decision = decide(statement, budget, tally, tuple(_earlier(entry).items()))
     if kept and kept.verdict == decision.verdict:
         return kept
-    return with_side_questions(entry, verdict_of(entry, decision), decision, detail)
+    found = verdict_of(entry, decision)
+    return with_side_questions(entry, found, decision, detail if found.expected_verdict else max(detail, 1))

@@ -29,7 +29,8 @@ from claims.syntax.statement import Statement, require_plain_meaning
 
 def _check_file(file: Path, budget: Budget, as_json: bool) -> int:
     source = source_of(file)
-    findings = located(audited(source.entries, budget, detail=1, stored={}), source)
+    detail = 1 if as_json else 0  # the summary shows no side question of a claim that is as expected
+    findings = located(audited(source.entries, budget, detail, stored={}), source)
     echo([assemble(source, budget, findings).to_json()] if as_json else plain.summary_lines(findings, True, notation()))
     return exit_status(findings)
 

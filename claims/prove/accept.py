@@ -34,9 +34,8 @@ class Proof:
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        explainer, lines = Explainer(self.checker), self.checker.certificate.lines
-        numbered = enumerate(zip(lines, self.starts, strict=True), 1)
-        return tuple(Step(line.says, explainer.reason(number, line, start)) for number, (line, start) in numbered)
+        explainer, lines = Explainer(self.checker, self.starts), self.checker.certificate.lines
+        return tuple(Step(line.says, explainer.reason(number)) for number, line in enumerate(lines, 1))
 
     @property
     def facts(self) -> tuple[str, ...]:

@@ -7,43 +7,72 @@ from msgspec.structs import replace
 
 from claims.kernel.proof.certificate import Cases, Certificate, Clash, Line, Product, Refutation, Sum, Use
 from claims.kernel.proof.checker import Checker, Library
-from claims.kernel.proof.formulas import written
+from claims.kernel.proof.formulas import Junction, negation, written
 from claims.kernel.proof.polynomial import ONE, Polynomial
 from claims.kernel.proof.refutation import Branch, extended
 from claims.kernel.terms import BINDERS, Expr, name
+from claims.kernel.vocabulary import RESERVED
+from claims.prove.explain import ARBITRARY
 from claims.prove.given import Arguments, Given
-from claims.prove.outline import UNWRITTEN, Draft, NoCertificate, Outline
+from claims.prove.drafts import Draft, NoCertificate
+from claims.prove.notation import UNWRITTEN
+from claims.prove.outline import Outline
 from claims.prove.tableau import Tree, refute
 from claims.prove.theory import Context
 from claims.syntax.text import text
 
-_LETTERS = {"column": "j", "row": "r", "d": "w", "n": "z", "number": "x"}
+_LETTERS = {"column": "jk", "row": "r", "d": "wvu", "n": "zpq", "number": "xy"}
 
 
 @dataclass
 class _Writer:
     context: Context
     outline: Outline
-    order: dict[Draft, int] = field(default_factory=dict)
+    lines: list[Draft] = field(default_factory=list)
+    order: dict[Expr, int] = field(default_factory=dict)  # the number of the line that says each statement
+    ancestry: dict[Draft, dict[Draft, None]] = field(default_factory=dict)
+    choosers: dict[str, Draft] = field(default_factory=dict)  # the line that brings in each witness
     renamed: dict[Expr, Expr] = field(default_factory=dict)
     chosen: dict[Expr, Use] = field(default_factory=dict)
 
-    def visit(self, draft: Draft) -> None:
-        if draft in self.order or draft.sources is None:
+    def number_lines(self, last: Draft) -> None:
+        """A fact stands just before the line that needs it, and a witness is chosen before it is spoken of."""
+        for draft in self._rests_on(last):
+            for given in (x for x in draft.sources or () if isinstance(x, Given) and x.fact != ARBITRARY):
+                if label := self.context.exists(given.fact):
+                    self.choosers.setdefault(dict(given.terms)[label].label, draft)
+        self._visit(last)
+        self.lines += [last] if self.lines[-1] is not last else []
+
+    def _cited(self, draft: Draft) -> list[Draft]:
+        cited = (x if isinstance(x, Draft) else x.owes and self.outline.steps[x.owes] for x in draft.sources or ())
+        return [x for x in cited if x and x.sources is not None]
+
+    def _rests_on(self, draft: Draft) -> dict[Draft, None]:
+        """The line, and all that it cites, however indirectly."""
+        if draft not in self.ancestry:
+            self.ancestry[draft] = {x: None for cited in self._cited(draft) for x in self._rests_on(cited)}
+            self.ancestry[draft][draft] = None
+        return self.ancestry[draft]
+
+    def _visit(self, draft: Draft, above: frozenset[Draft] = frozenset()) -> None:
+        if draft.whole in self.order:
             return
-        for source in draft.sources:
-            if isinstance(source, Draft):
-                self.visit(source)
-            elif source.owes:
-                self.visit(self.outline.steps[source.owes])
-        self.order[draft] = len(self.order) + 1
+        above |= {draft}
+        choosers = [x for label, x in self.choosers.items() if label in draft.whole.names]
+        first = [x for x in choosers if above.isdisjoint(self._rests_on(x))]
+        for earlier in (*first, *sorted(self._cited(draft), key=lambda x: -len(self._rests_on(x)))):
+            self._visit(earlier, above)
+        if draft.whole not in self.order:
+            self.lines.append(draft)
+            self.order[draft.whole] = len(self.lines)
 
     def _name(self, own: Expr) -> None:
         """Give one of the prover's names a readable one. A witness needs those that it was chosen from."""
-        goal, letter = self.context.goal, _LETTERS.get(own.kind, "W")
-        taken = {*goal.names, *self.outline.notation.taken, *(new.label for new in self.renamed.values())}
-        labels = chain([letter], (f"{letter}{k}" for k in count(1)))
-        bound = {x.label for part in (*goal.hypotheses, goal.conclusion) for x in part.walk()} - {"j"}
+        goal, letters = self.context.goal, _LETTERS.get(own.kind, "W")
+        taken = {*(RESERVED - {"j"}), *goal.names, *self.outline.notation.taken, *(new.label for new in self.renamed.values())}
+        labels = chain(letters, (f"{letters[0]}{k}" for k in count(1)))
+        bound = {x.label for part in (*goal.hypotheses, goal.conclusion) for x in part.walk()}
         self.renamed[own] = name(next(label for label in labels if label not in taken | bound), own.kind)
         for (key, terms), witness in self.context.witnesses.items():
             if witness is own:
@@ -64,19 +93,19 @@ class _Writer:
         return {label: self.text(term, tidy=False) for label, term in tidied}
 
     def use(self, given: Given) -> Use:
-        number = self.order[self.outline.steps[given.owes]] if given.owes else given.number
+        number = self.order[self.outline.steps[given.owes].whole] if given.owes else given.number
         return Use(given.fact, self.terms(given.fact, given.terms), number)
 
     def line(self, draft: Draft, says: str) -> Line:
         sources = draft.sources or ()
-        after = sorted({self.order[x] for x in sources if isinstance(x, Draft) and x.sources is not None})
+        after = sorted({self.order[x.whole] for x in sources if isinstance(x, Draft) and x.sources is not None})
         using = [self.use(x) for x in sources if isinstance(x, Given)]
         return Line(
             says, Clash((0, 0)), tuple(after), tuple(x for k, x in enumerate(using) if x not in using[:k]), draft.title
         )
 
     def number(self, value: Polynomial) -> str:
-        return "1" if value == ONE else self.text(value.term())
+        return "1" if value == ONE else self.text(self.outline.notation.number(value), tidy=False)
 
     def refutation(self, branch: Branch, tree: Tree) -> Refutation:
         if tree.on is not None:
@@ -88,20 +117,35 @@ class _Writer:
         return Sum(tuple(products))
 
 
+def _fitted(branch: Branch, tree: Tree | None) -> Tree | None:
+    """A line's own tree, after what its sources say has been taken out from under their suppositions."""
+    if tree is None or tree.used <= {*branch}:
+        return tree
+    for formula in (x for x in branch if isinstance(x, Junction) and x.op == "or"):
+        left = [x for x in formula.parts if negation(x) not in branch]
+        if len(left) == 1 and left[0] not in branch:
+            if (inner := _fitted(extended(branch, left), tree)) is None:
+                return None
+            cases = (inner if x in left else Tree(frozenset(), clash=(x, negation(x))) for x in formula.parts)
+            return Tree(frozenset(), on=formula, cases=tuple(cases))
+    return None
+
+
 def certify(context: Context, outline: Outline, last: Draft, claim: str, library: Library) -> Certificate:
     """`claim` is the text of the last line."""
     writer = _Writer(context, outline)
-    writer.visit(last)
-    lines = [writer.line(x, claim if x is last else writer.text(x.whole, tidy=False)) for x in writer.order]
+    writer.number_lines(last)
+    lines = [writer.line(x, claim if x is last else writer.text(x.whole, tidy=False)) for x in writer.lines]
     names = {new.label: new.kind for new in writer.renamed.values() if new.label != "j"}
     witnesses = tuple(writer.chosen[own] for own in context.witnesses.values() if own in writer.chosen)
     certificate = Certificate(tuple(lines), names, witnesses)
     checker = Checker(context.goal, certificate, library)
-    for k, line in enumerate(lines):
+    for k, (draft, line) in enumerate(zip(writer.lines, lines, strict=True)):
         says = checker.says(line)
         premises = checker.premises(line, says)
-        if (tree := refute(premises)) is None:
+        start = extended((), premises)
+        if (tree := _fitted(start, draft.tree) or refute(premises)) is None:
             raise NoCertificate
-        lines[k] = replace(line, absurd=writer.refutation(extended((), premises), tree))
+        lines[k] = replace(line, absurd=writer.refutation(start, tree))
         checker.lines.append(says)
     return replace(certificate, lines=tuple(lines))

@@ -1,19 +1,25 @@
 """Writes terms in the claim's own symbols, and as briefly as it can. No normal form is changed by that."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import starmap
+from operator import add
 
 from claims.kernel.proof import words
-from claims.kernel.proof.formulas import TRUE
+from claims.kernel.proof.formulas import FALSE, TRUE, Literal, negation
 from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.normal import SHORTHANDS
-from claims.kernel.proof.polynomial import ONE, Polynomial
+from claims.kernel.proof.polynomial import ONE, Atom, Monomial, Polynomial
 from claims.kernel.proof.schemas import ALWAYS
 from claims.kernel.terms import (
     BINDERS,
     COMPARISONS,
+    INDICES,
     MATRICES,
+    NORMS,
     VECTORS,
     Expr,
+    Kind,
     S,
     X,
     binder,
@@ -22,11 +28,16 @@ from claims.kernel.terms import (
     index_over,
     logic,
     name,
+    number,
     restrict,
 )
+from claims.prove import products
+from claims.prove.gaps import parted
 from claims.prove.stock import closed_terms
 
 _DENIED = {"<=": ">", "<": ">=", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
+_MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
+UNWRITTEN = {"always", "integrable"}  # the vocabulary has no words for these
 _DUAL = {"and": "or", "or": "and", "all": "any", "any": "all"}
 
 
@@ -52,15 +63,41 @@ def either(parts: Iterable[Expr]) -> Expr:
     return found[0] if len(found) == 1 else logic("or", *found)
 
 
-def comparison(value: Polynomial, op: str) -> Expr:
-    """`value op 0`, with the negative terms on the lesser side."""
-    above = Polynomial(term for term in value.terms.items() if term[1] > 0)
-    return logic({">=": "<=", ">": "<"}.get(op, op), (above - value).term(), above.term())
+def _unsigned(term: Expr) -> tuple[bool, Expr]:
+    """Whether a minus sign comes out of the term, and the term without it."""
+    return (True, term.args[0]) if term.op == "neg" else (False, term)
+
+
+def _product(term: Expr, left: Expr, right: Expr) -> Expr:
+    """A product or quotient, with its sign in front and without a factor 1."""
+    (first, left), (second, right) = _unsigned(left), _unsigned(right)
+    if term.op == "@":
+        found = left @ right
+    elif term.op != "dot" and constant(right) == 1:
+        found = left
+    elif term.op == "*" and constant(left) == 1:
+        found = right
+    elif term.op == "*" and left.op == "/" and constant(left.args[0]) == 1:
+        found = right / left.args[1]
+    else:
+        found = term.with_args(left, right)
+    return found if first == second else -found
+
+
+def _summands(term: Expr, added: bool = True) -> Iterator[tuple[bool, Expr]]:
+    if term.op in ("+", "-"):
+        yield from _summands(term.args[0], added)
+        yield from _summands(term.args[1], added == (term.op == "+"))
+    elif term.op == "neg":
+        yield from _summands(term.args[0], not added)
+    else:
+        yield added, term
 
 
 class Notation:
     def __init__(self, goal: Goal, statements: Iterable[Expr]) -> None:
-        self.normal = goal.normal
+        """Terms are spelled as `statements` spell them, where these have them."""
+        self.normal, statements = goal.normal, list(statements)
         self.taken = {label for label, _ in (*goal.declared, *goal.abbreviations)}
         self.short = {term for _, term in goal.abbreviations}
         self.known: dict[object, Expr] = {}
@@ -74,9 +111,38 @@ class Notation:
             if term.names and (term.kind in ("number", "set", *VECTORS, *MATRICES) or term.op in ("all", "any")):
                 key = self._key(term)
                 self.known[key] = min(self.known.get(key, term), term, key=self._length)
-        for word in shorthands:  # c_max is eigmax(X.T @ X) / n
+        for event in (x.args[0] for each in statements for x in each.walk(BINDERS) if x.op in ("prob", "some")):
+            self._remember(event)
+        self.multiples = self._multiples(shorthands)
+        self.loops = [x for statement in statements for x in statement.walk(BINDERS) if x.op in BINDERS]
+        self.indices: set[Expr] = set()
+
+    def _meet(self, index: Expr) -> None:
+        """What the claim's loops say of their index is spelled alike at any other."""
+        self.indices.add(index)
+        bodies = (loop.body_at(index) for loop in self.loops if loop.index.kind == index.kind)
+        for term in (x for body in bodies for x in body.walk(BINDERS) if index.label in x.names and x.args):
+            if term.kind == "number":
+                self.known.setdefault(self._key(term), term)
+            elif term.op in COMPARISONS:
+                self._remember(term)
+
+    def _multiples(self, shorthands: Iterable[Expr]) -> dict[Atom, Polynomial]:
+        """The atoms that are a multiple of one of the claim's words, as eigmax(X.T @ X) is n * c_max."""
+        found = {}
+        for word in shorthands:
             if SHORTHANDS[word].op == "/":
-                self.known.setdefault(self._key(name("n") * word), name("n") * word)
+                top, bottom = map(self.normal.number, SHORTHANDS[word].args)
+                found |= {atom: bottom * Polynomial.of(word, atom.signs) for atom in top.atoms()}
+        return found
+
+    def _remember(self, statement: Expr) -> Expr:
+        """The first spelling of an event is kept for the whole proof."""
+        formula = self.normal.formula(statement)
+        if statement.op not in COMPARISONS or not isinstance(formula, Literal):
+            return statement
+        self.known.setdefault(negation(formula), denied(statement))
+        return self.known.setdefault(formula, statement)
 
     def _key(self, term: Expr) -> object:
         if term.kind == "number":
@@ -90,9 +156,29 @@ class Notation:
 
     def tidy(self, term: Expr) -> Expr:
         if term not in self.done:
+            for index in {x for x in term.walk(BINDERS) if x.kind in INDICES} - self.indices:
+                self._meet(index)
             self.done[term] = term  # in case it comes up again within itself
             self.done[term] = self._tidy(term) if term.args and term.op != "identity" else term
         return self.done[term]
+
+    def number(self, value: Polynomial) -> Expr:
+        forms = [self.known.get(value), self._expanded(value)]
+        fitting = (form for form in forms if form and self._key(form) == value)
+        return min(fitting, key=self._length, default=None) or value.term()
+
+    def comparison(self, gap: Polynomial, op: str) -> Expr:
+        """`0 op gap`, with the negative terms on the left."""
+        return logic(op, *map(self.number, parted(gap)))
+
+    def event(self, statement: Expr) -> Expr:
+        """Each comparison with its random side on the left."""
+        if statement.op in ("and", "or", "not"):
+            return self.tidy(statement.with_args(*map(self.event, statement.args)))
+        found = self.tidy(statement)
+        if found.op in _MIRRORED and [*map(self.normal.is_noisy, found.args)] == [False, True]:
+            found = logic(_MIRRORED[found.op], *reversed(found.args))
+        return self._remember(found)
 
     def form(self, term: Expr) -> Expr:
         """The same operation on tidy arguments."""
@@ -100,46 +186,61 @@ class Notation:
             label = term.label if term.label[0].isalpha() else fresh(self.taken | term.body.names)
             domain = self.tidy(term.domain)
             return binder(term.op, label, domain, self.tidy(term.body_at(index_over(term.domain, label))))
-        args = list(map(self.tidy, term.args))
-        if term.op == "@":
-            return args[0] @ args[1]
-        if term.op in ("*", "/") and constant(args[1]) == 1:
-            return args[0]
-        return args[1] if term.op == "*" and constant(args[0]) == 1 else term.with_args(*args)
+        args = list(map(self.event if term.op == "prob" else self.tidy, term.args))
+        if term.op in ("*", "/", "@", "dot"):
+            return _product(term, *args)
+        if term.op in (*NORMS, "abs"):
+            return term.with_args(_unsigned(args[0])[1])
+        if term.op in ("+", "-") and args[1].op == "neg":
+            return args[0] - args[1].args[0] if term.op == "+" else args[0] + args[1].args[0]
+        return term.with_args(*args)
 
     def _tidy(self, term: Expr) -> Expr:
         if term.kind == "statement":
             return self._statement(term)
-        if (known := self.known.get(key := self._key(term))) and self._length(known) <= self._length(term):
+        if (known := self.known.get(key := self._key(term))) and self._length(known) <= self._length(term) + 2:
             return known
         forms = [self.form(term)]
         if term.kind == "number":
-            value = self.normal.number(term)
-            atoms = {atom.term: self._atom(atom.term) for atom in value.atoms()}
-            forms.append(value.term().replace(atoms))
+            forms.append(self._expanded(self.normal.number(term)))
         elif term.kind != "set" and (linear := self.normal.linear(term)):
-            forms.append(self._linear(linear, term))
-        return min((form for form in forms if self._key(form) == key), key=self._length, default=term)
+            forms.append(self._linear(linear, term.kind))
+        found = min((form for form in forms if self._key(form) == key), key=self._length, default=term)
+        return self.known.setdefault(key, found) if found.op in BINDERS and not term.names - found.names else found
 
-    def _atom(self, term: Expr) -> Expr:
+    def _expanded(self, value: Polynomial) -> Expr:
+        def in_words(monomial: Monomial) -> Polynomial:
+            parts = (self.multiples[x].power(k) if x in self.multiples and k else Polynomial.product({x: k}) for x, k in monomial)
+            return reduce(Polynomial.__mul__, parts, ONE)
+
+        if not value.atoms().isdisjoint(self.multiples):
+            value = Polynomial.sum(in_words(monomial).scaled(c) for monomial, c in value.terms.items())
+        return products.polynomial(value, self._factor)
+
+    def _factor(self, term: Expr) -> Expr:
+        if term.op in ("+", "-", "*", "/", "neg"):
+            return self.tidy(term)
         return self.known.get(self._key(term)) or (self.form(term) if term.args else term)
 
-    def _linear(self, linear: words.Linear, like: Expr) -> Expr:
-        plain = words.word_sum(linear, like.kind)
-        if known := self.known.get(self._key(plain)):
-            return known
-        forms = [plain]
+    def _linear(self, linear: words.Linear, kind: Kind) -> Expr:
+        plain = words.word_sum(linear, kind)
         scale, rest = words.scale_of(linear)
-        if scale != ONE:
-            inner = self._linear(rest, like)
-            upside_down = scale.power(-1).term() if len(scale.terms) == 1 else plain
-            forms += [-inner] if scale == -ONE else [self.tidy(scale.term()) * inner]
-            forms += [inner / self.tidy(upside_down)] if upside_down is not plain and "/" not in upside_down.ops else []
-        elif opposite := self.known.get(self._key(-plain)):
-            forms.append(-opposite)
-        elif like.kind in VECTORS:
-            forms += self._vector(linear, plain)
-        return min(forms, key=self._length)
+        ways = ((scale * way, self._unscaled(words.scaled(rest, way), kind)) for way in (ONE, -ONE))
+        return self.known.get(self._key(plain)) or min([*starmap(self._scaled, ways), plain], key=self._length)
+
+    def _scaled(self, scale: Polynomial, term: Expr) -> Expr:
+        if len(scale.terms) > 1:
+            return self.number(scale) * term
+        ((monomial, coefficient),) = scale.terms.items()
+        top, bottom = products.fraction(products.gathered(monomial, self._factor), abs(coefficient))
+        term = top * term if top else term
+        term = term / bottom if bottom else term
+        return term if coefficient > 0 else -term
+
+    def _unscaled(self, linear: words.Linear, kind: Kind) -> Expr:
+        plain = words.word_sum(linear, kind)
+        forms = [*self._vector(linear, plain), plain] if kind in VECTORS else [plain]
+        return self.known.get(self._key(plain)) or min(forms, key=self._length)
 
     def _vector(self, linear: words.Linear, plain: Expr) -> list[Expr]:
         """A common first factor is taken out, and u - u[T] is u[~T]."""
@@ -161,22 +262,31 @@ class Notation:
 
     def _statement(self, term: Expr) -> Expr:
         formula = self.normal.formula(term)
-        if term.ops & {"always", "integrable"} and (formula == TRUE or term.op == "always"):
-            return ALWAYS if formula == TRUE else self.tidy(term.args[0]) if not self.normal.is_noisy(term) else term
-        if term.op in ("all", "any"):
-            if known := self.known.get(formula):
-                return known
-            if known := self.known.get(self.normal.formula(logic("not", term))):
-                return denied(known)
+        if term.ops & UNWRITTEN and formula == TRUE:
+            return ALWAYS
+        if term.op == "always":
+            return term if self.normal.is_noisy(term) else self.tidy(term.args[0])
+        if known := self.known.get(formula):
+            return known
+        if term.op in ("all", "any") and (known := self.known.get(negation(formula))):
+            return denied(known)
         if term.op == "not" and (pushed := denied(term.args[0])).op != "not":
             return self.tidy(pushed)
-        forms = [self.form(term)]
-        if term.op == "and":
-            parts = [arg for arg in forms[0].args if self.normal.formula(arg) != TRUE]
-            forms += [parts[0] if len(parts) == 1 else logic("and", *parts)] if parts else []
-        if term.op in COMPARISONS and term.args[0].kind == "number" and constant(term.args[1]) == 0:
-            value = self.normal.number(term.args[0])
-            if term.op in (">=", ">") and any(c < 0 for c in value.terms.values()):
-                moved = self.form(comparison(value, term.op))
-                forms = [moved] if self._length(moved) < self._length(forms[0]) + 6 else forms
-        return min(forms, key=self._length)
+        form = self.form(term)
+        if term.op in ("and", "or"):
+            parts = [arg for arg in form.args if self.normal.formula(arg) != (TRUE if term.op == "and" else FALSE)]
+            return form if not parts else parts[0] if len(parts) == 1 else logic(term.op, *parts)
+        if term.op in (">=", ">") and term.args[0].kind == "number" and constant(term.args[1]) == 0:
+            return self._two_sided(form)
+        return form
+
+    def _two_sided(self, statement: Expr) -> Expr:
+        """a - b >= 0 as b <= a."""
+        value, op = self.normal.number(statement.args[0]), _MIRRORED[statement.op]
+        if not all(parted(value)):
+            return statement
+        forms, summands = [self.comparison(value, op)], list(_summands(statement.args[0]))
+        lesser, greater = ([x for added, x in summands if added == way] for way in (False, True))
+        forms += [logic(op, reduce(add, lesser), reduce(add, greater))] if lesser and greater else []
+        moved = min(forms, key=self._length)
+        return moved if self._length(moved) < self._length(statement) + 6 else statement

@@ -1,224 +1,179 @@
-"""Cuts a proof into lines that a student can follow: one for each fact, each premise and each partial sum."""
+"""Cuts a proof into lines that a student can follow: one for each fact, each premise, each case and each partial sum."""
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-
-from claims.kernel.proof.definedness import holds
-from claims.kernel.proof.formulas import Formula, Literal, Proposition, negation
-from claims.kernel.proof.polynomial import NOUGHT, ONE, Polynomial, factored
-from claims.kernel.proof.refutation import extended, known_signs
-from claims.kernel.terms import Expr, conjuncts, sides
-from claims.prove import relevance
-from claims.prove.elimination import Product
-from claims.prove.given import STEP, Given, Result, ends, optimistic
-from claims.prove.notation import Notation, comparison, denied, disjuncts, either
-from claims.prove.tableau import Tree, powers_of, refute
+from claims.kernel.proof.checker import HYPOTHESIS
+from claims.kernel.proof.formulas import FALSE, Junction, Literal, Proposition, negation
+from claims.kernel.proof.refutation import known_signs
+from claims.kernel.terms import COMPARISONS, Expr, conjuncts, logic, name, number
+from claims.prove.arithmetic import Arithmetic
+from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough, implication, shown, used_in
+from claims.prove.given import STEP, Given, Result, ends
+from claims.prove.notation import UNWRITTEN, Notation, denied, disjuncts, either
 
 # Facts that a line names but does not spell out.
 _ROUTINE = (
-    *("definition of division", "definition of the square root", "definition of the Euclidean norm", "counting"),
-    *("definition of the absolute value", "definition of the sign", "definition of the maximum"),
-    *(
-        "definition of the minimum",
-        "definition of a restriction",
-        "definition of the identity",
-        "only zero has norm zero",
-    ),
-    *("definition of the inner product", "definition of a sum over a set", "definition of the l1 norm"),
-    *("definition of norm0", "a set has no negative size", "for every noise", "log is increasing", "exp is increasing"),
+    *("definition of division", "definition of the square root", "definition of the Euclidean norm"),
+    *("definition of a restriction", "definition of the identity", "only zero has norm zero"),
+    *("a set has no negative size", "for every noise"),
 )
-UNWRITTEN = {"always", "integrable"}
-_MAX_SUMMANDS = 4
+# Facts with several cases. They are spelled out where only one case is possible.
+_BY_CASES = (
+    *("definition of the absolute value", "definition of the sign", "definition of the maximum"),
+    *("definition of the minimum", "log is increasing", "exp is increasing"),
+)
+_MAX_CASES = 3  # that one line may hide
 
 
-class NoCertificate(Exception):
-    """z3 found a proof, and the tableau did not."""
-
-
-@dataclass(frozen=True, eq=False)
-class Draft:
-    """A line. Without sources it is a supposition, and is not written: the lines that rest on it say so."""
-
-    says: Expr
-    formula: Formula
-    sources: tuple[Source, ...] | None
-    supposing: tuple[Expr, ...] = ()
-    title: str = ""
-
-    @property
-    def whole(self) -> Expr:
-        return either([*map(denied, self.supposing), self.says])
-
-
-Source = Draft | Given
+# That n and d are at least 1 may go without saying, even where the search did not ask for it.
+_SIZES = (name("n"), name("d"))
 
 
 def _is_routine(given: Given) -> bool:
     hidden = any(end.term.ops & UNWRITTEN for end in ends(given.formula) if isinstance(end, Proposition))
-    return hidden or (given.fact.partition("/")[0] in _ROUTINE and given.fact != "counting/on a set")
+    is_sign = given.fact == HYPOTHESIS and bool(known_signs([given.formula]))
+    is_size = given.fact == "counting" and dict(given.terms)["a"] in _SIZES
+    return given.fact != STEP and (hidden or is_sign or is_size or given.fact.partition("/")[0] in _ROUTINE)
 
 
-def _is_cone(statement: Expr) -> bool:
-    """Whether it bounds the l1 norm of a vector off a set by that on the set."""
-    lesser, greater = sides(statement) or (statement, statement)
-    inside = (x.args[0] for x in greater.walk() if x.op == "norm1" and x.args[0].op == "on")
-    off = (x.with_args(x.args[0], ~x.args[1]) for x in inside)
-    return lesser.op == "norm1" and lesser.args[0] in off
+def _merged(options: Sequence[Expr]) -> Expr | None:
+    """Alternatives as one comparison, as a < b or a == b is a <= b."""
+    if any(x.op not in COMPARISONS or x.args != options[0].args for x in options):
+        return None
+    signs = {sign for option in options for sign in COMPARISONS[option.op]}
+    return next((logic(op, *options[0].args) for op, own in COMPARISONS.items() if signs == {*own}), None)
+
+
+def _lines(sources: Sequence[Source]) -> list[Draft]:
+    return [source for source in sources if isinstance(source, Draft)]
 
 
 class Outline:
     def __init__(self, notation: Notation) -> None:
         self.notation, self.normal = notation, notation.normal
+        self.drafts = Drafts(self.normal)
+        at_least_one = {size: logic(">=", size, number(1)) for size in _SIZES}
+        self.sizes = [Given(self.normal.formula(x), x, (), "counting", (("a", a),)) for a, x in at_least_one.items()]
         self.steps: dict[Expr, Draft] = {}  # the statements that were proved on the way
-        self.lines: dict[tuple[Formula, tuple[Expr, ...]], Draft] = {}
 
-    def line(self, says: Expr, sources: Sequence[Source], title: str = "", last: bool = False) -> Draft:
-        """A line that follows from the sources, with those that it needs."""
-        formula = self.normal.formula(holds(says) if last else says)
-        used = self._used(self._tree(formula, sources), sources)
-        supposing = tuple(dict.fromkeys(x for each in used if isinstance(each, Draft) for x in each.supposing))
-        title = title or ("the cone condition" if _is_cone(says) and len(used) > 1 else "")
-        made = Draft(says, formula, used, supposing, title)
-        return made if last else self.lines.setdefault((formula, supposing), made)
+    def _conclude(self, says: Expr, sources: Sequence[Source], pool: list[Source], split: bool = True) -> Draft:
+        """A line, after those that lead to it, which join the pool."""
+        formula = self.normal.formula(says)
+        if len(sources) == 1 and sources[0].formula == formula:
+            return self.drafts.line(says, sources)
+        if says.op == "and" and len(_lines(sources)) > 1:
+            parts = [self._conclude(x, enough(self.normal.formula(x), sources) or sources, pool) for x in says.args]
+            return self.drafts.line(says, parts)
+        reached = Arithmetic(self.notation, self.drafts, sources, pool).reach(says)
+        if isinstance(reached, Draft):
+            return reached
+        tree = shown(formula, reached)
+        used = used_in(tree, reached)
+        with suppress(NoCertificate):
+            for line in _lines(used) if split else ():
+                if line.says.op == "or" and line.says.args[0].op == "not" and len(_lines(used)) > 2:
+                    return self._by_premise(says, line, used, pool)
+            for line in _lines(used) if split else ():
+                if line.says.op == "or" and sum(len(leaf.products) > 1 for leaf in tree.leaves()) > _MAX_CASES:
+                    return self._by_cases(says, line, used, pool)
+        return self.drafts.line(says, reached, tree)
 
-    def _tree(self, formula: Formula, sources: Sequence[Source]) -> Tree:
-        if (tree := refute([negation(formula), *(source.formula for source in sources)])) is None:
-            raise NoCertificate
-        return tree
+    def _case(self, says: Expr, supposed: Sequence[Expr], sources: Sequence[Source], pool: list[Source]) -> Draft:
+        suppositions = list(map(self.drafts.supposition, supposed))
+        why = enough(self.normal.formula(says), [*sources, *suppositions]) or [*sources, *suppositions]
+        line = self._conclude(says, why, [*pool, *suppositions], split=False)
+        return self.drafts.discharged(line, [x for x in supposed if x in line.supposing])
 
-    def _used(self, tree: Tree, sources: Iterable[Source]) -> tuple[Source, ...]:
-        wanted, used = set(tree.used), []
-        for source in sources:
-            if wanted & (own := set(extended((), [source.formula]))):
-                used.append(source)
-                wanted -= own
-        return tuple(used)
+    def _by_cases(self, says: Expr, choice: Draft, sources: Sequence[Source], pool: list[Source]) -> Draft:
+        """A line for each alternative of an earlier line."""
+        others = [source for source in sources if source is not choice]
+        cases = [self._case(says, conjuncts(option), others, pool) for option in disjuncts(choice.says)]
+        return self.drafts.line(says, [choice, *cases])
 
-    def _enough(self, formula: Formula, sources: Sequence[Source]) -> list[Source] | None:
-        """A few of the sources from which the formula follows, late lines by preference."""
-        for source in reversed(sources):
-            if formula in extended((), [source.formula]):
-                return [source]
-        ordered = sources[::-1]
-        places = relevance.contradiction([negation(formula), *(source.formula for source in ordered)])
-        return None if places is None else [ordered[k - 1] for k in sorted(places, reverse=True) if k]
+    def _by_premise(self, says: Expr, conditional: Draft, sources: Sequence[Source], pool: list[Source]) -> Draft:
+        """A line for the case that the premises of an earlier line hold, and one for each that may fail."""
+        *unless, then = conditional.says.args
+        premises = tuple(map(denied, unless))
+        others = [source for source in sources if source is not conditional]
+        opened = Draft(then, self.normal.formula(then), conditional.sources, (*conditional.supposing, *premises))
+        cases = [self._case(says, premises, [*others, opened], pool)]
+        cases += [self._case(says, [denied(premise)], others, pool) for premise in premises]
+        return self.drafts.line(says, cases)
 
-    def conclude(
-        self, says: Expr, sources: list[Source], pool: list[Source], title: str = "", last: bool = False
-    ) -> Draft:
-        """A line, after lines for the partial sums of its reason, which join the pool."""
-        formula = self.normal.formula(holds(says) if last else says)
-        for _ in range(4):
-            tree = self._tree(formula, sources)
-            main = max(tree.leaves(), key=lambda leaf: len(leaf.products), default=tree)
-            sources = list(self._used(tree, sources))
-            if not (partial := self._partial(main.products, sources, formula)):
-                break
-            shorter = self._enough(formula, [*sources, partial])
-            if not shorter or partial not in shorter or not refute([negation(formula), *(x.formula for x in shorter)]):
-                break
-            pool.append(partial)
-            sources = shorter
-        return self.line(says, sources, title, last)
+    def _ruled_out(self, options: Sequence[Expr], pool: Sequence[Source]) -> dict[Expr, list[Source]]:
+        """The alternatives that the pool denies, with the reasons. One is always left."""
+        found: dict[Expr, list[Source]] = {}
+        for option in options:
+            sources = self.sizes if option.names <= {"n", "d"} else pool
+            why = enough(negation(self.normal.formula(option)), sources) if len(found) + 1 < len(options) else None
+            if why is not None:
+                found[option] = why
+        return found
 
-    def _partial(self, products: Sequence[Product], sources: Sequence[Source], goal: Formula) -> Draft | None:
-        stated = {source.formula: source for source in sources if isinstance(source.formula, Literal)}
-        factors = {factor for product in products for factor in product.factors}
-        for literal, source in stated.items():
-            assert isinstance(literal, Literal)
-            for raised in powers_of(literal) if isinstance(source, Draft) else ():
-                if raised in factors and raised not in stated and raised != goal:
-                    return self._from_sum(raised.polynomial, raised.signs, [source])
-        plain = [x for x in products if len(x.factors) == 1 and x.factors[0] in stated]
-        lines = {x.factors[0] for x in plain if isinstance(stated[x.factors[0]], Draft)}
-        scaled = any(
-            x.weight.atoms() - {y for y in x.weight.atoms() if 0 not in y.signs} for x in products if x not in plain
-        )
-        if len(lines) < (2 if scaled else 3):
-            return None
-        first = max(plain, key=lambda x: (len(x.factors[0].polynomial.terms), isinstance(stated[x.factors[0]], Draft)))
-        chosen, total = [first], first.weight * first.factors[0].polynomial
-        while rest := [x for x in plain if x not in chosen]:
-            if len(chosen) >= _MAX_SUMMANDS and len(rest) > 1:
-                break
-            sums = {x: optimistic(total + x.weight * x.factors[0].polynomial) for x in rest}
-            chosen.append(best := min(rest, key=lambda x: len(sums[x].terms)))
-            total = sums[best]
-        if not 1 < len(total.terms) <= 6:
-            return None
-        own = stated[first.factors[0]].says.args
-        written = self.normal.number(own[0] - own[1]) if len(own) == 2 and own[0].kind == "number" else None
-        scale = (
-            factored([written], True)[0] * first.weight.power(-1) if written and len(first.weight.terms) == 1 else ONE
-        )
-        total = optimistic(total * (scale if all(c > 0 for c in scale.terms.values()) else -scale))
-        equal = all(x.factors[0].signs == NOUGHT for x in chosen)
-        used = [stated[x.factors[0]] for x in chosen] + [x for x in sources if known_signs([x.formula])]
-        partial = self._from_sum(total, NOUGHT if equal else frozenset({0, 1}), list(dict.fromkeys(used)))
-        return (
-            partial
-            if partial and partial.formula not in (goal, *stated) and partial.formula not in extended((), [goal])
-            else None
-        )
-
-    def _from_sum(self, value: Polynomial, signs: frozenset[int], sources: Sequence[Source]) -> Draft | None:
-        op = "==" if signs == NOUGHT else ">=" if 0 in signs else ">"
-        try:
-            return self.line(self.notation.tidy(comparison(-value if -1 in signs else value, op)), sources)
-        except NoCertificate:
-            return None
-
-    def _state(self, given: Given, pool: list[Source], patient: bool) -> Draft | None:
-        """The fact as a line, without the alternatives that the pool rules out. If `patient`, None while two are left."""
-        tidy = self.notation.tidy
-        options = [denied(tidy(premise)) for premise in given.assume] + disjuncts(tidy(given.says))
-        options = [x for x in options if self.normal.formula(x) != self.normal.formula(either([]))]
-        ruled_out = {}
-        for option in options if len(options) > 1 else ():
-            if len(ruled_out) + 1 < len(options) and (why := self._enough(negation(self.normal.formula(option)), pool)):
-                ruled_out[option] = why
-        left = [option for option in options if option not in ruled_out]
-        if patient and len(left) > 1 and any(option in left for option in options[: len(given.assume)]):
-            return None
+    def _grounds(self, ruled_out: Mapping[Expr, list[Source]], pool: list[Source]) -> list[Source]:
+        """What a line cites for its premises. One that takes an argument gets a line of its own."""
         sources: list[Source] = []
         for option, why in ruled_out.items():
-            if sum(isinstance(source, Draft) for source in why) > 1:
-                why = [self.conclude(tidy(denied(option)), why, pool)]
-                pool += why
+            if len(_lines(why)) > 1 or any(_terms(line) > 2 for line in _lines(why)):
+                why = [self._conclude(self.notation.tidy(denied(option)), why, pool)]
+                pool += [line for line in why if line not in pool]
             sources += why
-        return self.line(either(left), [*dict.fromkeys(sources), given])
+        return list(dict.fromkeys(sources))
+
+    def _one_case(self, given: Given, pool: list[Source]) -> Draft | None:
+        """Of a fact whose alternatives are "a case and its result": the result, if the pool decides it."""
+        cases = {conjuncts(x)[0]: conjuncts(x)[-1] for x in disjuncts(given.says)}
+        unless = list(map(denied, given.assume))
+        ruled_out = self._ruled_out([*unless, *cases], pool)
+        results = [result for case, result in cases.items() if case not in ruled_out]
+        if not results or not ruled_out.keys() >= {*unless} or not (says := _merged(results)):
+            return None
+        return self.drafts.line(self.notation.form(says), [*self._grounds(ruled_out, pool), given])
+
+    def _state(self, given: Given, pool: list[Source], patient: bool) -> Draft | None:
+        """The fact without the alternatives that the pool rules out. If `patient`, None while it has a premise."""
+        if given.fact in _BY_CASES:
+            return self._one_case(given, pool)
+        premises = list(map(self.notation.tidy, given.assume))
+        options = [x for x in disjuncts(self.notation.tidy(given.says)) if self.normal.formula(x) != FALSE]
+        ruled_out = self._ruled_out([*map(denied, premises), *options], pool)
+        premises = [x for x in premises if denied(x) not in ruled_out]
+        options = [x for x in options if x not in ruled_out]
+        if patient and options and premises:
+            return None
+        says = implication(premises, either(options)) if options else either(map(denied, premises))
+        return self.drafts.line(says, [*self._grounds(ruled_out, pool), given])
+
+    def _pool(self, core: Sequence[Given], supposed: Sequence[Expr]) -> list[Source]:
+        """The core as lines. A fact waits until its premises are shown, as far as they can be."""
+        pool: list[Source] = [given for given in core if _is_routine(given)]
+        pending = [given for given in core if given not in pool and given.fact not in (STEP, HYPOTHESIS)]
+        pool += [self.drafts.line(x.says, [x]) for x in core if x.fact == HYPOTHESIS and x not in pool]
+        pool += [self.steps[given.owes or given.says] for given in core if given.fact == STEP]
+        pool += map(self.drafts.supposition, supposed)
+        pending.sort(key=lambda given: len(given.assume) + isinstance(given.formula, Junction))
+        while pending:
+            ready = ((given, line) for given in pending if (line := self._state(given, pool, patient=True)))
+            given, line = next(ready, (pending[0], None))
+            pending.remove(given)
+            pool.append(line or self._state(given, pool, patient=False) or given)
+        return pool
 
     def write(self, result: Result, last: bool = False) -> Draft:
-        *unless, says = [result.statement] if last else disjuncts(self.notation.tidy(result.statement))
+        statement = result.statement if last else self.notation.event(result.statement)
+        *unless, says = [x for x in disjuncts(statement) if self.normal.formula(x) != FALSE] or [statement]
         supposed = [x for option in unless for x in conjuncts(denied(option))]
-        pool: list[Source] = [given for given in result.core if _is_routine(given) and given.fact != STEP]
-        pool += [Draft(x, self.normal.formula(x), None, (x,)) for x in supposed]
-        pending = [given for given in result.core if given not in pool]
-        for given in sorted(pending, key=lambda given: given.fact != "hypothesis"):
-            if given.fact in (STEP, "hypothesis"):
-                pool.append(
-                    self.steps[given.owes or given.says] if given.fact == STEP else self.line(given.says, [given])
-                )
-                pending.remove(given)
-        pending.sort(key=lambda given: len(given.assume))
-        while pending:
-            given, line = next(
-                (given, line)
-                for patient in (True, False)
-                for given in pending
-                if (line := self._state(given, pool, patient))
-            )
-            pending.remove(given)
-            pool.append(line)
-        formula = self.normal.formula(holds(says) if last else says)
-        line = self.conclude(says, self._enough(formula, pool) or pool, pool, result.title, last)
+        pool = self._pool(result.core, supposed)
+        line = self._conclude(says, enough(self.normal.formula(says), pool) or pool, pool)
+        if supposed:  # a rule may need just this statement, even where less was supposed
+            line = self.drafts.discharged(line, supposed)
         if last:
-            return line
-        whole = either([*unless, says])  # a rule may need just this statement, even where less was supposed
-        step = Draft(whole, self.normal.formula(whole), line.sources, (), line.title or result.title)
-        return self.steps.setdefault(result.statement, step if unless else line)
+            return self.drafts.last(statement, line, [x for x in pool if not (isinstance(x, Draft) and x.supposing)])
+        if result.title and not line.title:
+            line = replace(line, title=result.title)
+        return self.steps.setdefault(result.statement, line)
 
     def write_plainly(self, result: Result, last: bool = False) -> Draft:
         """One line, from all its facts at once."""
@@ -226,3 +181,7 @@ class Outline:
         says = result.statement if last else self.notation.tidy(result.statement)
         line = Draft(says, self.normal.formula(says), tuple(sources), (), result.title)
         return line if last else self.steps.setdefault(result.statement, line)
+
+
+def _terms(line: Draft) -> int:
+    return len(line.formula.polynomial.terms) if isinstance(line.formula, Literal) else 0

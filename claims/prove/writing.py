@@ -11,7 +11,8 @@ from claims.kernel.terms import Expr
 from claims.prove.certify import certify
 from claims.prove.given import STEP, Given, Result
 from claims.prove.notation import Notation
-from claims.prove.outline import NoCertificate, Outline
+from claims.prove.drafts import NoCertificate
+from claims.prove.outline import Outline
 from claims.prove.theory import Context
 
 Results = Mapping[Expr, Result | None]

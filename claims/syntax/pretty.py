@@ -10,7 +10,8 @@ from claims.syntax.sugar import sweetened
 from claims.syntax.text import ATOM, PRECEDENCE, chained
 
 _SUM, _PRODUCT = PRECEDENCE["+"], PRECEDENCE["*"]
-_LEVELS = PRECEDENCE | {"all": 0, "any": 0, "some": 0, "neg": _SUM, "sum over": _SUM, "~": ATOM}
+_LEVELS = PRECEDENCE | {"all": 0, "any": 0, "some": 0, "neg": _SUM, "~": ATOM}
+_LEVELS |= dict.fromkeys(("sum over", "max over", "min over"), _SUM)
 _LETTERS = {word: letter for letter, word in GREEK.items()} | {"lam": "λ", "eps": "ε", "Delta": "Δ", "Sc": "Sᶜ"}
 _MARKS = {"hat": "\u0302", "alt": "\u0303", "tilde": "\u0303", "bar": "\u0304", "star": "*"}
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "-": "−", "|": "∪", "&": "∩", "in": "∈", "not in": "∉"}
@@ -22,7 +23,7 @@ _FENCES = {
     **{"eigmin": "λmin({})", "eigmax": "λmax({})", "trace": "tr({})"},
 }
 _POSTFIX = {"T": "ᵀ", "~": "ᶜ", "pinv": "⁺", "inv": "⁻¹"}
-_RAISED, _LOWERED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"), str.maketrans("0123456789ijkl", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₗ")
+_RAISED, _LOWERED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"), str.maketrans("0123456789ijklr", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₗᵣ")
 
 
 def _word(label: str) -> str:
@@ -35,7 +36,8 @@ def _word(label: str) -> str:
 
 
 def _operand(expr: Expr, at_least: int) -> str:
-    return _write(expr) if _LEVELS.get(expr.op, ATOM) >= at_least else f"({_write(expr)})"
+    level = 0 if _is_conditional(expr) else _LEVELS.get(expr.op, ATOM)
+    return _write(expr) if level >= at_least else f"({_write(expr)})"
 
 
 def _base(expr: Expr) -> str:
@@ -49,18 +51,25 @@ def _juxtaposed(left: Expr, right: Expr) -> str:
     first = _operand(left, _SUM if left.op == "neg" else _PRODUCT + 1 if left.op == "/" else _PRODUCT)
     by_coordinates = right.op == "*" and all(arg.kind in VECTORS for arg in right.args)
     last = _operand(right, ATOM if by_coordinates else _PRODUCT)
-    if last[0] in "0123456789.":
+    if last[0] in "0123456789." or first == "1":
         return f"{first}·{last}"
     # A space keeps words apart, and shows where a root or a subscript ends.
-    apart = re.search(r"([A-Za-z]{2}|√\w+|_\w+)[²ᶜ]?$", first) or re.match(
-        r"[A-Za-z]{2}|[A-Za-z]_[a-z]|[PE][(\[]", last
-    )
-    return first + (" " if apart or (first[-1] in "|∞₀₁₂²" and last[0] in "|‖") else "") + last
+    ends_in_word = re.search(r"([A-Za-z]{2}|√\w+|_\w+)[²ᶜ]?$", first) and not _letters(left)
+    opens_with_word = re.match(r"[A-Za-z]{2}|[A-Za-z]_[a-z]|[PE][(\[]", last) and not _letters(right)
+    fences_meet = re.search("([|]|‖[∞₀₁₂])²?$|‖²$", first) and last[0] in "|‖"
+    return first + (" " if ends_in_word or opens_with_word or fences_meet else "") + last
+
+
+def _letters(expr: Expr) -> bool:
+    """Whether it is a product of single letters, such as Xb, and so no word."""
+    if expr.op in ("*", "@", "T"):
+        return all(map(_letters, expr.args))
+    return expr.op == "number" or (expr.op == "name" and len(_word(expr.label).rstrip("".join(_MARKS.values()))) == 1)
 
 
 def _subscripted(value: Expr, *places: Expr) -> str:
     shown = [_write(place) for place in (places[1:] if places[0] is EVERY else places)]
-    if all(place in "ijkl" for place in shown):
+    if all(re.fullmatch("[ijklr][₀-₉]*", place) for place in shown):
         return _base(value) + "".join(shown).translate(_LOWERED)
     simple = len(shown) == 1 and re.fullmatch(r"\w+", shown[0])
     return _base(value) + (f"_{shown[0]}" if simple else f"[{', '.join(map(_write, places))}]")
@@ -80,9 +89,19 @@ def _loop(loop: Expr) -> str:
         return f"{_operand(loop.body, 1)} for {'all' if loop.op == 'all' else 'some'} {over}"
     if loop.op == "where":
         return f"{{{over} : {_write(loop.body)}}}"
-    if loop.op == "sum over":
-        return f"∑{over.translate(_LOWERED) if over in 'ijkl' else f'[{over}]'} {_operand(loop.body, _PRODUCT)}"
-    return f"{loop.op.removesuffix(' over')}({_write(loop.body)} over {over})"
+    symbol = "∑" if loop.op == "sum over" else loop.op.removesuffix(" over")
+    return f"{symbol}{over.translate(_LOWERED) if over in 'ijklr' else f'[{over}]'} {_operand(loop.body, _PRODUCT)}"
+
+
+def _conditional(expr: Expr) -> str:
+    """not A or not B or C, as "if A and B, then C"."""
+    *unless, then = expr.args
+    premises = " and ".join(_operand(x.args[0], PRECEDENCE["and"]) for x in unless)
+    return f"if {premises}, then {_write(then)}"
+
+
+def _is_conditional(expr: Expr) -> bool:
+    return expr.op == "or" and all(arg.op == "not" for arg in expr.args[:-1]) and expr.args[-1].op != "not"
 
 
 def _sign(expr: Expr) -> str:
@@ -100,6 +119,8 @@ def _write(expr: Expr) -> str:
             return "I" if op == "identity" else "𝟏"
         case "and" if chained(expr):
             return _write(args[0].args[0]) + "".join(f" {_sign(link)} {_write(link.args[1])}" for link in args)
+        case "or" if _is_conditional(expr):
+            return _conditional(expr)
         case "and" | "or":
             return f" {op} ".join(_operand(arg, PRECEDENCE["not"]) for arg in args)
         case "*" | "@":

@@ -1,0 +1,92 @@
+"""Writes out the arithmetic between some lines and a comparison that follows from them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from claims.kernel.proof.formulas import Literal, negation
+from claims.kernel.proof.polynomial import NOUGHT, ONE, Polynomial
+from claims.kernel.proof.refutation import known_signs
+from claims.kernel.terms import Expr
+from claims.prove.derive import Derivation, Row
+from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough
+from claims.prove.elimination import Product
+from claims.prove.gaps import gap_of, multiple, never_negative
+from claims.prove.given import optimistic
+from claims.prove.notation import Notation
+from claims.prove.tableau import Tree, sum_leaf
+
+_OPS = {"<=": "<=", ">=": "<=", "<": "<", ">": "<", "==": "=="}
+
+
+class Arithmetic:
+    def __init__(self, notation: Notation, drafts: Drafts, sources: Sequence[Source], pool: list[Source]) -> None:
+        """Its lines join the pool, which also tells the signs of terms."""
+        self.notation, self.normal, self.drafts, self.sources, self.pool = notation, drafts.normal, drafts, sources, pool
+        self.signs = [source for source in dict.fromkeys([*sources, *pool]) if known_signs([source.formula])]
+        self.known = known_signs(source.formula for source in self.signs)
+        self.written: dict[Row, Source] = {}
+        for place, source in enumerate(sources):
+            if row := self._row(place, source):
+                self.written[row] = source
+        self.given = list(self.written)
+
+    def _row(self, place: int, source: Source) -> Row | None:
+        literal = source.formula
+        if not isinstance(literal, Literal) or literal.signs == {-1, 1}:
+            return None
+        if known_signs([literal]) and literal.signs != NOUGHT:
+            return None
+        op = "==" if literal.signs == NOUGHT else "<=" if 0 in literal.signs else "<"
+        gap = gap_of(source.says, self.normal)
+        if gap is None or not multiple(gap, literal):
+            gap = optimistic(-literal.polynomial if -1 in literal.signs else literal.polynomial)
+        return Row(gap, op, frozenset({place}))
+
+    def _derivation(self, says: Expr) -> Derivation | None:
+        if not (gap := gap_of(says, self.normal)) or not self.given:
+            return None
+        op = _OPS[says.op]
+        for side in (gap, -gap) if op == "==" else ():
+            if never_negative(side, self.known):  # it is zero if it is at most zero
+                return Derivation(self.given, -side, "<=", self.known)
+        return Derivation(self.given, gap, op, self.known)
+
+    def _sum(self, row: Row, says: Expr, parts: Sequence[Source]) -> Tree | None:
+        """The refutation with just the row's weights, so that the reader is told these."""
+        weights: dict[Literal, Polynomial] = {}
+        for (weight, part), source in zip(row.parts, parts, strict=True):
+            if not (factor := multiple(part.gap, source.formula)) or not isinstance(source.formula, Literal):
+                return None
+            weights[source.formula] = weights.get(source.formula, Polynomial()) + weight * factor
+        denial = negation(self.normal.formula(says))
+        if not (factor := multiple(-row.gap, denial)) or not isinstance(denial, Literal):
+            return None
+        products = [Product(optimistic(weight), ONE, (x,)) for x, weight in (*weights.items(), (denial, factor))]
+        products += [Product(*row.square, ())] if row.square else []
+        return sum_leaf([x.formula for x in self.signs if isinstance(x.formula, Literal)], products)
+
+    def _write(self, row: Row, says: Expr | None = None) -> Source:
+        if row not in self.written:
+            parts = [self._write(part) for part in ([row.base] if row.base else [part for _, part in row.parts])]
+            says = says or self.notation.comparison(row.gap, row.op)
+            tree = None if row.base else self._sum(row, says, parts)
+            self.written[row] = line = self.drafts.line(says, list(dict.fromkeys([*parts, *self.signs])), tree)
+            if line not in self.pool:
+                self.pool.append(line)
+        return self.written[row]
+
+    def reach(self, says: Expr) -> Draft | list[Source]:
+        """The line, or else the sources for it, perhaps with one partial sum in place of several."""
+        if (derivation := self._derivation(says)) is None:
+            return list(self.sources)
+        with suppress(NoCertificate):
+            if (row := derivation.search()) and isinstance(line := self._write(row, says), Draft):
+                return line
+        goal = self.normal.formula(says)
+        for row in derivation.partial_sums()[:3]:
+            kept = [x for k, x in enumerate(self.sources) if k not in row.uses or x in self.signs]
+            trial = self.drafts.supposition(self.notation.comparison(row.gap, row.op))
+            with suppress(NoCertificate):
+                if enough(goal, [*kept, *self.signs, trial]):
+                    return list(dict.fromkeys([self._write(row), *kept, *self.signs]))
+        return list(self.sources)

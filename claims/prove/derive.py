@@ -1,0 +1,188 @@
+"""Works forward from a few comparisons to another, as a person would.
+
+It starts from the longest, and puts in one bound after another. On the way it may drop a term, complete a square,
+cancel a factor, and square a bound or take its root.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count
+
+from flint import fmpq
+
+from claims.kernel.proof.polynomial import ONE, POSITIVE, Atom, Known, Polynomial, order
+from claims.prove import gaps
+from claims.prove.gaps import ROOT, SAME, SQUARE, parted, quotient, terms_of
+from claims.prove.given import optimistic
+
+_STEPS = (30, 10, 10)  # from the longest comparison, and from the next two
+_MAX_TERMS = 9
+_MAX_SUMMANDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """`0 op gap`. It is a given one, the weighted sum of `parts` with a square, or `base` rescaled."""
+
+    gap: Polynomial
+    op: str
+    uses: frozenset[int]  # the given rows behind it
+    parts: tuple[tuple[Polynomial, Row], ...] = ()
+    square: tuple[Polynomial, Polynomial] | None = None  # a weight and a root
+    base: Row | None = None
+    moves: float = 0
+    lossy: bool = False  # a term was dropped on the way
+
+    def summands(self, room: int) -> tuple[tuple[Polynomial, Row], ...]:
+        """The row as the start of a longer sum."""
+        return self.parts if 0 < len(self.parts) <= room and not self.square else ((ONE, self),)
+
+
+def _atoms(value: Polynomial) -> list[Atom]:
+    return sorted(value.atoms(), key=lambda atom: order(atom.term))
+
+
+def _exponent(term: Polynomial, atom: Atom) -> object:
+    return dict(next(iter(term.terms))).get(atom, 0)
+
+
+def _clumsiness(weight: Polynomial) -> float:
+    """Of two orders in which bounds can be put in, the one with the plainer weights wins."""
+    return (len(weight.terms) - 1) / 2 + len(weight.atoms()) / 50
+
+
+def _length(row: Row) -> int:
+    """How many lines it takes to write."""
+    before = [row.base] if row.base else [part for _, part in row.parts]
+    return bool(before) + sum(map(_length, before))
+
+
+class Derivation:
+    def __init__(self, given: Sequence[Row], goal: Polynomial, op: str, known: Known) -> None:
+        self.given, self.goal, self.op, self.known = given, goal, op, known
+        self.bounds = [form for row in given for form in (row, *self._powers(row))]
+        self.reached: list[Row] = []
+
+    def _isolated(self, gap: Polynomial) -> Polynomial:
+        """With nothing but the quantity that it bounds on the lesser side."""
+        lesser = parted(gap)[0]
+        if len(lesser.terms) != 1:
+            return gap
+        bounded = {atom: k for atom, k in next(iter(lesser.terms)) if gaps.may_vanish(atom, self.known)}
+        scale = quotient(lesser, Polynomial.product(bounded))
+        return quotient(gap, scale) if bounded and scale.signs(self.known) == POSITIVE else gap
+
+    def _rescaled(self, row: Row, gap: Polynomial) -> Row:
+        return Row(self._isolated(gap), row.op, row.uses, base=row, moves=row.moves + 1, lossy=row.lossy)
+
+    def _powers(self, row: Row) -> Iterator[Row]:
+        exponents = [k for monomial in row.gap.terms for _, k in monomial]
+        for power in (SQUARE, ROOT) if max(exponents, default=0) >= 2 else (SQUARE,):
+            if gap := gaps.raised(row.gap, power, self.known):
+                yield self._rescaled(row, gap)
+
+    def _pivots(self, bound: Row) -> Iterator[tuple[Polynomial, Atom]]:
+        """Each term of a bound with an atom that the bound can be solved for."""
+        terms = terms_of(bound.gap)
+        for term in terms:
+            own = [x for x in _atoms(term) if sum(_exponent(y, x) == _exponent(term, x) for y in terms) == 1]
+            own = [atom for atom in own if atom.term.op != "number"]
+            yield from ((term, atom) for atom in [x for x in own if gaps.may_vanish(x, self.known)] or own)
+
+    def _substitutions(self, row: Row, bound: Row) -> Iterator[Row]:
+        for pivot, atom in self._pivots(bound) if row.gap.atoms() & bound.gap.atoms() else ():
+            alike = (term for term in terms_of(row.gap) if _exponent(term, atom) == _exponent(pivot, atom))
+            weights = [x for term in alike if gaps.divides_safely(x := quotient(-term, pivot), self.known)]
+            weight = Polynomial.sum(x for x in weights if bound.op == "==" or gaps.never_negative(x, self.known))
+            if weight:
+                strict = row.op == "<" or (bound.op == "<" and weight.signs(self.known) == POSITIVE)
+                yield Row(
+                    optimistic(row.gap + weight * bound.gap),
+                    "<" if strict else "==" if row.op == bound.op == "==" else "<=",
+                    row.uses | bound.uses,
+                    (*row.summands(_MAX_SUMMANDS - 1), (weight, bound)),
+                    moves=row.moves + 1 + min(bound.moves, 1) / 2 + _clumsiness(weight),
+                    lossy=row.lossy or bound.lossy,
+                )
+
+    def _weakenings(self, row: Row) -> Iterator[Row]:
+        op = "<" if row.op == "<" else "<="
+        lesser = parted(row.gap)[0]
+        for term in terms_of(lesser) if len(lesser.terms) > 1 else ():
+            if gaps.never_negative(term, self.known):
+                yield Row(row.gap + term, op, row.uses, row.summands(3), moves=row.moves + 1, lossy=True)
+        for term, atom in ((term, atom) for term in terms_of(lesser) for atom in _atoms(term)):
+            linear = Polynomial.sum(x for x in terms_of(row.gap) if _exponent(x, atom) == 1)
+            weight = quotient(term, (variable := Polynomial.of(*atom)).power(2))
+            if _exponent(term, atom) == 2 and linear and weight.signs(self.known) == POSITIVE:
+                root = variable - quotient(linear, weight * variable).scaled(fmpq(1, 2))
+                gap = optimistic(row.gap + weight * root * root)
+                yield Row(gap, op, row.uses, ((ONE, row),), (weight, root), moves=row.moves + 2.5, lossy=True)
+
+    def _next(self, row: Row) -> Iterator[Row]:
+        for bound in self.bounds:
+            if bound is not row and bound.base is not row:
+                yield from self._substitutions(row, bound)
+        if self.op != "==":
+            yield from self._weakenings(row)
+            if row.op != "==" and (factor := gaps.common_factor(row.gap, self.known)):
+                yield self._rescaled(row, quotient(row.gap, factor))
+        yield from (each for each in self._powers(row) if len(row.gap.terms) <= 2 and not row.base)
+
+    def _distance(self, row: Row) -> float:
+        foreign = [atom for atom in row.gap.atoms() - self.goal.atoms() if gaps.may_vanish(atom, self.known)]
+        return len(foreign) + len(row.gap.terms) / 2 + row.moves - 2.5 * len(row.uses)
+
+    def _finished(self, row: Row) -> Row | None:
+        """The goal, if it follows from this row alone. A short sum need not be a line of its own."""
+        if self.op != "<=" and row.op != self.op:
+            return None
+        ways = (1, -1) if row.op == "==" else (1,)
+        for way, found in ((way, gaps.rescaling(row.gap.scaled(fmpq(way)), self.goal, self.known)) for way in ways):
+            if found is None or (self.op == "==" and found.slack):
+                continue
+            if found.divisor != ONE or found.power != SAME:
+                return Row(self.goal, self.op, row.uses, base=row)
+            weight = found.weight.scaled(fmpq(way))
+            if row.square and weight == ONE and not found.slack:
+                return row
+            room = _MAX_SUMMANDS if not weight.atoms() and not found.slack else 2
+            parts = tuple((optimistic(own * weight), part) for own, part in row.summands(room))
+            return Row(self.goal, self.op, row.uses, parts)
+        return None
+
+    def _from(self, start: Row, steps: int) -> Row | None:
+        arrival, queue, seen = count(1), [(0.0, 0, start)], {row.gap for row in self.given}
+        while queue and (steps := steps - 1) >= 0:
+            row = heappop(queue)[2]
+            if done := self._finished(row):
+                return done
+            self.reached.append(row)
+            for each in self._next(row):
+                informative = each.gap and (each.op != "<=" or not gaps.never_negative(each.gap, self.known))
+                if informative and each.gap not in seen and len(each.gap.terms) <= _MAX_TERMS:
+                    seen.add(each.gap)
+                    heappush(queue, (self._distance(each), next(arrival), each))
+            if len(row.gap.terms) == 2 and row.base and len(row.uses) > 1:
+                self.bounds.append(row)
+        return None
+
+    def _promise(self, row: Row) -> tuple[bool, int, int]:
+        return (row.op == "==") == (self.op == "=="), len(row.gap.terms), len(row.gap.atoms())
+
+    def search(self) -> Row | None:
+        """The goal as a row. The first short way to it wins, and otherwise the shortest."""
+        found = []
+        for row in filter(None, map(self._from, sorted(self.given, key=self._promise, reverse=True), _STEPS)):
+            found.append(row)
+            if _length(row) <= 3:
+                break
+        return min(found, key=_length, default=None)
+
+    def partial_sums(self) -> list[Row]:
+        """After a search that failed: short sums of many of the given rows."""
+        sums = [row for row in self.reached if len(row.uses) > 2 and row.parts and not row.lossy]
+        return sorted((row for row in sums if len(row.gap.terms) <= 6), key=self._distance)

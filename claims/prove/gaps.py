@@ -1,0 +1,111 @@
+"""A comparison as its gap, the greater side less the other, and what a person does to both sides of one."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from claims.kernel.proof.formulas import Formula, Literal
+from claims.kernel.proof.normal import Normaliser
+from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, ONE, Atom, Known, Polynomial, factored
+from claims.kernel.terms import Expr, sides
+from claims.prove.given import optimistic
+
+SQUARE, SAME, ROOT = Fraction(2), Fraction(1), Fraction(1, 2)
+
+
+def gap_of(statement: Expr, normal: Normaliser) -> Polynomial | None:
+    """An equation is read from left to right, as if it were <=."""
+    pair = statement.args if statement.op == "==" else sides(statement)
+    if pair is None or pair[0].kind != "number":
+        return None
+    return optimistic(normal.number(pair[1]) - normal.number(pair[0]))
+
+
+def multiple(gap: Polynomial, formula: Formula) -> Polynomial | None:
+    """The one term by which the polynomial of a comparison in normal form gives the gap."""
+    if not gap or not isinstance(formula, Literal):
+        return None
+    common, (rest,) = factored([gap], only_positive=True)
+    own, (other,) = factored([optimistic(formula.polynomial) or ONE], only_positive=True)
+    return common * own.power(-1) if rest == other else None
+
+
+def terms_of(value: Polynomial) -> list[Polynomial]:
+    return [Polynomial([term]) for term in value.ordered()]
+
+
+def parted(gap: Polynomial) -> tuple[Polynomial, Polynomial]:
+    """The lesser and the greater side, each with positive coefficients."""
+    greater = Polynomial(term for term in gap.terms.items() if term[1] > 0)
+    return greater - gap, greater
+
+
+def quotient(top: Polynomial, term: Polynomial) -> Polynomial:
+    return optimistic(top * term.power(-1))
+
+
+def may_vanish(atom: Atom, known: Known) -> bool:
+    return 0 in known.get(atom, atom.signs)
+
+
+def divides_safely(weight: Polynomial, known: Known) -> bool:
+    return not any(k < 0 and may_vanish(atom, known) for monomial in weight.terms for atom, k in monomial)
+
+
+def never_negative(value: Polynomial, known: Known) -> bool:
+    return value.signs(known) <= NONNEGATIVE
+
+
+def raised(gap: Polynomial, power: Fraction, known: Known) -> Polynomial | None:
+    """The gap after both sides are raised to the power, if that keeps their order."""
+    if power == SAME:
+        return gap
+    lesser, greater = parted(gap)
+    sizes = sorted((len(lesser.terms), len(greater.terms)))
+    if not lesser or sizes[0] > 1 or sizes[1] > (3 if power == SQUARE else 1):
+        return None
+    if not never_negative(lesser + greater, known):
+        return None
+    if power == ROOT and not all(atom.signs <= NONNEGATIVE for atom in gap.atoms()):
+        return None
+    return optimistic((greater and greater.power(power)) - lesser.power(power))
+
+
+def common_factor(gap: Polynomial, known: Known) -> Polynomial | None:
+    """A factor of every term that may be zero, where what is left is evident if it is."""
+    if len(gap.terms) < 2:
+        return None
+    ((shared, _),) = factored([gap])[0].terms.items()
+    powers = {atom: k for atom, k in shared if k > 0 and known.get(atom, atom.signs) == NONNEGATIVE}
+    rest = quotient(gap, factor := Polynomial.product(powers))
+    return factor if powers and all(never_negative(rest, {**known, atom: NOUGHT}) for atom in powers) else None
+
+
+class Rescaling(NamedTuple):
+    """Divide a gap, raise both sides to a power, and multiply. The slack is what the result gives away."""
+
+    divisor: Polynomial
+    power: Fraction
+    weight: Polynomial
+    slack: Polynomial
+
+
+def _weights(gap: Polynomial, goal: Polynomial, known: Known) -> Iterator[Polynomial]:
+    """Those that make a term of the gap one of the goal, on the lesser side by preference."""
+    for own, wanted in zip(parted(gap), parted(goal), strict=True):
+        for weight in (quotient(a, b) for a in terms_of(wanted)[:4] for b in terms_of(own)[:4]):
+            if never_negative(weight, known) and divides_safely(weight, known):
+                yield weight
+
+
+def rescaling(gap: Polynomial, goal: Polynomial, known: Known) -> Rescaling | None:
+    """How `goal >= 0` follows from `gap >= 0` alone."""
+    for divisor in filter(None, (ONE, common_factor(gap, known))):
+        for power in (SAME, SQUARE, ROOT):
+            if not (value := raised(quotient(gap, divisor), power, known)):
+                continue
+            slacks = {weight: optimistic(goal - weight * value) for weight in _weights(value, goal, known)}
+            if fitting := [weight for weight, slack in slacks.items() if never_negative(slack, known)]:
+                weight = min(fitting, key=lambda weight: len(slacks[weight].terms))
+                return Rescaling(divisor, power, weight, slacks[weight])
+    return None

@@ -8,7 +8,7 @@ from claims.kernel.proof.polynomial import NOUGHT, ONE, Polynomial
 from claims.kernel.proof.refutation import known_signs
 from claims.kernel.terms import Expr
 from claims.prove.derive import Derivation, Row
-from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough
+from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough, shown
 from claims.prove.elimination import Product
 from claims.prove.gaps import gap_of, multiple, never_negative
 from claims.prove.given import optimistic
@@ -40,7 +40,7 @@ class Arithmetic:
         gap = gap_of(source.says, self.normal)
         if gap is None or not multiple(gap, literal):
             gap = optimistic(-literal.polynomial if -1 in literal.signs else literal.polynomial)
-        return Row(gap, op, frozenset({place}))
+        return Row(gap, op, frozenset({place}), unwritten=op == "==" and not isinstance(source, Draft))
 
     def _derivation(self, says: Expr) -> Derivation | None:
         if not (gap := gap_of(says, self.normal)) or not self.given:
@@ -75,18 +75,25 @@ class Arithmetic:
                 self.pool.append(line)
         return self.written[row]
 
-    def reach(self, says: Expr) -> Draft | list[Source]:
-        """The line, or else the sources for it, perhaps with one partial sum in place of several."""
-        if (derivation := self._derivation(says)) is None:
-            return list(self.sources)
-        with suppress(NoCertificate):
-            if (row := derivation.search()) and isinstance(line := self._write(row, says), Draft):
-                return line
-        goal = self.normal.formula(says)
+    def _with_partial_sum(self, says: Expr, derivation: Derivation) -> list[Source] | None:
+        """Fewer sources that will do, one of them a sum of the others."""
         for row in derivation.partial_sums()[:3]:
-            kept = [x for k, x in enumerate(self.sources) if k not in row.uses or x in self.signs]
+            spent = [self.written[x] for x in self.given if x.uses <= row.uses and x.op != "==" and len(x.gap.terms) > 2]
+            kept = [source for source in dict.fromkeys([*self.sources, *self.signs]) if source not in spent]
             trial = self.drafts.supposition(self.notation.comparison(row.gap, row.op))
+            if spent and trial in (fewer := enough(self.normal.formula(says), [*kept, trial]) or []):
+                return [self._write(row) if source is trial else source for source in fewer]
+        return None
+
+    def reach(self, says: Expr, rounds: int = 2) -> Draft | list[Source]:
+        """The line, or else sources for it, among which may be partial sums."""
+        if (derivation := self._derivation(says)) is not None:
             with suppress(NoCertificate):
-                if enough(goal, [*kept, *self.signs, trial]):
-                    return list(dict.fromkeys([self._write(row), *kept, *self.signs]))
+                if (row := derivation.search()) and isinstance(line := self._write(row, says), Draft):
+                    return line
+                if rounds and (fewer := self._with_partial_sum(says, derivation)):
+                    reached = Arithmetic(self.notation, self.drafts, fewer, self.pool).reach(says, rounds - 1)
+                    if not isinstance(reached, Draft):
+                        shown(self.normal.formula(says), reached)  # the tableau may fail where z3 did not
+                    return reached
         return list(self.sources)

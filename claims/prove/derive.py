@@ -18,8 +18,9 @@ from claims.prove import gaps
 from claims.prove.gaps import ROOT, SAME, SQUARE, parted, quotient, terms_of
 from claims.prove.given import optimistic
 
-_STEPS = (30, 10, 10)  # from the longest comparison, and from the next two
-_MAX_TERMS = 9
+_STEPS = (40, 20, 10)  # from the longest comparison, and from the next two
+_MAX_TERMS = 12
+_MAX_WRITTEN = 5  # terms of a partial sum that still reads well
 _MAX_SUMMANDS = 5
 
 
@@ -34,11 +35,12 @@ class Row:
     square: tuple[Polynomial, Polynomial] | None = None  # a weight and a root
     base: Row | None = None
     moves: float = 0
-    lossy: bool = False  # a term was dropped on the way
+    unwritten: bool = False  # a given identity, which a sum names but does not count
 
     def summands(self, room: int) -> tuple[tuple[Polynomial, Row], ...]:
         """The row as the start of a longer sum."""
-        return self.parts if 0 < len(self.parts) <= room and not self.square else ((ONE, self),)
+        counted = sum(not part.unwritten for _, part in self.parts) - 2 * (len(self.gap.terms) > _MAX_WRITTEN)
+        return self.parts if self.parts and counted <= room and not self.square else ((ONE, self),)
 
 
 def _atoms(value: Polynomial) -> list[Atom]:
@@ -76,7 +78,7 @@ class Derivation:
         return quotient(gap, scale) if bounded and scale.signs(self.known) == POSITIVE else gap
 
     def _rescaled(self, row: Row, gap: Polynomial) -> Row:
-        return Row(self._isolated(gap), row.op, row.uses, base=row, moves=row.moves + 1, lossy=row.lossy)
+        return Row(self._isolated(gap), row.op, row.uses, base=row, moves=row.moves + 1)
 
     def _powers(self, row: Row) -> Iterator[Row]:
         exponents = [k for monomial in row.gap.terms for _, k in monomial]
@@ -92,35 +94,45 @@ class Derivation:
             own = [atom for atom in own if atom.term.op != "number"]
             yield from ((term, atom) for atom in [x for x in own if gaps.may_vanish(x, self.known)] or own)
 
+    def _reluctance(self, atom: Atom, bound: Row) -> float:
+        """A person seldom replaces what the goal speaks of, or a parameter by a size."""
+        sizes = [x for x in bound.gap.atoms() if gaps.may_vanish(x, self.known)]
+        return 2 if sizes and atom not in sizes else 0.7 if atom in self.goal.atoms() else 0
+
+    def _weights(self, row: Row, bound: Row, pivot: Polynomial, atom: Atom) -> list[Polynomial]:
+        """Those with which the pivot cancels the terms of the row that hold the atom."""
+        terms = [term for term in terms_of(row.gap) if _exponent(term, atom) == _exponent(pivot, atom)]
+        if free := len(bound.gap.atoms()) == 1 and not gaps.may_vanish(atom, self.known):  # n >= 1 fits any term
+            terms = terms_of(row.gap) if len(row.gap.terms) == 2 else terms
+        weights = [x for term in terms if gaps.divides_safely(x := quotient(-term, pivot), self.known)]
+        weights = [x for x in weights if bound.op == "==" or gaps.never_negative(x, self.known)]
+        return weights if free or not weights else [Polynomial.sum(weights)]
+
     def _substitutions(self, row: Row, bound: Row) -> Iterator[Row]:
         for pivot, atom in self._pivots(bound) if row.gap.atoms() & bound.gap.atoms() else ():
-            alike = (term for term in terms_of(row.gap) if _exponent(term, atom) == _exponent(pivot, atom))
-            weights = [x for term in alike if gaps.divides_safely(x := quotient(-term, pivot), self.known)]
-            weight = Polynomial.sum(x for x in weights if bound.op == "==" or gaps.never_negative(x, self.known))
-            if weight:
+            for weight in self._weights(row, bound, pivot, atom):
                 strict = row.op == "<" or (bound.op == "<" and weight.signs(self.known) == POSITIVE)
-                yield Row(
-                    optimistic(row.gap + weight * bound.gap),
-                    "<" if strict else "==" if row.op == bound.op == "==" else "<=",
-                    row.uses | bound.uses,
-                    (*row.summands(_MAX_SUMMANDS - 1), (weight, bound)),
-                    moves=row.moves + 1 + min(bound.moves, 1) / 2 + _clumsiness(weight),
-                    lossy=row.lossy or bound.lossy,
-                )
+                op = "<" if strict else "==" if row.op == bound.op == "==" else "<="
+                parts = (*row.summands(_MAX_SUMMANDS - (not bound.unwritten)), (weight, bound))
+                cost = 1 + min(bound.moves, 1) / 2 + _clumsiness(weight) + self._reluctance(atom, bound)
+                gap = optimistic(row.gap + weight * bound.gap)
+                yield Row(gap, op, row.uses | bound.uses, parts, moves=row.moves + cost)
 
     def _weakenings(self, row: Row) -> Iterator[Row]:
         op = "<" if row.op == "<" else "<="
         lesser = parted(row.gap)[0]
+        wanted = {atom for other in self.given if not other.uses <= row.uses for atom in other.gap.atoms()}
         for term in terms_of(lesser) if len(lesser.terms) > 1 else ():
             if gaps.never_negative(term, self.known):
-                yield Row(row.gap + term, op, row.uses, row.summands(3), moves=row.moves + 1, lossy=True)
+                cost = 2 if wanted.isdisjoint(x for x in term.atoms() if gaps.may_vanish(x, self.known)) else 4
+                yield Row(row.gap + term, op, row.uses, row.summands(3), moves=row.moves + cost)
         for term, atom in ((term, atom) for term in terms_of(lesser) for atom in _atoms(term)):
             linear = Polynomial.sum(x for x in terms_of(row.gap) if _exponent(x, atom) == 1)
             weight = quotient(term, (variable := Polynomial.of(*atom)).power(2))
             if _exponent(term, atom) == 2 and linear and weight.signs(self.known) == POSITIVE:
                 root = variable - quotient(linear, weight * variable).scaled(fmpq(1, 2))
                 gap = optimistic(row.gap + weight * root * root)
-                yield Row(gap, op, row.uses, ((ONE, row),), (weight, root), moves=row.moves + 2.5, lossy=True)
+                yield Row(gap, op, row.uses, ((ONE, row),), (weight, root), moves=row.moves + 2.5)
 
     def _next(self, row: Row) -> Iterator[Row]:
         for bound in self.bounds:
@@ -147,10 +159,11 @@ class Derivation:
             if found.divisor != ONE or found.power != SAME:
                 return Row(self.goal, self.op, row.uses, base=row)
             weight = found.weight.scaled(fmpq(way))
-            if row.square and weight == ONE and not found.slack:
-                return row
-            room = _MAX_SUMMANDS if not weight.atoms() and not found.slack else 2
-            parts = tuple((optimistic(own * weight), part) for own, part in row.summands(room))
+            if not found.slack and weight.signs() == POSITIVE and (row.base or row.parts):  # it is the goal already
+                parts = tuple((optimistic(own * weight), part) for own, part in row.parts)
+                square = row.square and (optimistic(row.square[0] * weight), row.square[1])
+                return Row(self.goal, self.op, row.uses, parts, square, row.base)
+            parts = tuple((optimistic(own * weight), part) for own, part in row.summands(2))
             return Row(self.goal, self.op, row.uses, parts)
         return None
 
@@ -166,7 +179,7 @@ class Derivation:
                 if informative and each.gap not in seen and len(each.gap.terms) <= _MAX_TERMS:
                     seen.add(each.gap)
                     heappush(queue, (self._distance(each), next(arrival), each))
-            if len(row.gap.terms) == 2 and row.base and len(row.uses) > 1:
+            if len(row.gap.terms) == 2 and row is not start and row.op != "==":
                 self.bounds.append(row)
         return None
 
@@ -184,5 +197,5 @@ class Derivation:
 
     def partial_sums(self) -> list[Row]:
         """After a search that failed: short sums of many of the given rows."""
-        sums = [row for row in self.reached if len(row.uses) > 2 and row.parts and not row.lossy]
-        return sorted((row for row in sums if len(row.gap.terms) <= 6), key=self._distance)
+        sums = [row for row in self.reached if len(row.uses) > 2 and row.parts]
+        return sorted((row for row in sums if len(row.gap.terms) <= _MAX_WRITTEN), key=self._distance)

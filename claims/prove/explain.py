@@ -149,7 +149,11 @@ class Reason:
             return what + shown[1:]
         return f"{shown} × {what}"
 
+    def _nonzero(self, slack: Polynomial) -> Polynomial:
+        return Polynomial.sum(term for term in gaps.terms_of(slack) if term.signs(self.known) != NOUGHT)
+
     def _slack(self, slack: Polynomial) -> str:
+        slack = self._nonzero(slack)
         return f", as {self.show(slack)} ≥ 0" if slack else ""
 
     def _sum(self, found: WeightedSum) -> str:
@@ -168,7 +172,8 @@ class Reason:
         if found.gives:
             return f"{total} gives {self.show(-found.gives)} ≤ 0".removeprefix("from ")
         squares = [self._times(weight, f"({self.show(root)})²") for weight, root in found.squares]
-        if left := squares + [self.show(found.slack)] * bool(found.slack):
+        slack = self._nonzero(found.slack)
+        if left := squares + [self.show(slack)] * bool(slack):
             return f"{total}, as {' + '.join(left)} ≥ 0".removeprefix(", ")
         return total
 
@@ -189,7 +194,7 @@ class Reason:
         variables = _listed(self.show(name(label, term.kind)) for label, term in moved.items())
         others = _listed(map(self.show, moved.values()))
         reason = f"optimality of {variables}, against {others}"
-        basic = [*moved.values()] == [name("theta_star", "d")] and self.says.op != "or" and not self.line.title
+        basic = [*moved.values()] == [name("theta_star", "d")] and "X" in self.says.names and not self.line.title
         return f"the basic inequality: {reason}" if basic and len(self.facts) == 1 else reason
 
     def _fact(self, use: Use) -> str:
@@ -210,7 +215,7 @@ class Reason:
             return f"the same minimiser will do, by ({use.number})"
         if use.number:
             return f"({use.number}) holds for every noise" if label in _MANNERS else f"{label}, by ({use.number})"
-        return _MANNERS.get(label, label)
+        return "by substitution" if label == "equals for equals" else _MANNERS.get(label, label)
 
     def _cases(self) -> Iterator[int]:
         """The lines whose alternatives are gone through."""
@@ -237,7 +242,7 @@ class Reason:
 
     def _follows_on(self, use: Use) -> bool:
         """Whether the fact reads as a remark after the lines that it is used on."""
-        return fact_name(use.fact) in (*_MANNERS, "for all", "choice of an index")
+        return fact_name(use.fact) in (*_MANNERS, "for all", "equals for equals", ARBITRARY)
 
     def text(self) -> str:
         argument, cited = self._argument()

@@ -115,7 +115,9 @@ class Notation:
             self._remember(event)
         self.multiples = self._multiples(shorthands)
         self.loops = [x for statement in statements for x in statement.walk(BINDERS) if x.op in BINDERS]
+        self.folds: dict[Polynomial, Expr] = {}  # inner products that are a sum in normal form
         self.indices: set[Expr] = set()
+        self.folds |= {self.normal.number(x): x for x in written if x.op == "dot" and len(self.normal.number(x).terms) > 1}
 
     def _meet(self, index: Expr) -> None:
         """What the claim's loops say of their index is spelled alike at any other."""
@@ -172,21 +174,28 @@ class Notation:
         return logic(op, *map(self.number, parted(gap)))
 
     def event(self, statement: Expr) -> Expr:
-        """Each comparison with its random side on the left."""
+        """Each comparison with the side that varies on the left."""
         if statement.op in ("and", "or", "not"):
             return self.tidy(statement.with_args(*map(self.event, statement.args)))
         found = self.tidy(statement)
-        if found.op in _MIRRORED and [*map(self.normal.is_noisy, found.args)] == [False, True]:
+        if found.op in _MIRRORED and [*map(self._varies, found.args)] == [False, True]:
             found = logic(_MIRRORED[found.op], *reversed(found.args))
         return self._remember(found)
+
+    def _varies(self, term: Expr) -> bool:
+        return self.normal.is_noisy(term) or any(x.kind in INDICES for x in term.walk(BINDERS))
 
     def form(self, term: Expr) -> Expr:
         """The same operation on tidy arguments."""
         if term.op in BINDERS:
             label = term.label if term.label[0].isalpha() else fresh(self.taken | term.body.names)
             domain = self.tidy(term.domain)
-            return binder(term.op, label, domain, self.tidy(term.body_at(index_over(term.domain, label))))
+            body = term.body_at(index_over(term.domain, label))
+            return binder(term.op, label, domain, self.event(body) if body.kind == "statement" else self.tidy(body))
         args = list(map(self.event if term.op == "prob" else self.tidy, term.args))
+        if term.op == "dot":  # theta_star is zero off S, so the other factor need not be restricted
+            bare = [x.args[0] if x.op == "on" else x for x in args]
+            args = bare if self._key(term.with_args(*bare)) == self._key(term) else args
         if term.op in ("*", "/", "@", "dot"):
             return _product(term, *args)
         if term.op in (*NORMS, "abs"):
@@ -198,7 +207,7 @@ class Notation:
     def _tidy(self, term: Expr) -> Expr:
         if term.kind == "statement":
             return self._statement(term)
-        if (known := self.known.get(key := self._key(term))) and self._length(known) <= self._length(term) + 2:
+        if (known := self.known.get(key := self._key(term))) and self._length(known) <= self._length(term):
             return known
         forms = [self.form(term)]
         if term.kind == "number":
@@ -206,6 +215,8 @@ class Notation:
         elif term.kind != "set" and (linear := self.normal.linear(term)):
             forms.append(self._linear(linear, term.kind))
         found = min((form for form in forms if self._key(form) == key), key=self._length, default=term)
+        if found.op == "dot" and len(self.normal.number(found).terms) > 1:
+            self.folds.setdefault(self.normal.number(found), found)
         return self.known.setdefault(key, found) if found.op in BINDERS and not term.names - found.names else found
 
     def _expanded(self, value: Polynomial) -> Expr:
@@ -215,12 +226,16 @@ class Notation:
 
         if not value.atoms().isdisjoint(self.multiples):
             value = Polynomial.sum(in_words(monomial).scaled(c) for monomial, c in value.terms.items())
+        for whole, term in sorted(self.folds.items(), key=lambda fold: -len(fold[0].terms)):
+            value = products.folded(value, whole, term)
         return products.polynomial(value, self._factor)
 
     def _factor(self, term: Expr) -> Expr:
         if term.op in ("+", "-", "*", "/", "neg"):
             return self.tidy(term)
-        return self.known.get(self._key(term)) or (self.form(term) if term.args else term)
+        form = self.form(term) if term.args else term
+        known = self.known.get(self._key(term), form)
+        return form if self._length(form) < self._length(known) else known
 
     def _linear(self, linear: words.Linear, kind: Kind) -> Expr:
         plain = words.word_sum(linear, kind)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from claims.kernel.proof.checker import HYPOTHESIS
-from claims.kernel.proof.formulas import FALSE, Junction, Literal, Proposition, negation
+from claims.kernel.proof.formulas import FALSE, TRUE, Junction, Literal, Proposition, negation
 from claims.kernel.proof.refutation import known_signs
 from claims.kernel.terms import COMPARISONS, Expr, conjuncts, logic, name, number
 from claims.prove.arithmetic import Arithmetic
@@ -99,7 +99,7 @@ class Outline:
         others = [source for source in sources if source is not conditional]
         opened = Draft(then, self.normal.formula(then), conditional.sources, (*conditional.supposing, *premises))
         cases = [self._case(says, premises, [*others, opened], pool)]
-        cases += [self._case(says, [denied(premise)], others, pool) for premise in premises]
+        cases += [self._case(says, [denied(premise)], [*others, *self.sizes], pool) for premise in premises]
         return self.drafts.line(says, cases)
 
     def _ruled_out(self, options: Sequence[Expr], pool: Sequence[Source]) -> dict[Expr, list[Source]]:
@@ -130,6 +130,8 @@ class Outline:
         results = [result for case, result in cases.items() if case not in ruled_out]
         if not results or not ruled_out.keys() >= {*unless} or not (says := _merged(results)):
             return None
+        if self.normal.formula(says) == TRUE:
+            return None
         return self.drafts.line(self.notation.form(says), [*self._grounds(ruled_out, pool), given])
 
     def _state(self, given: Given, pool: list[Source], patient: bool) -> Draft | None:
@@ -158,7 +160,9 @@ class Outline:
             ready = ((given, line) for given in pending if (line := self._state(given, pool, patient=True)))
             given, line = next(ready, (pending[0], None))
             pending.remove(given)
-            pool.append(line or self._state(given, pool, patient=False) or given)
+            pool += filter(None, [line or self._state(given, pool, patient=False)])
+            if given.fact in _BY_CASES:  # it may also be needed the other way round
+                pool.insert(0, given)
         return pool
 
     def write(self, result: Result, last: bool = False) -> Draft:

@@ -8,6 +8,7 @@ from flint import fmpq
 
 from claims.kernel.proof.polynomial import Exponent, Monomial, Polynomial, order
 from claims.kernel.terms import Expr, call, number
+from claims.prove.gaps import quotient, terms_of
 from claims.syntax.spelling import GREEK
 
 Tidy = Callable[[Expr], Expr]
@@ -64,6 +65,17 @@ def gathered(monomial: Monomial, tidy: Tidy) -> dict[Expr, Exponent]:
         way = -1 if under == 1 and max(rooted.values()) < 0 else 1
         powers[call("sqrt", _quotient({x: k * way for x, k in rooted.items()}, under))] = way
     return powers
+
+
+def folded(value: Polynomial, whole: Polynomial, term: Expr) -> Polynomial:
+    """With the term in place of each multiple of `whole`, the sum that it stands for."""
+    first = terms_of(whole)[0]
+    for own in terms_of(value) if whole.atoms() <= value.atoms() else ():
+        weight = quotient(own, first)
+        rest = value - weight * whole
+        if len(rest.terms) == len(value.terms) - len(whole.terms):
+            value = rest + weight * Polynomial.of(term)
+    return value
 
 
 def polynomial(value: Polynomial, tidy: Tidy) -> Expr:

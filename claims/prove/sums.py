@@ -49,12 +49,13 @@ def weighted_sum(
             scale += quotient(weight, factor)
         elif literal.signs != NOUGHT or len(literal.polynomial.terms) > 1:
             return None
-    if says.op == "==" and not scale and weights:
+    if not scale and weights and len(goal.terms) == 1:
         total = optimistic(Polynomial.sum(weight * gaps[place] for place, weight in weights.items()))
         if len(total.terms) != 1 or squares or not never_negative(-total, known):
             return None
         size = Polynomial.product({atom: k for atom, k in next(iter(total.terms)) if atom in goal.atoms()})
-        goal, scale = -size, quotient(-total, size)
+        goal = -size if says.op == "==" else goal
+        scale = quotient(total, goal)
     if len(scale.terms) != 1:
         return None
     weights = {place: quotient(weight, scale) for place, weight in weights.items() if weight}

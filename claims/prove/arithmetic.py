@@ -8,7 +8,7 @@ from claims.kernel.proof.polynomial import NOUGHT, ONE, Polynomial
 from claims.kernel.proof.refutation import known_signs
 from claims.kernel.terms import Expr
 from claims.prove.derive import Derivation, Row
-from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough, shown
+from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, shown
 from claims.prove.elimination import Product
 from claims.prove.gaps import gap_of, multiple, never_negative
 from claims.prove.given import optimistic
@@ -21,7 +21,13 @@ _OPS = {"<=": "<=", ">=": "<=", "<": "<", ">": "<", "==": "=="}
 class Arithmetic:
     def __init__(self, notation: Notation, drafts: Drafts, sources: Sequence[Source], pool: list[Source]) -> None:
         """Its lines join the pool, which also tells the signs of terms."""
-        self.notation, self.normal, self.drafts, self.sources, self.pool = notation, drafts.normal, drafts, sources, pool
+        self.notation, self.normal, self.drafts, self.sources, self.pool = (
+            notation,
+            drafts.normal,
+            drafts,
+            sources,
+            pool,
+        )
         self.signs = [source for source in dict.fromkeys([*sources, *pool]) if known_signs([source.formula])]
         self.known = known_signs(source.formula for source in self.signs)
         self.written: dict[Row, Source] = {}
@@ -75,25 +81,19 @@ class Arithmetic:
                 self.pool.append(line)
         return self.written[row]
 
-    def _with_partial_sum(self, says: Expr, derivation: Derivation) -> list[Source] | None:
-        """Fewer sources that will do, one of them a sum of the others."""
-        for row in derivation.partial_sums()[:3]:
-            spent = [self.written[x] for x in self.given if x.uses <= row.uses and x.op != "==" and len(x.gap.terms) > 2]
-            kept = [source for source in dict.fromkeys([*self.sources, *self.signs]) if source not in spent]
-            trial = self.drafts.supposition(self.notation.comparison(row.gap, row.op))
-            if spent and trial in (fewer := enough(self.normal.formula(says), [*kept, trial]) or []):
-                return [self._write(row) if source is trial else source for source in fewer]
-        return None
-
-    def reach(self, says: Expr, rounds: int = 2) -> Draft | list[Source]:
+    def reach(self, says: Expr) -> Draft | list[Source]:
         """The line, or else sources for it, among which may be partial sums."""
-        if (derivation := self._derivation(says)) is not None:
-            with suppress(NoCertificate):
-                if (row := derivation.search()) and isinstance(line := self._write(row, says), Draft):
-                    return line
-                if rounds and (fewer := self._with_partial_sum(says, derivation)):
-                    reached = Arithmetic(self.notation, self.drafts, fewer, self.pool).reach(says, rounds - 1)
-                    if not isinstance(reached, Draft):
-                        shown(self.normal.formula(says), reached)  # the tableau may fail where z3 did not
-                    return reached
+        if (derivation := self._derivation(says)) is None:
+            return list(self.sources)
+        with suppress(NoCertificate):
+            if (row := derivation.search()) and isinstance(line := self._write(row, says), Draft):
+                return line
+        with suppress(NoCertificate):
+            if row := derivation.partial_sum():
+                left = [source for place, source in enumerate(self.sources) if place not in row.uses]
+                fewer = list(dict.fromkeys([self._write(row), *left, *self.signs]))
+                reached = Arithmetic(self.notation, self.drafts, fewer, self.pool).reach(says)
+                if not isinstance(reached, Draft):
+                    shown(self.normal.formula(says), reached)  # or else the sum has lost something
+                return reached
         return list(self.sources)

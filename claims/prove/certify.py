@@ -12,9 +12,9 @@ from claims.kernel.proof.polynomial import ONE, Polynomial
 from claims.kernel.proof.refutation import Branch, extended
 from claims.kernel.terms import BINDERS, Expr, name
 from claims.kernel.vocabulary import RESERVED
+from claims.prove.drafts import Draft, NoCertificate
 from claims.prove.explain import ARBITRARY
 from claims.prove.given import Arguments, Given
-from claims.prove.drafts import Draft, NoCertificate
 from claims.prove.notation import UNWRITTEN
 from claims.prove.outline import Outline
 from claims.prove.tableau import Tree, refute
@@ -70,7 +70,12 @@ class _Writer:
     def _name(self, own: Expr) -> None:
         """Give one of the prover's names a readable one. A witness needs those that it was chosen from."""
         goal, letters = self.context.goal, _LETTERS.get(own.kind, "W")
-        taken = {*(RESERVED - {"j"}), *goal.names, *self.outline.notation.taken, *(new.label for new in self.renamed.values())}
+        taken = {
+            *(RESERVED - {"j"}),
+            *goal.names,
+            *self.outline.notation.taken,
+            *(new.label for new in self.renamed.values()),
+        }
         labels = chain(letters, (f"{letters[0]}{k}" for k in count(1)))
         bound = {x.label for part in (*goal.hypotheses, goal.conclusion) for x in part.walk()}
         self.renamed[own] = name(next(label for label in labels if label not in taken | bound), own.kind)

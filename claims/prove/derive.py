@@ -13,9 +13,9 @@ from itertools import count
 
 from flint import fmpq
 
-from claims.kernel.proof.polynomial import ONE, POSITIVE, Atom, Known, Polynomial, order
+from claims.kernel.proof.polynomial import ONE, POSITIVE, Atom, Known, Polynomial
 from claims.prove import gaps
-from claims.prove.gaps import ROOT, SAME, SQUARE, parted, quotient, terms_of
+from claims.prove.gaps import ROOT, SAME, SQUARE, atoms_in, exponent, parted, quotient, terms_of
 from claims.prove.given import optimistic
 
 _STEPS = (40, 20, 10)  # from the longest comparison, and from the next two
@@ -35,20 +35,13 @@ class Row:
     square: tuple[Polynomial, Polynomial] | None = None  # a weight and a root
     base: Row | None = None
     moves: float = 0
+    lossless: bool = False  # each bound took out an atom that nothing else speaks of
     unwritten: bool = False  # a given identity, which a sum names but does not count
 
     def summands(self, room: int) -> tuple[tuple[Polynomial, Row], ...]:
         """The row as the start of a longer sum."""
         counted = sum(not part.unwritten for _, part in self.parts) - 2 * (len(self.gap.terms) > _MAX_WRITTEN)
         return self.parts if self.parts and counted <= room and not self.square else ((ONE, self),)
-
-
-def _atoms(value: Polynomial) -> list[Atom]:
-    return sorted(value.atoms(), key=lambda atom: order(atom.term))
-
-
-def _exponent(term: Polynomial, atom: Atom) -> object:
-    return dict(next(iter(term.terms))).get(atom, 0)
 
 
 def _clumsiness(weight: Polynomial) -> float:
@@ -90,18 +83,24 @@ class Derivation:
         """Each term of a bound with an atom that the bound can be solved for."""
         terms = terms_of(bound.gap)
         for term in terms:
-            own = [x for x in _atoms(term) if sum(_exponent(y, x) == _exponent(term, x) for y in terms) == 1]
+            own = [x for x in atoms_in(term) if sum(exponent(y, x) == exponent(term, x) for y in terms) == 1]
             own = [atom for atom in own if atom.term.op != "number"]
             yield from ((term, atom) for atom in [x for x in own if gaps.may_vanish(x, self.known)] or own)
 
+    def _wanted(self, uses: frozenset[int]) -> set[Atom]:
+        """The atoms of the given rows that are still to be used."""
+        return {atom for row in self.given if not row.uses <= uses for atom in row.gap.atoms()}
+
     def _reluctance(self, atom: Atom, bound: Row) -> float:
-        """A person seldom replaces what the goal speaks of, or a parameter by a size."""
+        """A person bounds inner products first, and seldom what the goal speaks of, or a parameter by a size."""
         sizes = [x for x in bound.gap.atoms() if gaps.may_vanish(x, self.known)]
-        return 2 if sizes and atom not in sizes else 0.7 if atom in self.goal.atoms() else 0
+        return (
+            2 if sizes and atom not in sizes else 0.7 if atom in self.goal.atoms() else -1.5 * (atom.term.op == "dot")
+        )
 
     def _weights(self, row: Row, bound: Row, pivot: Polynomial, atom: Atom) -> list[Polynomial]:
         """Those with which the pivot cancels the terms of the row that hold the atom."""
-        terms = [term for term in terms_of(row.gap) if _exponent(term, atom) == _exponent(pivot, atom)]
+        terms = [term for term in terms_of(row.gap) if exponent(term, atom) == exponent(pivot, atom)]
         if free := len(bound.gap.atoms()) == 1 and not gaps.may_vanish(atom, self.known):  # n >= 1 fits any term
             terms = terms_of(row.gap) if len(row.gap.terms) == 2 else terms
         weights = [x for term in terms if gaps.divides_safely(x := quotient(-term, pivot), self.known)]
@@ -116,23 +115,22 @@ class Derivation:
                 parts = (*row.summands(_MAX_SUMMANDS - (not bound.unwritten)), (weight, bound))
                 cost = 1 + min(bound.moves, 1) / 2 + _clumsiness(weight) + self._reluctance(atom, bound)
                 gap = optimistic(row.gap + weight * bound.gap)
-                yield Row(gap, op, row.uses | bound.uses, parts, moves=row.moves + cost)
+                uses = row.uses | bound.uses
+                gone = atom not in gap.atoms() | self.goal.atoms() | self._wanted(uses)
+                lossless = gone and (row.lossless or row in self.given) and (bound.base or bound) in self.given
+                yield Row(gap, op, uses, parts, moves=row.moves + cost - lossless / 2, lossless=lossless)
 
     def _weakenings(self, row: Row) -> Iterator[Row]:
         op = "<" if row.op == "<" else "<="
         lesser = parted(row.gap)[0]
-        wanted = {atom for other in self.given if not other.uses <= row.uses for atom in other.gap.atoms()}
+        wanted = self._wanted(row.uses)
         for term in terms_of(lesser) if len(lesser.terms) > 1 else ():
             if gaps.never_negative(term, self.known):
                 cost = 2 if wanted.isdisjoint(x for x in term.atoms() if gaps.may_vanish(x, self.known)) else 4
                 yield Row(row.gap + term, op, row.uses, row.summands(3), moves=row.moves + cost)
-        for term, atom in ((term, atom) for term in terms_of(lesser) for atom in _atoms(term)):
-            linear = Polynomial.sum(x for x in terms_of(row.gap) if _exponent(x, atom) == 1)
-            weight = quotient(term, (variable := Polynomial.of(*atom)).power(2))
-            if _exponent(term, atom) == 2 and linear and weight.signs(self.known) == POSITIVE:
-                root = variable - quotient(linear, weight * variable).scaled(fmpq(1, 2))
-                gap = optimistic(row.gap + weight * root * root)
-                yield Row(gap, op, row.uses, ((ONE, row),), (weight, root), moves=row.moves + 2.5)
+        for size, root in gaps.squares(-row.gap, self.known):
+            gap = optimistic(row.gap + size * root * root)
+            yield Row(gap, op, row.uses, ((ONE, row),), (size, root), moves=row.moves + 2.5)
 
     def _next(self, row: Row) -> Iterator[Row]:
         for bound in self.bounds:
@@ -159,6 +157,8 @@ class Derivation:
             if found.divisor != ONE or found.power != SAME:
                 return Row(self.goal, self.op, row.uses, base=row)
             weight = found.weight.scaled(fmpq(way))
+            if found.square:
+                return Row(self.goal, self.op, row.uses, ((weight, row),), found.square)
             if not found.slack and weight.signs() == POSITIVE and (row.base or row.parts):  # it is the goal already
                 parts = tuple((optimistic(own * weight), part) for own, part in row.parts)
                 square = row.square and (optimistic(row.square[0] * weight), row.square[1])
@@ -195,7 +195,8 @@ class Derivation:
                 break
         return min(found, key=_length, default=None)
 
-    def partial_sums(self) -> list[Row]:
-        """After a search that failed: short sums of many of the given rows."""
-        sums = [row for row in self.reached if len(row.uses) > 2 and row.parts]
-        return sorted((row for row in sums if len(row.gap.terms) <= _MAX_WRITTEN), key=self._distance)
+    def partial_sum(self) -> Row | None:
+        """After a search that failed: a short sum that can stand in for many of the given rows."""
+        sums = (row for row in self.reached if row.lossless and len(row.gap.terms) <= _MAX_WRITTEN + 2)
+        written = {row: sum(x.uses <= row.uses and not x.unwritten for x in self.given) for row in sums}
+        return max((row for row in written if written[row] > 1), key=lambda row: len(row.uses), default=None)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from claims.kernel.proof.certificate import Sum, Use
 from claims.kernel.proof.checker import HYPOTHESIS, Checker, implication
-from claims.kernel.proof.formulas import Junction, Literal, negation
+from claims.kernel.proof.formulas import negation
 from claims.kernel.proof.polynomial import NOUGHT, ONE, Known, Polynomial
 from claims.kernel.proof.refutation import Branch, known_signs, leaves
 from claims.kernel.terms import Expr, conjuncts, name
@@ -179,7 +179,9 @@ class Reason:
 
     def _rescaling(self, number: int, found: gaps.Rescaling) -> str:
         if found.divisor == ONE and found.power == gaps.SAME:
-            return ("from " * (found.weight == ONE)) + self._times(found.weight, f"({number})") + self._slack(found.slack)
+            return (
+                ("from " * (found.weight == ONE)) + self._times(found.weight, f"({number})") + self._slack(found.slack)
+            )
         if found.divisor == ONE:
             done = f"square ({number})" if found.power == gaps.SQUARE else f"take the square root of ({number})"
             return done + self._slack(found.slack)
@@ -227,7 +229,7 @@ class Reason:
         """How the line is reached, and the lines that these words cite."""
         facts = "; ".join(dict.fromkeys(map(self._fact, self.facts)))
         rescaled, weighted = self.rescaled, self.weighted
-        if rescaled and not (weighted and weighted.squares):
+        if rescaled and not (weighted and weighted.squares) and not rescaled[1].square:
             return self._rescaling(*rescaled), [rescaled[0]]
         if weighted and 0 < len(total := self._sum(weighted)) <= _LONGEST_SUM:
             return ", ".join(filter(None, [total, facts])), [k for k in weighted.weights if isinstance(k, int)]
@@ -236,7 +238,11 @@ class Reason:
                 return f"{_cited(self.line.after)} cover all cases", self.line.after
             cases = list(self._cases())
             others = _cited(k for k in self.line.after if k not in cases)
-            source = f"by the cases of {_cited(cases)}" + (f", with {others}" if others else "") if cases else f"from {others}"
+            source = (
+                f"by the cases of {_cited(cases)}" + (f", with {others}" if others else "")
+                if cases
+                else f"from {others}"
+            )
             return ", ".join(filter(None, [source, facts])), self.line.after
         return facts, ()
 
@@ -248,7 +254,9 @@ class Reason:
         argument, cited = self._argument()
         stated = any(self.says in conjuncts(hypothesis) for hypothesis in self.assumed)
         if not argument and not self.line.after:
-            argument = HYPOTHESIS if stated else "by the supposition" if self.supposed and not self.assumed else "by algebra"
+            argument = (
+                HYPOTHESIS if stated else "by the supposition" if self.supposed and not self.assumed else "by algebra"
+            )
         parts = [argument]
         if others := _cited(k for k in self.line.after if k not in cited):
             parts.append(f"with {others}")

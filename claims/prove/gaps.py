@@ -4,9 +4,22 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from flint import fmpq
+
 from claims.kernel.proof.formulas import Formula, Literal
 from claims.kernel.proof.normal import Normaliser
-from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, ONE, Atom, Known, Polynomial, factored
+from claims.kernel.proof.polynomial import (
+    NONNEGATIVE,
+    NOUGHT,
+    ONE,
+    POSITIVE,
+    Atom,
+    Exponent,
+    Known,
+    Polynomial,
+    factored,
+    order,
+)
 from claims.kernel.terms import Expr, sides
 from claims.prove.given import optimistic
 
@@ -32,6 +45,10 @@ def multiple(gap: Polynomial, formula: Formula) -> Polynomial | None:
 
 def terms_of(value: Polynomial) -> list[Polynomial]:
     return [Polynomial([term]) for term in value.ordered()]
+
+
+def atoms_in(value: Polynomial) -> list[Atom]:
+    return sorted(value.atoms(), key=lambda atom: order(atom.term))
 
 
 def parted(gap: Polynomial) -> tuple[Polynomial, Polynomial]:
@@ -81,6 +98,20 @@ def common_factor(gap: Polynomial, known: Known) -> Polynomial | None:
     return factor if powers and all(never_negative(rest, {**known, atom: NOUGHT}) for atom in powers) else None
 
 
+def exponent(term: Polynomial, atom: Atom) -> Exponent:
+    return dict(next(iter(term.terms))).get(atom, 0)
+
+
+def squares(value: Polynomial, known: Known) -> Iterator[tuple[Polynomial, Polynomial]]:
+    """Completes a * x**2 + b * x within the value to a square, for each atom x. Gives a, and the root."""
+    terms = terms_of(value)
+    for term, atom in ((term, atom) for term in terms for atom in atoms_in(term) if exponent(term, atom) == 2):
+        variable = Polynomial.of(*atom)
+        size, linear = quotient(term, variable.power(2)), Polynomial.sum(x for x in terms if exponent(x, atom) == 1)
+        if linear and size.signs(known) == POSITIVE:
+            yield size, variable + quotient(linear, size * variable).scaled(fmpq(1, 2))
+
+
 class Rescaling(NamedTuple):
     """Divide a gap, raise both sides to a power, and multiply. The slack is what the result gives away."""
 
@@ -88,6 +119,7 @@ class Rescaling(NamedTuple):
     power: Fraction
     weight: Polynomial
     slack: Polynomial
+    square: tuple[Polynomial, Polynomial] | None = None  # a weight and a root, given away besides
 
 
 def _weights(gap: Polynomial, goal: Polynomial, known: Known) -> Iterator[Polynomial]:
@@ -108,4 +140,8 @@ def rescaling(gap: Polynomial, goal: Polynomial, known: Known) -> Rescaling | No
             if fitting := [weight for weight, slack in slacks.items() if never_negative(slack, known)]:
                 weight = min(fitting, key=lambda weight: len(slacks[weight].terms))
                 return Rescaling(divisor, power, weight, slacks[weight])
+    for weight in _weights(gap, goal, known):
+        for size, root in squares(slack := optimistic(goal - weight * gap), known):
+            if never_negative(rest := optimistic(slack - size * root * root), known):
+                return Rescaling(ONE, SAME, weight, rest, (size, root))
     return None

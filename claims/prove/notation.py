@@ -1,6 +1,6 @@
 """Writes terms in the claim's own symbols, and as briefly as it can. No normal form is changed by that."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import starmap
 from operator import add
@@ -28,7 +28,6 @@ from claims.kernel.terms import (
     index_over,
     logic,
     name,
-    number,
     restrict,
 )
 from claims.prove import products
@@ -113,11 +112,20 @@ class Notation:
                 self.known[key] = min(self.known.get(key, term), term, key=self._length)
         for event in (x.args[0] for each in statements for x in each.walk(BINDERS) if x.op in ("prob", "some")):
             self._remember(event)
+        self.parts = self._parts([*self.short, *written])
         self.multiples = self._multiples(shorthands)
         self.loops = [x for statement in statements for x in statement.walk(BINDERS) if x.op in BINDERS]
         self.folds: dict[Polynomial, Expr] = {}  # inner products that are a sum in normal form
         self.indices: set[Expr] = set()
-        self.folds |= {self.normal.number(x): x for x in written if x.op == "dot" and len(self.normal.number(x).terms) > 1}
+        self.folds |= {
+            self.normal.number(x): x for x in written if x.op == "dot" and len(self.normal.number(x).terms) > 1
+        }
+
+    def _parts(self, written: Sequence[Expr]) -> dict[object, Expr]:
+        """If the claim is about an error b - theta_star, its parts are written as such, and b[Sc] is not."""
+        errors = [x for x in written if x.kind == "d" and x.op == "-" and words.THETA_STAR in x.args]
+        parts = [restrict(error, kept) for error in errors for kept in (S, ~S)]
+        return {key: part for part in parts if (key := self._key(part)) not in self.known}
 
     def _meet(self, index: Expr) -> None:
         """What the claim's loops say of their index is spelled alike at any other."""
@@ -209,6 +217,8 @@ class Notation:
             return self._statement(term)
         if (known := self.known.get(key := self._key(term))) and self._length(known) <= self._length(term):
             return known
+        if term.op in NORMS and (part := self.parts.get(self._key(term.args[0]))):
+            return term.with_args(part)
         forms = [self.form(term)]
         if term.kind == "number":
             forms.append(self._expanded(self.normal.number(term)))
@@ -221,7 +231,10 @@ class Notation:
 
     def _expanded(self, value: Polynomial) -> Expr:
         def in_words(monomial: Monomial) -> Polynomial:
-            parts = (self.multiples[x].power(k) if x in self.multiples and k else Polynomial.product({x: k}) for x, k in monomial)
+            parts = (
+                self.multiples[x].power(k) if x in self.multiples and k else Polynomial.product({x: k})
+                for x, k in monomial
+            )
             return reduce(Polynomial.__mul__, parts, ONE)
 
         if not value.atoms().isdisjoint(self.multiples):
@@ -232,6 +245,8 @@ class Notation:
 
     def _factor(self, term: Expr) -> Expr:
         if term.op in ("+", "-", "*", "/", "neg"):
+            return self.tidy(term)
+        if term.op in NORMS and self._key(term.args[0]) in self.parts:
             return self.tidy(term)
         form = self.form(term) if term.args else term
         known = self.known.get(self._key(term), form)
@@ -298,6 +313,8 @@ class Notation:
     def _two_sided(self, statement: Expr) -> Expr:
         """a - b >= 0 as b <= a."""
         value, op = self.normal.number(statement.args[0]), _MIRRORED[statement.op]
+        if statement.args[0].op == "*" and (constant(statement.args[0].args[0]) or 0) > 0:
+            return self._two_sided(statement.with_args(statement.args[0].args[1], statement.args[1]))
         if not all(parted(value)):
             return statement
         forms, summands = [self.comparison(value, op)], list(_summands(statement.args[0]))

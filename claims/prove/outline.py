@@ -7,7 +7,7 @@ from dataclasses import replace
 from claims.kernel.proof.checker import HYPOTHESIS
 from claims.kernel.proof.formulas import FALSE, TRUE, Junction, Literal, Proposition, negation
 from claims.kernel.proof.refutation import known_signs
-from claims.kernel.terms import COMPARISONS, Expr, conjuncts, logic, name, number
+from claims.kernel.terms import Expr, conjuncts, logic, name, number
 from claims.prove.arithmetic import Arithmetic
 from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough, implication, shown, used_in
 from claims.prove.given import STEP, Given, Result, ends
@@ -38,12 +38,8 @@ def _is_routine(given: Given) -> bool:
     return given.fact != STEP and (hidden or is_sign or is_size or given.fact.partition("/")[0] in _ROUTINE)
 
 
-def _merged(options: Sequence[Expr]) -> Expr | None:
-    """Alternatives as one comparison, as a < b or a == b is a <= b."""
-    if any(x.op not in COMPARISONS or x.args != options[0].args for x in options):
-        return None
-    signs = {sign for option in options for sign in COMPARISONS[option.op]}
-    return next((logic(op, *options[0].args) for op, own in COMPARISONS.items() if signs == {*own}), None)
+def _weakened(statement: Expr) -> Expr:
+    return logic({"<": "<=", ">": ">="}.get(statement.op, statement.op), *statement.args)
 
 
 def _lines(sources: Sequence[Source]) -> list[Draft]:
@@ -103,12 +99,11 @@ class Outline:
         return self.drafts.line(says, cases)
 
     def _ruled_out(self, options: Sequence[Expr], pool: Sequence[Source]) -> dict[Expr, list[Source]]:
-        """The alternatives that the pool denies, with the reasons. One is always left."""
-        found: dict[Expr, list[Source]] = {}
+        """The alternatives that the pool denies, with the reasons."""
+        found = {}
         for option in options:
             sources = self.sizes if option.names <= {"n", "d"} else pool
-            why = enough(negation(self.normal.formula(option)), sources) if len(found) + 1 < len(options) else None
-            if why is not None:
+            if (why := enough(negation(self.normal.formula(option)), sources)) is not None:
                 found[option] = why
         return found
 
@@ -117,22 +112,20 @@ class Outline:
         sources: list[Source] = []
         for option, why in ruled_out.items():
             if len(_lines(why)) > 1 or any(_terms(line) > 2 for line in _lines(why)):
-                why = [self._conclude(self.notation.tidy(denied(option)), why, pool)]
+                why = [self._conclude(self.notation.event(denied(option)), why, pool)]
                 pool += [line for line in why if line not in pool]
             sources += why
         return list(dict.fromkeys(sources))
 
     def _one_case(self, given: Given, pool: list[Source]) -> Draft | None:
         """Of a fact whose alternatives are "a case and its result": the result, if the pool decides it."""
-        cases = {conjuncts(x)[0]: conjuncts(x)[-1] for x in disjuncts(given.says)}
-        unless = list(map(denied, given.assume))
-        ruled_out = self._ruled_out([*unless, *cases], pool)
-        results = [result for case, result in cases.items() if case not in ruled_out]
-        if not results or not ruled_out.keys() >= {*unless} or not (says := _merged(results)):
-            return None
-        if self.normal.formula(says) == TRUE:
-            return None
-        return self.drafts.line(self.notation.form(says), [*self._grounds(ruled_out, pool), given])
+        cases = [(conjuncts(x)[0], conjuncts(x)[-1]) for x in disjuncts(given.says)]
+        for case, result in dict.fromkeys([*cases, *((_weakened(a), _weakened(b)) for a, b in cases)]):
+            unless = [denied(need) for need in (case, *given.assume)]
+            if self.normal.formula(result) != TRUE and len(ruled_out := self._ruled_out(unless, pool)) == len(unless):
+                with suppress(NoCertificate):
+                    return self.drafts.line(self.notation.form(result), [*self._grounds(ruled_out, pool), given])
+        return None
 
     def _state(self, given: Given, pool: list[Source], patient: bool) -> Draft | None:
         """The fact without the alternatives that the pool rules out. If `patient`, None while it has a premise."""
@@ -140,7 +133,9 @@ class Outline:
             return self._one_case(given, pool)
         premises = list(map(self.notation.tidy, given.assume))
         options = [x for x in disjuncts(self.notation.tidy(given.says)) if self.normal.formula(x) != FALSE]
-        ruled_out = self._ruled_out([*map(denied, premises), *options], pool)
+        ruled_out = self._ruled_out([*map(denied, premises), *options], pool) if premises or options[1:] else {}
+        if len(ruled_out) == len({*map(denied, premises), *options}) > 0:  # the pool is absurd, and one has to be left
+            ruled_out.popitem()
         premises = [x for x in premises if denied(x) not in ruled_out]
         options = [x for x in options if x not in ruled_out]
         if patient and options and premises:

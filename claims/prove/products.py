@@ -8,7 +8,7 @@ from flint import fmpq
 
 from claims.kernel.proof.polynomial import Exponent, Monomial, Polynomial, order
 from claims.kernel.terms import Expr, call, number
-from claims.prove.gaps import quotient, terms_of
+from claims.prove.gaps import atoms_in, quotient, terms_of
 from claims.syntax.spelling import GREEK
 
 Tidy = Callable[[Expr], Expr]
@@ -49,6 +49,8 @@ def gathered(monomial: Monomial, tidy: Tidy) -> dict[Expr, Exponent]:
         term = atom.term
         if k == 0:
             powers[call("abs", call("sign", tidy(term)))] = 1
+        elif term.op == "log" and not term.args[0].ops - {"name", "number", "*", "/"}:
+            powers[term] = k
         elif term.op == "exp":
             exponents.append(number(k) * term.args[0])
         elif term.op == "sqrt" and abs(k) == 1:
@@ -78,12 +80,22 @@ def folded(value: Polynomial, whole: Polynomial, term: Expr) -> Polynomial:
     return value
 
 
+def _with_one_log(value: Polynomial) -> Polynomial:
+    """log(2) + log(d) - log(delta) as log(2 * d / delta)."""
+    logs = {x: value.terms.get(frozenset({(x, 1)})) for x in atoms_in(value) if x.term.op == "log"}
+    powers: dict[Expr, Exponent] = {x.term.args[0]: int(c.p) for x, c in logs.items() if c in (1, -1) and c}
+    if len(powers) < 2 or max(powers.values()) < 0:
+        return value
+    apart = (Polynomial.of(*x).scaled(c) for x, c in logs.items() if c and x.term.args[0] in powers)
+    return value - Polynomial.sum(apart) + Polynomial.of(call("log", _quotient(powers, fmpq(1))))
+
+
 def polynomial(value: Polynomial, tidy: Tidy) -> Expr:
     def place(term: tuple[Monomial, fmpq]) -> tuple[bool, Exponent]:
         return term[1] < 0, -max((k for atom, k in term[0] if atom.term.args), default=0)
 
     total = None
-    for monomial, coefficient in sorted(value.ordered(), key=place):
+    for monomial, coefficient in sorted(_with_one_log(value).ordered(), key=place):
         part = _quotient(gathered(monomial, tidy), abs(coefficient))
         if total is None:
             total = part if coefficient > 0 else -part

@@ -9,9 +9,9 @@ from claims.kernel.proof.checker import Library
 from claims.kernel.proof.polynomial import TooLarge
 from claims.kernel.terms import Expr
 from claims.prove.certify import certify
+from claims.prove.drafts import NoCertificate
 from claims.prove.given import STEP, Given, Result
 from claims.prove.notation import Notation
-from claims.prove.drafts import NoCertificate
 from claims.prove.outline import Outline
 from claims.prove.theory import Context
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from claims.kernel.terms import BINDERS, VECTORS, Expr
+from claims.kernel.terms import BINDERS, INDICES, VECTORS, Expr, name
 from claims.syntax.kinds import EVERY
 from claims.syntax.spelling import GREEK
 from claims.syntax.sugar import sweetened
@@ -68,11 +68,14 @@ def _letters(expr: Expr) -> bool:
 
 
 def _subscripted(value: Expr, *places: Expr) -> str:
+    if value.op == "identity" and places[0] is EVERY and places[1].kind in INDICES:
+        value = name("e")
+    base = f"({_write(value)})" if value.op == "[]" else _base(value)
     shown = [_write(place) for place in (places[1:] if places[0] is EVERY else places)]
     if all(re.fullmatch("[ijklr][₀-₉]*", place) for place in shown):
-        return _base(value) + "".join(shown).translate(_LOWERED)
+        return base + "".join(shown).translate(_LOWERED)
     simple = len(shown) == 1 and re.fullmatch(r"\w+", shown[0])
-    return _base(value) + (f"_{shown[0]}" if simple else f"[{', '.join(map(_write, places))}]")
+    return base + (f"_{shown[0]}" if simple else f"[{', '.join(map(_write, places))}]")
 
 
 def _power(base: Expr, exponent: Expr) -> str:

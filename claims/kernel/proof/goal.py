@@ -61,7 +61,7 @@ class Goal:
         """Of Y and eps, and of theta_hat and Delta, one is written by the other. The names at hand say which."""
         about_error = bool(self.names & {"theta_star", "Delta"})
         definitions = {_HAT: _STAR + _DELTA} if about_error else {_DELTA: _HAT - _STAR}
-        about_noise = about_error or "eps" in self.names
+        about_noise = about_error or "eps" in self.names or not self.conclusion.ops.isdisjoint(OVER_NOISE)
         definitions |= {_Y: X @ _STAR + _EPS} if about_noise else {_EPS: _Y - X @ _STAR}
         if self.zero_penalty:
             definitions[name("lam")] = number(0)

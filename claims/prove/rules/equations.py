@@ -124,12 +124,14 @@ def _partners(theory: Theory, kind: Kind) -> list[Expr]:
 
 
 def _leading(linear: words.Linear) -> words.Word | None:
-    """The word to rewrite: rather one with an inverse, one that ends in a minimiser or free vector, and a long one."""
+    """The word to rewrite: a minimiser or free vector that stands in no other, then one with an inverse, or a long one."""
 
-    def rank(word: words.Word) -> tuple[bool, bool, int, object]:
+    def rank(word: words.Word) -> tuple[bool, bool, bool, int, object]:
         base = word[-1].term
         inverts = any(factor.term.op == "pinv" for factor in word)
-        return inverts, base.op == "name" and base.label not in _DATA, len(word), words.word_order(word)
+        unknown = base.op == "name" and base.label not in _DATA
+        alone = len(word) == 1 and not any(base.label in x.term.names for other in linear if other != word for x in other)
+        return unknown and alone, inverts, unknown, len(word), words.word_order(word)
 
     def is_unit(coefficient: Polynomial) -> bool:
         return len(coefficient.terms) == 1 and 0 not in coefficient.signs()
@@ -184,8 +186,8 @@ def consequences(theory: Theory) -> None:
     for vector in rewriting:
         _images(theory, vector)
     for _ in range(min(theory.level + 1, 3)):
-        for vector in rewriting:
-            for term in stock.of(*_REWRITTEN, age=theory.level + 1):
+        for term in [atom.term for atom, age in stock.ages.items() if age <= theory.level + 1]:
+            for vector in rewriting if term.op in _REWRITTEN else ():
                 is_own_norm = term.op == "norm2" and stock.direction(term.args[0]) == stock.direction(vector)
                 if len(theory.givens) < budget and not is_own_norm:
                     _rewrite(theory, vector, term)

@@ -62,4 +62,5 @@ def _equations(theory: Theory) -> Iterator[Expr]:
 
 def suggested(context: Context) -> list[Expr]:
     theory = Theory(context, context.goal.conclusion, False)
-    return list(dict.fromkeys([*_existing(theory), *_closed_forms(theory), *_equations(theory)]))
+    found = [*_existing(theory), *_closed_forms(theory), *_equations(theory)]
+    return list({theory.normal.formula(step): step for step in found}.values())

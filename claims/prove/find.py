@@ -90,6 +90,9 @@ class Finder:
         with suppress(TooLarge):
             if self.establish(statement, self.effort.levels, title):
                 self.steps.append(statement)
+                # What failed without this step may be tried again.
+                self.results = {proved: result for proved, result in self.results.items() if result}
+                self.debts = self.effort.debts
         return statement in self.steps
 
     def certificates(self, claim: str, levels: int) -> Iterator[Certificate]:

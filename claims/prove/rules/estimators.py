@@ -67,6 +67,14 @@ def closed_form(normal: Normaliser, estimator: Estimator) -> Expr | None:
     return words.word_sum(normal.linear(start + step), variable.kind)
 
 
+def _fitted(theory: Theory, kind: Kind) -> Iterator[Expr]:
+    """The vectors u for which the claim speaks of norm2(X @ u)."""
+    for norm in theory.stock.of("norm2", age=0) if kind == "d" else ():
+        linear = theory.normal.linear(norm.args[0])
+        if all(word[0].term is X for word in linear):
+            yield words.word_sum({word[1:]: coefficient for word, coefficient in linear.items()}, kind)
+
+
 def _others(theory: Theory, variable: Expr) -> Iterator[Expr]:
     """The other named vectors, and the points from which the claim measures the variable."""
     stock, normal = theory.stock, theory.normal
@@ -79,7 +87,7 @@ def _others(theory: Theory, variable: Expr) -> Iterator[Expr]:
         if term.op == "name" and term.kind == variable.kind and term is not variable and term.label != "Delta":
             yield term
     own = max(normal.linear(variable), key=lambda word: word[-1].term is not _THETA_STAR)
-    for vector in stock.vectors(variable.kind):
+    for vector in [*stock.vectors(variable.kind), *_fitted(theory, variable.kind)]:
         weight = normal.linear(vector).get(own)
         if weight and len(weight.terms) == 1 and 0 not in weight.signs():
             other = normal.linear(variable - vector / weight.term())

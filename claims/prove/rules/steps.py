@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+from claims.kernel.blocks import columns
+from claims.kernel.coordinates import in_each_coordinate
 from claims.kernel.proof.definedness import conditions, holds
 from claims.kernel.proof.formulas import Proposition
-from claims.kernel.terms import Expr, X, call, conjuncts, logic, number, restrict
+from claims.kernel.proof.words import THETA_STAR, word_sum
+from claims.kernel.terms import Expr, S, X, call, conjuncts, logic, name, number, restrict
 from claims.prove.given import ends
 from claims.prove.rules.equations import zero_vectors
 from claims.prove.rules.estimators import closed_form
 from claims.prove.rules.matrices import linear_systems
+from claims.prove.rules.noise import EPS
 from claims.prove.theory import Context, Theory
 
 
@@ -60,7 +64,36 @@ def _equations(theory: Theory) -> Iterator[Expr]:
             yield _is_zero(vector, "norm1" if "on" in vector.ops else "norm2")
 
 
+def _witness(theory: Theory) -> Iterator[Expr]:
+    """For a claim about the signs of a Lasso solution: solve on S with the signs of theta_star, and check that point."""
+    goal, signs = theory.goal, Expr("sign", "d", (THETA_STAR,))
+    written = set(goal.conclusion.walk())
+    for estimator in goal.estimators:
+        variable, block = estimator.variables[0], columns(X, S)
+        if estimator.mu is None or not {signs, signs.with_args(variable)} <= written or "prob" in goal.conclusion.ops:
+            continue
+        pull = estimator.mu * signs
+        noiseless = any(found[0] is EPS for h in goal.hypotheses for found in zero_vectors(theory, h))
+        noise = number(0) * EPS if noiseless else EPS
+        step = Expr("pinv", "dd", (block.T @ block,)) @ (block.T @ noise - pull)
+        point, correlations = (_plain(theory, x) for x in (THETA_STAR + step, X.T @ (noise - X @ step)))
+        yield logic("==", call("rank", block), name("s"))
+        yield _is_zero(restrict(correlations, S) - pull)
+        yield in_each_coordinate("==", signs.with_args(point), signs, name("d"))
+        yield logic("<=", call("norminf", correlations), estimator.mu)
+        yield logic("==", call("dot", correlations, point), estimator.mu * call("norm1", point))
+        yield logic("<=", call("dot", correlations, variable), estimator.mu * call("norm1", variable))
+        if noiseless:
+            yield logic("==", call("dot", EPS, X @ (variable - point)), number(0))
+        yield _is_zero(X @ (variable - point))
+        yield _is_zero(variable - point)
+
+
+def _plain(theory: Theory, vector: Expr) -> Expr:
+    return word_sum(theory.normal.linear(vector), vector.kind)
+
+
 def suggested(context: Context) -> list[Expr]:
     theory = Theory(context, context.goal.conclusion, False)
-    found = [*_existing(theory), *_closed_forms(theory), *_equations(theory)]
+    found = [*_existing(theory), *_closed_forms(theory), *_equations(theory), *_witness(theory)]
     return list({theory.normal.formula(step): step for step in found}.values())

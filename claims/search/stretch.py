@@ -61,7 +61,9 @@ def stretched(setting: Statement, instance: Instance, random: Random) -> Instanc
         wider = random.choice(_WIDENINGS)(setting, instance, root**2 - design.size("d") % root**2)
         return rescaled(wider, {"theta_star": fmpq(random.choice((1, 10, 1000)))})
     if move < 0.65:
-        return with_count(instance, "d", random.randrange(design.d), root**2)
+        j, shared = random.randrange(design.d), random.random() < 0.5  # copies that share the coefficient keep Y
+        theta_star = [x / root**2 if shared and k == j else x for k, x in enumerate(instance.theta_star)]
+        return with_count(changed(instance, theta_star=theta_star), "d", j, root**2)
     if move < 0.75:
         return with_idle_rows(setting, instance, design.size("n") * (root**2 - 1))
     return _repeated_rows(instance, root, random)

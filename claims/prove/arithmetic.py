@@ -10,7 +10,7 @@ from claims.kernel.terms import Expr
 from claims.prove.derive import Derivation, Row
 from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, shown
 from claims.prove.elimination import Product
-from claims.prove.gaps import gap_of, multiple, never_negative
+from claims.prove.gaps import gap_of, may_vanish, multiple, never_negative
 from claims.prove.given import optimistic
 from claims.prove.notation import Notation
 from claims.prove.tableau import Tree, sum_leaf
@@ -81,12 +81,25 @@ class Arithmetic:
                 self.pool.append(line)
         return self.written[row]
 
+    def _by_division(self, says: Expr) -> Draft | None:
+        """Shows it first with both sides multiplied by a positive difference, such as t - lam."""
+        for row in (row for row in self.given if row.op == "<" and says.op in _OPS):
+            if not any(may_vanish(atom, self.known) for atom in row.gap.atoms()):
+                scaled = says.with_args(*(self.notation.number(row.gap) * side for side in says.args))
+                others = [source for source in self.sources if source is not self.written[row]]
+                line = Arithmetic(self.notation, self.drafts, others, self.pool).reach(scaled)
+                return self.drafts.line(says, [line, self.written[row]]) if isinstance(line, Draft) else None
+        return None
+
     def reach(self, says: Expr) -> Draft | list[Source]:
         """The line, or else sources for it, among which may be partial sums."""
         if (derivation := self._derivation(says)) is None:
             return list(self.sources)
         with suppress(NoCertificate):
             if (row := derivation.search()) and isinstance(line := self._write(row, says), Draft):
+                return line
+        with suppress(NoCertificate):
+            if line := self._by_division(says):
                 return line
         with suppress(NoCertificate):
             if row := derivation.partial_sum():

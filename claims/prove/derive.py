@@ -71,7 +71,7 @@ class Derivation:
         return quotient(gap, scale) if bounded and scale.signs(self.known) == POSITIVE else gap
 
     def _rescaled(self, row: Row, gap: Polynomial) -> Row:
-        return Row(self._isolated(gap), row.op, row.uses, base=row, moves=row.moves + 1)
+        return Row(self._isolated(gap), row.op, row.uses, base=row, moves=row.moves + 1, lossless=row in self.given)
 
     def _powers(self, row: Row) -> Iterator[Row]:
         exponents = [k for monomial in row.gap.terms for _, k in monomial]
@@ -189,14 +189,21 @@ class Derivation:
     def search(self) -> Row | None:
         """The goal as a row. The first short way to it wins, and otherwise the shortest."""
         found = []
-        for row in filter(None, map(self._from, sorted(self.given, key=self._promise, reverse=True), _STEPS)):
+        starts = sorted(self.given, key=self._promise, reverse=True)[: len(_STEPS)]
+        for row in filter(None, map(self._from, starts, _STEPS)):
             found.append(row)
             if _length(row) <= 3:
                 break
+        if not found and len(starts) > 2:  # the later starts have left new bounds
+            return self._from(starts[0], _STEPS[0])
         return min(found, key=_length, default=None)
 
     def partial_sum(self) -> Row | None:
         """After a search that failed: a short sum that can stand in for many of the given rows."""
         sums = (row for row in self.reached if row.lossless and len(row.gap.terms) <= _MAX_WRITTEN + 2)
         written = {row: sum(x.uses <= row.uses and not x.unwritten for x in self.given) for row in sums}
-        return max((row for row in written if written[row] > 1), key=lambda row: len(row.uses), default=None)
+        return max(
+            (row for row in written if written[row] > 1 or (row.parts and row.parts[0][1].base)),
+            key=lambda row: len(row.uses),
+            default=None,
+        )

@@ -179,7 +179,8 @@ class Notation:
 
     def comparison(self, gap: Polynomial, op: str) -> Expr:
         """`0 op gap`, with the negative terms on the left."""
-        return logic(op, *map(self.number, parted(gap)))
+        lesser, greater = map(self.number, parted(gap))
+        return logic(op, lesser, greater) if lesser.names else logic(_MIRRORED.get(op, op), greater, lesser)
 
     def event(self, statement: Expr) -> Expr:
         """Each comparison with the side that varies on the left."""

@@ -1,11 +1,13 @@
-"""Cuts a proof into lines that a student can follow: one for each fact, each premise, each case and each partial sum."""
+"""Cuts a proof into lines that a student can follow: one for each fact, premise, case and partial sum."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from claims.kernel.proof.checker import HYPOTHESIS
+from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.formulas import FALSE, TRUE, Junction, Literal, Proposition, negation
+from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.refutation import known_signs
 from claims.kernel.terms import Expr, conjuncts, logic, name, number
 from claims.prove.arithmetic import Arithmetic
@@ -47,7 +49,8 @@ def _lines(sources: Sequence[Source]) -> list[Draft]:
 
 
 class Outline:
-    def __init__(self, notation: Notation) -> None:
+    def __init__(self, goal: Goal, notation: Notation) -> None:
+        self.hypotheses = goal.hypotheses
         self.notation, self.normal = notation, notation.normal
         self.drafts = Drafts(self.normal)
         at_least_one = {size: logic(">=", size, number(1)) for size in _SIZES}
@@ -143,12 +146,22 @@ class Outline:
         says = implication(premises, either(options)) if options else either(map(denied, premises))
         return self.drafts.line(says, [*self._grounds(ruled_out, pool), given])
 
+    def _signs(self, core: Sequence[Given]) -> Iterator[Given]:
+        """What the hypotheses in use say of signs, as one that divides by s says s > 0."""
+        for k in sorted({given.number for given in core if given.fact == HYPOTHESIS}):
+            parts = (
+                Given(self.normal.formula(x), x, fact=HYPOTHESIS, number=k)
+                for x in conjuncts(holds(self.hypotheses[k - 1]))
+            )
+            yield from filter(_is_routine, parts)
+
     def _pool(self, core: Sequence[Given], supposed: Sequence[Expr]) -> list[Source]:
         """The core as lines. A fact waits until its premises are shown, as far as they can be."""
         pool: list[Source] = [given for given in core if _is_routine(given)]
         pending = [given for given in core if given not in pool and given.fact not in (STEP, HYPOTHESIS)]
         pool += [self.drafts.line(x.says, [x]) for x in core if x.fact == HYPOTHESIS and x not in pool]
         pool += [self.steps[given.owes or given.says] for given in core if given.fact == STEP]
+        pool += [sign for sign in self._signs(core) if all(sign.formula != x.formula for x in core)]
         pool += map(self.drafts.supposition, supposed)
         pending.sort(key=lambda given: len(given.assume) + isinstance(given.formula, Junction))
         while pending:

@@ -35,7 +35,7 @@ def certificates(
     goal, steps = context.goal, _steps(core, results, {})
     hints = [result.statement for result in steps.values() if result.title]
     for plain in (False, True):
-        outline = Outline(Notation(goal, [*goal.hypotheses, goal.conclusion, *hints]))
+        outline = Outline(goal, Notation(goal, [*goal.hypotheses, goal.conclusion, *hints]))
         write = outline.write_plainly if plain else outline.write
         with suppress(NoCertificate, BadInput, TooLarge):  # a term of the proof may pass a limit of the reader
             for result in steps.values():

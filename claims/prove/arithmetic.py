@@ -99,8 +99,8 @@ class Arithmetic:
             if (row := derivation.search()) and isinstance(line := self._write(row, says), Draft):
                 return line
         with suppress(NoCertificate):
-            if line := self._by_division(says):
-                return line
+            if divided := self._by_division(says):
+                return divided
         with suppress(NoCertificate):
             if row := derivation.partial_sum():
                 left = [source for place, source in enumerate(self.sources) if place not in row.uses]

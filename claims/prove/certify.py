@@ -12,6 +12,7 @@ from claims.kernel.proof.polynomial import ONE, Polynomial
 from claims.kernel.proof.refutation import Branch, extended
 from claims.kernel.terms import BINDERS, Expr, name
 from claims.kernel.vocabulary import RESERVED
+from claims.prove.connectives import with_lettered_indices
 from claims.prove.drafts import Draft, NoCertificate
 from claims.prove.explain import ARBITRARY
 from claims.prove.given import Arguments, Given
@@ -90,7 +91,8 @@ class _Writer:
         for own in term.walk():
             if own.op == "name" and own.label[0] == "_" and own.label in term.names and own not in self.renamed:
                 self._name(own)
-        return text(term.replace(self.renamed), dict(self.context.goal.abbreviations))
+        readable = with_lettered_indices(term.replace(self.renamed), self.outline.notation.taken)
+        return text(readable, dict(self.context.goal.abbreviations))
 
     def terms(self, key: str, terms: Arguments) -> dict[str, str]:
         notation = self.outline.notation

@@ -9,10 +9,10 @@ from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.formulas import Formula, negation
 from claims.kernel.proof.normal import Normaliser
 from claims.kernel.proof.refutation import extended
-from claims.kernel.terms import Expr, logic, sides
+from claims.kernel.terms import Expr, sides
 from claims.prove import relevance
+from claims.prove.connectives import implication
 from claims.prove.given import Given
-from claims.prove.notation import either
 from claims.prove.tableau import Tree, refute
 
 
@@ -37,10 +37,6 @@ class Draft:
 
 
 Source = Draft | Given
-
-
-def implication(premises: Iterable[Expr], says: Expr) -> Expr:
-    return either([*(logic("not", premise) for premise in premises), says])
 
 
 def shown(formula: Formula, sources: Iterable[Source]) -> Tree:

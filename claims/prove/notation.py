@@ -1,6 +1,6 @@
 """Writes terms in the claim's own symbols, and as briefly as it can. No normal form is changed by that."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import starmap
 from operator import add
@@ -31,66 +31,12 @@ from claims.kernel.terms import (
     restrict,
 )
 from claims.prove import products
+from claims.prove.connectives import denied
 from claims.prove.gaps import parted
 from claims.prove.stock import closed_terms
 
-_DENIED = {"<=": ">", "<": ">=", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
 _MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 UNWRITTEN = {"always", "integrable"}  # the vocabulary has no words for these
-_DUAL = {"and": "or", "or": "and", "all": "any", "any": "all"}
-
-
-def denied(statement: Expr) -> Expr:
-    op = statement.op
-    if op in _DENIED:
-        return logic(_DENIED[op], *statement.args)
-    if op in ("and", "or"):
-        return logic(_DUAL[op], *map(denied, statement.args))
-    if op in ("all", "any"):
-        return binder(_DUAL[op], statement.label, statement.domain, denied(statement.body))
-    return statement.args[0] if op == "not" else logic("not", statement)
-
-
-def disjuncts(statement: Expr) -> list[Expr]:
-    if statement.op == "not" and statement.args[0].op != "not" and (pushed := denied(statement.args[0])).op != "not":
-        return disjuncts(pushed)
-    return [x for arg in statement.args for x in disjuncts(arg)] if statement.op == "or" else [statement]
-
-
-def either(parts: Iterable[Expr]) -> Expr:
-    found = list(dict.fromkeys(parts))
-    return found[0] if len(found) == 1 else logic("or", *found)
-
-
-def _unsigned(term: Expr) -> tuple[bool, Expr]:
-    """Whether a minus sign comes out of the term, and the term without it."""
-    return (True, term.args[0]) if term.op == "neg" else (False, term)
-
-
-def _product(term: Expr, left: Expr, right: Expr) -> Expr:
-    """A product or quotient, with its sign in front and without a factor 1."""
-    (first, left), (second, right) = _unsigned(left), _unsigned(right)
-    if term.op == "@":
-        found = left @ right
-    elif term.op != "dot" and constant(right) == 1:
-        found = left
-    elif term.op == "*" and constant(left) == 1:
-        found = right
-    elif term.op == "*" and left.op == "/" and constant(left.args[0]) == 1:
-        found = right / left.args[1]
-    else:
-        found = term.with_args(left, right)
-    return found if first == second else -found
-
-
-def _summands(term: Expr, added: bool = True) -> Iterator[tuple[bool, Expr]]:
-    if term.op in ("+", "-"):
-        yield from _summands(term.args[0], added)
-        yield from _summands(term.args[1], added == (term.op == "+"))
-    elif term.op == "neg":
-        yield from _summands(term.args[0], not added)
-    else:
-        yield added, term
 
 
 class Notation:
@@ -139,7 +85,7 @@ class Notation:
 
     def _multiples(self, shorthands: Iterable[Expr]) -> dict[Atom, Polynomial]:
         """The atoms that are a multiple of one of the claim's words, as eigmax(X.T @ X) is n * c_max."""
-        found = {}
+        found: dict[Atom, Polynomial] = {}
         for word in shorthands:
             if SHORTHANDS[word].op == "/":
                 top, bottom = map(self.normal.number, SHORTHANDS[word].args)
@@ -206,9 +152,9 @@ class Notation:
             bare = [x.args[0] if x.op == "on" else x for x in args]
             args = bare if self._key(term.with_args(*bare)) == self._key(term) else args
         if term.op in ("*", "/", "@", "dot"):
-            return _product(term, *args)
+            return products.signed_product(term, *args)
         if term.op in (*NORMS, "abs"):
-            return term.with_args(_unsigned(args[0])[1])
+            return term.with_args(products.unsigned(args[0])[1])
         if term.op in ("+", "-") and args[1].op == "neg":
             return args[0] - args[1].args[0] if term.op == "+" else args[0] + args[1].args[0]
         return term.with_args(*args)
@@ -318,8 +264,18 @@ class Notation:
             return self._two_sided(statement.with_args(statement.args[0].args[1], statement.args[1]))
         if not all(parted(value)):
             return statement
-        forms, summands = [self.comparison(value, op)], list(_summands(statement.args[0]))
+        forms, summands = [self.comparison(value, op)], list(products.summands(statement.args[0]))
         lesser, greater = ([x for added, x in summands if added == way] for way in (False, True))
         forms += [logic(op, reduce(add, lesser), reduce(add, greater))] if lesser and greater else []
         moved = min(forms, key=self._length)
         return moved if self._length(moved) < self._length(statement) + 6 else statement
+
+
+class Verbatim(Notation):
+    """Leaves terms as the search made them, for when the reader does not take a tidy one."""
+
+    def tidy(self, term: Expr) -> Expr:
+        return super().tidy(term) if term.ops & UNWRITTEN else term
+
+    def number(self, value: Polynomial) -> Expr:
+        return value.term()

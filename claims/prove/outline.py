@@ -11,9 +11,10 @@ from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.refutation import known_signs
 from claims.kernel.terms import Expr, conjuncts, logic, name, number
 from claims.prove.arithmetic import Arithmetic
-from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough, implication, shown, used_in
+from claims.prove.connectives import denied, disjuncts, either, implication, is_conditional
+from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough, shown, used_in
 from claims.prove.given import STEP, Given, Result, ends
-from claims.prove.notation import UNWRITTEN, Notation, denied, disjuncts, either
+from claims.prove.notation import UNWRITTEN, Notation
 
 # Facts that a line names but does not spell out.
 _ROUTINE = (
@@ -72,7 +73,7 @@ class Outline:
         used = used_in(tree, reached)
         with suppress(NoCertificate):
             for line in _lines(used) if split else ():
-                if line.says.op == "or" and line.says.args[0].op == "not" and len(_lines(used)) > 2:
+                if is_conditional(line.says) and len(_lines(used)) > 2:
                     return self._by_premise(says, line, used, pool)
             for line in _lines(used) if split else ():
                 if line.says.op == "or" and sum(len(leaf.products) > 1 for leaf in tree.leaves()) > _MAX_CASES:

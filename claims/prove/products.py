@@ -1,13 +1,13 @@
-"""Writes a polynomial as it stands on a page: 3 * lam * sqrt(s / kappa) * norm2(u) / 2, and squares first."""
+"""Writes sums and products as they stand on a page: 3 * lam * sqrt(s / kappa) * norm2(u) / 2, and squares first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
 from operator import add, mul
 
 from flint import fmpq
 
 from claims.kernel.proof.polynomial import Exponent, Monomial, Polynomial, order
-from claims.kernel.terms import Expr, call, number
+from claims.kernel.terms import Expr, call, constant, number
 from claims.prove.gaps import atoms_in, quotient, terms_of
 from claims.syntax.spelling import GREEK
 
@@ -102,3 +102,34 @@ def polynomial(value: Polynomial, tidy: Tidy) -> Expr:
         else:
             total = total + part if coefficient > 0 else total - part
     return total or number(0)
+
+
+def unsigned(term: Expr) -> tuple[bool, Expr]:
+    """Whether a minus sign comes out of the term, and the term without it."""
+    return (True, term.args[0]) if term.op == "neg" else (False, term)
+
+
+def signed_product(term: Expr, left: Expr, right: Expr) -> Expr:
+    """A product or quotient, with its sign in front and without a factor 1."""
+    (first, left), (second, right) = unsigned(left), unsigned(right)
+    if term.op == "@":
+        found = left @ right
+    elif term.op != "dot" and constant(right) == 1:
+        found = left
+    elif term.op == "*" and constant(left) == 1:
+        found = right
+    elif term.op == "*" and left.op == "/" and constant(left.args[0]) == 1:
+        found = right / left.args[1]
+    else:
+        found = term.with_args(left, right)
+    return found if first == second else -found
+
+
+def summands(term: Expr, added: bool = True) -> Iterator[tuple[bool, Expr]]:
+    if term.op in ("+", "-"):
+        yield from summands(term.args[0], added)
+        yield from summands(term.args[1], added == (term.op == "+"))
+    elif term.op == "neg":
+        yield from summands(term.args[0], not added)
+    else:
+        yield added, term

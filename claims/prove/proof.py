@@ -12,8 +12,8 @@ from claims.kernel.proof.polynomial import TooLarge
 from claims.kernel.terms import BINDERS, Expr, logic
 from claims.library import LIBRARY
 from claims.prove.accept import Proof, checked
+from claims.prove.connectives import denied, either
 from claims.prove.find import BARE, FULL, QUICK, Effort, Finder
-from claims.prove.notation import denied, either
 from claims.prove.rules.steps import suggested
 from claims.syntax.statement import Statement
 

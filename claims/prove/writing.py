@@ -1,7 +1,6 @@
-"""From what z3 chose to certificates: first one written for a reader, then a plain one in case that fails."""
+"""From what z3 chose to certificates: first one written for a reader, then plainer ones in case that fails."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 
 from claims.kernel.errors import BadInput
 from claims.kernel.proof.certificate import Certificate
@@ -11,10 +10,11 @@ from claims.kernel.terms import Expr
 from claims.prove.certify import certify
 from claims.prove.drafts import NoCertificate
 from claims.prove.given import STEP, Given, Result
-from claims.prove.notation import Notation
+from claims.prove.notation import Notation, Verbatim
 from claims.prove.outline import Outline
 from claims.prove.theory import Context
 
+_ATTEMPTS = ((Notation, Outline.write), (Notation, Outline.write_plainly), (Verbatim, Outline.write_plainly))
 Results = Mapping[Expr, Result | None]
 
 
@@ -34,10 +34,14 @@ def certificates(
     """Candidates for the kernel. `results` has what was proved on the way, and `claim` is the conclusion as text."""
     goal, steps = context.goal, _steps(core, results, {})
     hints = [result.statement for result in steps.values() if result.title]
-    for plain in (False, True):
-        outline = Outline(goal, Notation(goal, [*goal.hypotheses, goal.conclusion, *hints]))
-        write = outline.write_plainly if plain else outline.write
-        with suppress(NoCertificate, BadInput, TooLarge):  # a term of the proof may pass a limit of the reader
+    for spelling, write in _ATTEMPTS:
+        outline = Outline(goal, spelling(goal, [*goal.hypotheses, goal.conclusion, *hints]))
+        try:
             for result in steps.values():
-                write(result)
-            yield certify(context, outline, write(Result(goal.conclusion, core), last=True), claim, library)
+                write(outline, result, False)
+            yield certify(context, outline, write(outline, Result(goal.conclusion, core), True), claim, library)
+        except NoCertificate:
+            if write is Outline.write_plainly:  # no spelling will help the tableau
+                return
+        except (BadInput, TooLarge):  # a term of the proof may pass a limit of the reader
+            continue

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from typing import Any
 
+import msgspec
+
 from claims.audit.describe import rounded
 from claims.audit.records import Case, Evidence, Stated
 from claims.kernel.entries import rational
 from claims.kernel.errors import BadInput
+from claims.kernel.proof.certificate import Certificate
 from claims.kernel.terms import Expr
 from claims.syntax.statement import GAUSSIAN
 
@@ -75,8 +78,9 @@ def numbers(case: Case) -> tuple[dict[str, Any], dict[str, str]]:
 
 
 def reading(stated: Stated, source: str) -> Expr | None:
-    """A formula in the record's setting, or None if it holds words or names of a proof's own."""
+    """A formula in the record's setting and its proof's own names, or None if it holds words."""
     try:
-        return stated.statement.read(source)
-    except BadInput:
+        names = msgspec.convert(stated.proof, Certificate).names if stated.proof else {}
+        return stated.statement.read(source, declared=tuple(names.items()))
+    except (BadInput, msgspec.ValidationError):
         return None

@@ -1,0 +1,134 @@
+"""Proofs as a person reads them."""
+
+import re
+from functools import cache
+from statistics import median
+
+import pytest
+from support import LECTURE, PENALTY, statement
+
+from claims.kernel.errors import BadInput
+from claims.prove import explain
+from claims.prove.accept import accept
+from claims.prove.connectives import if_then
+from claims.prove.drafts import NoCertificate
+from claims.prove.given import optimistic
+from claims.prove.inference import IDENTITIES
+from claims.prove.notation import Notation
+from claims.prove.outline import Outline
+from claims.prove.proof import prove
+from claims.syntax.pretty import pretty
+from claims.syntax.text import text
+
+PREDICTION = statement("norm2(X @ Delta)**2 / n <= 9 / 4 * lam**2 * s / kappa", PENALTY, "kappa > 0")
+ESTIMATION = statement("norm2(Delta) <= 3 / 2 * sqrt(s) * lam / kappa", PENALTY, "kappa > 0")
+L1_ERROR = statement("norm1(Delta) <= 2 * s * lam / kappa", PENALTY, "kappa > 0")
+
+
+@cache
+def lecture():
+    proofs = (prove(entry.statement) for entry in LECTURE.values() if entry.expect == "proved")
+    return [proof for proof in proofs if proof]
+
+
+def lines(proof):
+    return [(pretty(proof.checker.read(step.says, "statement")), step.by) for step in proof.steps]
+
+
+def test_the_lecture_has_short_proofs():
+    assert len(lecture()) >= 45
+    assert median(len(proof.steps) for proof in lecture()) <= 8
+
+
+@pytest.mark.parametrize("claim", [PREDICTION, ESTIMATION, L1_ERROR])
+def test_a_sharp_fast_rate_takes_few_lines_and_hides_no_argument(claim):
+    reasons = [step.by for step in prove(claim).steps]
+    assert len(reasons) <= 20
+    assert any(by.startswith("the basic inequality") for by in reasons)
+    assert any(by.startswith("the cone condition") for by in reasons)
+    assert not any(re.match(r"from \(\d+\)(, \(| and)", by) for by in reasons)
+
+
+def test_the_prediction_bound_ends_as_in_a_book():
+    found = lines(prove(PREDICTION))
+    assert "‖XΔ‖²/n + λ‖Δ_Sᶜ‖₁/2 ≤ 3λ‖Δ_S‖₁/2" in dict(found)
+    assert re.match(r"divide \(\d+\) by ‖XΔ‖₂ and square", found[-1][1])
+
+
+def test_no_line_is_idle_or_said_twice_or_shows_the_normal_form():
+    for proof in lecture():
+        written = proof.checker.certificate.lines
+        cited = {
+            k for line in written for k in (*line.after, *(x.number for x in line.using if x.fact != "hypothesis"))
+        }
+        assert cited >= {*range(1, len(written))}
+        assert len({line.says for line in written}) == len(written)
+        for says, by in [*lines(proof)[:-1], ("", proof.steps[-1].by)]:
+            assert not re.search(r"#|0 ≠ 0|θ\* \+ Δ\b|Δ \+ θ\*|\b[01]·|\d{3}", says + " " + by)
+
+
+def _gap(statement):
+    left, right = map(text, statement.args)
+    return f"(({left}) - ({right}))" if statement.op in (">=", ">") else f"(({right}) - ({left}))"
+
+
+def _as_formula(by, proof, number):
+    """A reason that is a weighted sum, as the formula for its value. The reason must be in formula text."""
+    said = [if_then(proof.checker.read(step.says, "statement")) for step in proof.steps]
+    by = by.removeprefix(proof.checker.certificate.lines[number - 1].title + ": ")
+    total, *remarks = re.split(r", (?=as |with |since |for any )", by)
+    if not re.fullmatch(r"from \(\d+\)", total) and not re.search(r"×|\(\d+\)( \+ | − | ?/)", total):
+        return None
+    if any(words in by for words in (" gives ", "arbitrary", "index", "substitution", *IDENTITIES.values())):
+        return None
+    total = re.sub(r"(?<!\w)\((\d+)\)", lambda k: _gap(said[int(k[1]) - 1][1]), total.removeprefix("from "))
+    total = re.sub(r"\(supposition\)", lambda _: _gap(said[number - 1][0][0]), total)
+    total = re.sub(r"\(([nd]) >= 1\)", r"(\1 - 1)", total)
+    total += "".join(f" + {x[3:-4]}" for x in remarks if x.endswith(" ≥ 0"))
+    return total.replace("×", "*").replace("−", "-").replace("²", "**2"), _gap(said[number - 1][1])
+
+
+def test_every_printed_weighted_sum_gives_its_line(monkeypatch):
+    proofs = [*lecture(), *map(prove, (PREDICTION, ESTIMATION, L1_ERROR))]
+    monkeypatch.setattr(explain, "pretty", text)
+    count = 0
+    for proof in proofs:
+        explainer = explain.Explainer(proof.checker, proof.starts)
+        for number in range(1, len(proof.steps) + 1):
+            if pair := _as_formula(explainer.reason(number), proof, number):
+                total, gap = (proof.checker.goal.normal.number(proof.checker.read(x, "number")) for x in pair)
+                assert optimistic(total) == optimistic(gap), pair
+                count += 1
+    assert count >= 50
+
+
+def test_a_supposition_and_a_witness_are_brought_in_by_words():
+    formula = "prob(norminf(X.T @ eps) > t) <= sum(prob(abs(dot(X[:, k], eps)) > t) for k in range(d))"
+    found = lines(prove(statement(formula)))
+    assert any(says.startswith("if ‖Xᵀε‖∞ > t, then ") for says, _ in found)
+    assert "let j be such an index" in next(by for says, by in found if "ⱼ" in says)
+
+
+def test_the_terminal_prints_a_line_with_a_witness_in_symbols(run):
+    out = run("check", "c_min == 0", "--assume", "d > n")[1]
+    assert "‖Xw‖₂ = 0" in out
+    assert "let w be such a vector" in out
+
+
+def _failing(error):
+    def fail(*_):
+        raise error
+
+    return fail
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "error", "factor"),
+    [(Outline, "_conclude", NoCertificate, 5), (Notation, "_tidy", BadInput("too deep"), 6)],
+)
+def test_a_proof_is_not_lost_when_writing_it_fails(monkeypatch, owner, method, error, factor):
+    claim = statement(f"norm2(X @ Delta)**2 / n <= {factor} * lam * norm1(theta_star)", PENALTY)
+    monkeypatch.setattr(owner, method, _failing(error))
+    certificate = prove(claim).certificate
+    monkeypatch.undo()
+    assert "Hölder's inequality" in accept(claim, certificate).steps[-1].by

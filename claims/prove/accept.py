@@ -64,6 +64,6 @@ def accept(statement: Statement, certificate: Any, contradiction: bool = False) 
     """Raises BadCertificate unless the JSON value proves the statement, or else that its hypotheses are absurd."""
     try:
         read = msgspec.convert(certificate, Certificate)
-    except (msgspec.ValidationError, RecursionError) as problem:
+    except (msgspec.ValidationError, UnicodeError, RecursionError) as problem:
         raise BadCertificate(f"the proof is malformed: {problem}") from None
     return checked(Goal.of(statement, contradiction), read)

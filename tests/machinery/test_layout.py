@@ -1,31 +1,101 @@
 import ast
+import json
 import re
+import subprocess
+import sys
+from collections.abc import MutableMapping, MutableSequence, MutableSet
+from importlib import import_module
 
 import pytest
 from support import LECTURE, ROOT
+
+from claims.kernel.errors import InternalError
+from claims.kernel.evaluate import World
+from claims.kernel.operations import OPERATIONS, degree, needs
+from claims.kernel.proof.definedness import conditions
+from claims.kernel.proof.goal import ABSURD, Goal
+from claims.kernel.terms import Expr, name
+from claims.prove.proof import prove
+from claims.syntax.latex import latex
+from claims.syntax.text import text
 
 # Each layer may import those before it. The kernel and the reader, which are both trusted, make up the first.
 TRUSTED = ["kernel", "syntax"]
 LAYERS = [*TRUSTED, "solve", "search", "prove", "audit", "report"]
 SOURCES = [path for package in ("claims", "strategies") for path in (ROOT / package).rglob("*.py")]
+SOLVERS = {"z3", "cvxpy", "clarabel", "scipy", "highspy", "hypothesis"}
+KERNEL = sorted((ROOT / "claims/kernel").rglob("*.py"))
+
+
+def nodes(paths):
+    return [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
 
 
 def imports(folder):
-    nodes = [node for path in folder.rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
-    named = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    return named | {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    found = nodes(folder.rglob("*.py"))
+    named = {node.module for node in found if isinstance(node, ast.ImportFrom)}
+    return named | {alias.name for node in found if isinstance(node, ast.Import) for alias in node.names}
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_run_one_way(layer):
     used = {module.split(".")[1] for module in imports(ROOT / "claims" / layer) if module.startswith("claims.")}
-    assert used <= {*TRUSTED, *LAYERS[: LAYERS.index(layer) + 1]}
+    lemmas = ["library"] if LAYERS.index(layer) >= LAYERS.index("prove") else []
+    assert used <= {*TRUSTED, *lemmas, *LAYERS[: LAYERS.index(layer) + 1]}
 
 
 @pytest.mark.parametrize("layer", TRUSTED)
 def test_what_is_trusted_imports_no_solver(layer):
     used = {module.split(".")[0] for module in imports(ROOT / "claims" / layer)}
-    assert not used & {"scipy", "cvxpy", "z3", "hypothesis", "math"}
+    assert used - sys.stdlib_module_names <= {"claims", "flint", "msgspec", "numpy"}
+    assert not used & {"random", "time"}
+
+
+def test_the_kernel_takes_from_math_only_what_is_exact():
+    found = nodes(KERNEL)
+    assert not [x for node in found if isinstance(node, ast.Import) for x in node.names if x.name == "math"]
+    taken = {x.name for node in found if isinstance(node, ast.ImportFrom) and node.module == "math" for x in node.names}
+    assert taken <= {"floor", "comb", "prod", "gcd", "lcm", "isqrt"}
+
+
+@pytest.mark.parametrize("path", KERNEL, ids=lambda path: path.stem)
+def test_the_kernel_keeps_no_mutable_global(path):
+    """A table is read-only, or else private and never written. Caches, and the interning of terms, do not count."""
+    module = import_module(".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"))
+    mutable = (MutableMapping, MutableSequence, MutableSet)
+    found = {key for key, value in vars(module).items() if isinstance(value, mutable) and not key.startswith("__")}
+    assert all(key.startswith("_") for key in found)
+    for node in nodes([path]):
+        assert not isinstance(node, ast.Global)
+        if isinstance(node, ast.Subscript | ast.Attribute) and ast.unparse(node.value) in found - {"_INTERNED"}:
+            assert isinstance(node.ctx, ast.Load)
+            assert getattr(node, "attr", "get") in ("get", "items", "keys", "values")
+
+
+def test_a_proof_is_checked_and_printed_with_no_solver_imported():
+    claim = LECTURE["theorem-9.2/corrected"].statement
+    script = (
+        "import json, sys; from claims.prove.accept import accept; from claims.syntax.statement import Statement;"
+        "claim, proof = json.load(sys.stdin); assert accept(Statement.from_json(claim), proof).steps;"
+        "print(*sys.modules)"
+    )
+    given = json.dumps([claim.to_json(), prove(claim).certificate])
+    loaded = subprocess.check_output([sys.executable, "-c", script], input=given, cwd=ROOT, text=True).split()
+    assert not SOLVERS & {*loaded}
+
+
+@pytest.mark.parametrize("kind", ["number", "d", "dd", "set", "statement"])
+def test_an_unknown_operation_raises_everywhere(kind):
+    unknown, normal = Expr("mean", kind, (name("theta_star", "d"),)), Goal((), ABSURD).normal
+    assert unknown.op not in OPERATIONS
+    normalise = {"number": normal.number, "statement": normal.formula}.get(kind, normal.linear)
+    for meaning in (World.of_constants().value, needs, conditions, normalise, latex, text, lambda x: degree(x, {})):
+        with pytest.raises(InternalError):
+            meaning(unknown)
+
+
+def test_no_file_passes_400_lines():
+    assert not [path for path in SOURCES if len(path.read_bytes().splitlines()) > 400]
 
 
 def test_the_strategies_stand_alone_and_the_lecture_uses_only_public_names():

@@ -1,8 +1,11 @@
-from contextlib import suppress
+import json
+import re
+from collections import Counter
 from dataclasses import replace
 from random import Random
 
 import pytest
+from fuzzing import SETTING, TotalWorld, source, world
 from support import LECTURE, PENALTY, SMALL, statement
 
 from claims import BadInput, Claim
@@ -11,9 +14,11 @@ from claims.audit.decide import decide
 from claims.audit.finding import finding
 from claims.audit.mutate import mutants, outcome
 from claims.kernel.errors import InternalError
-from claims.prove.proof import missing_conditions, prove
-from claims.search.survey import survey
-from claims.syntax.statement import Statement
+from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED
+from claims.kernel.proof.definedness import holds
+from claims.prove.proof import FULL, QUICK, Effort, contradiction, missing_conditions, prove, unproved_hints
+from claims.search.margin import examine
+from claims.solve.lasso import Solver
 
 
 @pytest.mark.parametrize(
@@ -25,7 +30,7 @@ from claims.syntax.statement import Statement
         ("0 * log(a) == 0", "a > 0"),
         ("kappa >= 0", "s > 0"),
         ("irrepresentable >= 0", "s > 0"),
-        ("max(abs(Delta[Sc])) >= 0", "d - s > 0"),
+        ("max(abs(Delta[Sc])) >= 0", "len(Sc) > 0"),
         ("prob(1 / norm1(eps) > 0) >= 0", "norm1(eps) > 0"),
     ],
 )
@@ -36,8 +41,8 @@ def test_a_proof_includes_that_the_conclusion_is_defined(formula, missing):
 
 
 def test_the_missing_condition_of_the_fast_rate_is_named():
-    record = decide(statement("norm2(X @ Delta)**2 / n <= 9 * lam**2 * s / kappa", PENALTY, "s > 0"), SMALL).record()
-    assert (record["verdict"], record["missing"]) == ("unrefuted", ["kappa > 0"])
+    found = decide(statement("norm2(X @ Delta)**2 / n <= 9 * lam**2 * s / kappa", PENALTY, "s > 0"), SMALL).outcome()
+    assert (found.verdict, found.missing) == ("unrefuted", ("kappa > 0",))
 
 
 @pytest.mark.parametrize(
@@ -66,8 +71,9 @@ def test_the_missing_condition_of_the_fast_rate_is_named():
         ("prob(theta_hat[j] > 0) + prob(theta_hat[j] <= 0) >= 1",),
     ],
 )
-def test_a_near_miss_is_not_proved(parts):
-    assert prove(statement(*parts, scalars="a")) is None
+@pytest.mark.parametrize("effort", [QUICK, pytest.param(FULL, marks=pytest.mark.thorough)], ids=["quick", "full"])
+def test_a_near_miss_is_not_proved(parts, effort):
+    assert prove(statement(*parts, scalars="a"), effort=effort) is None
 
 
 @pytest.mark.parametrize(
@@ -90,7 +96,7 @@ def test_results_outside_the_lecture_are_proved(parts):
 
 def test_a_proof_names_the_facts_that_it_needs():
     facts = prove(LECTURE["theorem-9.2/corrected"].statement).facts
-    assert facts == ("Hölder's inequality", "KKT conditions", "triangle inequality")
+    assert facts == ("Hölder's inequality", "optimality", "triangle inequality")
 
 
 def test_an_index_that_depends_on_the_noise_is_not_taken_for_a_fixed_one():
@@ -98,21 +104,40 @@ def test_an_index_that_depends_on_the_noise_is_not_taken_for_a_fixed_one():
     assert prove(false, [("noisy", statement("norminf(X.T @ eps) >= 0"))]) is None
 
 
+def test_an_index_that_cancels_is_not_captured_later(run):
+    assume = [
+        "any(theta_star[k] > 0 for k in range(d))",
+        "all(any(theta_star[k] + theta_star[i] > theta_star[i] for k in range(d)) for i in range(d))",
+        "all(any(theta_star[k] != theta_star[i] and theta_star[k] <= max(theta_star) for k in range(d))"
+        " for i in range(d))",
+    ]
+    assert prove(statement("n <= 10**6", *assume)) is None
+    assert contradiction(statement("n <= 10**6", *assume)) is None
+    status, output, _ = run("check", "n <= 10**6", *(f"--assume={each}" for each in assume), "--json")
+    assert (status, json.loads(output)["verdict"]) == (1, "refuted")
+
+
 def test_an_exponent_that_becomes_huge_at_zero_penalty_is_not_expanded():
     assert prove(statement("n**(-lam - 1e8) <= 1", zero_penalty=True)) is None
 
 
+def test_a_hint_is_proved_before_it_is_used():
+    false = statement("norm1(Delta) <= 1", hints=("norm1(Delta) >= 0", "norm1(Delta) <= 1/2"))
+    assert prove(false, effort=QUICK) is None
+    assert unproved_hints(false) == ["norm1(Delta) <= 1/2"]
+
+
 def test_an_earlier_claim_is_used_only_if_it_is_proved():
     hard = "norm1(Delta) <= 1"
-    assert prove(statement(hard), [("given", statement("norm1(Delta) <= 1/2"))]).facts == ("claim given",)
+    assert prove(statement(hard), [("given", statement("norm1(Delta) <= 1/2"))], QUICK) is None
     claim = Claim("later", "norm1(Delta) <= 10**30", uses=[Claim("false", hard)])
-    assert finding(claim.entries[0], replace(SMALL, rounds=0.2))["verdict"] != "proved"
+    assert finding(claim.entries[0], replace(SMALL, rounds=0.2)).verdict != "proved"
 
 
-@pytest.mark.parametrize(("assume", "contradiction"), [(("lam < 0",), True), (("n == 1/2 + d",), False)])
-def test_hypotheses_that_nothing_meets_are_vacuous(assume, contradiction):
-    record = decide(statement("lam > 0", *assume), replace(SMALL, rounds=0.2)).record()
-    assert (record["verdict"], record["contradiction"]) == ("vacuous", contradiction)
+@pytest.mark.parametrize(("assume", "absurd"), [(("lam < 0",), True), (("n == 1/2 + d",), False)])
+def test_hypotheses_that_nothing_meets_are_vacuous(assume, absurd):
+    found = decide(statement("lam > 0", *assume), replace(SMALL, rounds=0.2)).outcome()
+    assert (found.verdict, found.contradiction) == ("vacuous", absurd)
 
 
 def test_proved_and_refuted_is_an_internal_error(monkeypatch, run):
@@ -123,61 +148,64 @@ def test_proved_and_refuted_is_an_internal_error(monkeypatch, run):
     assert run("check", "lam > 1")[0] == 4
 
 
+OF_THE_LAW = [
+    "prob({0}) <= prob({1})",
+    "prob({0} and {1}) <= prob({1})",
+    "prob({0} or {1}) <= prob({0}) + prob({1})",
+    "prob({0}) + prob(not {0}) >= 1",
+    "prob({0}) == 1",
+    "prob({2} >= t) <= exp(-t**2 / (2 * sigma**2))",
+    "expectation({2}) <= expectation(abs({2}) + {3})",
+    "expectation({2} * {3}) == expectation({2}) * expectation({3})",
+]
+
+
 def random_statement(random):
-    def vector(depth):
-        forms = ["Delta", "theta_star", "theta_hat", "v", "(X.T @ eps)"]
-        forms += [
-            "({0} + {1})",
-            "({0} - {1})",
-            "{0}[S]",
-            "{0}[Sc]",
-            "(a * {0})",
-            "({0} / n)",
-            "(X.T @ X @ {0})",
-        ] * depth
-        return random.choice(forms).format(*(vector(0) for _ in range(2 * depth)))
+    """A few terms are shared by its parts, so that it has a fair chance to follow from its hypotheses."""
+    terms = [source(random, "number", random.randint(0, 2), ("j", "j", "k")) for _ in range(3)]
+    terms += ["0", f"{terms[0]} * {terms[1]}", f"{terms[1]} + {terms[2]}"]
 
-    def number(depth):
-        forms = ["a", "lam", "s", "1", "2", "norm1({u})", "norm2({u})", "norminf({u})", "dot({u}, {w})", "{u}[j]"]
-        forms += [
-            "max({u})",
-            "sum({u})",
-            "min(abs({u}[k]) for k in S)",
-            "sum({u}[k] * max({w}) for k in Sc)",
-            "norm0({u})",
-        ]
-        if depth and random.random() < 0.7:
-            forms = ["({0} + {1})", "({0} - {1})", "({0} * {1})", "({0} / {1})", "abs({0})", "sqrt({0})", "log({0})"]
-            forms += ["exp({0})", "({0})**2", "max({0}, {1})", "({0})**-1"]
-        return random.choice(forms).format(
-            *(number(depth - 1) for _ in range(2 * bool(depth))), u=vector(1), w=vector(1)
-        )
+    def sentence(depth):
+        if not depth:
+            left, right = random.sample(terms, 2)
+            return f"{left} {random.choice(['<=', '<=', '<', '>=', '!=', '=='])} {right}"
+        loop = f"{random.choice(['all', 'any'])}({{}} for {random.choice('jk')} in {source(random, 'domain', 0)})"
+        form = random.choice(["{}", loop, loop, "({} or {})", "not ({} and {})"])
+        return form.format(sentence(depth - 1), sentence(0))
 
-    terms = [number(random.randint(0, 2)) for _ in range(3)]
+    def closed(part):
+        return f"{random.choice(['all', 'any'])}({part} for k in range(d))" if re.search(r"\bk\b", part) else part
 
-    def comparison():
-        left, right = random.sample([*terms, "0", f"{terms[0]} * {terms[1]}", f"{terms[1]} + {terms[2]}"], 2)
-        return f"{left} {random.choice(['<=', '<', '>=', '!=', '=='])} {right}"
-
-    def sentence():
-        plain = comparison()
-        loop = f"{random.choice(['all', 'any'])}({plain} for j in {random.choice(['S', 'Sc', 'range(d)'])})"
-        return random.choice([plain, plain, loop, f"{plain} or {comparison()}", f"not ({plain} and {comparison()})"])
-
-    return Statement(sentence(), tuple(sentence() for _ in range(random.randint(0, 2))), ("a",), ("v",))
+    conclusion, *assume = (closed(sentence(random.randint(0, 2))) for _ in range(random.randint(1, 3)))
+    if random.random() < 0.25:
+        first, second = conclusion, closed(sentence(1))
+        conclusion, assume = random.choice(OF_THE_LAW).format(first, second, *terms), []
+    elif random.random() < 0.1:
+        conclusion = f"some({conclusion})"
+    return replace(SETTING, formula=conclusion, assume=tuple(assume))
 
 
-@pytest.mark.parametrize("count", [120, pytest.param(3000, marks=pytest.mark.thorough)])
-def test_a_proved_random_statement_is_defined_and_true_on_every_instance(count):
-    random = Random(count)
-    proved = []
+@pytest.mark.parametrize(
+    ("seed", "count"), [(0, 120), *(pytest.param(seed, 600, marks=pytest.mark.thorough) for seed in range(1, 6))]
+)
+def test_a_proved_random_statement_is_never_false(seed, count):
+    random, proved, judged = Random(seed), 0, Counter()
     for _ in range(count):
-        with suppress(BadInput):  # vectors that are restricted differently cannot be compared
-            proved += [each] if prove(each := random_statement(random), tiers=2) else []
-    assert len(proved) > count / 20
-    for each, tally in survey(proved, 0, 40).items():
-        assert not tally.counterexamples, each
-        assert "exp" in each.ops or not tally.counts["undefined"], each  # a huge exponential is not enclosed
+        try:
+            each = random_statement(random)
+        except BadInput:  # vectors that are restricted differently cannot be compared
+            continue
+        if prove(each, effort=Effort(2, 4)):
+            proved += 1
+            for _ in range(30):
+                case = examine(each, world(random, each))
+                judged[case.truth] += 1
+                assert case.truth is not FALSE, (each, case.world.instance)
+                if case.truth is UNDEFINED:  # an enclosure may be too wide to show that it is defined
+                    total = TotalWorld(each, case.world.instance, Solver())
+                    assert each.probabilistic or total.truth(holds(each.conclusion)) is not FALSE, each
+    assert proved > count / 20
+    assert judged[TRUE] > 10 * proved
 
 
 def test_a_seeded_sample_of_mutants_is_decided():

@@ -151,7 +151,8 @@ _NOISE = (
     ),
     Fact(
         "maximal inequality/the noise itself",
-        "expectation(max(eps)) <= sigma * sqrt(2 * log(n)) and expectation(norminf(eps)) <= sigma * sqrt(2 * log(2 * n))",
+        "expectation(max(eps)) <= sigma * sqrt(2 * log(n)) "
+        "and expectation(norminf(eps)) <= sigma * sqrt(2 * log(2 * n))",
     ),
     Fact("Jensen's inequality", "expectation(a)**2 <= expectation(a**2)", "0 * expectation(a**2) == 0", random="a"),
     Fact(

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from claims.kernel.terms import Kind
+
+MAX_FACTORS = 64
 
 
 class Data(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -24,7 +26,7 @@ class Use(Data, frozen=True):
 class Product(Data, frozen=True):
     """times * square**2 * the polynomials of the comparisons at these places."""
 
-    of: tuple[int, ...]
+    of: Annotated[tuple[int, ...], Meta(max_length=MAX_FACTORS)]
     times: str = "1"
     square: str = "1"
 

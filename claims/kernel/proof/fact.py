@@ -4,21 +4,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from re import findall
+from types import MappingProxyType
 
 from claims.kernel.errors import BadCertificate
 from claims.kernel.terms import INDICES, MATRICES, VECTORS, Expr, Kind, name
 from claims.syntax.parse import Declared, parse
 
 # What each letter may stand for. The first kind is the usual one; any that the formula can be read with will do.
-PLACEHOLDERS: Mapping[str, tuple[Kind, ...]] = {
-    **dict.fromkeys("abc", ("number",)),
-    **dict.fromkeys("uvw", VECTORS),
-    **dict.fromkeys("pq", VECTORS[::-1]),
-    **dict.fromkeys("MN", MATRICES),
-    "Z": ("nd",),
-    **dict.fromkeys("TU", ("set",)),
-    **dict.fromkeys("ik", INDICES),
-}
+PLACEHOLDERS: Mapping[str, tuple[Kind, ...]] = MappingProxyType(
+    {
+        **dict.fromkeys("abc", ("number",)),
+        **dict.fromkeys("uvw", VECTORS),
+        **dict.fromkeys("pq", VECTORS[::-1]),
+        **dict.fromkeys("MN", MATRICES),
+        "Z": ("nd",),
+        **dict.fromkeys("TU", ("set",)),
+        **dict.fromkeys("ik", INDICES),
+    }
+)
 
 
 @dataclass(frozen=True)

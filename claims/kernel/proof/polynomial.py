@@ -6,7 +6,7 @@ The laws of exponents then hold with no side condition. Whether a formula is def
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
 from math import floor
@@ -198,6 +198,16 @@ class Polynomial:
             (frozenset((atom, k) for atom, k in monomial if k or 0 in known.get(atom, atom.signs)), coefficient)
             for monomial, coefficient in self.terms.items()
         )
+
+    def parted(self, varies: Callable[[Expr], bool]) -> list[tuple[Polynomial, Polynomial]]:
+        """Each term, as the factor that does not vary and the factor that does."""
+        return [
+            (
+                Polynomial([(frozenset(pair for pair in monomial if not varies(pair[0].term)), coefficient)]),
+                Polynomial([(frozenset(pair for pair in monomial if varies(pair[0].term)), fmpq(1))]),
+            )
+            for monomial, coefficient in self.terms.items()
+        ]
 
     def term(self) -> Expr:
         """An expression with this value, as a person would write it."""

@@ -5,9 +5,10 @@ A set stands for the diagonal matrix that keeps its coordinates, so the compleme
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache, reduce
 from operator import and_
+from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 from claims.kernel.blocks import columns, identity, transposed
@@ -34,13 +35,19 @@ class Factor(NamedTuple):
 
 
 Word: TypeAlias = tuple[Factor, ...]  # a vector's ends in a vector; the empty word is the identity
-Linear: TypeAlias = dict[Word, Polynomial]
-IDENTITY: Linear = {(): ONE}
+Linear: TypeAlias = Mapping[Word, Polynomial]
+IDENTITY: Linear = MappingProxyType({(): ONE})
 THETA_STAR = name("theta_star", "d")
 
 
 def letter(term: Expr) -> Linear:
     return {(Factor(term, term if term.kind in VECTORS else term.T),): ONE}
+
+
+def unit(index: Expr) -> Expr:
+    """The vector that is 1 at the index and 0 elsewhere."""
+    size: Kind = "d" if index.kind == "column" else "n"
+    return Expr("column", size, (identity(size), index))
 
 
 def keeping(sets: frozenset[Expr]) -> Factor:
@@ -94,7 +101,7 @@ def root_of(word: Word) -> Word | None:
 
 
 def summed(terms: Iterable[tuple[Word, Polynomial]]) -> Linear:
-    total: Linear = {}
+    total: dict[Word, Polynomial] = {}
     for word, coefficient in terms:
         total[word] = total.get(word, ZERO) + coefficient
     return {word: coefficient for word, coefficient in total.items() if coefficient}
@@ -120,6 +127,21 @@ def times(left: Linear, right: Linear) -> Linear:
 
 def transpose(linear: Linear) -> Linear:
     return summed((simplified(flipped(word)), coefficient) for word, coefficient in linear.items())
+
+
+def entrywise(first: Word, second: Word, kind: Kind) -> Word:
+    """The product of two vectors, coordinate by coordinate."""
+    kept: Word = ()
+    factors = []
+    for word in (first, second):
+        own = word[:1] if word[0].sets else ()
+        kept += own
+        factors.append(word[len(own) :])
+    others = [word for word in factors if word[0].term.op != "ones"]
+    if len(others) < 2:
+        return simplified(kept + (others or factors)[0])
+    product = Expr("*", kind, tuple(sorted((word_term(word, kind) for word in others), key=order)))
+    return simplified(kept + next(iter(letter(product))))
 
 
 def scale_of(linear: Linear) -> tuple[Polynomial, Linear]:

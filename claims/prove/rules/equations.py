@@ -6,8 +6,8 @@ from itertools import permutations
 from claims.kernel.proof import words
 from claims.kernel.proof.checker import HYPOTHESIS
 from claims.kernel.proof.formulas import Junction, Literal, Proposition
-from claims.kernel.proof.normal import unit
 from claims.kernel.proof.polynomial import NOUGHT, POSITIVE, Polynomial
+from claims.kernel.proof.words import unit
 from claims.kernel.terms import MATRICES, NORMS, Expr, Kind, X, binder, call, logic, name, number, restrict
 from claims.prove.given import ends
 from claims.prove.rules.loops import vectorised

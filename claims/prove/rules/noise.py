@@ -7,8 +7,9 @@ from operator import add
 
 from claims.kernel.proof import scalars, words
 from claims.kernel.proof.formulas import Literal
-from claims.kernel.proof.normal import Normaliser, unit
+from claims.kernel.proof.normal import Normaliser
 from claims.kernel.proof.polynomial import Atom, Polynomial
+from claims.kernel.proof.words import unit
 from claims.kernel.terms import Expr, name, number
 from claims.prove.given import ends, optimistic
 from claims.prove.theory import Theory

@@ -3,8 +3,8 @@
 from itertools import combinations
 
 from claims.kernel.proof import words
-from claims.kernel.proof.normal import unit
 from claims.kernel.proof.polynomial import ONE, Polynomial
+from claims.kernel.proof.words import unit
 from claims.kernel.terms import NORMS, Expr, X, call
 from claims.prove.rules.loops import may_choose
 from claims.prove.theory import Theory

@@ -18,6 +18,7 @@ from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED
 from claims.kernel.proof.definedness import holds
 from claims.prove.proof import FULL, QUICK, Effort, contradiction, missing_conditions, prove, unproved_hints
 from claims.search.margin import examine
+from claims.search.refute import refute
 from claims.solve.lasso import Solver
 
 
@@ -141,11 +142,11 @@ def test_hypotheses_that_nothing_meets_are_vacuous(assume, absurd):
 
 
 def test_proved_and_refuted_is_an_internal_error(monkeypatch, run):
-    bogus = prove(statement("lam > 0"))
-    monkeypatch.setattr(deciding, "prove", lambda *_: bogus)
+    false = statement("lam > 1")
     with pytest.raises(InternalError, match="both proved"):
-        decide(statement("lam > 1"), SMALL)
-    assert run("check", "lam > 1")[0] == 4
+        deciding.require_consistent(false, refute(false))
+    monkeypatch.setattr(deciding, "prove", lambda *_: deciding.require_consistent(false, refute(false)))
+    assert run("check", "lam > 0")[0] == 4
 
 
 OF_THE_LAW = [

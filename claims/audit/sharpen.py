@@ -126,7 +126,7 @@ def sharpen(statement: Statement, budget: Budget, stated: fmpq | None = None) ->
     proved = _lowest_proved(bound, *first) if first else None
     _pursue(bound, proved, budget)
     best = bound.attained
-    if best is not None and (proved is None or best < proved) and _is_simple(best) and bound.proof(best, FULL):
+    if best is not None and (proved is None or best < proved) and best.q <= 16 and bound.proof(best, FULL):
         proved = best  # a simple value that no instance beats is worth the full effort
     constant = Constant.of(statement, **found)
     if proved is not None:

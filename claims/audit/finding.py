@@ -64,10 +64,13 @@ def with_side_questions(entry: Entry, found: Finding, decision: Decision, detail
 
         with suppress(BadInput):  # two more hypotheses may pass the limit
             found = found.changed(normalised=_normalised(found, budget))
-        mended = repairs(
-            statement, decision.tally.counterexamples, budget.seed, entry.before, entry.after, entry.theorem
+        found = found.changed(scaling=mismatches(statement))
+        if detail > 1 and found.variant_of:  # a report mends the main reading
+            return found
+        broken_by = decision.tally.counterexamples
+        return found.changed(
+            repairs=repairs(statement, broken_by, budget.seed, entry.before, entry.after, entry.theorem)
         )
-        return found.changed(scaling=mismatches(statement), repairs=mended)
     if statement.names & {"lam", *MINIMISERS} and "lam" not in statement.definitions:
         found = found.changed(at_zero_penalty=_answer(questions.at_zero_penalty(statement), budget))
     if detail > 1 and found.verdict == "proved" and found.chain is None:

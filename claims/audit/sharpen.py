@@ -57,7 +57,7 @@ def _lowest_proved(bound: Bound, high: fmpq, effort: Effort) -> fmpq:
     for _ in range(10):
         if high <= low or not bound.proof(simplest(high - (high - low) / 32, high - (high - low) / 64), effort):
             break
-        probe = simplest(low + (high - low) / 1000, high - (high - low) / 64)
+        probe = simplest(low + (high - low) * BEYOND, high - (high - low) / 64)
         if probe - low < (high - low) / 8 and not bound.proof(probe, effort):
             low, probe = probe, simplest((2 * probe + high) / 3, (probe + 2 * high) / 3)
         low, high = (low, probe) if bound.proof(probe, effort) else (probe, high)

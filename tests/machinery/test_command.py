@@ -3,7 +3,6 @@ import re
 from fractions import Fraction
 
 import pytest
-from flint import fmpz
 from support import ONE_BY_ONE, PENALTY, ROOT
 
 WRONG = ["norm2(X @ Delta)**2 / n <= 9 * lam**2 * s * kappa", "--assume", PENALTY, "--assume", "kappa > 0"]
@@ -96,12 +95,12 @@ def test_integers_decimals_and_fractions_are_read_exactly(run, on, encoding):
         ({"Y": [3]}, "Y is not exactly"),
         ({"lam": "1,5"}, "decimal with a point"),
         ({"lam": True}, "lam is True"),
-        ({"lam": -1}, "lam may not be negative"),
+        ({"lam": -1}, "lam must be positive"),
         ({"lam": "1/0"}, "divides by zero"),
         ({"lam": "1e99999"}, "lam is"),
-        ({"X": [[0] * 3000]}, "the limit is"),
+        ({"X": [[0] * 30000]}, "the limit is"),
         ('{"lam": 1, "lam": 2}', "stands twice"),
-        ("[]", "must be a JSON object"),
+        ("[]", "holds a single array"),
     ],
 )
 def test_a_bad_instance_is_named_as_such(run, on, content, cause):
@@ -112,7 +111,7 @@ def test_a_bad_instance_is_named_as_such(run, on, content, cause):
 
 def test_loops_that_would_take_hours_are_refused(run, on):
     wide = on({"X": [[1] * 1000], "theta_star": [0] * 1000})
-    status, _, err = run("eval", "all(Delta[k] <= max(Delta) for k in range(d))", *wide)
+    status, _, err = run("eval", "all(all(Delta[k] <= Delta[i] for i in range(d)) for k in range(d))", *wide)
     assert status == 2
     assert "nested loops" in err
 
@@ -124,7 +123,7 @@ def test_loops_that_would_take_hours_are_refused(run, on):
         ("def (", "SyntaxError"),
         ("from claims import Chain\nChain('a', 'n', '<= 2*n', '>= 0')", "both up and down"),
         ("from claims import Claim\nClaim('a', 'lam > nn')", "line 2: a: unknown name"),
-        ("from claims import Claim\nClaim('a', 'lam > 0')\nClaim('a', 'n > 0')", "2 claims have the id"),
+        ("from claims import Claim\nClaim('a', 'lam > 0')\nClaim('a', 'n > 0')", "two claims have the id"),
         ("from claims import Claim\nClaim('a', 'lam > 0', asume='n > 1')", "no keyword 'asume'"),
     ],
 )
@@ -228,7 +227,7 @@ def test_eval_says_when_it_speaks_of_a_given_minimiser_alone(run, on):
 
 
 def test_long_numbers_are_rounded_in_print_and_read_back_from_json(run, on):
-    long = on({"X": [[f"{fmpz(7) ** 3000 + 1}/{fmpz(7) ** 3000}"]]})
+    long = on({"X": [[f"{7**1150 + 1}/{7**1150}"]], "lam": f"{3**2000 + 1}/{3**2000}", "eps": [f"1/{11**900}"]})
     status, out, _ = run("eval", "norm2(Delta)^2 <= 100", *long)
     assert status == 0
     assert "left side = about 1.00000 (rounded)" in out

@@ -21,7 +21,7 @@ def start(*arguments, then="", stdout=subprocess.PIPE, **environment):
     return subprocess.Popen(command, stdout=stdout, stderr=subprocess.PIPE, env=os.environ | environment)
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+@pytest.mark.parametrize("encoding", ["cp1252", "latin-1"])
 def test_a_narrow_encoding_gets_formulas_as_they_are_typed(encoding):
     process = start("check", "norm2(Δ) ≤ norm1(θ̂) + norm1(theta_star)", PYTHONIOENCODING=encoding)
     out, err = process.communicate()

@@ -100,7 +100,7 @@ def estimators(old, new, folder):
 
 
 def large(old, new, folder):
-    few, many = (inputs.claims_file(folder / f"claims_{size}.py", size) for size in (50, 1000))
+    few, many = (inputs.claims_file(folder / f"claims_{size}.py", size) for size in (25, 1000))
     usual, tenfold = (inputs.instance(folder / f"{n}.json", n, d) for n, d in ((100, 500), (500, 1000)))
     solve = "import claims, strategies; p = strategies.large_problem(200, 1000, 5, seed=0); "
     solve += "claims.certified_solution(p.X, p.Y, p.lam)"
@@ -110,7 +110,7 @@ def large(old, new, folder):
         ("`check`, a claim that stays unrefuted", command, ["check", UNREFUTED], (old, new)),
         ("`check --examples 5000`", command, ["check", *SLOW_RATE, "--examples", 5000], (old, new)),
         ("`sharpen`", command, ["sharpen", SLOW_RATE[0].replace("3 *", "c *"), *SLOW_RATE[1:]], (old, new)),
-        ("`check`, 50 claims", command, ["check", few], (old, new)),
+        ("`check`, 25 claims", command, ["check", few], (old, new)),
         ("`check`, 1,000 claims", command, ["check", many], (new,)),
         ("`pytest -n 2`, 1,000 claims", python, [*plugin, many], (new,)),
         ("`eval`, 100 by 500", command, ["eval", *SLOW_RATE, "--on", usual], (old, new)),
@@ -120,7 +120,7 @@ def large(old, new, folder):
 
     def rows():
         for label, start, arguments, tried in jobs:
-            cells = [start(v, *arguments, cwd=folder).cells() if v in tried else [""] * 3 for v in (old, new)]
+            cells = [start(v, *arguments, cwd=folder, limit=90).cells() if v in tried else [""] * 3 for v in (old, new)]
             yield [label, *cells[0], *cells[1]]
 
     table("Large inputs", ["Job", *BOTH], rows())

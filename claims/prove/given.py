@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from claims.kernel.proof.formulas import Formula, Junction, Literal, Proposition
-from claims.kernel.proof.polynomial import POSITIVE, Atom, Polynomial, order
+from claims.kernel.proof.polynomial import POSITIVE, Atom, Exponent, Monomial, Polynomial, order
 from claims.kernel.terms import Expr
 
 STEP = ""  # in place of a fact: the statement is an earlier step of this proof
@@ -47,6 +48,16 @@ def optimistic(value: Polynomial) -> Polynomial:
     return value.cancelled(dict.fromkeys(value.atoms(), POSITIVE))
 
 
-def atoms_of(formula: Formula) -> list[Atom]:
-    found = {atom for end in ends(formula) if isinstance(end, Literal) for atom in end.polynomial.atoms()}
-    return sorted(found, key=lambda atom: order(atom.term))
+def atoms_in(values: Iterable[Polynomial]) -> list[Atom]:
+    """In an order that is the same in every run, as that of a set is not."""
+    return sorted({atom for value in values for atom in value.atoms()}, key=lambda atom: order(atom.term))
+
+
+@lru_cache(maxsize=1 << 14)
+def atoms_of(formula: Formula) -> tuple[Atom, ...]:
+    return tuple(atoms_in(end.polynomial for end in ends(formula) if isinstance(end, Literal)))
+
+
+@lru_cache(maxsize=1 << 14)
+def in_order(monomial: Monomial) -> tuple[tuple[Atom, Exponent], ...]:
+    return tuple(sorted(monomial, key=lambda pair: (order(pair[0].term), pair[1])))

@@ -1,33 +1,40 @@
 """Finds a few of many formulas that contradict each other."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
 from claims.kernel.proof.formulas import Formula, Junction, Literal
 from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, Atom, monomial_signs
-from claims.prove import smt
 from claims.prove.given import ends
+from claims.prove.smt import Answer, Engine, Method, Oracle
 
-_PORTFOLIO = (("nlsat1", 150_000), ("nlsat", 150_000), ("smt", 80_000))
+_LINEAR = Method(Engine.LINEAR, 400_000)
+_NONLINEAR = (
+    Method(Engine.CELLS, 150_000),
+    Method(Engine.CELLS_BY_DEGREE, 150_000),
+    Method(Engine.LINEARISING, 80_000),
+)
 _BOTH = frozenset({-1, 1})
+_ROUNDS, _PER_ROUND = 20, 4
+
+Move = tuple[Atom, int]  # up or down
 
 
 @lru_cache(maxsize=1 << 14)
-def _wishes(formula: Formula) -> tuple[tuple[Atom, int], ...]:
-    """For each atom, the directions in which it has to move so that the formula may become true."""
+def _helpful_moves(formula: Formula) -> frozenset[Move]:
+    """Those by which the formula may become true."""
+    if isinstance(formula, Junction):
+        return frozenset().union(*map(_helpful_moves, formula.parts))
+    if not isinstance(formula, Literal):
+        return frozenset()
+    wanted = formula.signs - NOUGHT or (frozenset({-1}) if formula.polynomial.signs() <= NONNEGATIVE else _BOTH)
     found = set()
-    for end in ends(formula):
-        for monomial, coefficient in end.polynomial.terms.items() if isinstance(end, Literal) else ():
-            assert isinstance(end, Literal)
-            wanted = end.signs - NOUGHT if len(end.signs - NOUGHT) == 1 else _BOTH
-            if end.signs == NOUGHT and end.polynomial.signs() <= NONNEGATIVE:
-                wanted = frozenset({-1})
-            for atom, exponent in monomial:
-                others = monomial_signs(monomial - {(atom, exponent)}, {}) <= NONNEGATIVE
-                plain = others and (exponent == 1 or (exponent > 0 and atom.signs <= NONNEGATIVE))
-                found |= {(atom, way if coefficient > 0 else -way) for way in (wanted if plain else _BOTH)}
-    return tuple(found)
+    for monomial, coefficient in formula.polynomial.terms.items():
+        for atom, exponent in monomial:
+            rising = exponent == 1 or (exponent > 0 and atom.signs <= NONNEGATIVE)
+            monotone = rising and monomial_signs(monomial - {(atom, exponent)}, {}) <= NONNEGATIVE
+            found |= {(atom, way if coefficient > 0 else -way) for way in (wanted if monotone else _BOTH)}
+    return frozenset(found)
 
 
 def _true_at_zero(formula: Formula, atom: Atom) -> bool:
@@ -36,76 +43,80 @@ def _true_at_zero(formula: Formula, atom: Atom) -> bool:
     return isinstance(formula, Literal) and formula.polynomial.signs({atom: NOUGHT}) <= formula.signs
 
 
-def pruned(formulas: Sequence[Formula], keep: int) -> list[int]:
-    """Without those that an atom can satisfy at no cost to any other. The first `keep` stay."""
-    places = list(range(len(formulas)))
+def _has_own_term(formula: Formula, atom: Atom) -> bool:
+    """Whether the atom stands in a term with only positive factors beside it."""
+    monomials = (monomial for end in ends(formula) if isinstance(end, Literal) for monomial in end.polynomial.terms)
+    return any([x for x, _ in monomial if 0 in x.signs] == [atom] for monomial in monomials)
+
+
+@lru_cache(maxsize=1 << 16)
+def _settles(formula: Formula, atom: Atom, way: int) -> bool:
+    """Whether the formula becomes true if the atom moves as far as it can."""
+    if 0 not in atom.signs:
+        return False
+    if way < 0 and atom.signs == NONNEGATIVE:
+        return _true_at_zero(formula, atom)
+    flat = not isinstance(formula, Junction) or all(isinstance(part, Literal) for part in formula.parts)
+    return flat and atom.term.op != "name" and _has_own_term(formula, atom)
+
+
+def pruned(formulas: Sequence[Formula]) -> list[int]:
+    """The places of the first formula, and of those that no atom can satisfy at no cost to any other."""
+    moves = dict(enumerate(map(_helpful_moves, formulas)))
     while True:
-        ways: dict[Atom, set[int]] = defaultdict(set)
-        for place in places:
-            for atom, way in _wishes(formulas[place]):
-                ways[atom].add(way)
-
-        def idle(formula: Formula, ways: dict[Atom, set[int]] = ways) -> bool:
-            one_way = ((atom, way) for atom, way in _wishes(formula) if len(ways[atom]) == 1 and 0 in atom.signs)
-            plain = not isinstance(formula, Junction) or all(isinstance(x, Literal) for x in formula.parts)
-            return any(
-                (plain and atom.term.op != "name" and _alone(formula, atom))
-                if way > 0 or atom.signs != NONNEGATIVE
-                else _true_at_zero(formula, atom)
-                for atom, way in one_way
-            )
-
-        left = [place for place in places if place < keep or not idle(formulas[place])]
-        if len(left) == len(places):
-            return places
-        places = left
+        wanted = frozenset().union(*moves.values())
+        free = {(atom, way) for atom, way in wanted if (atom, -way) not in wanted}
+        idle = [k for k, own in moves.items() if k and any(_settles(formulas[k], *move) for move in own & free)]
+        if not idle:
+            return list(moves)
+        for place in idle:
+            del moves[place]
 
 
-def _alone(formula: Formula, atom: Atom) -> bool:
-    """Whether the atom has a term of its own, beside positive factors."""
-    literals = (end for end in ends(formula) if isinstance(end, Literal))
-    sizes = ([x for x, _ in monomial if 0 in x.signs] for each in literals for monomial in each.polynomial.terms)
-    return [atom] in sizes
-
-
-def _ask(formulas: Sequence[Formula], methods: Sequence[tuple[str, int]]) -> tuple[list[int] | bool, tuple[str, int]]:
+def _ask(oracle: Oracle, places: Sequence[int], methods: Sequence[Method]) -> tuple[Answer, Method]:
+    """The answer of the first method that has one."""
     for method in methods:
-        if (answer := smt.ask(formulas, *method)) is not True:
+        answer = oracle.ask(places, method)
+        if answer.consistent or answer.core is not None:
             break
     return answer, method
 
 
-def minimal(formulas: Sequence[Formula], places: list[int], methods: Sequence[tuple[str, int]]) -> list[int]:
+def _minimal(oracle: Oracle, core: list[int], methods: Sequence[Method]) -> list[int]:
     """Drops what it can from a contradiction, the last first."""
-    for place in sorted(places, reverse=True):
-        if place in places and len(places) > 1 and place:
-            rest = [other for other in places if other != place]
-            if isinstance(core := _ask([formulas[k] for k in rest], methods)[0], list):
-                places = [rest[k] for k in core]
-    return places
+    for place in sorted(core, reverse=True):
+        if place and place in core and len(core) > 1:
+            core = _ask(oracle, [other for other in core if other != place], methods)[0].core or core
+    return core
 
 
-def contradiction(formulas: Sequence[Formula], strength: int = 1) -> list[int] | None:
-    """The places of a small contradiction, early ones by preference."""
-    places = pruned(formulas, 1)
-    linear = (("linear", 400_000),)
-    for methods in (linear, [(method, effort * strength) for method, effort in _PORTFOLIO]):
-        answer, method = _ask([formulas[k] for k in places], methods)
-        if isinstance(answer, list):
-            return minimal(
-                formulas, [places[k] for k in answer], [method, *(_PORTFOLIO[2:] if methods is not linear else ())]
-            )
-    return _by_models(formulas, places, strength) if answer else None
-
-
-def _by_models(formulas: Sequence[Formula], places: list[int], strength: int) -> list[int] | None:
+def _by_examples(oracle: Oracle, places: list[int], rounds: int) -> list[int] | None:
     """Too many formulas drown z3. So take in only those that its example for the ones before breaks."""
     chosen = places[:1]
-    for _ in range(20 * strength):
-        core, broken = smt.step([formulas[k] for k in places], [places.index(k) for k in chosen], _PORTFOLIO)
-        if core is not None:
-            return minimal(formulas, [places[k] for k in core], _PORTFOLIO)
-        if not broken:
+    for _ in range(rounds):
+        answer, _ = _ask(oracle, chosen, _NONLINEAR)
+        if answer.core is not None:
+            return _minimal(oracle, answer.core, _NONLINEAR)
+        if not answer.consistent or not (broken := oracle.broken([k for k in places if k not in chosen])):
             return None
-        chosen += [places[k] for k in broken[:4]]
+        chosen += broken[:_PER_ROUND]
     return None
+
+
+@lru_cache(maxsize=1024)
+def _contradiction(formulas: tuple[Formula, ...], strength: int) -> tuple[int, ...] | None:
+    oracle, places = Oracle(formulas), pruned(formulas)
+    if core := oracle.ask(places, _LINEAR).core:
+        return tuple(_minimal(oracle, core, [_LINEAR]))
+    answer, method = _ask(oracle, places, [Method(engine, steps * strength) for engine, steps in _NONLINEAR])
+    if answer.consistent:
+        return None
+    if answer.core:
+        return tuple(_minimal(oracle, answer.core, [method, _NONLINEAR[-1]]))
+    core = _by_examples(oracle, places, _ROUNDS * strength)
+    return None if core is None else tuple(core)
+
+
+def contradiction(formulas: Sequence[Formula], strength: int = 1) -> tuple[int, ...] | None:
+    """The places of a small contradiction, early ones by preference."""
+    return _contradiction(tuple(formulas), strength)

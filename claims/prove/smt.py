@@ -2,43 +2,65 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from enum import Enum, auto
 from fractions import Fraction
-from functools import lru_cache
 from math import lcm, prod
+from typing import Any, NamedTuple
 
-import z3
+from flint import fmpq
 
 from claims.kernel.proof.formulas import Formula, Junction, Literal
-from claims.kernel.proof.polynomial import NONNEGATIVE, POSITIVE, Atom, Monomial, Polynomial, monomial_signs
-from claims.kernel.terms import Expr
-from claims.prove.given import atoms_of, ends
+from claims.kernel.proof.polynomial import NONNEGATIVE, POSITIVE, Atom, Exponent, Monomial, Polynomial, monomial_signs
+from claims.prove.given import atoms_of, ends, in_order
 
 MAX_DEGREE = 12
 _RELATIONS = {(0,): "=", (1,): ">", (-1,): "<", (0, 1): ">=", (-1, 0): "<=", (-1, 1): "distinct"}
-# Effort is counted in z3's own steps, so that a verdict does not depend on the machine's load. The timeout is a last
-# resort against the few loops of z3 that count no step.
-_TIMEOUT = 20_000  # milliseconds
+_TIMEOUT = 20_000  # milliseconds; a last resort against the few loops of z3 that count no step
+
+Values = dict[object, float]  # of atoms, and of the terms of propositions
+
+
+class Engine(Enum):
+    LINEAR = auto()  # each product of atoms is an unknown of its own
+    CELLS = auto()  # nlsat, with Brown's order of the unknowns
+    CELLS_BY_DEGREE = auto()
+    LINEARISING = auto()
+
+
+class Method(NamedTuple):
+    engine: Engine
+    steps: int  # z3's own, so that the answer does not depend on the machine's load
+
+
+class Answer(NamedTuple):
+    """If z3 cannot tell, there is no core and the formulas are not known to be consistent."""
+
+    core: list[int] | None = None  # the places of formulas that contradict each other
+    consistent: bool = False
 
 
 class _Script:
-    """Formulas in SMT-LIB. If `linear`, each product of atoms is an unknown of its own."""
+    """Formulas in SMT-LIB."""
 
     def __init__(self, formulas: Sequence[Formula], linear: bool) -> None:
         self.linear = linear
         self.unknowns: dict[object, str] = {}
-        self.preamble: list[str] = []
-        self.roots: dict[Atom, int] = {}
+        self.lines: list[str] = []
         self.texts: dict[Formula, str] = {}
+        self.roots: dict[Atom, int] = {}
         literals = {end for formula in formulas for end in ends(formula) if isinstance(end, Literal)}
-        for atom, exponent in {pair for each in literals for monomial in each.polynomial.terms for pair in monomial}:
-            self.roots[atom] = lcm(self.roots.get(atom, 1), exponent.denominator)
+        for monomial in {monomial for literal in literals for monomial in literal.polynomial.terms}:
+            for atom, exponent in monomial:
+                self.roots[atom] = lcm(self.roots.get(atom, 1), exponent.denominator)
+        for k, formula in enumerate(formulas):
+            self.lines.append(f"(declare-const f{k} Bool)(assert (=> f{k} {self._text(formula)}))")
 
     def _unknown(self, key: object, signs: frozenset[int] | None) -> str:
         if key not in self.unknowns:
             label = self.unknowns[key] = f"x{len(self.unknowns)}"
-            self.preamble.append(f"(declare-const {label} {'Bool' if signs is None else 'Real'})")
+            self.lines.append(f"(declare-const {label} {'Bool' if signs is None else 'Real'})")
             if signs is not None and signs <= NONNEGATIVE:
-                self.preamble.append(f"(assert ({'>' if signs == POSITIVE else '>='} {label} 0.0))")
+                self.lines.append(f"(assert ({'>' if signs == POSITIVE else '>='} {label} 0.0))")
         return self.unknowns[key]
 
     def _root(self, atom: Atom) -> str:
@@ -46,16 +68,16 @@ class _Script:
         new = atom not in self.unknowns
         label = self._unknown(atom, atom.signs)
         if new and atom.term.op == "number" and self.roots[atom] <= MAX_DEGREE:
-            self.preamble.append(f"(assert (= (* 1.0 {f'{label} ' * self.roots[atom]}) {atom.term.label}.0))")
+            self.lines.append(f"(assert (= (* 1.0 {f'{label} ' * self.roots[atom]}) {atom.term.label}.0))")
         return label
 
-    def _product(self, monomial: Monomial) -> list[str]:
+    def _factors(self, monomial: Monomial) -> list[str]:
         if not monomial:
-            return []
+            return ["1.0"]
         if self.linear:
             return [self._abstract(monomial)]
         factors = []
-        for atom, exponent in sorted(monomial, key=_pair_order):
+        for atom, exponent in in_order(monomial):
             degree = int(exponent * self.roots[atom])
             if degree > MAX_DEGREE:
                 factors.append(self._unknown((atom, exponent), monomial_signs(frozenset({(atom, exponent)}), {})))
@@ -64,36 +86,35 @@ class _Script:
         return factors
 
     def _abstract(self, monomial: Monomial) -> str:
-        new = monomial not in self.unknowns
+        """An unknown with the signs of the product, which is zero just where a factor is."""
+        if monomial in self.unknowns:
+            return self.unknowns[monomial]
         label = self._unknown(monomial, monomial_signs(monomial, {}))
-        factors = [atom for atom, _ in sorted(monomial, key=_pair_order) if 0 in atom.signs]
-        if new and factors and monomial != frozenset({(factors[0], 1)}):
-            zero = " ".join(f"(= {self._abstract(frozenset({(atom, 1)}))} 0.0)" for atom in factors)
-            self.preamble.append(f"(assert (= (= {label} 0.0) (or false {zero})))")
+        factors = [frozenset({(atom, 1)}) for atom, _ in in_order(monomial) if 0 in atom.signs]
+        if factors and factors != [monomial]:
+            zero = " ".join(f"(= {self._abstract(factor)} 0.0)" for factor in factors)
+            self.lines.append(f"(assert (= (= {label} 0.0) (or false {zero})))")
         return label
 
     def _compare(self, value: Polynomial, relation: str) -> str:
         """Where an atom divides, it is zero and so are its terms, or it is not and may be multiplied away."""
-        lowest = [pair for monomial in value.terms for pair in monomial if pair[1] <= 0 and not self.linear]
-        if lowest:
-            atom, exponent = min(lowest, key=lambda pair: (pair[1], _pair_order(pair)))
-            power = -exponent if atom.signs <= NONNEGATIVE else -exponent + exponent % 2
-            cleared = (value * Polynomial.product({atom: power})).cancelled({atom: POSITIVE})
-            without = Polynomial(term for term in value.terms.items() if atom not in dict(term[0]))
-            return f"(ite (= {self._root(atom)} 0.0) {self._compare(without, relation)} {self._compare(cleared, relation)})"
-        terms = (
-            f"(* {_rational(Fraction(int(c.p), int(c.q)))} {' '.join(self._product(m)) or '1.0'})"
-            for m, c in value.ordered()
-        )
-        return f"({relation} (+ 0.0 0.0 {' '.join(terms)}) 0.0)"
+        divisors = frozenset(pair for monomial in value.terms for pair in monomial if pair[1] <= 0)
+        if self.linear or not divisors:
+            terms = (f"(* {_rational(c)} {' '.join(self._factors(monomial))})" for monomial, c in value.ordered())
+            return f"({relation} (+ 0.0 0.0 {' '.join(terms)}) 0.0)"
+        atom, exponent = min(in_order(divisors), key=lambda pair: pair[1])
+        power = -exponent if atom.signs <= NONNEGATIVE else -exponent + exponent % 2
+        cleared = (value * Polynomial.product({atom: power})).cancelled({atom: POSITIVE})
+        without = Polynomial(term for term in value.terms.items() if atom not in dict(term[0]))
+        return f"(ite (= {self._root(atom)} 0.0) {self._compare(without, relation)} {self._compare(cleared, relation)})"
 
-    def text(self, formula: Formula) -> str:
+    def _text(self, formula: Formula) -> str:
         if formula not in self.texts:
             if isinstance(formula, Literal):
                 written = self._compare(formula.polynomial, _RELATIONS[tuple(sorted(formula.signs))])
             elif isinstance(formula, Junction):
                 neutral = "true" if formula.op == "and" else "false"
-                written = f"({formula.op} {neutral} {' '.join(map(self.text, formula.parts))})"
+                written = f"({formula.op} {neutral} {' '.join(map(self._text, formula.parts))})"
             else:
                 label = self._unknown(formula.term, None)
                 written = label if formula.holds else f"(not {label})"
@@ -101,103 +122,81 @@ class _Script:
         return self.texts[formula]
 
 
-@lru_cache(maxsize=1 << 14)
-def _name(term: Expr) -> str:
-    return repr(term)
-
-
-def _pair_order(pair: tuple[Atom, object]) -> str:
-    return _name(pair[0].term)
-
-
-def _rational(value: Fraction) -> str:
-    size = (
-        f"{abs(value.numerator)}.0" if value.denominator == 1 else f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
-    )
+def _rational(value: fmpq) -> str:
+    size = f"{abs(value.p)}.0" if value.q == 1 else f"(/ {abs(value.p)}.0 {value.q}.0)"
     return size if value >= 0 else f"(- {size})"
 
 
-def _solve(
-    script: _Script, formulas: Sequence[Formula], method: str, effort: int
-) -> tuple[z3.Solver, z3.CheckSatResult]:
-    lines = [f"(declare-const f{k} Bool)(assert (=> f{k} {script.text(each)}))" for k, each in enumerate(formulas)]
-    context = _context()
-    if method.startswith("nlsat"):
-        options = {"variable_ordering_strategy": int(method[5:] or 0)}
-        solver = z3.With(z3.Tactic("qfnra-nlsat", context), **options).solver()
-        solver.set(unsat_core=True)
-    else:
-        solver = z3.SimpleSolver(context)
-        solver.set("arith.nl.optimize_bounds", False)
-    solver.set(rlimit=effort, timeout=_TIMEOUT, ctrl_c=False)
-    solver.from_string("\n".join(script.preamble + lines))
-    return solver, solver.check(*(_flag(k) for k in range(len(formulas))))
+class Oracle:
+    """Answers for any part of some formulas. It has a context of its own, since what z3 has seen before sways it."""
+
+    def __init__(self, formulas: Sequence[Formula]) -> None:
+        import z3
+
+        self.formulas, self.z3, self.context = formulas, z3, z3.Context()
+        self.flags: list[Any] = []
+        self.last: tuple[_Script, Any]  # and its solver
+
+    def _solver(self, method: Method) -> Any:
+        z3 = self.z3
+        if method.engine in (Engine.CELLS, Engine.CELLS_BY_DEGREE):
+            tactic = z3.Tactic("qfnra-nlsat", self.context)
+            solver = z3.With(tactic, variable_ordering_strategy=int(method.engine is Engine.CELLS)).solver()
+            solver.set(unsat_core=True)
+        else:
+            solver = z3.SimpleSolver(self.context)
+            solver.set("arith.nl.optimize_bounds", False)
+        solver.set(rlimit=method.steps, timeout=_TIMEOUT, ctrl_c=False)
+        return solver
+
+    def ask(self, places: Sequence[int], method: Method) -> Answer:
+        script = _Script([self.formulas[k] for k in places], method.engine is Engine.LINEAR)
+        solver = self._solver(method)
+        solver.from_string("\n".join(script.lines))
+        self.flags += [self.z3.Bool(f"f{k}", self.context) for k in range(len(self.flags), len(places))]
+        self.last = script, solver
+        # The flags go in as they are: the wrapper's casts would cost more than a small problem does.
+        assumed = (self.z3.Ast * len(places))(*(flag.ast for flag in self.flags[: len(places)]))
+        found = self.z3.Z3_solver_check_assumptions(self.context.ref(), solver.solver, len(places), assumed)
+        if found != self.z3.Z3_L_FALSE:
+            return Answer(consistent=found == self.z3.Z3_L_TRUE)
+        return Answer(sorted(places[int(flag.decl().name()[1:])] for flag in solver.unsat_core()))
+
+    def broken(self, places: Sequence[int]) -> list[int]:
+        """The formulas that fail on the example behind the last answer; first those that it says most about."""
+        values = self._values()
+        failing = [k for k in places if not _holds(self.formulas[k], values)]
+        return sorted(failing, key=lambda k: sum(atom not in values for atom in atoms_of(self.formulas[k])))
+
+    def _values(self) -> Values:
+        z3, (script, solver) = self.z3, self.last
+        model = solver.model()
+        found = {each.name(): model[each] for each in model.decls()}
+        values: Values = {}
+        for key, label in script.unknowns.items():
+            if z3.is_bool(value := found.get(label)):
+                values[key] = z3.is_true(value)
+            elif value is not None and isinstance(key, Atom):
+                rational = value.approx(20) if z3.is_algebraic_value(value) else value
+                with suppress(OverflowError, ValueError):  # too many digits for a float, or for an int
+                    values[key] = float(Fraction(rational.as_string())) ** script.roots[key]
+        return values
 
 
-def _core(solver: z3.Solver) -> list[int]:
-    return sorted(int(each.decl().name()[1:]) for each in solver.unsat_core())
-
-
-def ask(formulas: Sequence[Formula], method: str, effort: int) -> list[int] | bool:
-    """The places of formulas that contradict each other; or False if they do not, and True if z3 cannot tell."""
-    solver, answer = _solve(_Script(formulas, method == "linear"), formulas, method, effort)
-    return _core(solver) if answer == z3.unsat else bool(answer == z3.unknown)
-
-
-def step(
-    formulas: Sequence[Formula], chosen: Sequence[int], methods: Sequence[tuple[str, int]]
-) -> tuple[list[int] | None, list[int]]:
-    """A contradiction among the chosen; or else others that an example of the chosen breaks, the nearest first."""
-    some = [formulas[k] for k in chosen]
-    for method, effort in methods:
-        script = _Script(some, linear=False)
-        solver, answer = _solve(script, some, method, effort)
-        if answer == z3.unsat:
-            return [chosen[k] for k in _core(solver)], []
-        if answer == z3.sat:
-            values = _values(script, solver.model())
-            others = [k for k in range(len(formulas)) if k not in chosen and not _holds(formulas[k], values)]
-            return None, sorted(others, key=lambda k: sum(atom not in values for atom in atoms_of(formulas[k])))
-    return None, []
-
-
-def _values(script: _Script, model: z3.ModelRef) -> dict[object, float]:
-    found = {each.name(): model[each] for each in model.decls()}
-    values: dict[object, float] = {}
-    for key, label in script.unknowns.items():
-        if z3.is_bool(value := found.get(label)):
-            values[key] = z3.is_true(value)
-        elif value is not None and isinstance(key, Atom):
-            rational = value.approx(20) if z3.is_algebraic_value(value) else value
-            with suppress(OverflowError):
-                values[key] = float(rational.as_fraction()) ** script.roots[key]
-    return values
-
-
-def _holds(formula: Formula, values: dict[object, float]) -> bool:
+def _holds(formula: Formula, values: Values) -> bool:
     """Roughly. An atom that has no value yet counts as 1."""
     if isinstance(formula, Junction):
         return (all if formula.op == "and" else any)(_holds(part, values) for part in formula.parts)
     if not isinstance(formula, Literal):
         return values.get(formula.term) == formula.holds
     try:
-        terms = [float(c) * prod(_power(*pair, values) for pair in m) for m, c in formula.polynomial.terms.items()]
+        terms = [float(c) * prod(_power(*pair, values) for pair in m) for m, c in formula.polynomial.ordered()]
     except OverflowError:
         return False
     total, noise = sum(terms), 1e-9 * sum(map(abs, terms))
     return (total > noise) - (total < -noise) in formula.signs
 
 
-def _power(atom: Atom, exponent: Fraction | int, values: dict[object, float]) -> float:
+def _power(atom: Atom, exponent: Exponent, values: Values) -> float:
     base = float(atom.term.label) if atom.term.op == "number" else values.get(atom, 1.0)
     return float(base ** float(exponent)) if base else 0.0
-
-
-@lru_cache(maxsize=4096)
-def _flag(place: int) -> z3.BoolRef:
-    return z3.Bool(f"f{place}", _context())
-
-
-@lru_cache(maxsize=1)
-def _context() -> z3.Context:
-    return z3.Context()

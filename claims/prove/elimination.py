@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from claims.kernel.proof.formulas import Literal
-from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, ONE, POSITIVE, Atom, Exponent, Known, Polynomial, Signs
+from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, ONE, POSITIVE, Atom, Exponent, Known, Polynomial, Signs, factored
+from claims.prove.given import atoms_in, optimistic
 
 _MAX_TERMS = 40
 
 
 class Product(NamedTuple):
+    """The weight, times the square of the root, times comparisons."""
+
     weight: Polynomial
     root: Polynomial
     factors: tuple[Literal, ...]
@@ -40,6 +44,15 @@ class Row(NamedTuple):
         return Row(self.value + other.value, signs, self.products + other.products)
 
 
+class _Solved(NamedTuple):
+    """An equation, and its multiple in which this power of the atom has the coefficient 1."""
+
+    equation: Row
+    unit: Row
+    atom: Atom
+    exponent: Exponent
+
+
 class _Eliminator:
     def __init__(self, known: Known) -> None:
         self.known = known
@@ -47,53 +60,74 @@ class _Eliminator:
     def plain(self, row: Row) -> Row:
         """Without the terms that are zero, and in the hope that no other atom is."""
         value = Polynomial(term for term in row.value.terms.items() if Polynomial([term]).signs(self.known) != NOUGHT)
-        return row._replace(value=value.cancelled(dict.fromkeys(value.atoms(), POSITIVE)))
+        return row._replace(value=optimistic(value))
 
     def sign(self, value: Polynomial) -> int:
+        """1 or -1 if the value has that sign wherever it is not zero and can be written as a weight; otherwise 0."""
         signs = value.signs(self.known) - NOUGHT
         printable = all(k < 0 or atom.term.op not in ("+", "-") for monomial in value.terms for atom, k in monomial)
         return min(signs) if len(signs) == 1 and printable else 0
 
     def bounds(self, atom: Atom, exponent: Exponent) -> list[Row]:
+        """What is known of the sign of this power."""
         power = Polynomial.product({atom: exponent})
         if not (sign := self.sign(power)):
             return []
-        return [
-            Row.of(Product(power if sign > 0 else -power, ONE, ()))._replace(
-                signs=frozenset(map(abs, power.signs(self.known)))
-            )
-        ]
+        row = Row.of(Product(power if sign > 0 else -power, ONE, ()))
+        return [row._replace(signs=frozenset(map(abs, power.signs(self.known))))]
+
+    def solutions(self, equation: Row, rows: list[Row]) -> Iterator[_Solved]:
+        """For the atoms that stand in all rows only as whole powers of what the equation has."""
+        for atom in atoms_in([equation.value]):
+            exponent, *others = _exponents(equation.value, atom)
+            factor = _coefficient(equation.value, atom, exponent)
+            if others or exponent < 1 or atom.term.op == "number" or len(factor.terms) > 1:
+                continue
+            whole = all(k > 0 and k % exponent == 0 for row in rows for k in _exponents(row.value, atom))
+            if whole and all(0 not in self.known.get(other, other.signs) for other in factor.atoms()):
+                yield _Solved(equation, equation.times(factor.power(-1)), atom, exponent)
+
+    def drawbacks(self, solved: _Solved) -> tuple[bool, bool, int]:
+        atom, exponent = solved.atom, solved.exponent
+        rest = Polynomial.product({atom: exponent}) - solved.unit.value
+        loses_sign = bool(self.bounds(atom, exponent)) and not self.sign(rest)
+        return loses_sign, 0 not in atom.signs, len(_coefficient(solved.equation.value, atom, exponent).atoms())
 
     def substituted(self, rows: list[Row]) -> list[Row] | None:
         """Solve one equation for one atom."""
-        options = []
-        for equation in (row for row in rows if row.signs == NOUGHT):
-            for atom in sorted(equation.value.atoms(), key=repr):
-                factor = _coefficient(equation.value, atom, 1)
-                whole = all(k >= 1 and k.denominator == 1 for row in rows for k in _exponents(row.value, atom))
-                if (
-                    whole
-                    and _exponents(equation.value, atom) == {1}
-                    and len(factor.terms) == 1
-                    and atom.term.op != "number"
-                ):
-                    if all(0 not in self.known.get(x, x.signs) for x in factor.atoms()):
-                        unit = equation.times(factor.power(-1))
-                        rest = Polynomial.of(*atom) - unit.value
-                        loses_sign = bool(self.bounds(atom, 1)) and not self.sign(rest)
-                        options.append(((loses_sign, 0 not in atom.signs, len(factor.atoms())), atom, equation, unit))
+        options = [solved for row in rows if row.signs == NOUGHT for solved in self.solutions(row, rows)]
         if not options:
             return None
-        _, atom, equation, unit = min(options, key=lambda option: option[0])
-        left = []
-        for row in [*(row for row in rows if row is not equation), *self.bounds(atom, 1)]:
-            reduced = row
-            while exponents := _exponents(reduced.value, atom):
-                top = max(exponents)
-                lower = Polynomial.product({atom: top - 1}) if top > 1 else ONE
-                reduced = self.plain(reduced.plus(unit.times(-_coefficient(reduced.value, atom, top) * lower)))
-            left.append(reduced)
+        equation, unit, atom, exponent = min(options, key=self.drawbacks)
+        left = [*(row for row in rows if row is not equation), *self.bounds(atom, exponent)]
+        for place, row in enumerate(left):
+            while top := max(_exponents(row.value, atom), default=0):
+                lower = Polynomial.product({atom: top - exponent}) if top > exponent else ONE
+                left[place] = row = self.plain(row.plus(unit.times(-_coefficient(row.value, atom, top) * lower)))
         return left
+
+    def lightened(self, rows: list[Row]) -> list[Row] | None:
+        """Without an atom that may as well be zero, since it only lowers the rows."""
+        for atom in atoms_in(row.value for row in rows):
+            parts = [Polynomial(x for x in row.value.terms.items() if atom in dict(x[0])) for row in rows]
+            own = [(row, part) for row, part in zip(rows, parts, strict=True) if part]
+            if 0 in self.known.get(atom, atom.signs) and all(
+                row.signs != NOUGHT and self.sign(part) < 0 and min(_exponents(part, atom)) > 0 for row, part in own
+            ):
+                raised = {row: row.plus(Row(-part, NONNEGATIVE, (Product(-part, ONE, ()),))) for row, part in own}
+                return [raised.get(row, row) for row in rows]
+        return None
+
+    def divided(self, row: Row) -> Row:
+        """By the factors that all of several terms share."""
+        if len(row.value.terms) < 2:
+            return row
+        common = factored([row.value])[0]
+        ((monomial, _),) = common.terms.items()
+        factor = Polynomial.product(
+            {atom: -k for atom, k in monomial if atom.signs <= NONNEGATIVE and atom.term.op not in ("+", "-", "number")}
+        )
+        return self.plain(row.times(factor))
 
     def squared(self, row: Row) -> Row:
         """From p >= q to p**2 >= q**2."""
@@ -102,31 +136,44 @@ class _Eliminator:
             return row
         return row.times((sides[0] - sides[1]) * Polynomial.constant(self.sign(sides[0])))
 
-    def without(self, atom: Atom, rows: list[Row]) -> list[Row] | None:
-        own = [row for row in rows if atom in row.value.atoms()]
-        top = max(k for row in own for k in _exponents(row.value, atom))
-        own = [self.squared(row) if {2 * k for k in _exponents(row.value, atom)} == {top} else row for row in own]
-        if any(_exponents(row.value, atom) != {top} or row.signs == NOUGHT for row in own):
+    def completed(self, row: Row, atom: Atom) -> list[Row] | None:
+        """From a x**2 + b x + c >= 0, where a is negative, to b**2 - 4 a c >= 0."""
+        low, high = min(exponents := _exponents(row.value, atom)), max(exponents)
+        a, b = _coefficient(row.value, atom, high), _coefficient(row.value, atom, low)
+        if len(exponents) != 2 or high != 2 * low or self.sign(a) >= 0:
+            return None
+        square = Row.of(Product(ONE, (a + a) * Polynomial.product({atom: low}) + b, ()))
+        return [self.plain(row.times(a * Polynomial.constant(-4)).plus(square))]
+
+    def paired(self, rows: list[Row], atom: Atom) -> list[Row] | None:
+        """Each lower bound on the atom with each upper bound."""
+        top = max(k for row in rows for k in _exponents(row.value, atom))
+        rows = [self.squared(row) if {2 * k for k in _exponents(row.value, atom)} == {top} else row for row in rows]
+        if any(_exponents(row.value, atom) != {top} or row.signs == NOUGHT for row in rows):
             return None
         ways: dict[int, list[tuple[Row, Polynomial]]] = {-1: [], 0: [], 1: []}
-        for row in (*own, *self.bounds(atom, top)):
+        for row in (*rows, *self.bounds(atom, top)):
             factor = _coefficient(row.value, atom, top)
             ways[self.sign(factor)].append((row, factor))
-        if ways[0] or len(ways[1]) * len(ways[-1]) > len(own) + 2:
+        if ways[0] or len(ways[1]) * len(ways[-1]) > len(rows) + 2:
             return None
-        sums = [self.plain(up.times(-b).plus(down.times(a))) for up, a in ways[1] for down, b in ways[-1]]
-        if any(len(row.value.terms) > _MAX_TERMS for row in sums):
-            return None
-        return [row for row in rows if atom not in row.value.atoms()] + sums
+        return [self.plain(up.times(-b).plus(down.times(a))) for up, a in ways[1] for down, b in ways[-1]]
+
+    def added(self, rows: list[Row]) -> list[Row] | None:
+        """Without the atom that leaves the fewest terms; rather one that may be zero, as n and lam may not."""
+        rows, options = list(map(self.divided, rows)), []
+        for atom in atoms_in(row.value for row in rows):
+            own = [row for row in rows if atom in row.value.atoms()]
+            sums = self.paired(own, atom)
+            if sums is None and len(own) == 1:
+                sums = self.completed(own[0], atom)
+            if atom.term.op != "number" and sums is not None and all(len(x.value.terms) <= _MAX_TERMS for x in sums):
+                left = [row for row in rows if row not in own] + sums
+                options.append(((0 not in atom.signs, sum(len(row.value.terms) for row in left)), left))
+        return min(options, key=itemgetter(0))[1] if options else None
 
     def informative(self, rows: list[Row]) -> list[Row]:
         return [row for row in rows if not row.value.signs(self.known) <= row.signs]
-
-    def added(self, rows: list[Row]) -> list[Row] | None:
-        atoms = sorted({atom for row in rows for atom in row.value.atoms() if atom.term.op != "number"}, key=repr)
-        options = [(atom, left) for atom in atoms if (left := self.without(atom, rows)) is not None]
-        costs = ((0 not in atom.signs, sum(len(row.value.terms) for row in left), left) for atom, left in options)
-        return min(costs, key=lambda cost: cost[:2])[2] if options else None
 
 
 def _exponents(value: Polynomial, atom: Atom) -> set[Exponent]:
@@ -141,10 +188,11 @@ def _coefficient(value: Polynomial, atom: Atom, exponent: Exponent) -> Polynomia
 def eliminated(rows: Sequence[Row], known: Known, inequalities: bool) -> list[Row]:
     """Rows in fewer atoms. It stops early at one that is absurd."""
     eliminator = _Eliminator(known)
+    steps = [eliminator.substituted, eliminator.lightened, *([eliminator.added] if inequalities else [])]
     left = eliminator.informative(list(map(eliminator.plain, rows)))
     while not (absurd := [row for row in left if not row.value.signs(known) & row.signs]):
-        fewer = eliminator.substituted(left)
-        if fewer is None and (not inequalities or (fewer := eliminator.added(left)) is None):
+        fewer = next((found for step in steps if (found := step(left)) is not None), None)
+        if fewer is None:
             return left
         left = eliminator.informative(fewer)
     return absurd[:1]

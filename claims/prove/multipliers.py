@@ -5,19 +5,20 @@ It hopes that no atom is zero unless it must be. The tableau looks at those case
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, combinations_with_replacement
+from functools import reduce
+from itertools import combinations, combinations_with_replacement, product
 from math import isqrt, lcm
-from operator import add, sub
+from operator import add, mul, sub
 from typing import NamedTuple
 
 from flint import fmpq
 
 from claims.kernel.proof.formulas import Literal
-from claims.kernel.proof.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial, order
+from claims.kernel.proof.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
 from claims.kernel.proof.refutation import known_signs
 from claims.prove.elimination import Product, Row, eliminated
-from claims.prove.given import optimistic
-from claims.prove.simplex import Column, nonnegative_solution
+from claims.prove.given import atoms_in, optimistic
+from claims.prove.simplex import STRICTNESS, Column, nonnegative_solution
 
 Powers = tuple[int, ...]  # a monomial: the exponent of each atom, in units of one common fraction
 Terms = dict[Powers, fmpq]
@@ -29,6 +30,7 @@ class Way(NamedTuple):
     rounds: int  # of multiplying by monomials
     eliminates: bool = False
     rich: bool = False  # products of two comparisons, and squares, take part
+    derives: bool = False  # so do the squares and roots of comparisons
 
 
 class _Base(NamedTuple):
@@ -43,7 +45,7 @@ class _Base(NamedTuple):
 class _Search:
     def __init__(self, values: Sequence[Polynomial], known: Known) -> None:
         self.known = known
-        self.atoms = sorted({atom for each in values for atom in each.atoms()}, key=lambda x: order(x.term))
+        self.atoms = atoms_in(values)
         self.unit = lcm(1, *(k.denominator for each in values for m in each.terms for _, k in m))
         self.signs = [known.get(atom, atom.signs) for atom in self.atoms]
         self.primes = [(k, int(atom.term.label)) for k, atom in enumerate(self.atoms) if atom.term.op == "number"]
@@ -68,6 +70,7 @@ class _Search:
         return sign
 
     def is_sure(self, powers: Powers) -> bool:
+        """Whether the monomial is never zero."""
         return not any(k and 0 in signs for k, signs in zip(powers, self.signs, strict=True))
 
     def row(self, value: Polynomial) -> Terms:
@@ -108,15 +111,16 @@ class _Search:
 
     def widen(self) -> bool:
         """Add the multiples of the bases that cancel an open term, those that bring least first."""
-        for (target, way), (k, base) in ((pair, each) for pair in self.open for each in enumerate(self.bases)):
-            for powers, coefficient in base.row.items():
-                by = tuple(map(sub, target, powers))
-                if (k, by) in self.columns or (k, by) in self.waiting or any(by[i] > 0 for i in self.divisors):
-                    continue
-                if base.signs == NOUGHT or self.sign(by) * way * coefficient < 0:
-                    row = self.shifted(base.row, by)
-                    if row.keys() <= self.seen or any(a * b > 0 for a, b in zip(target, powers, strict=True)):
-                        self.waiting[k, by] = row
+        terms = [(k, base, powers, 1 if c > 0 else -1) for k, base in enumerate(self.bases) for powers, c in base.row.items()]
+        for (target, way), (k, base, powers, own) in product(self.open, terms):
+            by = tuple(map(sub, target, powers))
+            if base.signs != NOUGHT and self.sign(by) * way * own >= 0:
+                continue
+            if (k, by) in self.columns or (k, by) in self.waiting or any(by[i] > 0 for i in self.divisors):
+                continue
+            shares_atom = max(map(mul, target, powers), default=0) > 0
+            if shares_atom or all(tuple(map(add, each, by)) in self.seen for each in base.row):
+                self.waiting[k, by] = self.shifted(base.row, by)
         self.open = {}
         best = sorted(self.waiting, key=lambda key: 2 * len(self.waiting[key].keys() - self.seen) + self.size(key[1]))
         for key in best[:_PER_ROUND]:
@@ -124,21 +128,23 @@ class _Search:
         return bool(best)
 
     def size(self, by: Powers) -> float:
+        """What a multiplier costs. A positive atom is cheap, and one that may be zero is dear as a divisor."""
         sizes = (abs(k) * (0.2 if 0 not in x else 1 if k > 0 else 2) for k, x in zip(by, self.signs, strict=True) if k)
         return sum(sizes) / self.unit
 
     def solve(self) -> list[Product] | None:
+        """The columns, and the terms whose signs are known, have to cancel, and one of them has to be strict."""
         keys, columns = [], []
         for (k, by), row in self.columns.items():
             base = self.bases[k]
-            strict = 0 if 0 in base.signs else 64 if self.is_sure(by) else 1
+            strict = 0 if 0 in base.signs else STRICTNESS if self.is_sure(by) else 1
             for way in (1, -1) if base.signs == NOUGHT else (1,):
                 keys.append((k, by, way))
                 entries = row if way > 0 else {powers: -c for powers, c in row.items()}
                 columns.append(Column(entries, strict, base.cost + self.size(by)))
         for powers in dict.fromkeys(powers for row in self.columns.values() for powers in row):
             if sign := self.sign(powers):
-                columns.append(Column({powers: fmpq(sign)}, 32 if self.is_sure(powers) else 1, 0.1))
+                columns.append(Column({powers: fmpq(sign)}, STRICTNESS // 2 if self.is_sure(powers) else 1, 0.1))
         if (solution := nonnegative_solution(columns)) is None:
             return None
         products = []
@@ -146,7 +152,7 @@ class _Search:
             if place < len(keys):
                 k, by, way = keys[place]
                 factor = self.monomial(by).scaled(amount * way * (self.sign(by) or 1))
-                products += [product._replace(weight=product.weight * factor) for product in self.bases[k].products]
+                products += [each._replace(weight=each.weight * factor) for each in self.bases[k].products]
         return products
 
     def squares(self) -> Iterator[Product]:
@@ -166,6 +172,7 @@ class _Search:
                         yield Product(common, self.monomial(up) + self.monomial(down).scaled(weight * way), ())
 
     def _ratios(self, rows: list[Terms], first: Powers, middle: Powers, last: Powers) -> list[fmpq]:
+        """Guesses at w: those that fit two of the three coefficients at hand, and then small fractions."""
         a, b, c = ([abs(row[powers]) for row in rows if powers in row][:3] for powers in (first, middle, last))
         found = [y / (2 * x) for x in a for y in b] + [2 * z / y for y in b for z in c]
         roots = (fmpq(isqrt(int(q.p)), isqrt(int(q.q))) for q in (z / x for x in a for z in c))
@@ -173,12 +180,13 @@ class _Search:
 
 
 def _merged(products: list[Product]) -> list[Product]:
+    """Each comparison once, with whole coefficients that share no factor. Terms of known sign need no mention."""
     weights: dict[tuple[Polynomial, tuple[Literal, ...]], Polynomial] = {}
     for weight, root, factors in products:
         weights[root, factors] = weights.get((root, factors), ZERO) + weight
-    return [
-        Product(optimistic(weight), *key) for key, weight in weights.items() if weight and (key[1] or key[0] != ONE)
-    ]
+    kept = {key: optimistic(weight) for key, weight in weights.items() if weight and key != (ONE, ())}
+    common = reduce(fmpq.gcd, (c for weight in kept.values() for c in weight.terms.values()), fmpq(0))
+    return [Product(weight.scaled(1 / common), *key) for key, weight in kept.items() if weight]
 
 
 def combination(

@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from operator import itemgetter
 
 from claims.kernel.proof import scalars
 from claims.kernel.proof.formulas import FALSE, TRUE, Formula, Junction, Literal, compared, negation
-from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, POSITIVE, Atom, Polynomial, TooLarge
+from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, ONE, POSITIVE, Atom, Polynomial, TooLarge
 from claims.kernel.proof.refutation import Branch, alternatives, deny, extended, known_signs, sum_is_absurd
 from claims.prove import relevance
 from claims.prove.elimination import Product
-from claims.prove.given import atoms_of
+from claims.prove.given import atoms_in, in_order
 from claims.prove.multipliers import Way, combination
 
-MAX_NODES = 600
+MAX_NODES, MAX_SEARCHES = 600, 60  # cases, and searches for multipliers that are not constants
+_WAYS = (
+    Way(rounds=3, derives=True),
+    Way(rounds=2, eliminates=True),
+    Way(rounds=3, eliminates=True, rich=True),
+    Way(rounds=4, rich=True, derives=True),
+)
+_PLAIN = 16  # the length of a weight that a reader can still follow
+_UNEQUAL = frozenset({-1, 1})
 
 
 @dataclass(frozen=True)
 class Tree:
-    """A leaf has products or a clash. Otherwise it has a case for each alternative of `on`, or for `on` and its denial."""
+    """A leaf has products or a clash. Any other has a case for each alternative of `on`, or for it and its denial."""
 
     used: frozenset[Formula]
     products: tuple[Product, ...] = ()
@@ -42,23 +51,37 @@ class Tree:
         return (self.on, negation(self.on)) if self.cut else alternatives(self.on)
 
 
-def powers_of(literal: Literal) -> Iterator[Literal]:
-    """The square root or the square of a comparison of two terms that are not negative."""
-    sides = [Polynomial([(monomial, abs(c))]) for monomial, c in literal.polynomial.ordered()]
-    atoms = literal.polynomial.atoms()
-    if len(sides) == 2 and sides[0] - sides[1] == literal.polynomial and all(x.signs <= NONNEGATIVE for x in atoms):
-        exponents = [k for monomial in literal.polynomial.terms for _, k in monomial]
-        roots = any(x.term.op == "sqrt" for x in atoms) or any(k.denominator > 1 for k in exponents)
-        for power in [Fraction(1, 2)] * (max(exponents) >= 2) + [Fraction(2)] * roots:
-            raised = compared(scalars.power(sides[0], power) - scalars.power(sides[1], power), literal.signs)
-            if isinstance(raised, Literal):
-                yield raised
+def powers_of(literal: Literal, rooted: Collection[Atom] = ()) -> Iterator[Literal]:
+    """The square root or the square of a comparison of two terms that are not negative.
+
+    The root is taken if a term has a square, or one of the `rooted` atoms.
+    """
+    value = literal.polynomial
+    sides, atoms = [Polynomial([(monomial, abs(c))]) for monomial, c in value.ordered()], value.atoms()
+    if len(sides) != 2 or sides[0] - sides[1] != value or not all(atom.signs <= NONNEGATIVE for atom in atoms):
+        return
+    exponents = [k for monomial in value.terms for _, k in monomial]
+    powers = []
+    if max(exponents) >= 2 or (atoms.issubset(rooted) and all(k.denominator == 1 for k in exponents)):
+        powers.append(Fraction(1, 2))
+    if any(atom.term.op == "sqrt" for atom in atoms) or any(k.denominator > 1 for k in exponents):
+        powers.append(Fraction(2))
+    for power in powers:
+        raised = compared(scalars.power(sides[0], power) - scalars.power(sides[1], power), literal.signs)
+        if isinstance(raised, Literal):
+            yield raised
 
 
 @lru_cache(maxsize=4096)
-def _combination(literals: tuple[Literal, ...], way: Way, derive: bool = False) -> list[Product] | None:
-    derived = [each for literal in literals if derive for each in powers_of(literal) if each not in literals]
-    return combination(literals, derived, known_signs(literals), way)
+def _combination(literals: tuple[Literal, ...], way: Way) -> list[Product] | None:
+    rooted = {atom for each in literals for monomial in each.polynomial.terms for atom, k in monomial if k % 1}
+    derived = [each for literal in literals if way.derives for each in powers_of(literal, rooted)]
+    return combination(literals, [each for each in derived if each not in literals], known_signs(literals), way)
+
+
+def _length(products: Sequence[Product]) -> int:
+    """Roughly that of the longest weight, as it is written."""
+    return max((sum(3 + int(c.height_bits()) for c in each.weight.terms.values()) for each in products), default=0)
 
 
 @lru_cache(maxsize=4096)
@@ -69,9 +92,10 @@ def _core(literals: tuple[Literal, ...]) -> tuple[Literal, ...] | None:
 
 class _Tableau:
     def __init__(self) -> None:
-        self.nodes = 0
+        self.nodes = self.searches = 0
 
     def branch_on(self, branch: Branch, on: Formula, cut: bool = False) -> Tree | None:
+        """A case that does not use what it supposes stands for all."""
         cases, used = [], set() if cut else {on}
         for option in Tree(frozenset(), on=on, cut=cut).options:
             longer = extended(branch, [option])
@@ -85,6 +109,7 @@ class _Tableau:
         return Tree(frozenset(used), on=on, cut=cut, cases=tuple(cases))
 
     def close(self, branch: Branch, derive: bool = True) -> Tree | None:
+        """By the cheapest means: a clash, signs, a forced alternative, a linear sum, any sum, and last cases."""
         self.nodes += 1
         if self.nodes > MAX_NODES:
             return None
@@ -92,82 +117,90 @@ class _Tableau:
             return Tree(frozenset({FALSE}), on=FALSE)
         if clash := _clash(branch):
             return Tree(frozenset(clash), clash=clash)
-        literals = tuple(dict.fromkeys(each for each in branch if isinstance(each, Literal)))
-        literals = tuple(x for x in literals if x.signs != {-1, 1} or not any(y in branch for y in alternatives(x)))
+        literals = tuple(x for x in _literals(branch) if x.signs != _UNEQUAL or not _is_split(x, branch))
         if leaf := _by_signs(literals):
             return leaf
-        choices = sorted(_choices(branch), key=lambda choice: choice[0])
-        if choices and choices[0][0] <= 1:
-            return self.branch_on(branch, choices[0][1])
-        if found := _combination(literals, Way(0)):
-            return self.settle(branch, literals, found)
-        core = _core(literals)
-        if core and (tree := self.nonlinear(branch, core, derive)):
-            return tree
-        return self.branch_on(branch, choices[0][1]) if choices and not core else None
+        count, choice = min(_choices(branch), key=itemgetter(0), default=(0, None))
+        if choice and count <= 1:
+            return self.branch_on(branch, choice)
+        if found := _combination(literals, Way(rounds=0)):
+            return self.settle(branch, found)
+        if core := _core(literals):
+            return self.nonlinear(branch, core, derive)
+        return self.branch_on(branch, choice) if choice else None
+
+    def sums(self, literals: tuple[Literal, ...], derive: bool) -> Iterator[list[Product]]:
+        """Those with long multipliers wait until the next way has been tried."""
+        waiting: list[list[Product]] = []
+        for way in _WAYS:
+            self.searches += 1
+            if self.searches > MAX_SEARCHES + self.nodes:
+                break
+            found = _combination(literals, way._replace(derives=way.derives and derive))
+            if found is not None and not waiting and _length(found) > _PLAIN:
+                waiting = [found]
+            else:
+                yield from sorted([*waiting, *([] if found is None else [found])], key=_length)
+                waiting = []
+        yield from waiting
 
     def nonlinear(self, branch: Branch, core: tuple[Literal, ...], derive: bool) -> Tree | None:
-        known = known_signs(branch)
-        signs = [each for each in branch if isinstance(each, Literal) and known_signs([each])]
-        literals = tuple(dict.fromkeys([*core, *signs]))
-        unequal = [each for each in core if each.signs == {-1, 1}]
+        unequal = [each for each in core if each.signs == _UNEQUAL]
         if long := [each for each in unequal if not known_signs([each])]:
             return self.branch_on(branch, long[0])
-        for way, roots in (
-            (Way(3), derive),
-            (Way(2, True), False),
-            (Way(3, True, True), False),
-            (Way(4, False, True), derive),
-        ):
-            if (found := _combination(literals, way, roots)) is not None and (
-                tree := self.settle(branch, literals, found)
-            ):
+        signs = [each for each in _literals(branch) if known_signs([each])]
+        for products in self.sums(tuple(dict.fromkeys([*core, *signs])), derive):
+            if tree := self.settle(branch, products):
                 return tree
         if unequal:
             return self.branch_on(branch, unequal[0])
-        for atom in dict.fromkeys(_in_products(core)):
-            if {-1, 1} <= known.get(atom, atom.signs):
+        known = known_signs(branch)
+        for atom in _in_products(core):
+            if known.get(atom, atom.signs) >= _UNEQUAL:
                 return self.branch_on(branch, Literal(Polynomial.of(*atom), POSITIVE), cut=True)
         return None
 
-    def settle(self, branch: Branch, literals: tuple[Literal, ...], products: list[Product]) -> Tree | None:
+    def settle(self, branch: Branch, products: list[Product]) -> Tree | None:
         """Make good what the weights took for granted: derived literals, and that atoms are not zero."""
-        for factor in (factor for product in products for factor in product.factors if factor not in branch):
-            return self.suppose(branch, factor, literals, products)
-        if leaf := sum_leaf([each for each in branch if isinstance(each, Literal)], products):
+        factors = [factor for product in products for factor in product.factors]
+        if derived := [factor for factor in factors if factor not in branch]:
+            return self.suppose(branch, derived[0], products)
+        if leaf := sum_leaf(_literals(branch), products):
             return leaf
         known = known_signs(branch)
-        parts = [each for product in products for each in (product.weight, *(x.polynomial for x in product.factors))]
-        doubts = [atom for atom in _atoms(parts) if 0 in (signs := known.get(atom, atom.signs)) and signs != NOUGHT]
-        hoped = {atom: known.get(atom, atom.signs) - NOUGHT for atom in doubts}
-        for atom in reversed(doubts):
+        atoms = atoms_in([*(product.weight for product in products), *(factor.polynomial for factor in factors)])
+        hoped = {atom: signs - NOUGHT for atom in atoms if (signs := known.get(atom, atom.signs)) > NOUGHT}
+        for atom in reversed(list(hoped)):
             fewer = {other: signs for other, signs in hoped.items() if other != atom}
-            hoped = fewer if sum_is_absurd(known | fewer, products) else hoped
+            if sum_is_absurd(known | fewer, products):
+                hoped = fewer
         if not hoped:
             return None
         atom = next(iter(hoped))
-        return self.suppose(branch, Literal(Polynomial.of(*atom), atom.signs - NOUGHT), literals, products)
+        return self.suppose(branch, Literal(Polynomial.of(*atom), atom.signs - NOUGHT), products)
 
-    def suppose(
-        self, branch: Branch, wanted: Literal, literals: tuple[Literal, ...], products: list[Product]
-    ) -> Tree | None:
-        if (other := self.close(extended(branch, [denied := negation(wanted)]), derive=False)) is None:
-            return None
-        if denied not in other.used:
+    def suppose(self, branch: Branch, wanted: Literal, products: list[Product]) -> Tree | None:
+        denied = negation(wanted)
+        other = self.close(extended(branch, [denied]), derive=False)
+        if other is None or denied not in other.used:
             return other
-        if (main := self.settle(extended(branch, [wanted]), literals, products)) is None:
+        if (main := self.settle(extended(branch, [wanted]), products)) is None:
             return None
         return Tree((main.used - {wanted}) | (other.used - {denied}), on=wanted, cut=True, cases=(main, other))
 
 
-def _atoms(parts: Iterable[Polynomial]) -> list[Atom]:
-    return list(dict.fromkeys(atom for part in parts for atom in atoms_of(Literal(part, NOUGHT))))
+def _literals(branch: Branch) -> list[Literal]:
+    return [each for each in dict.fromkeys(branch) if isinstance(each, Literal)]
+
+
+def _is_split(formula: Formula, branch: Collection[Formula]) -> bool:
+    return any(option in branch for option in alternatives(formula))
 
 
 def _in_products(literals: Iterable[Literal]) -> Iterator[Atom]:
     for monomial in (monomial for each in literals for monomial, _ in each.polynomial.ordered()):
         if len(monomial) > 1 or any(k != 1 for _, k in monomial):
-            yield from sorted((atom for atom, _ in monomial), key=repr)
+            yield from (atom for atom, _ in in_order(monomial))
 
 
 def _clash(branch: Branch) -> tuple[Formula, ...]:
@@ -185,8 +218,9 @@ def _clash(branch: Branch) -> tuple[Formula, ...]:
 
 
 def sum_leaf(literals: Sequence[Literal], products: Sequence[Product]) -> Tree | None:
+    """If the products are absurd: with as few of the literals that give atoms their signs as it takes."""
     factors = {factor for product in products for factor in product.factors}
-    atoms = set(_atoms([*(x.polynomial for x in factors), *(x for product in products for x in product[:2])]))
+    atoms = atoms_in([*(x.polynomial for x in factors), *(x.weight for x in products), *(x.root for x in products)])
     signs = [each for each in dict.fromkeys(literals) if known_signs([each]).keys() & atoms]
     if not sum_is_absurd(known_signs(signs), products):
         return None
@@ -200,9 +234,9 @@ def _by_signs(literals: Sequence[Literal]) -> Tree | None:
     """One comparison that the signs of its terms rule out."""
     known = known_signs(literals)
     for literal in literals:
-        if literal.signs != {-1, 1} and not literal.polynomial.cancelled(known).signs(known) & literal.signs:
-            one = Polynomial.constant(1)
-            if leaf := sum_leaf(literals, [Product(-one if -1 in literal.signs else one, one, (literal,))]):
+        if literal.signs != _UNEQUAL and not literal.polynomial.cancelled(known).signs(known) & literal.signs:
+            weight = -ONE if -1 in literal.signs else ONE
+            if leaf := sum_leaf(literals, [Product(weight, ONE, (literal,))]):
                 return leaf
     return None
 
@@ -211,7 +245,7 @@ def _choices(branch: Branch) -> Iterator[tuple[int, Formula]]:
     """The disjunctions that are still open, each with the number of its alternatives that are."""
     present, known = set(branch), known_signs(branch)
     signs: dict[Polynomial, frozenset[int]] = {}
-    for each in (each for each in branch if isinstance(each, Literal)):
+    for each in _literals(branch):
         signs[each.polynomial] = signs.get(each.polynomial, each.signs) & each.signs
 
     def possible(formula: Formula) -> bool:
@@ -223,18 +257,19 @@ def _choices(branch: Branch) -> Iterator[tuple[int, Formula]]:
         return negation(formula) not in present
 
     for formula in dict.fromkeys(branch):
-        splits = isinstance(formula, Junction) and formula.op == "or"
-        if (splits or (isinstance(formula, Literal) and formula.signs == {-1, 1})) and not present & {
-            *alternatives(formula)
-        }:
-            yield (
-                sum(map(possible, alternatives(formula))) + (0 if splits or not known_signs([formula]) else 5),
-                formula,
-            )
+        unequal = isinstance(formula, Literal) and formula.signs == _UNEQUAL
+        if (unequal or (isinstance(formula, Junction) and formula.op == "or")) and not _is_split(formula, present):
+            last_resort = unequal and known_signs([formula])  # that an atom is not zero mostly serves as it stands
+            yield sum(map(possible, alternatives(formula))) + (5 if last_resort else 0), formula
+
+
+@lru_cache(maxsize=1024)
+def _refute(branch: Branch) -> Tree | None:
+    try:
+        return _Tableau().close(branch)
+    except TooLarge:
+        return None
 
 
 def refute(formulas: Iterable[Formula]) -> Tree | None:
-    try:
-        return _Tableau().close(extended((), formulas))
-    except TooLarge:
-        return None
+    return _refute(extended((), formulas))

@@ -11,16 +11,25 @@ FORMS = {
     "columns": ("norminf(Z.T @ eps)", "2 * d", "all(norm2(Z[:, l])**2 <= b for l in range(d))"),
     "some columns": ("norminf((Z.T @ eps)[T])", "2 * len(T)", "len(T) > 0 and all(norm2(Z[:, l])**2 <= b for l in T)"),
     "noise": ("norminf(eps)", "2 * n", "b >= 1"),
+    "columns, one side": ("max(Z.T @ eps)", "d", "all(norm2(Z[:, l])**2 <= b for l in range(d))"),
+    "noise, one side": ("max(eps)", "n", "b >= 1"),
 }
-_COORDINATES = {"columns": ("Z.T @ eps", "range(d)"), "some columns": ("Z.T @ eps", "T"), "noise": ("eps", "range(n)")}
+# What each coordinate contributes, over which indices, and on how many sides.
+_COORDINATES = {
+    "columns": ("abs((Z.T @ eps)[l])", "range(d)", 2),
+    "some columns": ("abs((Z.T @ eps)[l])", "T", 2),
+    "noise": ("abs(eps[l])", "range(n)", 2),
+    "columns, one side": ("(Z.T @ eps)[l]", "range(d)", 1),
+    "noise, one side": ("eps[l]", "range(n)", 1),
+}
 
 
-def _by_union(form: str, vector: str, domain: str) -> tuple[str, ...]:
-    event = f"abs(({vector})[l]) >= a"
+def _by_union(form: str, coordinate: str, domain: str, sides: int) -> tuple[str, ...]:
+    event = f"{coordinate} >= a"
     return (
         f"{form} < a or any({event} for l in {domain})",
         f"prob({form} >= a) <= prob(any({event} for l in {domain}))",
-        f"all(prob({event}) <= 2 * {_TAIL} for l in {domain})",
+        f"all(prob({event}) <= {sides} * {_TAIL} for l in {domain})",
     )
 
 

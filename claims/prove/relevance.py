@@ -21,10 +21,10 @@ Move = tuple[Atom, int]  # up or down
 
 
 @lru_cache(maxsize=1 << 14)
-def _helpful_moves(formula: Formula) -> frozenset[Move]:
+def helpful_moves(formula: Formula) -> frozenset[Move]:
     """Those by which the formula may become true."""
     if isinstance(formula, Junction):
-        return frozenset().union(*map(_helpful_moves, formula.parts))
+        return frozenset().union(*map(helpful_moves, formula.parts))
     if not isinstance(formula, Literal):
         return frozenset()
     wanted = formula.signs - NOUGHT or (frozenset({-1}) if formula.polynomial.signs() <= NONNEGATIVE else _BOTH)
@@ -62,7 +62,7 @@ def _settles(formula: Formula, atom: Atom, way: int) -> bool:
 
 def pruned(formulas: Sequence[Formula]) -> list[int]:
     """The places of the first formula, and of those that no atom can satisfy at no cost to any other."""
-    moves = dict(enumerate(map(_helpful_moves, formulas)))
+    moves = dict(enumerate(map(helpful_moves, formulas)))
     while True:
         wanted = frozenset().union(*moves.values())
         free = {(atom, way) for atom, way in wanted if (atom, -way) not in wanted}

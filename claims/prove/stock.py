@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from claims.kernel.proof import words
 from claims.kernel.proof.formulas import Formula, Literal, Proposition
-from claims.kernel.proof.normal import SHORTHANDS, Normaliser
+from claims.kernel.proof.normal import Normaliser
 from claims.kernel.proof.polynomial import Atom, Polynomial
-from claims.kernel.terms import BINDERS, INDICES, NORMS, OVER_NOISE, VECTORS, Expr, Kind, S, name, number
-from claims.prove.given import atoms_of, ends
+from claims.kernel.terms import BINDERS, INDICES, NORMS, OVER_NOISE, VECTORS, Expr, Kind, S, number
+from claims.prove.given import atoms_in, atoms_of, ends
 
 _OF_NUMBERS = ("+", "-", "sqrt", "abs", "sign", "log", "exp", "max", "min")
+_OF_COORDINATES = ("norm0", "norm1", "norminf", "at", "opnorm1", "opnorminf")
+_FOREIGN = 5
 _OPAQUE = (*OVER_NOISE, "some")
 Direction = frozenset[tuple[words.Word, Polynomial]]
 
@@ -22,6 +24,13 @@ def closed_terms(term: Expr, bound: frozenset[str] = frozenset()) -> Iterator[Ex
     if term.op not in _OPAQUE:
         for arg in term.args:
             yield from closed_terms(arg, bound | {term.label} if term.op in BINDERS and arg is term.body else bound)
+
+
+def _looks_into_rows(term: Expr) -> bool:
+    """Whether a rotation of the rows, which the Lasso does not feel, may change the term."""
+    if term.op in BINDERS:
+        return term.index.kind == "row"
+    return term.op in _OF_COORDINATES and "n" in term.args[0].kind
 
 
 class Stock:
@@ -36,6 +45,7 @@ class Stock:
         self.sets: dict[Direction, Expr] = {}
         self.indices: dict[Expr, int] = {}
         self.written: dict[Expr, None] = {}  # the subterms of the claim
+        self.about_rows = False
 
     def of(self, *ops: str, age: int = 99) -> list[Expr]:
         return [term for op in ops for term, own in self.terms[op].items() if own <= age]
@@ -55,13 +65,15 @@ class Stock:
         return [index for index, own in self.indices.items() if own <= age and (index.kind == "row") == (size == "n")]
 
     def age(self, term: Expr) -> int | None:
-        """That of the youngest way to write this number, or None unless its atoms are at hand; half do for a product."""
+        """That of this number's oldest atom, or None unless they are at hand. Half will do for an inner product."""
         atoms = [atom for atom in self.normal.number(term).atoms() if atom.term.args or 0 in atom.signs]
         ages = [self.ages[atom] for atom in atoms if atom in self.ages]
         return max(ages) if ages and len(ages) * (2 if term.op == "dot" else 1) >= len(atoms) else None
 
     def novelty(self, formula: Formula) -> int:
-        return sum(atom not in self.ages and 0 in atom.signs for atom in atoms_of(formula))
+        """How many atoms it would bring in. One that looks into the rows counts for many, unless the claim does so."""
+        new = [atom.term for atom in atoms_of(formula) if atom not in self.ages and 0 in atom.signs]
+        return len(new) + (_FOREIGN if not self.about_rows and any(map(_looks_into_rows, new)) else 0)
 
     def add(self, formula: Formula, age: int) -> None:
         for end in ends(formula):
@@ -80,7 +92,7 @@ class Stock:
         self.terms[matched.op][matched] = age
         inner = term.args if term.op in _OF_NUMBERS else term.args[:1] if term.op in ("re", "compat") else ()
         for part in inner:
-            for each in atoms_of(Literal(self.normal.number(part), frozenset())):
+            for each in atoms_in([self.normal.number(part)]):
                 self._add_atom(each, age)
         self._add_parts(term, age)
         if age == 0 and term.op in (*NORMS, "at") and term.args[0] is not words.THETA_STAR:
@@ -93,7 +105,7 @@ class Stock:
             elif part.op == "pinv" or (part.op in ("abs", "sign") and part.kind in VECTORS):
                 self.terms[part.op][part] = min(age, self.terms[part.op].get(part, age))
             elif part.kind == "number" and part is not term and term.op not in _OF_NUMBERS:
-                for atom in atoms_of(Literal(self.normal.number(part), frozenset())):
+                for atom in atoms_in([self.normal.number(part)]):
                     self._add_atom(atom, age)
 
     def direction(self, vector: Expr) -> Direction:
@@ -120,12 +132,12 @@ class Stock:
         """Take in the vectors and sets of a statement as it is written."""
         for term in closed_terms(statement):
             self.written[term] = None
+            self.about_rows = self.about_rows or _looks_into_rows(term)
             if term.op == "@" and term.ops & {"inv", "pinv"}:
                 continue
             if term.kind in VECTORS and not (term.op == "@" and term.args[1].label in ("theta_hat", "theta_star")):
                 self.attend(term)
             elif term.kind == "set":
                 self.attend_set(term)
-            elif term in SHORTHANDS or term is name("irrepresentable"):
-                if term.label in ("s", "kappa", "irrepresentable"):
-                    self.attend_set(S)
+            elif term.op == "name" and term.label in ("s", "kappa", "irrepresentable"):
+                self.attend_set(S)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import add
 
-from claims.kernel.proof.formulas import Literal
+from claims.kernel.proof.formulas import Literal, negation
 from claims.kernel.proof.polynomial import Atom, Exponent, Polynomial
 from claims.kernel.terms import Expr, Kind, binder, call, constant, index_over, name, number, restrict
+from claims.prove.given import atoms_in, in_order
 from claims.prove.stock import closed_terms
-from claims.prove.theory import Theory
+from claims.prove.theory import ANY_NUMBER, Theory
 
 MAX_INDICES = 8
 
@@ -46,17 +47,15 @@ def quantifiers(theory: Theory) -> None:
     stock = theory.stock
     for proposition in stock.propositions("all"):
         loop, age = proposition.term, stock.ends[proposition]
-        if not proposition.holds and may_choose(theory, age) and theory.first_time("chosen", loop):
+        may_fail = not proposition.holds and negation(proposition) not in theory.givens
+        if may_fail and may_choose(theory, age) and theory.first_time("chosen", loop):
             theory.first_time("own", loop, theory.choose("choice of an index", {"A": loop}, loop.index.kind, age))
     for proposition in stock.propositions("all"):
         loop, age = proposition.term, stock.ends[proposition]
+        brings = ANY_NUMBER if age <= theory.level + 1 else 0
         for index in stock.places(size_of(loop), theory.level + 1) if proposition.holds else ():
             if theory.first_time("own", loop, index):
-                theory.use("for all", {"A": loop, "i": index}, max(age, stock.indices[index]), _brings(theory, age))
-
-
-def _brings(theory: Theory, age: int) -> int:
-    return 99 if age <= theory.level + 1 else 0
+                theory.use("for all", {"A": loop, "i": index}, max(age, stock.indices[index]), brings)
 
 
 def extremes(theory: Theory) -> None:
@@ -75,13 +74,11 @@ def extremes(theory: Theory) -> None:
 
 def restrictions(theory: Theory) -> None:
     """The coordinates of restricted vectors."""
-    pending = theory.stock.of("at")
-    for term in pending:
+    for term in theory.stock.of("at"):
         vector, index = term.args
-        age = theory.stock.terms["at"].get(term, 1)
-        inner = vector.args[0] if vector.op == "on" else vector
+        age = theory.stock.terms["at"][term]
         if vector.op == "on":
-            theory.use("definition of a restriction", {"u": inner, "T": vector.args[1], "i": index}, age)
+            theory.use("definition of a restriction", {"u": vector.args[0], "T": vector.args[1], "i": index}, age)
         for word in theory.normal.linear(vector):
             if vector.op != "on" and word[0].sets and word[1].term.op == "pinv":  # its set is not written
                 theory.use("definition of a restriction", {"u": vector, "T": word[0].term.args[1], "i": index}, age)
@@ -117,7 +114,7 @@ def _as_sum(value: Polynomial, domain: Expr, theory: Theory) -> Expr | None:
     index, parts, summed = index_over(domain, "_"), [], False
     for monomial, coefficient in value.ordered():
         whole, part = Polynomial([(monomial, coefficient)]), None
-        for atom, exponent in sorted(monomial, key=lambda pair: (not pair[0].term.args, repr(pair[0].term))):
+        for atom, exponent in sorted(in_order(monomial), key=lambda pair: not pair[0].term.args):
             if domain.kind != "set":
                 part = _summand(atom, exponent, index, theory)
             elif atom.term.op == "sum over" and atom.term.domain is domain and exponent == 1:
@@ -134,7 +131,7 @@ def _as_sum(value: Polynomial, domain: Expr, theory: Theory) -> Expr | None:
 
 
 def _domains(value: Polynomial) -> Iterator[Expr]:
-    for atom in sorted(value.atoms(), key=repr):
+    for atom in atoms_in([value]):
         if atom.term.op == "sum over":
             yield atom.term.domain
         elif atom.term.op in ("norm0", "norm1", "norm2", "dot"):
@@ -165,6 +162,9 @@ def sums(theory: Theory) -> None:
                 theory.use("a sum over a set", {"u": vector, "T": loop.domain}, 0)
             else:
                 theory.use("definition of the inner product", {"u": vector, "v": Expr("ones", vector.kind)}, 0)
+            if theory.level >= 2:
+                stock.attend(restrict(vector, loop.domain) if loop.domain.kind == "set" else vector)
+                stock.attend(Expr("ones", vector.kind))
         for body in (loop.body, -loop.body) if theory.level >= 2 else ():
             signed = loop.with_args(loop.domain, body)
             theory.choose("some term is at least the mean", {"a": signed}, loop.index.kind)
@@ -172,9 +172,6 @@ def sums(theory: Theory) -> None:
                 theory.choose("a sum of terms that are not negative", {"a": signed, "k": index}, index.kind)
     for literal in stock.literals():
         looped = any(x.op == "sum over" for atom in literal.polynomial.atoms() for x in closed_terms(atom.term))
-        if (
-            theory.level >= (1 if looped else 3)
-            and literal in theory.stated
-            and theory.first_time(literal, theory.level > 3)
-        ):
+        is_due = theory.level >= (1 if looped else 3) and literal in theory.stated
+        if is_due and theory.first_time("term by term", literal, theory.level > 3):
             _term_by_term(theory, literal)

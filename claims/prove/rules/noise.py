@@ -10,8 +10,9 @@ from claims.kernel.proof.formulas import Literal
 from claims.kernel.proof.normal import Normaliser
 from claims.kernel.proof.polynomial import Atom, Polynomial
 from claims.kernel.proof.words import unit
-from claims.kernel.terms import Expr, name, number
-from claims.prove.given import ends, optimistic
+from claims.kernel.terms import Expr, name, number, restrict
+from claims.prove.given import atoms_of, ends, optimistic
+from claims.prove.rules.loops import vectorised
 from claims.prove.theory import Theory
 
 EPS = name("eps", "n")
@@ -27,9 +28,14 @@ def noise_matrix(normal: Normaliser, vector: Expr) -> Expr | None:
 
 
 def _direction_of(normal: Normaliser, term: Expr) -> Expr | None:
-    if term.op not in ("dot", "at"):
+    """The fixed p for which an atom is dot(p, eps)."""
+    if term.op == "sum over" and (vector := vectorised(term.body, term.index)):
+        ones = Expr("ones", vector.kind)
+        pair: tuple[Expr, ...] = vector, restrict(ones, term.domain) if term.domain.kind == "set" else ones
+    elif term.op in ("dot", "at"):
+        pair = (term.args[0], unit(term.args[1])) if term.op == "at" else term.args
+    else:
         return None
-    pair = (term.args[0], unit(term.args[1])) if term.op == "at" else term.args
     for moving, fixed in (pair, pair[::-1]):
         if (matrix := noise_matrix(normal, moving)) and not normal.is_noisy(fixed):
             return words.word_sum(normal.linear(matrix.T @ fixed), "n")
@@ -67,7 +73,7 @@ def variances(theory: Theory) -> Iterator[Expr]:
     for hypothesis in theory.goal.hypotheses:
         comparisons = [x for x in hypothesis.walk(("prob",)) if x.op in ("<=", "<", "==", ">=", ">")]
         for end in (end for each in comparisons for end in ends(normal.formula(each)) if isinstance(end, Literal)):
-            for atom in sorted(end.polynomial.atoms(), key=repr):
+            for atom in atoms_of(end):
                 term = atom.term
                 squared = term.op == "max over" and term.body.op != "norm2"
                 if term is name("col_max") or (term.op in ("norm2", "max over") and "norm2" in term.ops):

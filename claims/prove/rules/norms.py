@@ -5,7 +5,7 @@ from itertools import combinations
 from claims.kernel.proof import words
 from claims.kernel.proof.polynomial import ONE, Polynomial
 from claims.kernel.proof.words import unit
-from claims.kernel.terms import NORMS, Expr, X, call
+from claims.kernel.terms import NORMS, Expr, Kind, X, call
 from claims.prove.rules.loops import may_choose
 from claims.prove.theory import Theory
 
@@ -41,8 +41,8 @@ def attained(theory: Theory) -> None:
             if atom in dict(monomial)
         )
         if theory.level >= (2 if large else 3) and may_choose(theory, 0):
-            kind = "row" if norm.args[0].kind == "n" else "column"
-            theory.choose("definition of the maximum norm/attained", {"u": norm.args[0]}, kind, 0)  # type: ignore[arg-type]
+            kind: Kind = "row" if norm.args[0].kind == "n" else "column"
+            theory.choose("definition of the maximum norm/attained", {"u": norm.args[0]}, kind, 0)
 
 
 def _ratio(whole: words.Linear, part: words.Linear, word: words.Word) -> Polynomial | None:

@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 from itertools import combinations, permutations
+from operator import mul
 
 from flint import fmpq
 
@@ -11,6 +13,7 @@ from claims.kernel.numbers import Undefined, bounds
 from claims.kernel.proof.formulas import Literal
 from claims.kernel.proof.polynomial import ONE, POSITIVE, ZERO, Monomial, Polynomial
 from claims.kernel.terms import Expr, logic, name, number
+from claims.prove.given import in_order
 from claims.prove.theory import Theory
 
 MAX_ARGUMENTS = 6
@@ -36,9 +39,8 @@ def constants(theory: Theory) -> None:
             with suppress(Undefined):
                 low, high = (end * 10**digits for end in bounds(World.of_constants().value(term)))
                 below, above = (number(Fraction(int(k), 10**digits)) for k in (low.floor(), high.ceil()))
-                theory.use(
-                    "value of a constant", {"A": logic("and", logic("<=", below, term), logic("<=", term, above))}
-                )
+                enclosure = logic("and", logic("<=", below, term), logic("<=", term, above))
+                theory.use("value of a constant", {"A": enclosure})
 
 
 def exponent_of(theory: Theory, monomial: Monomial) -> Polynomial:
@@ -51,23 +53,18 @@ def _logs(theory: Theory, literal: Literal) -> None:
     """Logarithms with constant weights make one; and the logarithms of two positive sides may be taken."""
     value = literal.polynomial
     above, below = [ONE], [ONE]
-    for monomial, coefficient in value.terms.items():
+    for monomial, coefficient in value.ordered():
         atoms = [atom.term for atom, k in monomial if k == 1]
         if len(monomial) == len(atoms) == 1 and atoms[0].op == "log" and abs(coefficient) <= 8:
-            (above if coefficient > 0 else below).append(
-                theory.normal.number(atoms[0].args[0] ** number(int(abs(coefficient))))
-            )
+            side = above if coefficient > 0 else below
+            side.append(theory.normal.number(atoms[0].args[0] ** number(int(abs(coefficient)))))
     if len(above) + len(below) > 3:
-        first, second = (_product(side).term() for side in (above, below))
+        first, second = (reduce(mul, side).term() for side in (above, below))
         theory.use("log is increasing", {"a": first, "b": second})
     sides = [Polynomial([(monomial, abs(c))]) for monomial, c in value.ordered()]
     related = {atom.term.args[0] for atom in theory.stock.ages if atom.term.op == "log"}
     if len(sides) == 2 and any(atom.term.op == "exp" or atom.term in related for atom in value.atoms()):
         theory.use("log is increasing", {"a": sides[0].term(), "b": sides[1].term()})
-
-
-def _product(parts: list[Polynomial]) -> Polynomial:
-    return parts[0] if len(parts) == 1 else parts[0] * _product(parts[1:])
 
 
 def transcendental(theory: Theory) -> None:
@@ -104,7 +101,7 @@ def _split_log(theory: Theory, log: Expr) -> None:
     value = theory.normal.number(log.args[0])
     if len(value.terms) == 1 and value.signs() != POSITIVE:
         ((monomial, _),) = value.terms.items()
-        for atom, exponent in sorted(monomial, key=repr):
+        for atom, exponent in in_order(monomial):
             factor = Polynomial.product({atom: 1 if exponent > 0 else -1})
             rest = (value * factor.power(-1)).cancelled({atom: POSITIVE})
             theory.use("log of a product", {"a": factor.term(), "b": rest.term()})

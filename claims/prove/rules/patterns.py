@@ -39,6 +39,7 @@ _ALSO = (
     *(("Rayleigh's principle", f"{extreme}(M)", 3, 2) for extreme in ("eigmin", "eigmax")),
     *(("Rayleigh's principle/block", f"{extreme}(M, T)", 1, 2) for extreme in ("eigmin", "eigmax")),
 )
+_BY_DIMENSION = ("order of the norms/l1 below max", "order of the norms/l2 below max", "Cauchy-Schwarz/with ones")
 
 
 @lru_cache(maxsize=4096)
@@ -72,10 +73,8 @@ def _pool(theory: Theory, label: str) -> list[tuple[Expr, int]]:
 
 def _from_pools(theory: Theory, labels: list[str], bound: Bound, age: int) -> Iterator[tuple[Bound, int]]:
     for chosen in product(*(_pool(theory, label) for label in labels)):
-        yield (
-            {**bound, **{label: term for label, (term, _) in zip(labels, chosen, strict=True)}},
-            max([age, *(own for _, own in chosen)]),
-        )
+        added = {label: term for label, (term, _) in zip(labels, chosen, strict=True)}
+        yield {**bound, **added}, max([age, *(own for _, own in chosen)])
 
 
 def _matches(theory: Theory, pattern: str, bound: Bound, age: int) -> Iterator[tuple[Bound, int]]:
@@ -98,11 +97,20 @@ def _matches(theory: Theory, pattern: str, bound: Bound, age: int) -> Iterator[t
             yield wider, max(own, found)
 
 
+def _is_worthwhile(theory: Theory, fact: Fact, bound: Bound, age: int) -> bool:
+    if fact.key == "Cauchy-Schwarz":
+        return bound["u"] is not bound["v"]
+    if fact.key in _BY_DIMENSION:  # no use to a claim that has no such factor
+        size = bound["u"].kind
+        return size in theory.goal.names | theory.target.names and (age == 0 or size == "d")
+    return True
+
+
 def _occasions(theory: Theory, fact: Fact) -> list[tuple[Bound, int]]:
     found: list[tuple[Bound, int]] = [({}, 0)]
     for pattern in fact.on.split("; "):
         found = [match for bound, age in found for match in _matches(theory, pattern, bound, age)]
-    found = [(bound, age) for bound, age in found if fact.key != "Cauchy-Schwarz" or bound["u"] is not bound["v"]]
+    found = [(bound, age) for bound, age in found if _is_worthwhile(theory, fact, bound, age)]
     if not found:
         return []
     rest = [label for label in fact.placeholders if label not in found[0][0] and label != fact.exists]

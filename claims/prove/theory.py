@@ -70,9 +70,10 @@ class Theory:
         self._seen.add(key)
         return not known
 
-    def compares_minimisers(self) -> bool:
-        """Such a claim seldom needs the vectors at which constants of the design are attained."""
-        return self.level < 4 and bool(self.target.names & self.goal.minimisers) and bool(self.target.ops & {*NORMS})
+    def wants_extreme_vectors(self) -> bool:
+        """A claim about the size of an error seldom needs the vectors at which constants of the design are attained."""
+        own = self.goal.minimisers.union({"Delta"}, (label for label, kind in self.goal.declared if kind == "d"))
+        return self.level >= 4 or not any(x.op in NORMS and x.args[0].names & own for x in self.target.walk())
 
     def assume(self, given: Given) -> None:
         """A hypothesis, or an earlier step."""

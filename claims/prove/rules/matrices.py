@@ -45,7 +45,8 @@ def _matrices(theory: Theory) -> list[Expr]:
     inverted = [x.args[0] for term in stock.of("trace") for x in term.walk() if x.op == "pinv"]
     for matrix in inverted if not found else ():
         theory.use("rank is the trace of the projection", {"M": matrix}, 0)
-    if theory.level >= 2 and (found or any(size in stock.written for size in (name("n"), name("d")))):
+    sized = any(size in stock.written for size in (name("n"), name("d"))) and theory.wants_extreme_vectors()
+    if theory.level >= 2 and (found or sized):
         if stock.of("eigmin", "re", "compat", age=0):
             found.append(X)
         found += [columns(X, term.args[1]) for term in stock.of("re", "compat", age=0)]

@@ -13,21 +13,26 @@ from claims.kernel.numbers import Undefined, bounds
 from claims.kernel.proof.formulas import Literal
 from claims.kernel.proof.polynomial import ONE, POSITIVE, ZERO, Monomial, Polynomial
 from claims.kernel.terms import Expr, logic, name, number
-from claims.prove.given import in_order
+from claims.prove.given import atoms_of, in_order
 from claims.prove.theory import Theory
 
 MAX_ARGUMENTS = 6
+_COUNTS = ("norm0", "len", "rank")
 
 
 def counting(theory: Theory) -> None:
-    stock = theory.stock
+    """A whole number that is positive is at least 1."""
+    stock, level = theory.stock, theory.level
     sizes = [size for size in (name("n"), name("d")) if size in stock.terms["name"]]
-    counts = sizes + stock.of("norm0", "len", "rank", age=theory.level)
-    central = sizes + stock.of("norm0", "len", "rank", age=0)
-    differences = [count - number(1) for count in central] + [a - b for a, b in permutations(central, 2)]
-    stated = (literal.polynomial for literal in stock.literals() if len(literal.polynomial.terms) > 1)
-    whole = [value.term() for each in stated for value in (each, -each)]
-    for term in (sizes if not theory.level else counts) + (differences + whole if theory.level >= 2 else []):
+    central = sizes + stock.of(*_COUNTS, age=0)
+    wholes = sizes + (stock.of(*_COUNTS, age=level) if level else [])
+    if level >= 2:
+        stated = (literal.polynomial for literal in stock.literals() if len(literal.polynomial.terms) > 1)
+        wholes += [value.term() for each in stated for value in (each, -each)]
+    only_counts = all(atom.term in central for atom in atoms_of(theory.denial))
+    if level >= (2 if only_counts else 4):
+        wholes += [count - number(1) for count in central] + [a - b for a, b in permutations(central, 2)]
+    for term in wholes:
         theory.use("counting", {"a": term}, brings=0)
 
 

@@ -9,7 +9,7 @@ from re import findall
 from claims.kernel.errors import BadInput
 from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.fact import PLACEHOLDERS, Fact
-from claims.kernel.terms import Expr, Kind, name
+from claims.kernel.terms import Expr, Kind, call, name
 from claims.prove.theory import ANY_NUMBER, Theory
 from claims.syntax.parse import Declared, parse
 
@@ -39,6 +39,7 @@ _ALSO = (
     *(("Rayleigh's principle", f"{extreme}(M)", 3, 2) for extreme in ("eigmin", "eigmax")),
     *(("Rayleigh's principle/block", f"{extreme}(M, T)", 1, 2) for extreme in ("eigmin", "eigmax")),
 )
+_FOR_PAIRS = {"Cauchy-Schwarz": ("norm2", "norm2"), "Hölder's inequality": ("norminf", "norm1")}
 _BY_DIMENSION = ("order of the norms/l1 below max", "order of the norms/l2 below max", "Cauchy-Schwarz/with ones")
 
 
@@ -97,9 +98,20 @@ def _matches(theory: Theory, pattern: str, bound: Bound, age: int) -> Iterator[t
             yield wider, max(own, found)
 
 
+def _is_promising(theory: Theory, fact: Fact, first: Expr, second: Expr, age: int) -> bool:
+    """There are many pairs of vectors. An inner product that is partly new has to be bounded by norms of the claim."""
+    stock = theory.stock
+    if age > max(1, theory.level - 1) or (first is second and fact.key == "Cauchy-Schwarz"):
+        return False
+    if theory.level >= 4 or all(atom in stock.ages for atom in theory.normal.number(call("dot", first, second)).atoms() if 0 in atom.signs):
+        return True
+    norms = [stock.age(call(op, vector)) for op, vector in zip(_FOR_PAIRS[fact.key], (first, second), strict=True)]
+    return None not in norms and (0 in norms or theory.level >= 3)
+
+
 def _is_worthwhile(theory: Theory, fact: Fact, bound: Bound, age: int) -> bool:
-    if fact.key == "Cauchy-Schwarz":
-        return bound["u"] is not bound["v"]
+    if fact.key in _FOR_PAIRS:
+        return _is_promising(theory, fact, bound["u"], bound["v"], age)
     if fact.key in _BY_DIMENSION:  # no use to a claim that has no such factor
         size = bound["u"].kind
         return size in theory.goal.names | theory.target.names and (age == 0 or size == "d")
@@ -149,7 +161,7 @@ def relate(theory: Theory) -> None:
 def open_up(theory: Theory) -> None:
     """The instances that bring in new atoms. The higher the level, the older the atoms that may call for one."""
     facts = [fact for fact in _facts(theory) if 0 < fact.brings < ANY_NUMBER and fact.level <= theory.level]
-    for fact in (fact for fact in facts if fact.exists and not theory.compares_minimisers()):
+    for fact in (fact for fact in facts if fact.exists and theory.wants_extreme_vectors()):
         for bound, age in _occasions(theory, fact):
             if age == 0:
                 theory.stock.attend(theory.choose(fact.key, bound, _witness_kind(bound), 0))

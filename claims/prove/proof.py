@@ -14,6 +14,7 @@ from claims.library import LIBRARY
 from claims.prove.accept import Proof, checked
 from claims.prove.connectives import denied, either
 from claims.prove.find import BARE, FULL, QUICK, Effort, Finder
+from claims.prove.rules.errors import usual_steps
 from claims.prove.rules.steps import suggested
 from claims.syntax.statement import Statement
 
@@ -21,10 +22,11 @@ __all__ = ["BARE", "FULL", "QUICK", "Effort", "Proof", "contradiction", "missing
 
 Earlier = Sequence[tuple[str, Statement]]
 _BEFORE_HELP = 2  # levels that are tried before hints and earlier claims
+_TOO_LARGE = (TooLarge, RecursionError, BadInput)  # a term that the prover builds may pass any limit on size
 
 
 def _first(finder: Finder, claim: str, levels: int) -> Proof | None:
-    with suppress(TooLarge):
+    with suppress(*_TOO_LARGE):
         for certificate in finder.certificates(claim, levels):
             with suppress(BadCertificate):
                 return checked(finder.goal, certificate)
@@ -35,28 +37,41 @@ def _borrowed(statement: Statement, earlier: Earlier) -> Iterator[tuple[Expr, st
     """Earlier claims as steps of this proof, so that the certificate stands alone. Their hints come first."""
     for title, other in earlier:
         with suppress(BadInput):  # it names something that this claim does not have
-            assumed = [part for source in other.assume for part in [statement.read(source)]]
+            assumed = map(statement.read, other.assume)
             unless = [denied(part) for part in assumed if part not in statement.hypotheses]
             for source in (*other.hints, other.formula):
                 yield either([*unless, statement.read(source)]), f"claim {title}" if source == other.formula else ""
 
 
+def _attempts(statement: Statement, earlier: Earlier, effort: Effort) -> Iterator[tuple[Finder, int]]:
+    """Each finder, with the steps that it has proved by then, and the number of levels to give it."""
+    goal = Goal.of(statement)
+    plain, helped = Finder(goal, LIBRARY, effort), Finder(goal, LIBRARY, effort)
+    steps = [*_borrowed(statement, earlier), *((hint, "hint") for hint in statement.hinted)]
+    steps += [(step, "") for step in suggested(helped.context)] if effort.levels else []
+    if not statement.hinted:
+        yield plain, min(effort.levels, _BEFORE_HELP if steps else QUICK.levels)
+    for step, title in steps:
+        helped.hint(step, title)
+    if helped.steps:
+        yield helped, effort.levels
+    if effort.levels > QUICK.levels:
+        usual = Finder(goal, LIBRARY, QUICK)
+        for step in usual_steps(usual.context):
+            usual.hint(step)
+        if usual.steps:
+            yield usual, _BEFORE_HELP
+    if steps or effort.levels > QUICK.levels:
+        yield plain, effort.levels
+
+
 @lru_cache(maxsize=512)
 def _prove(statement: Statement, earlier: tuple[tuple[str, Statement], ...], effort: Effort) -> Proof | None:
-    finder = Finder(Goal.of(statement), LIBRARY, effort)
-    help_ = [*_borrowed(statement, earlier), *((hint, "hint") for hint in statement.hinted)]
-    help_ += [(step, "") for step in suggested(finder.context)] if effort.levels else []
-    if not statement.hinted and (
-        proof := _first(finder, statement.formula, min(effort.levels, _BEFORE_HELP if help_ else 9))
-    ):
-        return proof
-    if not help_:
-        return None
-    for step, title in help_:
-        finder.hint(step, title)
-    if proof := _first(finder, statement.formula, effort.levels):
-        return proof
-    return _first(Finder(finder.goal, LIBRARY, effort), statement.formula, effort.levels) if finder.steps else None
+    with suppress(*_TOO_LARGE):
+        for finder, levels in _attempts(statement, earlier, effort):
+            if proof := _first(finder, statement.formula, levels):
+                return proof
+    return None
 
 
 def prove(statement: Statement, earlier: Earlier = (), effort: Effort = FULL) -> Proof | None:
@@ -99,7 +114,7 @@ def missing_conditions(statement: Statement) -> list[str]:
     goal = Goal.of(statement)
     needs = [need for need in dict.fromkeys(_needs(goal.conclusion)) if not need.ops & {"always", "integrable"}]
     missing = []
-    with suppress(TooLarge):
+    with suppress(*_TOO_LARGE):
         finder = Finder(goal, LIBRARY, QUICK)
         for need in needs:
             if not finder.establish(need, 2):

@@ -8,7 +8,7 @@ from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, Atom, monomial_s
 from claims.prove.given import ends
 from claims.prove.smt import Answer, Engine, Method, Oracle
 
-_LINEAR = Method(Engine.LINEAR, 400_000)
+_LINEAR, _UNSCALED = Method(Engine.LINEAR, 400_000), Method(Engine.UNSCALED, 400_000)
 _NONLINEAR = (
     Method(Engine.CELLS, 150_000),
     Method(Engine.CELLS_BY_DEGREE, 150_000),
@@ -92,7 +92,8 @@ def _minimal(oracle: Oracle, core: list[int], methods: Sequence[Method]) -> list
 
 def _by_examples(oracle: Oracle, places: list[int], rounds: int) -> list[int] | None:
     """Too many formulas drown z3. So take in only those that its example for the ones before breaks."""
-    chosen = places[:1]
+    guess = oracle.ask(places, _UNSCALED).core
+    chosen = sorted({places[0], *(_minimal(oracle, guess, [_UNSCALED]) if guess else ())})
     for _ in range(rounds):
         answer, _ = _ask(oracle, chosen, _NONLINEAR)
         if answer.core is not None:

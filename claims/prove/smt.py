@@ -22,6 +22,7 @@ Values = dict[object, float]  # of atoms, and of the terms of propositions
 
 class Engine(Enum):
     LINEAR = auto()  # each product of atoms is an unknown of its own
+    UNSCALED = auto()  # the same, as if each positive parameter were 1; so its core is only a guess
     CELLS = auto()  # nlsat, with Brown's order of the unknowns
     CELLS_BY_DEGREE = auto()
     LINEARISING = auto()
@@ -42,8 +43,8 @@ class Answer(NamedTuple):
 class _Script:
     """Formulas in SMT-LIB."""
 
-    def __init__(self, formulas: Sequence[Formula], linear: bool) -> None:
-        self.linear = linear
+    def __init__(self, formulas: Sequence[Formula], engine: Engine) -> None:
+        self.linear, self.unscaled = engine in (Engine.LINEAR, Engine.UNSCALED), engine is Engine.UNSCALED
         self.unknowns: dict[object, str] = {}
         self.lines: list[str] = []
         self.texts: dict[Formula, str] = {}
@@ -72,6 +73,8 @@ class _Script:
         return label
 
     def _factors(self, monomial: Monomial) -> list[str]:
+        if self.unscaled:
+            monomial = frozenset(pair for pair in monomial if pair[0].signs != POSITIVE or pair[0].term.op != "name")
         if not monomial:
             return ["1.0"]
         if self.linear:
@@ -150,7 +153,7 @@ class Oracle:
         return solver
 
     def ask(self, places: Sequence[int], method: Method) -> Answer:
-        script = _Script([self.formulas[k] for k in places], method.engine is Engine.LINEAR)
+        script = _Script([self.formulas[k] for k in places], method.engine)
         solver = self._solver(method)
         solver.from_string("\n".join(script.lines))
         self.flags += [self.z3.Bool(f"f{k}", self.context) for k in range(len(self.flags), len(places))]

@@ -1,0 +1,98 @@
+"""The usual first steps in bounding the error of a sparse estimate. With them, few other instances are needed."""
+
+from collections.abc import Iterator
+
+from claims.kernel import convex
+from claims.kernel.estimators import Estimator
+from claims.kernel.terms import OVER_NOISE, Expr, S, X, call, logic, name, number, restrict
+from claims.prove.rules.estimators import estimators_in_play
+from claims.prove.theory import Context, Theory
+
+_STAR, _Y, _N = name("theta_star", "d"), name("Y", "n"), name("n")
+_NOISE = call("norminf", X.T @ name("eps", "n"))
+_TWO = number(2)
+
+
+def _l1(vector: Expr) -> Expr:
+    return call("norm1", vector)
+
+
+def _fit(vector: Expr) -> Expr:
+    return call("norm2", X @ vector) ** _TWO
+
+
+def _weights(theory: Theory, estimator: Estimator) -> tuple[Expr, Expr] | None:
+    """The w and p for which the objective is w / 2 times the squared residual plus p times the l1 norm."""
+    variable, normal = estimator.variables[0], theory.normal
+    terms = {term.atom: term for term in convex.recognise(estimator).objective}
+    if terms.keys() != {"square", "norm1"} or terms["norm1"].arg is not variable:
+        return None
+    if theory.stock.direction(terms["square"].arg) != theory.stock.direction(_Y - X @ variable):
+        return None
+    return normal.number(_TWO * terms["square"].weight).term(), normal.number(terms["norm1"].weight).term()
+
+
+def _curvature(theory: Theory, error: Expr, kept: Expr) -> Iterator[Expr]:
+    """From the l1 norm on the set towards the constant of the design that the claim names."""
+    stock, length = theory.stock, call("norm2", error)
+    if stock.of("re", "eigmin"):
+        yield logic("<=", _l1(restrict(error, kept)), call("sqrt", call("len", kept)) * length)
+    if name("c_min") in stock.written:
+        yield logic("<=", name("c_min") * length**_TWO, _fit(error) / _N)
+    if name("incoherence") in stock.written and any(norm.args[0].names != _NOISE.names for norm in stock.of("norminf")):
+        slack = name("incoherence") * _l1(error)
+        yield logic("<=", call("norminf", error), call("norminf", X.T @ (X @ error)) / _N + slack)
+
+
+def _comparison(estimate: Expr, other: Expr, kept: Expr, weight: Expr, penalty: Expr) -> Expr:
+    """The first-order condition against another vector, after Hölder's inequality and the triangle inequality."""
+    on, off = (_l1(restrict(estimate - other, part)) for part in (kept, ~kept))
+    left, right = (penalty - weight * _NOISE) * off, (penalty + weight * _NOISE) * on
+    if other is _STAR and kept is S:
+        return logic("<=", weight * _fit(estimate - other) + left, right)
+    fits = _fit(estimate - _STAR) + _fit(estimate - other) - _fit(other - _STAR)
+    return logic("<=", weight / _TWO * fits + left, right + _TWO * penalty * _l1(restrict(other, ~kept)))
+
+
+def _of_a_lasso(theory: Theory, estimate: Expr, weight: Expr, penalty: Expr) -> Iterator[Expr]:
+    stock, error = theory.stock, estimate - _STAR
+    free = (name(label, kind) for label, kind in theory.goal.declared if label not in theory.goal.minimisers)
+    other = next((vector for vector in free if vector.kind == "d" and vector in stock.written), _STAR)
+    own = S if other is _STAR else Expr("supp", "set", (other,))
+    kept = next((constant.args[1] for constant in stock.of("re", "compat")), own)
+    yield _comparison(estimate, other, kept, weight, penalty)
+    yield from _curvature(theory, estimate - other, kept)
+    if stock.age(call("norminf", error)) is not None:
+        yield logic("<=", weight * call("norminf", X.T @ (X @ error)), penalty + weight * _NOISE)
+    if stock.age(call("norm0", estimate)) is not None:
+        gap = penalty - weight * _NOISE
+        few = logic("<=", call("norm0", estimate) * gap**_TWO, weight**_TWO * _N * name("c_max") * _fit(error))
+        yield logic("or", logic("<", gap, number(0)), few)
+
+
+def _of_any_vector(theory: Theory, estimate: Expr) -> Iterator[Expr]:
+    """For one whose residual is known to correlate little with the columns."""
+    error, correlation = estimate - _STAR, call("norminf", X.T @ (_Y - X @ estimate))
+    if theory.stock.age(correlation) is not None:
+        yield logic("<=", _fit(error), (correlation + _NOISE) * _l1(error))
+        yield logic("<=", _l1(_STAR) - _l1(estimate), _l1(restrict(error, S)) - _l1(restrict(error, ~S)))
+        yield from _curvature(theory, error, S)
+
+
+def usual_steps(context: Context) -> list[Expr]:
+    goal = context.goal
+    if not goal.names & {"theta_star", "Delta", "s", "kappa"} or goal.conclusion.ops & {*OVER_NOISE}:
+        return []
+    theory = Theory(context, goal.conclusion, False)
+    constraints = [constraint for estimator in goal.estimators for constraint in estimator.constraints]
+    for statement in (*goal.hypotheses, *constraints):
+        theory.stock.read(statement)
+        theory.stock.add(goal.normal.formula(statement), 0)
+    steps: list[Expr] = []
+    for estimator in estimators_in_play(theory):
+        if weights := _weights(theory, estimator):
+            steps += _of_a_lasso(theory, estimator.variables[0], *weights)
+    for label, kind in goal.declared:
+        if kind == "d":
+            steps += _of_any_vector(theory, name(label, kind))
+    return list(dict.fromkeys(steps))

@@ -83,7 +83,9 @@ def loops(random):
     def sentence():
         relation = random.choice(["<=", ">=", "<", "=="])
         each = f"{random.choice(bodies)} {relation} {random.choice([term(), random.choice(bodies)])}"
-        return random.choice([f"{term()} {relation} {term()}", f"{random.choice(['all', 'any'])}({each} for k in {domain})"])
+        return random.choice(
+            [f"{term()} {relation} {term()}", f"{random.choice(['all', 'any'])}({each} for k in {domain})"]
+        )
 
     return sentence(), [sentence() for _ in range(random.randint(0, 1))]
 

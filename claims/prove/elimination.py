@@ -7,7 +7,18 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from claims.kernel.proof.formulas import Literal
-from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, ONE, POSITIVE, Atom, Exponent, Known, Polynomial, Signs, factored
+from claims.kernel.proof.polynomial import (
+    NONNEGATIVE,
+    NOUGHT,
+    ONE,
+    POSITIVE,
+    Atom,
+    Exponent,
+    Known,
+    Polynomial,
+    Signs,
+    factored,
+)
 from claims.prove.given import atoms_in, optimistic
 
 _MAX_TERMS = 40

@@ -111,7 +111,9 @@ class _Search:
 
     def widen(self) -> bool:
         """Add the multiples of the bases that cancel an open term, those that bring least first."""
-        terms = [(k, base, powers, 1 if c > 0 else -1) for k, base in enumerate(self.bases) for powers, c in base.row.items()]
+        terms = [
+            (k, base, powers, 1 if c > 0 else -1) for k, base in enumerate(self.bases) for powers, c in base.row.items()
+        ]
         for (target, way), (k, base, powers, own) in product(self.open, terms):
             by = tuple(map(sub, target, powers))
             if base.signs != NOUGHT and self.sign(by) * way * own >= 0:

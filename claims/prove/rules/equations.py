@@ -132,7 +132,9 @@ def _leading(linear: words.Linear) -> words.Word | None:
         base = word[-1].term
         inverts = any(factor.term.op == "pinv" for factor in word)
         unknown = base.op == "name" and base.label not in _DATA
-        alone = len(word) == 1 and not any(base.label in x.term.names for other in linear if other != word for x in other)
+        alone = len(word) == 1 and not any(
+            base.label in x.term.names for other in linear if other != word for x in other
+        )
         return unknown and alone, inverts, unknown, len(word), words.word_order(word)
 
     def is_unit(coefficient: Polynomial) -> bool:

@@ -23,7 +23,7 @@ def _names_at_hand(theory: Theory) -> frozenset[str]:
     return names | {"theta_hat", "theta_star"} if "Delta" in names else names
 
 
-def _estimators(theory: Theory) -> list[Estimator]:
+def estimators_in_play(theory: Theory) -> list[Estimator]:
     """Those that the claim names, and those that they are defined by."""
     names, found = _names_at_hand(theory), []
     for estimator in reversed(theory.goal.estimators):
@@ -198,7 +198,7 @@ def _about_vector(theory: Theory, estimator: Estimator, variable: Expr) -> None:
 
 
 def optimality(theory: Theory) -> None:
-    for estimator in _estimators(theory) if theory.level else ():
+    for estimator in estimators_in_play(theory) if theory.level else ():
         theory.use("feasibility", {variable.label: variable for variable in estimator.variables}, 0)
         for variable in estimator.variables:
             if variable.kind in VECTORS:

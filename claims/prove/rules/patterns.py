@@ -103,7 +103,9 @@ def _is_promising(theory: Theory, fact: Fact, first: Expr, second: Expr, age: in
     stock = theory.stock
     if age > max(1, theory.level - 1) or (first is second and fact.key == "Cauchy-Schwarz"):
         return False
-    if theory.level >= 4 or all(atom in stock.ages for atom in theory.normal.number(call("dot", first, second)).atoms() if 0 in atom.signs):
+    if theory.level >= 4 or all(
+        atom in stock.ages for atom in theory.normal.number(call("dot", first, second)).atoms() if 0 in atom.signs
+    ):
         return True
     norms = [stock.age(call(op, vector)) for op, vector in zip(_FOR_PAIRS[fact.key], (first, second), strict=True)]
     return None not in norms and (0 in norms or theory.level >= 3)

@@ -10,7 +10,11 @@ from claims.prove.relevance import helpful_moves
 from claims.prove.rules import tails
 from claims.prove.theory import Theory
 
-_MONOTONE, _COMPLEMENT, _ADDITIVE = "probability is monotone", "probability of the complement", "probability is additive"
+_MONOTONE, _COMPLEMENT, _ADDITIVE = (
+    "probability is monotone",
+    "probability of the complement",
+    "probability is additive",
+)
 _ABOVE, _BELOW = 1, -1
 MAX_COMPARED = 5
 

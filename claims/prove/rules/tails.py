@@ -123,7 +123,9 @@ def _fitted(theory: Theory, level: Expr) -> Iterator[Expr]:
     """The variances with which the bound at this level has the very exponent that the claim has."""
     monomials = (monomial for literal in theory.stock.literals() for monomial, _ in literal.polynomial.ordered())
     for exponent in filter(None, dict.fromkeys(exponent_of(theory, monomial) for monomial in monomials)):
-        variance = optimistic(theory.normal.number(level * level / (number(2) * name("sigma") ** number(2) * exponent.term())))
+        variance = optimistic(
+            theory.normal.number(level * level / (number(2) * name("sigma") ** number(2) * exponent.term()))
+        )
         if len(variance.terms) == 1:
             yield (-variance if variance.ordered()[0][1] < 0 else variance).term()
 

@@ -37,23 +37,14 @@ def _proved(statement: Statement, proof: Proof, tally: Tally) -> Outcome:
     return Outcome.of(statement, proof, verdict="proved", witness=case(statement, simplest).instance)
 
 
-def _needed(problem: Problem, extra: Sequence[str], proof: Proof) -> list[str]:
-    """The hypotheses that the proof cites."""
-    statement = problem.assuming(*extra)
-    return [source for source in extra if {*proof.hypotheses} & {*conjuncts(statement.read(source))}]
-
-
 def _proof(problem: Problem, extra: Sequence[str], effort: Effort) -> Outcome | None:
+    """Under those of the further hypotheses that it turns out to need."""
     statement = problem.assuming(*extra)
     if (proof := prove(statement, (), effort)) is None:
         return None
-    needed = _needed(problem, extra, proof)
-    unlisted = [source for source in extra if source not in needed]
-    # A proof does not print the hypotheses that only make its terms defined, and those are short.
-    for fewer in (needed, [source for source in extra if source in needed or source.endswith(("> 0", ">= 2"))]):
-        if unlisted and len(fewer) < len(extra) and (shorter := prove(problem.assuming(*fewer), (), effort)):
-            statement, proof = problem.assuming(*fewer), shorter
-            break
+    needed = [source for source in extra if {*proof.hypotheses} & {*conjuncts(statement.read(source))}]
+    if len(needed) < len(extra) and (shorter := prove(problem.assuming(*needed), (), effort)):
+        statement, proof = problem.assuming(*needed), shorter
     tally = _glance(statement)
     tally = tally if tally.closest else refute(statement, SEED, ROUNDS)
     return _proved(statement, proof, tally) if tally.closest else None

@@ -25,7 +25,7 @@ from claims.search.small import completed, small_worlds
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
-MAX_PROPOSALS, MAX_ATTEMPTS, MAX_FIRST_EDITS = 3, 6, 12
+MAX_PROPOSALS, MAX_FAILURES, MAX_SEARCHES, MAX_FIRST_EDITS = 3, 3, 8, 12
 _ALWAYS_THERE = ("X", "Y", "eps", "theta_star", "theta_hat", "Delta", "n", "d", "s", "S", "lam", "c_min", "c_max")
 _DIRECTIONS = {"<=": "<=", "<": "<=", ">=": ">=", ">": ">="}
 
@@ -194,12 +194,10 @@ def _outer(lines: Sequence[Expr]) -> tuple[Expr, Expr]:
     return lines[0].args[0], lines[-1].args[-1]
 
 
-def _proof(chain: Sequence[Statement], mended: Lines, at: int, tests: _Tests) -> Proof | None:
+def _proof(chain: Sequence[Statement], mended: Lines, at: int) -> Proof | None:
     """Of the mended link, provided that every neighbour which had a proof still has one."""
     statement = chain[at]
     proof = prove(statement.concluding(mended[at]), (), QUICK)  # most fail, and a failure at full effort is slow
-    if proof is None:
-        tests.learn_from(mended[at])
     for link, line in zip(chain, mended, strict=True) if proof else ():
         changed = link is not statement and line is not link.conclusion
         if changed and not prove(statement.concluding(line), (), QUICK) and prove(link, (), QUICK):
@@ -224,7 +222,7 @@ def mends(
     chain, at = (*before, statement, *after), len(before)
     lines = tuple(link.conclusion for link in chain)
     tests = _Tests(statement, lines, counterexamples, seed)
-    attempts, best, kinds = MAX_ATTEMPTS, None, set()
+    attempts, searches, best, kinds = MAX_FAILURES, MAX_SEARCHES, None, set()
     for candidates in _candidates(statement, part or statement.conclusion):
         allowed = {new: edits for new, edits in candidates.items() if not only or {*edits} <= {*only}}
         for tier, mended, edits in _ranked(allowed, lines, at, tests):
@@ -235,8 +233,13 @@ def mends(
                 continue  # a looser constant is no second repair
             if theorem and _loses(theorem, _ends(lines), _ends(mended), statement):
                 continue
-            attempts -= 1
-            proof = _proof(chain, mended, at, tests)
+            if searches and (attempts < MAX_FAILURES or statement.probabilistic):
+                searches -= 1  # a failed proof costs ten searches
+                tests.learn_from(mended[at])
+                if not tests.passed_by(mended[at]):
+                    continue
+            proof = _proof(chain, mended, at)
+            attempts -= proof is None
             if proof and any(world.truth(mended[at]) is TRUE for world in tests.worlds):
                 best = tier
                 kinds.add(kind)

@@ -109,7 +109,7 @@ class Context:
         found: dict[Expr, Hypothesis] = {}
         chosen: set[Expr] = set()
         for other in near:
-            if other.reading is None:
+            if other.reading is None or self._restates(other, other.reading):
                 continue
             if other.reading.op == "==" and (subject := other.reading.args[0]).op == "name":
                 if subject in chosen:
@@ -120,6 +120,11 @@ class Context:
                 if not _is_trivial(part):
                     found.setdefault(part, Hypothesis(part, other, whole.is_weakened))
         return self._relevant(link, names, list(found.values()))
+
+    def _restates(self, other: Link, reading: Expr) -> bool:
+        """The second link of "if lam >= A = B" only spells A in another way."""
+        is_later = other.at > 0 and reading.op == "==" and other.clause.signs[0].text != "="
+        return is_later and "lam" not in reading.names and not self.free(other, reading.names)
 
     def _as_hypothesis(self, other: Link, statement: Expr, names: frozenset[str]) -> Hypothesis:
         for condition in other.conditions:
@@ -164,7 +169,9 @@ def standard(setting: Statement, conclusion: Expr, stated: Sequence[Hypothesis])
         yield f"lam >= {setting.write(twice_the_noise)}"
     about_columns = conclusion.ops & {"prob", "column"} or {"sigma", "X"} <= names
     if about_columns and not any(map(_bounds_columns, parts)):
-        yield from ("col_max <= C",) if "C" in names else ("col_max == 1", "col_min == 1")
+        yield from ("col_max <= C", "col_min > 0") if "C" in names else ("col_max == 1", "col_min == 1")
+    elif about_columns:
+        yield "col_min > 0"
     if names & {"s", "kappa"} or conclusion.ops & {"re", "compat"}:
         yield "s > 0"
     logarithms = frozenset().union(*(node.names for node in conclusion.walk() if node.op == "log"))

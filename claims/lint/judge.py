@@ -110,7 +110,7 @@ def verdict(problems: tuple[Problem, ...]) -> Answer:
 def consequence(task: Consequence) -> Answer:
     """A proof of the link from one of the premises that its counterexample breaks."""
     for statement in task.statements:
-        tally = _glance(statement)
+        tally = refute(statement, SEED, rounds=0)
         if tally.closest and not tally.counterexamples and (proof := prove(statement, (), QUICK)):
             return Answer(outcome=_proved(statement, proof, tally))
     return Answer()

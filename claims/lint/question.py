@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from claims.kernel.errors import BadInput
-from claims.kernel.terms import OVER_NOISE, Expr, logic
+from claims.kernel.terms import OVER_NOISE, Expr, logic, name
 from claims.kernel.vocabulary import noisy_names
 from claims.lint.context import Context, Hypothesis, role, standard
 from claims.lint.doubts import BY_ROLE, Doubt, Doubts
@@ -103,9 +103,11 @@ def _problem(
 
 def _with_chance(link: Link, reading: Expr, chance: Expr, found: Sequence[Hypothesis]) -> Expr:
     """The weakest thing that "with probability" can mean: it holds that often, or a hypothesis on the noise fails."""
-    event = reading
-    for part in (*link.setting.hypotheses, *link.conditions, *(each.statement for each in found)):
-        if _is_noisy(part, link.setting):
+    event, parts = reading, (*link.setting.hypotheses, *link.conditions, *(each.statement for each in found))
+    # Where the penalty is given a value, the probability is that of its being large enough.
+    is_tuned = any(part.op == "==" and name("lam") in part.args and "sigma" in part.names for part in parts)
+    for part in parts:
+        if _is_noisy(part, link.setting) and not (is_tuned and "lam" in part.names):
             event = logic("or", logic("not", part), event)
     return logic(">=", kinds.apply("prob", [event]), chance)
 

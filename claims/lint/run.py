@@ -92,7 +92,11 @@ def _premises(results: Sequence[Result], k: int, earlier: Sequence[int]) -> dict
     found: dict[Statement, int] = {}
     for other in reversed(earlier):
         premise = results[other].statement
-        if section in results[other].question.link.formula.scopes and premise.scales == statement.scales:
+        if (
+            section in results[other].question.link.formula.scopes
+            and premise.scales == statement.scales
+            and not statement.probabilistic
+        ):
             foreign = (name(*vector) for vector in premise.free_vectors if vector[0] not in statement.names)
             assumed = premise.conclusion.replace(
                 {vector: name("theta_star", "d") for vector in foreign if vector.kind == "d"}

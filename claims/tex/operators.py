@@ -130,7 +130,7 @@ def _norm(reader: Reader, node: Node) -> Value:
     elif inner.kind not in VECTORS:
         raise KindError(f"a norm is taken of {values.describe(inner)}")
     elif label in _NORMS:
-        result = kinds.apply(_NORMS[label], [inner])
+        result = kinds.apply(_NORMS[label], [inner.args[0] if inner.op == "abs" else inner])
     elif label == "n" and inner.kind == "n":  # the empirical norm
         result = kinds.apply("norm2", [inner]) / kinds.apply("sqrt", [name("n")])
     elif node.sub:

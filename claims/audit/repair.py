@@ -88,6 +88,12 @@ def _without_constant(term: Expr) -> Expr:
     return _without_constant(rest[0]) if term.op in ("*", "/") and len(rest) == 1 else term
 
 
+def _is_part_of(small: Expr, large: Expr) -> bool:
+    """Whether they are the same norm, of some coordinates of a vector and of all."""
+    small, large = _without_constant(small), _without_constant(large)
+    return small.op in NORMS and small.args[0].op == "on" and small.with_args(small.args[0].args[0]) is large
+
+
 def _is_empty(original: Expr, edited: Expr, tests: _Tests) -> bool:
     """Whether the edit makes the statement true by making it say nothing."""
     minimisers = tests.statement.minimisers
@@ -101,6 +107,8 @@ def _is_empty(original: Expr, edited: Expr, tests: _Tests) -> bool:
         if node.op in (*NORMS, "dot") and node.names <= edited.names and tests.always(logic("==", node, number(0))):
             return True
     pair, was = sides(edited), sides(original)
+    if pair and was and _is_part_of(*pair) and not _is_part_of(*was) and tests.statement.assume:
+        return True
     return bool(pair and was and pair[0] is not was[0] and tests.always(logic("<=", pair[0], number(0))))
 
 
@@ -222,7 +230,8 @@ def mends(
     chain, at = (*before, statement, *after), len(before)
     lines = tuple(link.conclusion for link in chain)
     tests = _Tests(statement, lines, counterexamples, seed)
-    attempts, searches, best, kinds = MAX_FAILURES, MAX_SEARCHES, None, set()
+    attempts = MAX_FAILURES - 1 if statement.probabilistic else MAX_FAILURES  # as if one had failed: these are slow
+    searches, best, kinds = MAX_SEARCHES, None, set()
     for candidates in _candidates(statement, part or statement.conclusion):
         allowed = {new: edits for new, edits in candidates.items() if not only or {*edits} <= {*only}}
         for tier, mended, edits in _ranked(allowed, lines, at, tests):
@@ -233,7 +242,7 @@ def mends(
                 continue  # a looser constant is no second repair
             if theorem and _loses(theorem, _ends(lines), _ends(mended), statement):
                 continue
-            if searches and (attempts < MAX_FAILURES or statement.probabilistic):
+            if searches and attempts < MAX_FAILURES:
                 searches -= 1  # a failed proof costs ten searches
                 tests.learn_from(mended[at])
                 if not tests.passed_by(mended[at]):

@@ -59,7 +59,7 @@ def test_a_repair_is_not_trivial():
     proposals = finding(
         Entry("cone", statement("norm1(Delta[Sc]) <= norm1(Delta[S])", PENALTY)), SMALL, detail=1
     ).repairs
-    assert [proposal.formula for proposal in proposals] == ["norm1(Delta[Sc]) <= 4 * norm1(Delta[S])"]
+    assert [proposal.formula for proposal in proposals] == ["norm1(Delta[Sc]) <= 3 * norm1(Delta[S])"]
 
 
 def test_scaling_shows_a_misplaced_kappa_and_nothing_in_a_true_claim():

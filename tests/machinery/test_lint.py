@@ -72,7 +72,6 @@ def test_a_theorems_hypothesis_reaches_its_proof_and_no_further(lint):
         r"It is not true that \[\|\hat\beta\|_1 \le 1\]",
         r"\begin{definition}It is small: \[\|\hat\beta\|_1 \le 1\]\end{definition}",
         r"Hence \[\lambda = 2\sigma\]",
-        r"Hence \[\lambda \le \lambda^2 \quad\text{since } \lambda \ge 1\]",
         r"With high probability, \[\|\hat\beta\|_1 \le 1\]",
         r"Hence \[\hat\beta_j = 0 \text{ for many $j$}\]",
         r"Hence \[\|\hat\beta\|_1 \le C\|\beta_0\|_1\]",
@@ -88,6 +87,11 @@ def test_what_may_not_be_meant_as_read_is_suspect_and_not_refuted(lint, text):
     status, links = lint(text)
     assert status == 0
     assert next(link for link in links if link["status"] == "suspect")["reason"]
+
+
+def test_a_reason_beside_a_link_is_its_hypothesis(lint):
+    status, links = lint(r"Hence \[\lambda \le \lambda^2 \quad\text{since } \lambda \ge 1\]")
+    assert (status, links[0]["status"]) == (0, "conditional")
 
 
 def test_an_unread_hypothesis_does_not_excuse_what_is_false_under_any_like_it(lint):

@@ -1,5 +1,6 @@
 """The docs' commands are run, and their lists are compared with the code."""
 
+import json
 import re
 import runpy
 import shlex
@@ -7,11 +8,13 @@ import shutil
 import subprocess
 import sys
 
+import facts_page
 import pytest
-from support import ROOT, installed
+from support import ROOT, installed, statement
 
+from claims.kernel.proof.schemas import SCHEMAS
 from claims.kernel.vocabulary import WORDS
-from claims.prove.facts import FACTS
+from claims.prove.accept import accept
 from claims.syntax.kinds import FUNCTIONS
 
 PAGES = {path.stem: path for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
@@ -62,10 +65,14 @@ def test_an_operation_is_added_in_one_place(tmp_path):
 
 
 def test_the_page_of_facts_lists_exactly_the_facts():
-    table = read("facts").split("## Rules")[0]
-    listed = set(re.findall(r"^\|[^|]*\| `([^`]*)`(?: if `([^`]*)`)?", table, re.M))
-    stated = {(f.formula.replace("theta_alt", "theta_hat"), "" if f.assume == "n > 0" else f.assume) for f in FACTS}
-    assert listed == stated
+    assert read("facts") == facts_page.current(), "run python tests/machinery/facts_page.py"
+    rules = read("facts").split("## Rules")[1].split("## Axioms")[0]
+    assert re.findall(r"^\| (.*?) \|", rules, re.M) == ["Name", *SCHEMAS]
+
+
+def test_the_certificate_on_the_page_of_verdicts_is_accepted():
+    ((_, _, certificate),) = blocks("verdicts")
+    assert accept(statement("norm2(u) <= 1", "norm1(u) <= 1", vectors="u"), json.loads(certificate)).steps
 
 
 def test_the_vocabulary_lists_every_name():

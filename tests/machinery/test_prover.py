@@ -135,7 +135,10 @@ def test_an_earlier_claim_is_used_only_if_it_is_proved():
     assert finding(claim.entries[0], replace(SMALL, rounds=0.2)).verdict != "proved"
 
 
-@pytest.mark.parametrize(("assume", "absurd"), [(("lam < 0",), True), (("n == 1/2 + d",), False)])
+@pytest.mark.parametrize(
+    ("assume", "absurd"),
+    [(("lam < 0",), True), (("n == 1/2 + d",), True), (("d == 1", "norm2(theta_star)**2 == 2"), False)],
+)
 def test_hypotheses_that_nothing_meets_are_vacuous(assume, absurd):
     found = decide(statement("lam > 0", *assume), replace(SMALL, rounds=0.2)).outcome()
     assert (found.verdict, found.contradiction) == ("vacuous", absurd)

@@ -21,7 +21,8 @@ Claim("ridge", "norm1(b[E]) < 1", let=["b = argmin(norm2(Y - X @ b)**2 + norm2(b
 
 theorem = Claim("hopeless", "n <= 1", corrected="n <= 2", expect="refuted", expect_corrected="refuted")
 Chain("sound", "n", "<= 2 * n", towards=theorem)
-Chain("broken", "n", "<= d", "<= n + d", corrected={1: "<= 2 * d"}, expect={1: "refuted"}, expect_corrected={1: "refuted", 2: "refuted"})
+Chain("broken", "n", "<= d", "<= n + d", corrected={1: "<= 2 * d"}, expect={1: "refuted"},
+      expect_corrected={1: "refuted", 2: "refuted"})
 """
 
 

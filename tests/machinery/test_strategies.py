@@ -91,7 +91,7 @@ def test_the_fast_rate_is_exercised_in_every_regime():
 def test_a_set_lies_to_the_support_as_its_kind_says(data, problem, kind):
     d, S = len(problem.theta_star), problem.S
     T = data.draw(strategies.index_sets(d, kind, support=S))
-    assert T <= set(range(d))
+    assert set(range(d)) >= T
     assert {"support": T == S, "subset": T <= S, "superset": T >= S, "disjoint": not T & S, "any": True}[kind]
 
 

@@ -1,6 +1,5 @@
 """The verdict on one statement, by the cheapest means that settles it."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,13 +11,11 @@ from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
 from claims.kernel.errors import BadInput, InternalError
 from claims.kernel.instance import Instance
 from claims.kernel.terms import COMPARISONS
-from claims.prove.proof import FULL, QUICK, Proof, contradiction, missing_conditions, prove, unproved_hints
+from claims.prove.proof import FULL, QUICK, Earlier, Proof, contradiction, missing_conditions, prove, unproved_hints
 from claims.search.refute import refute, smallest, witness
 from claims.search.shrink import size
 from claims.search.tally import Tally
 from claims.syntax.statement import Statement
-
-Earlier = Sequence[tuple[str, Statement]]
 
 _GLANCE = 0.3  # rounds of a long search that come before the prover's full effort; they find most counterexamples
 
@@ -102,10 +99,12 @@ def _witness(statement: Statement, budget: Budget, tally: Tally) -> Instance | N
     return found.world.evidence() if found else None
 
 
-def decide(statement: Statement, budget: Budget, tally: Tally | None = None, earlier: Earlier = ()) -> Decision:
+def decide(
+    statement: Statement, budget: Budget, tally: Tally | None = None, earlier: Earlier = (), doubted: bool = False
+) -> Decision:
     """`tally` is the statement's survey. Without one, Hypothesis is asked only if nothing quicker settles it.
 
-    `earlier` are claims that a proof may use.
+    `earlier` are claims that a proof may use. If it is `doubted`, the search comes first: a failed proof is slow.
     """
     seed, may_survey = budget.seed, tally is None and budget.examples > 0
     small = refute(statement, seed, rounds=0)
@@ -116,15 +115,17 @@ def decide(statement: Statement, budget: Budget, tally: Tally | None = None, ear
     if tally.counterexamples:
         return Decision(statement, budget, "refuted", tally)
     if simplest is None and may_survey:
-        return decide(statement, budget, surveyed(statement, budget), earlier)
+        return decide(statement, budget, surveyed(statement, budget), earlier, doubted)
     if simplest is None:
         return Decision(statement, budget, "vacuous", tally)
+    before, after = (_GLANCE, budget.rounds) if budget.rounds > 1 else (budget.rounds, 0)
+    if doubted and refute(statement, seed + 2, min(before, _GLANCE), tally).counterexamples:
+        return Decision(statement, budget, "refuted", tally)
     proof = prove(statement, earlier, QUICK)
     # One comparison is false only where it is defined, so if it is proved there, a search can find nothing.
     undefined = tally.counts["undefined"] and statement.conclusion.op in COMPARISONS
     if proof is None and undefined and _proved_where_defined(statement)[1]:
         return Decision(statement, budget, "unrefuted", tally)
-    before, after = (_GLANCE, budget.rounds) if budget.rounds > 1 else (budget.rounds, 0)
     if proof is None and not refute(statement, seed + 1, before, tally).counterexamples:
         proof = prove(statement, earlier, FULL)
     if proof is not None:

@@ -28,13 +28,13 @@ def _earlier(entry: Entry) -> dict[str, Statement]:
 
 
 def _answer(question: Statement, budget: Budget) -> Outcome:
-    return decide(question, budget.light()).outcome()
+    return decide(question, budget.light(), doubted=question.probabilistic).outcome()
 
 
 def _normalised(found: Finding, budget: Budget) -> Outcome:
     narrowed = questions.normalised(found.statement)
     if any(failures(Outcome.of(narrowed, verdict="refuted", counterexample=found.counterexample))):
-        return _answer(narrowed, budget)
+        return decide(narrowed, budget.light(), doubted=True).outcome()
     return refutation(narrowed, read_instance(found.counterexample, narrowed))
 
 

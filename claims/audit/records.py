@@ -90,7 +90,7 @@ class Stated(Record, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, statement: Statement, proof: Proof | None = None, **fields: Any) -> Self:
-        given = {key: tuple(value) if isinstance(value, list) else value for key, value in statement.to_json().items()}
+        given: dict[str, Any] = {key: getattr(statement, key) for key in statement.to_json()}
         if proof is not None:
             steps = tuple(Step(step.says, step.by) for step in proof.steps)
             given |= {"proof": proof.certificate, "steps": steps, "facts": tuple(proof.facts)}

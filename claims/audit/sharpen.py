@@ -1,6 +1,7 @@
 """The best constant of a bound: the best that is proved, and the best that a certified instance needs."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain, product
 from random import Random
 
@@ -117,9 +118,9 @@ def sharpen(statement: Statement, budget: Budget, stated: fmpq | None = None) ->
     bound = Bound(statement)
     worlds = _first_worlds(bound.base, budget)
     bound.orient(worlds)
-    found = {"proved": None, "attained": None, "smaller_is_better": bound.side > 0, "positive": bound.positive}
+    answer = partial(Constant.of, statement, attained=None, smaller_is_better=bound.side > 0, positive=bound.positive)
     if not worlds:
-        return Constant.of(statement, vacuous=True, **found)
+        return answer(proved=None, vacuous=True)
     for world in [*worlds, *guided(bound.base, budget.seed, 0.2, beat=-1)]:
         bound.consider(world)
     first = _first_proved(bound, None if stated is None else bound.side * stated)
@@ -128,9 +129,9 @@ def sharpen(statement: Statement, budget: Budget, stated: fmpq | None = None) ->
     best = bound.attained
     if best is not None and (proved is None or best < proved) and best.q <= 16 and bound.proof(best, FULL):
         proved = best  # a simple value that no instance beats is worth the full effort
-    constant = Constant.of(statement, **found)
+    constant = answer(proved=None)
     if proved is not None:
-        constant = Constant.of(statement, bound.proofs[proved], **found | {"proved": str(bound.side * proved)})
+        constant = answer(bound.proofs[proved], proved=str(bound.side * proved))
     if bound.world is None or bound.attained is None:
         return constant
     if proved is not None and bound.fails(bound.world, proved):

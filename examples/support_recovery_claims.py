@@ -40,9 +40,16 @@ residual = Claim(
 feasible = Claim(
     "witness/strictly-feasible",
     "norminf(z[Sc]) <= (1 + irrepresentable) / 2",
-    let=WITNESS,
+    let=[*WITNESS, "bias = X.T @ pinv(X[:, S]).T @ z[S]", "outside = X.T @ (eps - Q @ eps) / (n * lam)"],
     assume=HYPOTHESES,
     uses=[subgradient, residual],
+    hints=[
+        "norm2(z - outside - bias) == 0",
+        "norminf(bias[Sc]) <= irrepresentable * norminf(bias[S])",
+        "norminf(bias[S]) <= 1",
+        "norminf(z[Sc]) == norminf(outside[Sc] + bias[Sc])",
+        "norminf(outside[Sc] + bias[Sc]) <= norminf(outside) + norminf(bias[Sc])",
+    ],
     expect="proved",
     title="Strict dual feasibility",
 )
@@ -53,6 +60,11 @@ Claim(
     let=WITNESS,
     assume="norminf(z[Sc]) < 1",
     uses=[subgradient],
+    hints=[
+        "dot(z, w) == norm1(w)",
+        "dot(z, theta_hat) <= norm1(theta_hat[S]) + norminf(z[Sc]) * norm1(theta_hat[Sc])",
+        "norm1(theta_hat) <= dot(z, theta_hat)",
+    ],
     expect="proved",
     title="A strictly feasible witness keeps every solution within S",
 )

@@ -9,9 +9,9 @@ from claims.kernel import convex
 from claims.kernel.estimators import Estimator
 from claims.kernel.proof import words
 from claims.kernel.proof.normal import Normaliser
-from claims.kernel.proof.polynomial import ONE, Polynomial
+from claims.kernel.proof.polynomial import Polynomial
 from claims.kernel.proof.words import unit
-from claims.kernel.terms import VECTORS, Expr, Kind, S, X, call, logic, name, number, restrict
+from claims.kernel.terms import VECTORS, Expr, Kind, X, call, logic, name, number, restrict
 from claims.prove.theory import Theory
 
 _ZERO, _ONE, _TWO = map(number, range(3))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from claims.kernel.proof.polynomial import Polynomial
 from claims.kernel.terms import Expr, X, call, name, number, sides
 from claims.prove.given import STEP, optimistic
 from claims.prove.rules.estimators import closed_form
@@ -27,8 +26,7 @@ def _of_noise(theory: Theory, inner: Expr) -> None:
             theory.use("sub-Gaussian variance/one direction", {"p": direction})
     for term in dict.fromkeys(factors):
         _of_atom(theory, term)
-    exponent = Polynomial.sum(normal.number(call("log", inner)) for atom, _ in monomial if atom.term.op == "exp")
-    if exponent and (linear := linear_part(normal, normal.number(call("log", inner)))):
+    if "exp" in inner.ops and (linear := linear_part(normal, normal.number(call("log", inner)))):
         theory.use("definition of sub-Gaussian noise", {"p": linear[0]})
     if theory.level >= 2 and len(factors) == 1:
         theory.use("Jensen's inequality", {"a": inner})
@@ -37,8 +35,10 @@ def _of_noise(theory: Theory, inner: Expr) -> None:
 
 def _of_atom(theory: Theory, term: Expr) -> None:
     normal = theory.normal
-    vector = vectorised(term.body, term.index) if term.op == "max over" else term.args[-1] if term.args else None
-    if vector is None or (matrix := noise_matrix(normal, vector) if vector.kind in ("d", "n") else None) is None:
+    if term.op not in ("max over", "norminf", "norm2", "dot"):
+        return
+    vector = vectorised(term.body, term.index) if term.op == "max over" else term.args[-1]
+    if vector is None or (matrix := noise_matrix(normal, vector)) is None:
         return
     if term.op in ("max over", "norminf") and vector is EPS:
         theory.use("maximal inequality/the noise itself", {})

@@ -6,7 +6,7 @@ from claims.kernel.blocks import columns, identity
 from claims.kernel.proof import words
 from claims.kernel.proof.normal import Normaliser
 from claims.kernel.proof.polynomial import ONE
-from claims.kernel.terms import Expr, Kind, X, call, name, restrict
+from claims.kernel.terms import Expr, Kind, S, X, call, name, restrict
 from claims.prove.stock import closed_terms
 from claims.prove.theory import Theory
 
@@ -112,9 +112,20 @@ def _cancellations(theory: Theory, product: Expr) -> None:
             _cancel(theory, "left", matrix, words.word_sum({word[len(start) :]: ONE}, vector.kind), kept)
 
 
+def _correlations(theory: Theory) -> None:
+    """Irrepresentability, for each u of which the claim bounds X.T @ X @ u[S]."""
+    (start,) = theory.normal.linear(X.T @ columns(X, S))
+    for norm in theory.stock.of("norminf", age=0):
+        linear = theory.normal.linear(norm.args[0])
+        if inner := {word[len(start) :]: c for word, c in linear.items() if word[: len(start)] == start}:
+            theory.use("irrepresentability/max", {"u": words.word_sum(inner, "d")})
+
+
 def inverses(theory: Theory) -> None:
     stock = theory.stock
     _systems(theory)
+    if name("irrepresentable") in stock.terms["name"]:
+        _correlations(theory)
     if not theory.level:
         return
     central = [atom.term for atom, age in stock.ages.items() if age == 0 and "pinv" in atom.term.ops]

@@ -65,7 +65,7 @@ def _equations(theory: Theory) -> Iterator[Expr]:
 
 
 def _witness(theory: Theory) -> Iterator[Expr]:
-    """For a claim about the signs of a Lasso solution: solve on S with the signs of theta_star, and check that point."""
+    """For the signs of a Lasso solution: solve on S with the signs of theta_star, and check that point."""
     goal, signs = theory.goal, Expr("sign", "d", (THETA_STAR,))
     written = set(goal.conclusion.walk())
     for estimator in goal.estimators:

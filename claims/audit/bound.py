@@ -33,6 +33,7 @@ class Bound:
         self.proofs: dict[fmpq, Proof] = {}  # by level
         self.attained: fmpq | None = None
         self.world: World | None = None  # the instance that needs `attained`
+        self.leaders: dict[str, tuple[fmpq, World]] = {}  # the best under each law, since their optima lie far apart
 
     def orient(self, worlds: list[World]) -> None:
         """Learn from some instances whether a larger c is weaker or stronger."""
@@ -76,7 +77,8 @@ class Bound:
     def _bisected(self, world: World) -> fmpq | None:
         """For a formula that cannot be solved for c. It looks no lower than a little below the best so far."""
         start = fmpq(2) ** (-12 * self.side) * self.side
-        low, high = start if self.attained is None else self.attained - abs(self.attained) / 4, None
+        best, _ = self.leaders.get(world.instance.law, (None, None))
+        low, high = start if best is None else best - abs(best) / 4, None
         if not self.fails(world, low):
             return None
         for _ in range(40):
@@ -92,6 +94,8 @@ class Bound:
         for each in minimiser_worlds(self.base, world):
             if (level := self.need(each)) is not None:
                 score = max(score, approximate(level))
+                if level >= self.leaders.get(each.instance.law, (level,))[0]:
+                    self.leaders[each.instance.law] = level, each
                 if self.attained is None or level > self.attained:
                     self.attained, self.world = level, each
         return score

@@ -30,8 +30,9 @@ _GAPS = (fmpq(1, 100), fmpq(1, 320), fmpq(1, 1000))
 _NOT_MONOTONE = "the formula has no best constant: it must get only weaker, or only stronger, as c grows"
 
 
-def _is_simple(level: fmpq) -> bool:
-    return bool(level.q <= 64 and level.height_bits() < 12)
+def _may_be_sharp(bound: Bound, level: fmpq) -> bool:
+    """Whether an attained level is simple. That of a probability is so only by chance."""
+    return "prob" not in bound.base.ops and bool(level.q <= 64 and level.height_bits() < 12)
 
 
 def _first_proved(bound: Bound, stated: fmpq | None) -> tuple[fmpq, Effort] | None:
@@ -43,7 +44,7 @@ def _first_proved(bound: Bound, stated: fmpq | None) -> tuple[fmpq, Effort] | No
         ceilings = [simplest(-unit / k, -unit / (2 * k)) for k in (2, 30)]
     if stated is not None:
         ceilings = [stated]
-    levels = [low, *ceilings] if _is_simple(low) else ceilings
+    levels = [low, *ceilings] if _may_be_sharp(bound, low) else ceilings
     for effort, level in [*product([QUICK], levels), *product([FULL], levels if stated is None else ceilings)]:
         if bound.proof(level, effort):
             return level, effort
@@ -53,7 +54,7 @@ def _first_proved(bound: Bound, stated: fmpq | None) -> tuple[fmpq, Effort] | No
 def _lowest_proved(bound: Bound, high: fmpq, effort: Effort) -> fmpq:
     """The simplest rational between the two ends is the next guess, which finds a simple constant exactly."""
     low = bound.attained if bound.attained is not None else min(ZERO, high - 1)
-    if _is_simple(low) and bound.proof(low, effort):
+    if _may_be_sharp(bound, low) and bound.proof(low, effort):
         return low
     for _ in range(10):
         if high <= low or not bound.proof(simplest(high - (high - low) / 32, high - (high - low) / 64), effort):
@@ -81,8 +82,8 @@ def _pursue(bound: Bound, proved: fmpq | None, budget: Budget) -> None:
         return
     for world in guided(bound.at(proved or bound.attained or ONE), seed - 1, 1, beat=-1):
         bound.consider(world)
-    if bound.world and entries(bound.world.instance) < 200:
-        starts = [bound.world.instance]
+    for _, leader in sorted(bound.leaders.values(), key=lambda pair: -pair[0])[:2]:
+        starts = [leader.instance] if entries(leader.instance) < 200 else []
         for _ in walk(bound.base.setting, starts, bound.consider, int(WALK * share), Random(seed)):
             pass  # `consider` keeps the best
 
@@ -127,7 +128,8 @@ def sharpen(statement: Statement, budget: Budget, stated: fmpq | None = None) ->
     proved = _lowest_proved(bound, *first) if first else None
     _pursue(bound, proved, budget)
     best = bound.attained
-    if best is not None and (proved is None or best < proved) and best.q <= 16 and bound.proof(best, FULL):
+    below = best is not None and (proved is None or best < proved)
+    if below and _may_be_sharp(bound, best) and best.q <= 16 and bound.proof(best, FULL):
         proved = best  # a simple value that no instance beats is worth the full effort
     constant = answer(proved=None)
     if proved is not None:

@@ -1,5 +1,6 @@
 """The lasso-audit command: its subcommands, and how a run ends."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -70,6 +71,7 @@ def _interruptible() -> Iterator[None]:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    gc.set_threshold(50_000)  # the default would walk through every imported module again and again
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

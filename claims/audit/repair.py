@@ -107,6 +107,8 @@ def _is_empty(original: Expr, edited: Expr, tests: _Tests) -> bool:
         if node.op in (*NORMS, "dot") and node.names <= edited.names and tests.always(logic("==", node, number(0))):
             return True
     pair, was = sides(edited), sides(original)
+    if pair and pair[0] is number(0) and pair[1].op in NORMS and "=" in edited.op:
+        return True
     if pair and was and _is_part_of(*pair) and not _is_part_of(*was) and tests.statement.assume:
         return True
     return bool(pair and was and pair[0] is not was[0] and tests.always(logic("<=", pair[0], number(0))))

@@ -58,9 +58,9 @@ class Layout:
                 yield finding
 
     def carried_to(self, link: Finding) -> Finding | None:
-        """The next link, if both are false and it is mended by the correction of the term that they share."""
+        """The next link, if it has the same verdict and is mended by the correction of the term that they share."""
         after = self.by_id.get(f"{link.chain}/link-{(link.link or 0) + 1}")
-        if after and not link.corrects and link.verdict == after.verdict == "refuted":
+        if after and not link.corrects and link.verdict == after.verdict and link.id in self.corrections:
             fix = self.corrections.get(after.id)
             if (
                 fix

@@ -106,7 +106,7 @@ def squares(value: Polynomial, known: Known) -> Iterator[tuple[Polynomial, Polyn
     """Completes a * x**2 + b * x within the value to a square, for each atom x. Gives a, and the root."""
     terms = terms_of(value)
     squared = [(term, atom) for term in terms for atom in atoms_in(term) if exponent(term, atom) == 2]
-    for term, atom in squared:
+    for term, atom in sorted(squared, key=lambda pair: not may_vanish(pair[1], known)):
         variable = Polynomial.of(*atom)
         size, linear = quotient(term, variable.power(2)), Polynomial.sum(x for x in terms if exponent(x, atom) == 1)
         if linear and size.signs(known) == POSITIVE:

@@ -1,8 +1,8 @@
 """Writes terms in the claim's own symbols, and as briefly as it can. No normal form is changed by that."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
-from itertools import starmap
+from itertools import combinations, product, starmap
 from operator import add
 
 from claims.kernel.proof import words
@@ -23,6 +23,7 @@ from claims.kernel.terms import (
     S,
     X,
     binder,
+    call,
     constant,
     fresh,
     index_over,
@@ -32,7 +33,7 @@ from claims.kernel.terms import (
 )
 from claims.prove import products
 from claims.prove.connectives import denied
-from claims.prove.gaps import parted
+from claims.prove.gaps import atoms_in, parted
 from claims.prove.stock import closed_terms
 
 _MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
@@ -151,6 +152,8 @@ class Notation:
         if term.op == "dot":  # theta_star is zero off S, so the other factor need not be restricted
             bare = [x.args[0] if x.op == "on" else x for x in args]
             args = bare if self._key(term.with_args(*bare)) == self._key(term) else args
+            if args[1].op == "@" and args[1].args[0] is X.T and args[1].args[1].op == "@":  # a fit against a fit
+                args = [self.tidy(X @ args[0]), args[1].args[1]]
         if term.op in ("*", "/", "@", "dot"):
             return products.signed_product(term, *args)
         if term.op in (*NORMS, "abs"):
@@ -174,7 +177,11 @@ class Notation:
         found = min((form for form in forms if self._key(form) == key), key=self._length, default=term)
         if found.op == "dot" and len(self.normal.number(found).terms) > 1:
             self.folds.setdefault(self.normal.number(found), found)
-        return self.known.setdefault(key, found) if found.op in BINDERS and not term.names - found.names else found
+        if found.op in NORMS or (
+            found.op in BINDERS and found.names >= term.names
+        ):  # so that every line spells it alike
+            self.known.setdefault(key, found)
+        return found
 
     def _expanded(self, value: Polynomial) -> Expr:
         def in_words(monomial: Monomial) -> Polynomial:
@@ -188,7 +195,17 @@ class Notation:
             value = Polynomial.sum(in_words(monomial).scaled(c) for monomial, c in value.terms.items())
         for whole, term in sorted(self.folds.items(), key=lambda fold: -len(fold[0].terms)):
             value = products.folded(value, whole, term)
+        for term in self._differences(value):
+            value = products.folded(value, self.normal.number(term), term)
         return products.polynomial(value, self._factor)
+
+    def _differences(self, value: Polynomial) -> Iterator[Expr]:
+        """dot(u, w) - dot(v, w) may be dot(u - v, w)."""
+        dots = [x for atom in atoms_in(value) if (x := self._factor(atom.term)).op == "dot"][:4]
+        for first, second in combinations(dots, 2):
+            for (u, shared), (v, other) in product(*((x.args, x.args[::-1]) for x in (first, second))):
+                if shared is other and {self._key(u - v), self._key(v - u)} & self.known.keys():
+                    yield call("dot", min(self.tidy(u - v), self.tidy(v - u), key=self._length), shared)
 
     def _factor(self, term: Expr) -> Expr:
         if term.op in ("+", "-", "*", "/", "neg"):

@@ -13,6 +13,7 @@ from claims.kernel.terms import Expr, conjuncts, logic, name, number
 from claims.prove.arithmetic import Arithmetic
 from claims.prove.connectives import denied, disjuncts, either, implication, is_conditional
 from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough, shown, used_in
+from claims.prove.explain import ARBITRARY
 from claims.prove.given import STEP, Given, Result, ends
 from claims.prove.notation import UNWRITTEN, Notation
 
@@ -111,15 +112,16 @@ class Outline:
                 found[option] = why
         return found
 
-    def _grounds(self, ruled_out: Mapping[Expr, list[Source]], pool: list[Source]) -> list[Source]:
-        """What a line cites for its premises. One that takes an argument gets a line of its own."""
+    def _grounds(self, given: Given, ruled_out: Mapping[Expr, list[Source]], pool: list[Source]) -> list[Source]:
+        """The sources of a fact's line. A premise that takes an argument gets a line of its own."""
         sources: list[Source] = []
         for option, why in ruled_out.items():
-            if len(_lines(why)) > 1 or any(_terms(line) > 2 for line in _lines(why)):
+            is_instance = given.fact == ARBITRARY and len(why) > len(_lines(why))  # what is shown of any index
+            if is_instance or len(_lines(why)) > 1 or any(_terms(line) > 2 for line in _lines(why)):
                 why = [self._conclude(self.notation.event(denied(option)), why, pool)]
                 pool += [line for line in why if line not in pool]
             sources += why
-        return list(dict.fromkeys(sources))
+        return [*dict.fromkeys(sources), given]
 
     def _one_case(self, given: Given, pool: list[Source]) -> Draft | None:
         """Of a fact whose alternatives are "a case and its result": the result, if the pool decides it."""
@@ -128,7 +130,7 @@ class Outline:
             unless = [denied(need) for need in (case, *given.assume)]
             if self.normal.formula(result) != TRUE and len(ruled_out := self._ruled_out(unless, pool)) == len(unless):
                 with suppress(NoCertificate):
-                    return self.drafts.line(self.notation.form(result), [*self._grounds(ruled_out, pool), given])
+                    return self.drafts.line(self.notation.form(result), self._grounds(given, ruled_out, pool))
         return None
 
     def _state(self, given: Given, pool: list[Source], patient: bool) -> Draft | None:
@@ -145,7 +147,7 @@ class Outline:
         if patient and options and premises:
             return None
         says = implication(premises, either(options)) if options else either(map(denied, premises))
-        return self.drafts.line(says, [*self._grounds(ruled_out, pool), given])
+        return self.drafts.line(says, self._grounds(given, ruled_out, pool))
 
     def _signs(self, core: Sequence[Given]) -> Iterator[Given]:
         """What the hypotheses in use say of signs, as one that divides by s says s > 0."""

@@ -68,8 +68,9 @@ def _letters(expr: Expr) -> bool:
 
 
 def _subscripted(value: Expr, *places: Expr) -> str:
-    if value.op == "identity" and places[0] is EVERY and places[1].kind in INDICES:
-        value = name("e")
+    if value.op == "identity" and places[-1].kind in INDICES and places[0].kind not in INDICES:
+        unit = _subscripted(name("e"), places[-1])
+        return unit if places[0] is EVERY else f"({unit})_{_base(places[0])}"
     base = f"({_write(value)})" if value.op == "[]" else _base(value)
     shown = [_write(place) for place in (places[1:] if places[0] is EVERY else places)]
     if all(re.fullmatch("[ijklr][₀-₉]*", place) for place in shown):

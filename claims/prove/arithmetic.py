@@ -95,11 +95,13 @@ class Arithmetic:
         """The line, or else sources for it, among which may be partial sums."""
         if (derivation := self._derivation(says)) is None:
             return list(self.sources)
+        # The sources are all needed, so one with cases leaves no hope for arithmetic alone.
+        enough = all(x in self.signs or isinstance(x.formula, Literal) or x.says.op == "and" for x in self.sources)
         with suppress(NoCertificate):
-            if (row := derivation.search()) and isinstance(line := self._write(row, says), Draft):
+            if enough and (row := derivation.search()) and isinstance(line := self._write(row, says), Draft):
                 return line
         with suppress(NoCertificate):
-            if divided := self._by_division(says):
+            if enough and (divided := self._by_division(says)):
                 return divided
         with suppress(NoCertificate):
             if row := derivation.partial_sum():

@@ -19,6 +19,8 @@ from claims.prove.gaps import ROOT, SAME, SQUARE, atoms_in, exponent, parted, qu
 from claims.prove.given import optimistic
 
 _STEPS = (40, 20, 10)  # from the longest comparison, and from the next two
+_WORK = 1500  # terms of new rows, in one search
+_MAX_BOUNDS = 4  # that are derived
 _MAX_TERMS = 12
 _MAX_WRITTEN = 5  # terms of a partial sum that still reads well
 _MAX_SUMMANDS = 5
@@ -59,7 +61,9 @@ class Derivation:
     def __init__(self, given: Sequence[Row], goal: Polynomial, op: str, known: Known) -> None:
         self.given, self.goal, self.op, self.known = given, goal, op, known
         self.bounds = [form for row in given for form in (row, *self._powers(row))]
-        self.reached: list[Row] = []
+        self.room = len(self.bounds) + _MAX_BOUNDS
+        self.pivots: dict[Row, list[tuple[Polynomial, Atom]]] = {}
+        self.work = _WORK
 
     def _isolated(self, gap: Polynomial) -> Polynomial:
         """With nothing but the quantity that it bounds on the lesser side."""
@@ -71,7 +75,7 @@ class Derivation:
         return quotient(gap, scale) if bounded and scale.signs(self.known) == POSITIVE else gap
 
     def _rescaled(self, row: Row, gap: Polynomial) -> Row:
-        return Row(self._isolated(gap), row.op, row.uses, base=row, moves=row.moves + 1, lossless=row in self.given)
+        return Row(self._isolated(gap), row.op, row.uses, base=row, moves=row.moves + 1)
 
     def _powers(self, row: Row) -> Iterator[Row]:
         exponents = [k for monomial in row.gap.terms for _, k in monomial]
@@ -108,7 +112,10 @@ class Derivation:
         return weights if free or not weights else [Polynomial.sum(weights)]
 
     def _substitutions(self, row: Row, bound: Row) -> Iterator[Row]:
-        for pivot, atom in self._pivots(bound) if row.gap.atoms() & bound.gap.atoms() else ():
+        if bound not in self.pivots:
+            self.pivots[bound] = list(self._pivots(bound))
+        atoms = row.gap.atoms()
+        for pivot, atom in (pair for pair in self.pivots[bound] if pair[1] in atoms):
             for weight in self._weights(row, bound, pivot, atom):
                 strict = row.op == "<" or (bound.op == "<" and weight.signs(self.known) == POSITIVE)
                 op = "<" if strict else "==" if row.op == bound.op == "==" else "<="
@@ -117,7 +124,12 @@ class Derivation:
                 gap = optimistic(row.gap + weight * bound.gap)
                 uses = row.uses | bound.uses
                 gone = atom not in gap.atoms() | self.goal.atoms() | self._wanted(uses)
-                lossless = gone and (row.lossless or row in self.given) and (bound.base or bound) in self.given
+                lossless = (
+                    gone
+                    and uses > row.uses
+                    and (row.lossless or row in self.given)
+                    and (bound.base or bound) in self.given
+                )
                 yield Row(gap, op, uses, parts, moves=row.moves + cost - lossless / 2, lossless=lossless)
 
     def _weakenings(self, row: Row) -> Iterator[Row]:
@@ -169,27 +181,30 @@ class Derivation:
 
     def _from(self, start: Row, steps: int) -> Row | None:
         arrival, queue, seen = count(1), [(0.0, 0, start)], {row.gap for row in self.given}
-        while queue and (steps := steps - 1) >= 0:
+        while queue and self.work > 0 and (steps := steps - 1) >= 0:
             row = heappop(queue)[2]
             if done := self._finished(row):
                 return done
-            self.reached.append(row)
             for each in self._next(row):
+                self.work -= len(each.gap.terms)
                 informative = each.gap and (each.op != "<=" or not gaps.never_negative(each.gap, self.known))
                 if informative and each.gap not in seen and len(each.gap.terms) <= _MAX_TERMS:
                     seen.add(each.gap)
                     heappush(queue, (self._distance(each), next(arrival), each))
-            if len(row.gap.terms) == 2 and row is not start and row.op != "==":
+            if len(row.gap.terms) == 2 and row is not start and row.op != "==" and len(self.bounds) < self.room:
                 self.bounds.append(row)
         return None
 
     def _promise(self, row: Row) -> tuple[bool, int, int]:
-        return (row.op == "==") == (self.op == "=="), len(row.gap.terms), len(row.gap.atoms())
+        return not row.unwritten and (row.op == "==") == (self.op == "=="), len(row.gap.terms), len(row.gap.atoms())
+
+    def _starts(self) -> list[Row]:
+        return sorted(self.given, key=self._promise, reverse=True)[: len(_STEPS)]
 
     def search(self) -> Row | None:
         """The goal as a row. The first short way to it wins, and otherwise the shortest."""
         found = []
-        starts = sorted(self.given, key=self._promise, reverse=True)[: len(_STEPS)]
+        starts = self._starts()
         for row in filter(None, map(self._from, starts, _STEPS)):
             found.append(row)
             if _length(row) <= 3:
@@ -198,12 +213,14 @@ class Derivation:
             return self._from(starts[0], _STEPS[0])
         return min(found, key=_length, default=None)
 
+    def _lossless(self, row: Row) -> Iterator[Row]:
+        """The row with one bound after another put in, as long as nothing is lost."""
+        while options := [x for bound in self.bounds for x in self._substitutions(row, bound) if x.lossless and x.gap]:
+            yield (row := min(options, key=self._distance))
+
     def partial_sum(self) -> Row | None:
-        """After a search that failed: a short sum that can stand in for many of the given rows."""
-        sums = (row for row in self.reached if row.lossless and len(row.gap.terms) <= _MAX_WRITTEN + 2)
-        written = {row: sum(x.uses <= row.uses and not x.unwritten for x in self.given) for row in sums}
-        return max(
-            (row for row in written if written[row] > 1 or (row.parts and row.parts[0][1].base)),
-            key=lambda row: len(row.uses),
-            default=None,
-        )
+        """A short sum that can stand in for several of the given rows."""
+        sums = (row for start in self._starts() for row in self._lossless(start))
+        short = (row for row in sums if len(row.gap.terms) <= _MAX_WRITTEN + 2)
+        useful = (row for row in short if sum(x.uses <= row.uses and not x.unwritten for x in self.given) > 1)
+        return max(useful, key=lambda row: len(row.uses), default=None)

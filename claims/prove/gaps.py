@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from flint import fmpq
@@ -43,8 +44,9 @@ def multiple(gap: Polynomial, formula: Formula) -> Polynomial | None:
     return common * own.power(-1) if rest == other else None
 
 
-def terms_of(value: Polynomial) -> list[Polynomial]:
-    return [Polynomial([term]) for term in value.ordered()]
+@lru_cache(maxsize=1024)
+def terms_of(value: Polynomial) -> tuple[Polynomial, ...]:
+    return tuple(Polynomial([term]) for term in value.ordered())
 
 
 def atoms_in(value: Polynomial) -> list[Atom]:
@@ -57,6 +59,7 @@ def parted(gap: Polynomial) -> tuple[Polynomial, Polynomial]:
     return greater - gap, greater
 
 
+@lru_cache(maxsize=4096)
 def quotient(top: Polynomial, term: Polynomial) -> Polynomial:
     return optimistic(top * term.power(-1))
 

@@ -1,5 +1,6 @@
 """What the form of a term shows: the set outside which a vector or a matrix is zero, and whether it is symmetric."""
 
+from functools import lru_cache
 from typing import cast
 
 from claims.kernel.terms import VECTORS, Expr, Kind, name
@@ -86,6 +87,7 @@ def _factors(matrix: Expr, flipped: bool = False) -> list[tuple[Expr, bool]]:
     return [factor for part in (reversed(parts) if flipped else parts) for factor in part]
 
 
+@lru_cache(maxsize=4096)  # or each term of a sum would double the work
 def symmetric(matrix: Expr) -> bool:
     """True only if the matrix equals its transpose wherever it is defined."""
     return _factors(matrix) == _factors(matrix, flipped=True)

@@ -224,6 +224,7 @@ def loop_depth(expr: Expr) -> int:
     return max((1 + _depending(loop) for loop in expr.walk() if loop.op in BINDERS), default=0)
 
 
+@lru_cache(maxsize=4096)  # or each level would double the work
 def _depending(loop: Expr) -> int:
     inner = (node for node in loop.body.walk() if node.op in BINDERS and loop.label in node.names)
     return max((1 + _depending(node) for node in inner), default=0)

@@ -262,6 +262,9 @@ def test_no_altered_certificate_proves_a_false_statement(true, false, count):
             assert accept(true, altered(certificate_of(true), random)).steps
 
 
+LOOPS = "".join(f" for k{k} in range(d)" for k in range(40))
+
+
 def nested(template, innermost, depth):
     for _ in range(depth):
         innermost = template(innermost)
@@ -278,6 +281,7 @@ def nested(template, innermost, depth):
             for weight in (
                 nested(lambda x: f"abs({x} * (lam + t + C) - 1)", "s", 18),
                 nested(lambda x: f"sum({x} * (lam - theta_star[k]) for k in supp(Delta))", "s", 15),
+                "sum(" + " + ".join(f"Delta[k{k}]" for k in range(40)) + LOOPS + ")",
                 "(lam + t + C + s + n + d + 1)**64",
                 "exp(10**60 * log(3))",
                 "sqrt(" + " * ".join(["(10**60 + 7)"] * 50) + " + 1)",
@@ -292,3 +296,8 @@ def nested(template, innermost, depth):
 def test_any_json_is_refused_cleanly(value):
     with pytest.raises(BadCertificate):
         accept(statement("lam > 1"), value)
+
+
+def test_a_long_sum_of_matrices_does_not_stall_the_check_that_it_is_symmetric():
+    formula = "eigmin(" + " + ".join(["X.T @ X"] * 40) + ") >= 0"
+    accept(statement(formula), {"lines": [{"says": formula, "absurd": OBVIOUS}]})

@@ -104,7 +104,8 @@ def decide(
 ) -> Decision:
     """`tally` is the statement's survey. Without one, Hypothesis is asked only if nothing quicker settles it.
 
-    `earlier` are claims that a proof may use. If it is `doubted`, the search comes first: a failed proof is slow.
+    `earlier` are claims that a proof may use. If it is `doubted`, the search comes first, since a failed proof is
+    slow; that changes the order of the work, and not what is tried.
     """
     seed, may_survey = budget.seed, tally is None and budget.examples > 0
     small = refute(statement, seed, rounds=0)
@@ -118,19 +119,21 @@ def decide(
         return decide(statement, budget, surveyed(statement, budget), earlier, doubted)
     if simplest is None:
         return Decision(statement, budget, "vacuous", tally)
-    before, after = (_GLANCE, budget.rounds) if budget.rounds > 1 else (budget.rounds, 0)
-    if doubted and refute(statement, seed + 2, min(before, _GLANCE), tally).counterexamples:
-        return Decision(statement, budget, "refuted", tally)
+    searches = [(seed + 1, _GLANCE), (seed, budget.rounds)] if budget.rounds > 1 else [(seed + 1, budget.rounds)]
+    while doubted and searches:
+        if refute(statement, *searches.pop(0), tally).counterexamples:
+            return Decision(statement, budget, "refuted", tally)
     proof = prove(statement, earlier, QUICK)
     # One comparison is false only where it is defined, so if it is proved there, a search can find nothing.
     undefined = tally.counts["undefined"] and statement.conclusion.op in COMPARISONS
     if proof is None and undefined and _proved_where_defined(statement)[1]:
         return Decision(statement, budget, "unrefuted", tally)
-    if proof is None and not refute(statement, seed + 1, before, tally).counterexamples:
+    if proof is None and not (searches and refute(statement, *searches.pop(0), tally).counterexamples):
         proof = prove(statement, earlier, FULL)
     if proof is not None:
         return Decision(statement, budget, "proved", tally, proof, simplest)
     if may_survey and not tally.counterexamples:
         tally = _joined(surveyed(statement, budget), tally)
-    refute(statement, seed, after, tally)
+    for search in searches:
+        refute(statement, *search, tally)
     return Decision(statement, budget, "refuted" if tally.counterexamples else "unrefuted", tally)

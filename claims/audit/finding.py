@@ -109,7 +109,7 @@ def finding(
         require_consistent(statement, tally)
     if kept and kept.verdict in ("proved", "refuted"):
         return kept
-    decision = decide(statement, budget, tally, tuple(_earlier(entry).items()))
+    decision = decide(statement, budget, tally, tuple(_earlier(entry).items()), doubted=entry.expect == "refuted")
     if kept and kept.verdict == decision.verdict:
         return kept
     found = verdict_of(entry, decision)

@@ -27,6 +27,7 @@ from claims.syntax.statement import Statement
 
 # How far below the proved constant to look for a counterexample, each gap only if the one before was closed.
 _GAPS = (fmpq(1, 100), fmpq(1, 320), fmpq(1, 1000))
+_LIGHT = replace(QUICK, levels=QUICK.levels - 1)  # it proves most bounds, and fails ten times sooner
 _NOT_MONOTONE = "the formula has no best constant: it must get only weaker, or only stronger, as c grows"
 
 
@@ -45,7 +46,7 @@ def _first_proved(bound: Bound, stated: fmpq | None) -> tuple[fmpq, Effort] | No
     if stated is not None:
         ceilings = [stated]
     levels = [low, *ceilings] if _may_be_sharp(bound, low) else ceilings
-    for effort, level in [*product([QUICK], levels), *product([FULL], levels if stated is None else ceilings)]:
+    for effort, level in [*product([_LIGHT, QUICK], levels), *product([FULL], levels if stated is None else ceilings)]:
         if bound.proof(level, effort):
             return level, effort
     return None
@@ -129,8 +130,8 @@ def sharpen(statement: Statement, budget: Budget, stated: fmpq | None = None) ->
     _pursue(bound, proved, budget)
     best = bound.attained
     below = best is not None and (proved is None or best < proved)
-    if below and _may_be_sharp(bound, best) and best.q <= 16 and bound.proof(best, FULL):
-        proved = best  # a simple value that no instance beats is worth the full effort
+    if below and _may_be_sharp(bound, best) and bound.proof(best, FULL if best.q <= 16 else QUICK):
+        proved = best  # a simple value that no instance beats is worth more effort
     constant = answer(proved=None)
     if proved is not None:
         constant = answer(bound.proofs[proved], proved=str(bound.side * proved))

@@ -155,13 +155,18 @@ class Optimum:
     point: Sequence[Real]
     faces: Sequence[tuple[Quadratic, Numbers]]  # the programs that reach the minimum, with their multipliers
 
+    def _minimises(self, program: Quadratic, multipliers: Numbers) -> bool:
+        """Being feasible is not enough: a larger support may tie by a better fit at a higher price."""
+        full = lifted(self.problem, self.point)
+        return feasible(program, full) and bool(program.objective(full) == floor(program, multipliers))
+
     @cached_property
     def _directions(self) -> list[list[Real]] | None:
         """They span the differences of minimisers. None if that is not known."""
         problem = self.problem
         if max(problem.counts) > ONE:
             return None
-        if problem.counted and not all(feasible(program, lifted(problem, self.point)) for program, _ in self.faces):
+        if problem.counted and not all(self._minimises(program, y) for program, y in self.faces):
             return None
         try:
             spaces = [null_space([*face.squares, *held(face, y)], face.size) for face, y in self.faces]

@@ -8,6 +8,7 @@ import pytest
 from flint import fmpq
 
 from claims import BadInput
+from claims.audit.single import evaluate
 from claims.kernel.errors import BadCertificate
 from claims.kernel.evaluate import FALSE, TRUE, World
 from claims.kernel.instance import read_instance
@@ -214,3 +215,12 @@ def test_a_weight_that_turns_out_negative_is_outside_the_setting():
 def test_anything_else_is_refused_with_the_reason(problem, reason):
     with pytest.raises(BadInput, match=reason):
         estimating(problem)
+
+
+@pytest.mark.parametrize(
+    ("formula", "holds"),
+    [("b == 0", False), ("b == 1", False), ("some(b == 0)", True), ("some(b == 1)", True)],
+)
+def test_a_larger_support_that_ties_is_another_minimiser(formula, holds):
+    claim = estimating(f"{LOSS} + norm0(b)", formula)
+    assert evaluate(claim, {"X": [[1]], "theta_star": [1], "eps": [0], "lam": 1}).holds is holds

@@ -11,7 +11,7 @@ from flint import fmpq
 from claims.audit.questions import assuming
 from claims.audit.records import Repair
 from claims.audit.scaling import mismatches
-from claims.audit.slips import changes, corrections, is_far_fetched
+from claims.audit.slips import CARRIED, THROUGHOUT, changes, corrections, is_far_fetched
 from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED, World
 from claims.kernel.instance import Instance
@@ -167,7 +167,7 @@ def _candidates(statement: Statement, part: Expr) -> Iterator[dict[Expr, tuple[s
     for once, (edit,) in single.items():
         old, new = changes(part, once)[-1]
         if old.kind == new.kind != "statement" and old.label not in dict(statement.declared):
-            double.setdefault(part.replace({old: new}), (f"{edit}, throughout",))
+            double.setdefault(part.replace({old: new}), (edit + THROUGHOUT,))
     yield {whole(new): edits for new, edits in double.items() if new not in single and new is not part}
 
 
@@ -255,7 +255,7 @@ def mends(
                 best = tier
                 kinds.add(kind)
                 further = sum(old is not new for old, new in zip(lines, mended, strict=True)) > 2
-                notes = (*edits, "and the same in the lines that repeat it") if further else edits
+                notes = (*edits, CARRIED) if further else edits
                 yield Mend(Repair.of(statement.concluding(mended[at]), proof, edits=notes), mended)
         if best is not None:
             return

@@ -34,6 +34,8 @@ _ALIKE = (
     ("col_min", "col_max"),
     ("eps", "Y"),
 )
+THROUGHOUT = ", throughout"  # ends an edit that is made wherever its term stands
+CARRIED = "and the same in the lines that repeat it"  # follows the edits of a link, and changes nothing in that link
 _RELAXED = {"<": "<=", ">": ">="}
 _OTHER_RELATIONS = {"==": ("<=", ">="), "<=": (">=",), ">=": ("<=",)}
 
@@ -151,6 +153,16 @@ def changes(old: Expr, new: Expr) -> list[tuple[Expr, Expr]]:
     differing = [pair for pair in zip(old.args, new.args, strict=False) if pair[0] is not pair[1]]
     is_deeper = old.op == new.op and len(old.args) == len(new.args) and len(differing) == 1
     return [(old, new), *(changes(*differing[0]) if is_deeper else ())]
+
+
+def edited(expr: Expr, edits: Sequence[str]) -> set[Expr]:
+    """Each expression that the edits with these descriptions may give, one after the other."""
+    found = {expr}
+    for edit in (edit for edit in edits if edit != CARRIED):
+        wanted = edit.removesuffix(THROUGHOUT)
+        pairs = [(old, new) for old in found for description, new in corrections(old) if description == wanted]
+        found = {new if wanted == edit else old.replace(dict(changes(old, new)[-1:])) for old, new in pairs}
+    return found
 
 
 def is_far_fetched(edits: Iterable[str]) -> bool:

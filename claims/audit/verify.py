@@ -12,6 +12,7 @@ from claims.audit.constant import UNKNOWN, must_be_positive, opened, substituted
 from claims.audit.describe import comparisons, is_spelling, quantities
 from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Sharpened, Stated, Step
 from claims.audit.scaling import mismatches
+from claims.audit.slips import edited
 from claims.kernel.entries import rational
 from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, Truth, World
@@ -21,6 +22,12 @@ from claims.prove.accept import accept
 from claims.syntax.statement import Statement
 
 COUNTEREXAMPLE, PROOF = "counterexamples", "proofs"
+_KEYS = {
+    "refuted": ("undefined",),
+    "proved": ("witness",),
+    "vacuous": ("contradiction",),
+    "unrefuted": ("missing", "conditional", "unproved_hints"),
+}
 
 
 def _require(condition: object, fault: str) -> None:
@@ -42,8 +49,20 @@ def _judged(world: World) -> Truth:
     return truth
 
 
+def _has_sides(world: World) -> bool:
+    """Whether each comparison in the conclusion has two values here."""
+    try:
+        for comparison in comparisons(world, world.setting.conclusion):
+            for side in comparison.args:
+                world.value(side)
+    except Undefined:
+        return False
+    return True
+
+
 def _require_shown_rightly(world: World, case: Case) -> None:
     conclusion, write, terms = world.setting.conclusion, world.setting.write, quantities(world)
+    _require(not (case.undefined and _has_sides(world)), "nothing is undefined there")
     for label, words in (case.values or {}).items():
         _require(label in terms and is_spelling(words, world.value(terms[label])), f"{label} is not {words} there")
     if sides := case.sides:
@@ -53,6 +72,19 @@ def _require_shown_rightly(world: World, case: Case) -> None:
             raise BadInput(f"the sides are those of {wanted}, which is no comparison in the formula")
         for side, words, term in zip(("left", "right"), (sides.left, sides.right), comparison.args, strict=True):
             _require(is_spelling(words, world.value(term)), f"the {side} side is not {words} there")
+
+
+def _has_proof(stated: Stated) -> bool:
+    return bool(stated.proof or stated.steps or stated.facts)
+
+
+def _require_fitting_keys(outcome: Outcome) -> None:
+    """Only its own verdict's keys are checked, so an outcome may have no others."""
+    verdict = outcome.verdict
+    for owner, keys in _KEYS.items():
+        for key in keys:
+            _require(verdict == owner or not getattr(outcome, key), f'it is {verdict}, yet has "{key}"')
+    _require({*outcome.unproved_hints} <= {*outcome.hints}, "an unproved hint is not among its hints")
 
 
 def _require_consistent_counts(finding: Finding) -> None:
@@ -110,7 +142,8 @@ class Verifier:
         with self._checking(where):
             refuting = (outcome.counterexample, outcome.sides, outcome.values)
             _require(verdict == "refuted" or not any(refuting), f"it is {verdict}, yet has a counterexample or sides")
-            _require(proved or not (outcome.proof or outcome.steps), f"it is {verdict}, yet has a proof")
+            _require(proved or not _has_proof(outcome), f"it is {verdict}, yet has a proof")
+            _require_fitting_keys(outcome)
             if verdict == "proved" and self.needs_proofs:
                 _require(outcome.witness is not None, "no instance is given that meets the hypotheses")
                 truth = _judged(_world(questions.witnessed(statement), outcome.witness))
@@ -135,7 +168,7 @@ class Verifier:
             _require(attained is None or (proved - attained) * weaker >= ZERO, "the proved constant beats the attained")
             self._proof(where, best, with_constant(statement, proved))
         else:
-            _require(not (best.proof or best.steps), "no constant is proved, yet it has a proof")
+            _require(not _has_proof(best), "no constant is proved, yet it has a proof")
         _require((attained is None) == (best.evidence is None), "an attained constant and its evidence go together")
         if attained is not None and best.evidence:
             self._attained(where, best, best.evidence, attained, weaker)
@@ -187,6 +220,8 @@ class Verifier:
             with self._checking(where := f"{id} (repair)"):
                 self._require_about(repair, replace(statement, formula=repair.formula))
                 self._proof(where, repair, repair.statement)
+                mended = map(statement.write, edited(statement.conclusion, repair.edits))
+                _require(not self.needs_proofs or repair.formula in mended, "its edits do not give its formula")
         if best := finding.constant:
             with self._checking(where := f"{id} (constant)"):
                 bound, stated = opened(statement) or (statement, None)

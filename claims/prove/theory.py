@@ -58,7 +58,7 @@ class Theory:
         self._settled: set[tuple[str, Arguments]] = set()
         self._seen: set[object] = set()
         self.denial = negation(self.normal.formula(holds(target) if defined else target))
-        self.tails: list[Expr] = []  # the events that tail bounds have brought in
+        self.sides: dict[Expr, frozenset[int]] = {}  # from which each probability has to be bounded: 1 is from above
         self.hinted: list[Expr] = []  # the subterms of the steps before this one
         self.stated = [end for end in ends(self.denial) if isinstance(end, Literal)]  # in the claim and those steps
         self.stock.read(target)
@@ -96,22 +96,22 @@ class Theory:
         if formula != FALSE and negation(formula) != self.denial:
             self.admit(Given(formula, statement, fact=STEP, owes=statement), age)
 
-    def use(self, key: str, terms: Mapping[str, Expr], age: int = 1, brings: int = ANY_NUMBER) -> None:
-        """Add each clause of an instance that brings in few enough new atoms."""
-        instance = key, tuple(terms.items())
+    def use(self, key: str, terms: Mapping[str, Expr], age: int = 1, brings: int = ANY_NUMBER) -> list[Given]:
+        """Add each clause of an instance that brings in few enough new atoms. Gives all its clauses."""
+        instance, known = (key, tuple(terms.items())), self.context.clauses
         if instance in self._settled or len(self.givens) > MAX_GIVENS:
-            return
-        known = self.context.clauses
+            return known.get(instance, [])
         if instance not in known:
             known[instance] = []
             with suppress(BadInput, TooLarge):  # the terms do not fit the fact
                 known[instance] = self._instantiate(key, terms)
         clauses = known[instance]
-        wanted = [clause for clause in clauses if self.stock.novelty(clause.formula) <= brings]
+        wanted = [each for each in clauses if brings == ANY_NUMBER or self.stock.novelty(each.formula) <= brings]
         for clause in wanted:
             self.admit(clause, age)
         if len(wanted) == len(clauses):
             self._settled.add(instance)
+        return clauses
 
     def choose(self, key: str, terms: Mapping[str, Expr], kind: Kind, age: int = 1) -> Expr:
         """Use a fact that says "there is", and name what it gives."""

@@ -1,8 +1,9 @@
 """Probabilities are compared through their events. That one event lies in another is proved only if it is of use."""
 
+from collections.abc import Iterable, Mapping
 from itertools import permutations
 
-from claims.kernel.proof.formulas import Junction, Proposition, written
+from claims.kernel.proof.formulas import Junction, Proposition, joined, written
 from claims.kernel.proof.goal import ABSURD
 from claims.kernel.proof.schemas import ALWAYS
 from claims.kernel.terms import Expr, binder, call, index_over, logic, name
@@ -19,9 +20,16 @@ _ABOVE, _BELOW = 1, -1
 MAX_COMPARED = 5
 
 
+def _need(theory: Theory, event: Expr, sides: Iterable[int]) -> None:
+    """Note from which sides the probability of an event has to be bounded. One with no side is only a means."""
+    for atom in theory.normal.number(call("prob", event)).atoms():
+        theory.sides[atom.term] = theory.sides.get(atom.term, frozenset()).union(sides)
+
+
 def _sides(theory: Theory, chance: Expr) -> list[int]:
-    """From which sides the claim needs this probability bounded. Both, if it does not name it."""
-    return sorted(way for atom, way in helpful_moves(theory.denial) if atom.term is chance) or [_BELOW, _ABOVE]
+    """Both, for one that only a hypothesis or a loop of the claim names."""
+    named = {way for atom, way in helpful_moves(theory.denial) if atom.term is chance}
+    return sorted(named or theory.sides.get(chance, (_BELOW, _ABOVE)))
 
 
 def _bound_by(theory: Theory, event: Expr, rare: Expr, side: int, age: int) -> None:
@@ -33,18 +41,24 @@ def _bound_by(theory: Theory, event: Expr, rare: Expr, side: int, age: int) -> N
         theory.use(_MONOTONE, {"A": logic("not", rare), "B": event}, age)
 
 
-def _by_tails(theory: Theory, chance: Expr) -> None:
-    event, known = chance.args[0], set(theory.stock.of("prob"))
+def _by_tails(theory: Theory, chance: Expr, side: int) -> bool:
+    """Whether some tail bound may apply."""
+    event, applies = chance.args[0], False
     for form in tails.forms(theory, event):
-        tails.bound(theory, form, chance)
-        if form.degenerate and theory.level >= 2:
-            for side in _sides(theory, chance):
-                first, second = (event, ABSURD) if side == _ABOVE else (ALWAYS, event)
-                theory.use(_MONOTONE, {"A": first, "B": second, "H": form.degenerate}, 2)
-    theory.tails += [each.args[0] for each in theory.stock.of("prob") if each not in known]
-    for tail in theory.tails:
-        for side in _sides(theory, chance):
+        known = set(theory.stock.of("prob"))
+        for tail in tails.bounded_events(theory, form, chance, side):
+            applies = True
+            if call("prob", tail) not in known:
+                _need(theory, tail, ())
             _bound_by(theory, event, tail, side, 2)
+        if form.degenerate and theory.level >= 2:
+            _certain(theory, event, side, {"H": form.degenerate})
+    return applies
+
+
+def _certain(theory: Theory, event: Expr, side: int, given: Mapping[str, Expr]) -> None:
+    first, second = (event, ABSURD) if side == _ABOVE else (ALWAYS, event)
+    theory.use(_MONOTONE, {"A": first, "B": second, **given}, 2)
 
 
 def _cover(theory: Theory, event: Expr) -> Expr | None:
@@ -67,25 +81,44 @@ def _cover(theory: Theory, event: Expr) -> Expr | None:
 def _union(theory: Theory, loop: Expr, age: int) -> None:
     theory.use("union bound", {"A": loop}, age)
     each = binder("sum over", loop.label, loop.domain, call("prob", loop.body))
-    theory.choose("some term is at least the mean", {"a": each}, loop.index.kind, age)
+    worst = theory.choose("some term is at least the mean", {"a": each}, loop.index.kind, age)
+    _need(theory, loop.body_at(worst), [_ABOVE])
 
 
-def _take_apart(theory: Theory, chance: Expr, age: int) -> None:
-    event = chance.args[0]
-    formula = theory.normal.formula(event)
+def _take_apart(theory: Theory, chance: Expr, side: int, age: int) -> None:
+    formula = theory.normal.formula(chance.args[0])
     if isinstance(formula, Junction):
-        first, rest = written(formula.parts[0]), written(Junction(formula.op, formula.parts[1:]))
+        first, rest = written(formula.parts[0]), written(joined(formula.op, formula.parts[1:]))
+        _need(theory, logic("or" if formula.op == "and" else "and", first, rest), ())
+        for part in (first, rest):
+            _need(theory, part, [side])
         theory.use(_ADDITIVE, {"A": first, "B": rest}, age)
     elif age == 0 and isinstance(formula, Proposition) and formula.term.op == "all":
         loop = formula.term
+        union = binder("any", loop.label, loop.domain, logic("not", loop.body))
+        for each in (loop, union):
+            _need(theory, each, ())
         theory.use(_COMPLEMENT, {"A": loop}, age)
-        _union(theory, binder("any", loop.label, loop.domain, logic("not", loop.body)), age)
-    elif age == 0 and theory.level >= 2:
-        for side in _sides(theory, chance):
-            if cover := _cover(theory, event if side == _ABOVE else logic("not", event)):
-                _bound_by(theory, event, cover, side, 1)
-                if cover.op == "any":
-                    _union(theory, cover, 0)
+        _union(theory, union, age)
+
+
+def _by_a_cover(theory: Theory, event: Expr, side: int) -> None:
+    if cover := _cover(theory, event if side == _ABOVE else logic("not", event)):
+        _need(theory, cover, [_ABOVE] if cover.op == "or" else ())
+        _need(theory, logic("not", cover), ())
+        _bound_by(theory, event, cover, side, 1)
+        if cover.op == "any":
+            _union(theory, cover, 0)
+
+
+def _bound(theory: Theory, chance: Expr, side: int) -> None:
+    event, age = chance.args[0], theory.stock.terms["prob"][chance]
+    has_tail = _by_tails(theory, chance, side)
+    _take_apart(theory, chance, side, age)
+    if age == 0 and theory.level >= 2:
+        _certain(theory, event, side, {})
+        if theory.level >= 3 or not has_tail or not theory.stock.of("exp", "log", age=0):
+            _by_a_cover(theory, event, side)
 
 
 def _by_the_others(theory: Theory, chances: list[Expr]) -> None:
@@ -95,7 +128,10 @@ def _by_the_others(theory: Theory, chances: list[Expr]) -> None:
     if 2 < len(named) <= MAX_COMPARED:
         first, *others = named
         rare = (logic("not", *x.args) if sides[x] == [_ABOVE] else x.args[0] for x in others)
-        _bound_by(theory, first.args[0], logic("or", *rare), sides[first][0], 1)
+        cover = logic("or", *rare)
+        _need(theory, cover, [_ABOVE])
+        _need(theory, logic("not", cover), ())
+        _bound_by(theory, first.args[0], cover, sides[first][0], 1)
 
 
 def _compare(theory: Theory, chances: list[Expr]) -> None:
@@ -106,7 +142,7 @@ def _compare(theory: Theory, chances: list[Expr]) -> None:
     for group in groups.values():
         for lesser, greater in permutations(group[:MAX_COMPARED], 2):
             first, second = lesser.args[0], greater.args[0]
-            if theory.level >= 2 or (_ABOVE in _sides(theory, lesser) and _BELOW in _sides(theory, greater)):
+            if theory.level >= 3 or (_ABOVE in _sides(theory, lesser) and _BELOW in _sides(theory, greater)):
                 theory.use(_MONOTONE, {"A": first, "B": second}, 2)
             if theory.level >= 3:
                 theory.use(_MONOTONE, {"A": logic("not", first), "B": second}, 2)
@@ -121,18 +157,16 @@ def events(theory: Theory) -> None:
             theory.use("union bound", {"A": binder("any", loop.label, loop.domain, loop.body.args[0])}, 1)
             if theory.level:
                 theory.choose("some term is at least the mean", {"a": loop}, loop.index.kind, 1)
-    central = [chance for chance in stock.of("prob", age=1) if chance.args[0] not in theory.tails]
+    central = [chance for chance in stock.of("prob", age=1) if _sides(theory, chance)]
     for chance in central:
         event, age = chance.args[0], stock.terms["prob"][chance]
         theory.use(_COMPLEMENT, {"A": event}, 2)
         if not theory.normal.is_noisy(event):
             theory.use("an event that is not random", {"H": event}, age)
-        elif theory.level and theory.first_time("tails", chance, theory.level):
-            _by_tails(theory, chance)
-            _take_apart(theory, chance, age)
-            if age == 0 and theory.level >= 2:
-                theory.use(_MONOTONE, {"A": ALWAYS, "B": event}, 2)
-                theory.use(_MONOTONE, {"A": event, "B": ABSURD}, 2)
+        elif theory.level:
+            for side in _sides(theory, chance):
+                if theory.first_time("bound", chance, side, theory.level):
+                    _bound(theory, chance, side)
     _compare(theory, central)
     if theory.level >= 2:
         _by_the_others(theory, central)

@@ -107,16 +107,13 @@ def forms(theory: Theory, event: Expr) -> Iterator[Form]:
             yield from _of_vector(theory, norm.args[0], None)
 
 
-def _allowances(theory: Theory, chance: Expr) -> Iterator[Polynomial]:
+def _allowances(theory: Theory, chance: Expr, side: int) -> Iterator[Polynomial]:
     """The c for which the claim says that this probability is at most c, or at least 1 - c."""
-    for literal in theory.stock.literals():
+    for literal in theory.stated:
         for atom in (atom for atom in atoms_of(literal) if atom.term is chance):
             bound = solved(literal.polynomial, atom)
             if bound and not any(x.term.op in ("prob", "sum over") for x in bound.atoms()):
-                if all(c > 0 for c in bound.terms.values()):
-                    yield bound
-                if not bound.atoms() or any(c < 0 for c in bound.terms.values()):
-                    yield ONE - bound
+                yield bound if side > 0 else ONE - bound
 
 
 def _fitted(theory: Theory, level: Expr) -> Iterator[Expr]:
@@ -130,17 +127,19 @@ def _fitted(theory: Theory, level: Expr) -> Iterator[Expr]:
             yield (-variance if variance.ordered()[0][1] < 0 else variance).term()
 
 
-def bound(theory: Theory, form: Form, chance: Expr) -> None:
-    """At the level that the event has, and with the probability that the claim allows."""
+def bounded_events(theory: Theory, form: Form, chance: Expr, side: int) -> list[Expr]:
+    """Use the bound at the level that the event has, and with the probability that the claim allows."""
     own = [number(1)] if form.key.startswith("noise") else list(variances(theory))
     if "p" in form.terms and theory.level > 1:
         own.append(call("norm2", form.terms["p"]) ** number(2))
+    clauses = []
     if form.level:
         key = "sub-Gaussian tail" + ("" if form.key == "one side" else f"/{form.key}")
         level = form.level.term()
         for variance in [*_fitted(theory, level), *(own if theory.level > 1 else ())]:
-            theory.use(key, {**form.terms, "a": level, "b": variance})
-    for allowance in _allowances(theory, chance):
+            clauses += theory.use(key, {**form.terms, "a": level, "b": variance})
+    for allowance in _allowances(theory, chance, side):
         for variance in own:
             terms = {**form.terms, "b": variance, "c": allowance.term()}
-            theory.use(f"sub-Gaussian tail/{form.key}, with probability c", terms)
+            clauses += theory.use(f"sub-Gaussian tail/{form.key}, with probability c", terms)
+    return [atom.term.args[0] for clause in clauses for atom in atoms_of(clause.formula) if atom.term.op == "prob"]

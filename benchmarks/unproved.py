@@ -7,7 +7,6 @@ undefined. Every family gives its share of the COUNT formulas.
 import sys
 from collections import Counter
 from contextlib import suppress
-from itertools import count as naturals
 from random import Random
 
 from claims.audit.run import in_parallel
@@ -125,14 +124,14 @@ def outcome(statement):
         return None
     if prove(statement):
         return True
-    undefined = statement.concluding(statement.read(f"({statement.formula}) or not ({statement.formula})"))
-    return False if seems_true(refute(statement, 1, tally=tally)) and seems_true(refute(undefined, 1, 1)) else None
+    return False if seems_true(refute(statement, 1, tally=tally)) else None
 
 
 def sample(family, seed):
     """The first apparently true formula of a seeded stream, and whether it is proved."""
-    for attempt in naturals():
-        formula, assume = FAMILIES[family](Random(f"{family} {seed} {attempt}"))
+    random = Random(f"{family} {seed}")
+    while True:
+        formula, assume = FAMILIES[family](random)
         with suppress(BadInput):  # vectors that are restricted differently cannot be compared
             statement = Statement(formula, tuple(assume), ("a",), ("v",))
             if formula not in assume and (proved := outcome(statement)) is not None:

@@ -8,6 +8,7 @@ _LOST = f"(X @ v[Sc] - X @ {_MOVED})"
 _GAP = "(X.T @ X @ u / n - u)"
 
 LEMMAS = (
+    Lemma("column norms/each", "norm2(X[:, i])**2 <= n * col_max**2", on="col_max; norm2(X[:, i])"),
     Lemma("column norms/ordered", "col_min <= col_max", on="col_min; col_max"),
     Lemma(
         "column norms/Cauchy-Schwarz",
@@ -28,6 +29,14 @@ LEMMAS = (
         ),
     ),
     Lemma("incoherence/bound", f"norminf{_GAP} <= incoherence * norm1(u)", on="incoherence", level=2, brings=3),
+    Lemma(
+        "incoherence/maximum norm",
+        "norminf(u) <= norminf(X.T @ X @ u) / n + incoherence * norm1(u)",
+        on="incoherence; norminf(u); norminf(X.T @ X @ u)",
+        level=2,
+        brings=1,
+        hints=(f"norminf(u) <= norminf(X.T @ X @ u) / n + norminf{_GAP}",),
+    ),
     Lemma(
         "incoherence/inner products",
         "-incoherence * norm1(u) * norm1(v) <= dot(X @ u, X @ v) / n - dot(u, v) <= incoherence * norm1(u) * norm1(v)",

@@ -11,7 +11,7 @@ from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.checker import implication
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.fact import Fact
-from claims.kernel.proof.formulas import FALSE, TRUE, Formula, Literal, joined, negation
+from claims.kernel.proof.formulas import TRUE, Formula, Literal, joined, negation
 from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.polynomial import TooLarge
 from claims.kernel.proof.schemas import SCHEMAS
@@ -89,12 +89,6 @@ class Theory:
             if age == 0 and given.fact in (STEP, "hypothesis", "feasibility"):
                 for part in (*given.assume, given.says):
                     self.stock.read(part)
-
-    def conjecture(self, statement: Expr, age: int = 0) -> None:
-        """Offer a statement that will be proved only if it turns out to be of use."""
-        formula = self.normal.formula(statement)
-        if formula != FALSE and negation(formula) != self.denial:
-            self.admit(Given(formula, statement, fact=STEP, owes=statement), age)
 
     def use(self, key: str, terms: Mapping[str, Expr], age: int = 1, brings: int = ANY_NUMBER) -> list[Given]:
         """Add each clause of an instance that brings in few enough new atoms. Gives all its clauses."""

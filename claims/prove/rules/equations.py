@@ -121,7 +121,7 @@ def _partners(theory: Theory, kind: Kind) -> list[Expr]:
     own = stock.vectors(kind) + [unit(index) for index in stock.places(kind)]
     across = stock.vectors(other) + [unit(index) for index in stock.places(other)]
     data = [name(label, "n") for label in ("Y", "eps") if any(label in x.names for x in stock.of("dot"))]
-    own, across = (own + data, across) if kind == "n" else (own, across + data)
+    (own if kind == "n" else across).extend(data)
     return own + [(X if kind == "n" else X.T) @ vector for vector in across]
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import add
 
-from claims.kernel.proof.formulas import Literal, negation
+from claims.kernel.proof.formulas import Literal, Proposition
 from claims.kernel.proof.polynomial import Atom, Exponent, Polynomial
 from claims.kernel.terms import Expr, Kind, binder, call, constant, index_over, name, number, restrict
-from claims.prove.given import atoms_in, in_order
+from claims.prove.given import atoms_in, ends, in_order
 from claims.prove.stock import closed_terms
 from claims.prove.theory import ANY_NUMBER, Theory
 
@@ -43,11 +43,21 @@ def may_choose(theory: Theory, age: int) -> bool:
     return age <= theory.level + bool(theory.level) and len(theory.stock.indices) < MAX_INDICES + 2 * theory.level
 
 
+def _doubted(theory: Theory) -> set[Expr]:
+    """The statements whose failure would matter. That a loop is the premise of its own instances does not count."""
+    found = {end.term for end in ends(theory.denial) if isinstance(end, Proposition) and not end.holds}
+    for given in theory.givens.values():
+        own = dict(given.terms)["A"] if given.fact == "for all" else None
+        found |= {x.term for x in ends(given.formula) if isinstance(x, Proposition) and not x.holds} - {own}
+    return {loop for loop in found if Proposition(loop, True) not in theory.givens}
+
+
 def quantifiers(theory: Theory) -> None:
     stock = theory.stock
+    doubted = _doubted(theory) if stock.propositions("all") else set()
     for proposition in stock.propositions("all"):
         loop, age = proposition.term, stock.ends[proposition]
-        may_fail = not proposition.holds and negation(proposition) not in theory.givens
+        may_fail = not proposition.holds and loop in doubted
         if may_fail and may_choose(theory, age) and theory.first_time("chosen", loop):
             theory.first_time("own", loop, theory.choose("choice of an index", {"A": loop}, loop.index.kind, age))
     for proposition in stock.propositions("all"):

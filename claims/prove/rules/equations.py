@@ -8,7 +8,7 @@ from claims.kernel.proof.checker import HYPOTHESIS
 from claims.kernel.proof.formulas import Junction, Literal, Proposition
 from claims.kernel.proof.polynomial import NOUGHT, POSITIVE, Polynomial
 from claims.kernel.proof.words import unit
-from claims.kernel.terms import MATRICES, NORMS, Expr, Kind, X, binder, call, logic, name, number, restrict
+from claims.kernel.terms import MATRICES, NORMS, Expr, Kind, X, binder, call, conjuncts, logic, name, number, restrict
 from claims.prove.given import ends
 from claims.prove.rules.loops import vectorised
 from claims.prove.theory import Theory
@@ -57,8 +57,8 @@ def _about_every_index(theory: Theory, loop: Expr, age: int) -> None:
 
 def _zero_matrices(theory: Theory) -> Iterator[Expr]:
     for term in list(theory.stock.written):
-        if term.op == "all" and term.body.op == "all" and term.body.body.op == "==":
-            sides = [x.args[0].args[0] for x in term.body.body.args if x.op == "at" and x.args[0].op == "column"]
+        if term.op == "all" and term.body.op == "all" and (test := [*conjuncts(term.body.body)][-1]).op == "==":
+            sides = [x.args[0].args[0] for x in test.args if x.op == "at" and x.args[0].op == "column"]
             if sides and all(x.kind in MATRICES and not x.names & {term.label, term.body.label} for x in sides):
                 yield sides[0] - sides[1] if len(sides) == 2 else sides[0]
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from claims.kernel.proof import words
 from claims.kernel.proof.formulas import Formula, Literal, Proposition
@@ -31,6 +32,11 @@ def _looks_into_rows(term: Expr) -> bool:
     if term.op in BINDERS:
         return term.index.kind == "row"
     return term.op in _OF_COORDINATES and "n" in term.args[0].kind
+
+
+@lru_cache(maxsize=1 << 14)
+def _telling_atoms(value: Polynomial) -> list[Atom]:
+    return [atom for atom in value.atoms() if atom.term.args or 0 in atom.signs]
 
 
 class Stock:
@@ -66,7 +72,7 @@ class Stock:
 
     def age(self, term: Expr) -> int | None:
         """That of this number's oldest atom, or None unless they are at hand. Half will do for an inner product."""
-        atoms = [atom for atom in self.normal.number(term).atoms() if atom.term.args or 0 in atom.signs]
+        atoms = _telling_atoms(self.normal.number(term))
         ages = [self.ages[atom] for atom in atoms if atom in self.ages]
         return max(ages) if ages and len(ages) * (2 if term.op == "dot" else 1) >= len(atoms) else None
 

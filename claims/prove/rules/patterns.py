@@ -56,6 +56,13 @@ def _letters(pattern: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word for word in findall(r"(?<![\w.])\w+", pattern) if word in PLACEHOLDERS))
 
 
+@lru_cache(maxsize=512)
+def _shape(pattern: str) -> tuple[Expr, list[str]]:
+    """The pattern with placeholders of the usual kinds, and the names of its arguments."""
+    usual = parse(pattern, tuple((label, PLACEHOLDERS[label][0]) for label in _letters(pattern)), None)
+    return usual, [arg.label for arg in usual.args if arg.op != "number"]
+
+
 @lru_cache(maxsize=1 << 15)
 def _filled(pattern: str, terms: tuple[Expr, ...]) -> Expr | None:
     table = {name(label, term.kind): term for label, term in zip(_letters(pattern), terms, strict=True)}
@@ -82,9 +89,7 @@ def _matches(theory: Theory, pattern: str, bound: Bound, age: int) -> Iterator[t
     """A function of new placeholders is matched with atoms. Any other pattern is filled from the pools and sought."""
     stock, letters = theory.stock, _letters(pattern)
     missing = [label for label in letters if label not in bound]
-    usual = _read(pattern, tuple((label, PLACEHOLDERS[label][0]) for label in letters))
-    assert usual is not None
-    holes = [arg.label for arg in usual.args if arg.op != "number"]
+    usual, holes = _shape(pattern)
     if holes and holes == missing and usual.op not in ("dot", "len"):
         for term, own in list(stock.terms[usual.op].items()):
             args = term.args[-len(holes) :]

@@ -29,7 +29,7 @@ def _need(theory: Theory, event: Expr, sides: Iterable[int]) -> None:
 def _sides(theory: Theory, chance: Expr) -> list[int]:
     """Both, for one that only a hypothesis or a loop of the claim names."""
     named = {way for atom, way in helpful_moves(theory.denial) if atom.term is chance}
-    return sorted(named or theory.sides.get(chance, (_BELOW, _ABOVE)))
+    return sorted(named or theory.sides.get(chance, frozenset({_BELOW, _ABOVE})))
 
 
 def _bound_by(theory: Theory, event: Expr, rare: Expr, side: int, age: int) -> None:

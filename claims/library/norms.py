@@ -73,6 +73,12 @@ LEMMAS = (
             "norm2(u) > 0 and norm2(v) > 0 or dot(u, v) == 0",
         ),
     ),
+    Lemma(
+        "Young's inequality",
+        "-norm2(u)**2 - norm2(v)**2 <= 2 * dot(u, v) <= norm2(u)**2 + norm2(v)**2",
+        on="norm2(u); norm2(v); dot(u, v)",
+        hints=tuple(f"norm2(u {op} v)**2 == norm2(u)**2 {op} 2 * dot(u, v) + norm2(v)**2" for op in "+-"),
+    ),
     Lemma("triangle inequality/norm0", "norm0(u + v) <= norm0(u) + norm0(v)"),
     Lemma("triangle inequality/norm1", "norm1(u + v) <= norm1(u) + norm1(v)"),
     Lemma("triangle inequality/norminf", "norminf(u + v) <= norminf(u) + norminf(v)"),

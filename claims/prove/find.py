@@ -1,18 +1,22 @@
 """Looks for a proof level by level. z3 says which instances suffice, and what they owe is proved in turn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import HYPOTHESIS, Library
 from claims.kernel.proof.definedness import holds
+from claims.kernel.proof.formulas import Literal
 from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.polynomial import TooLarge
 from claims.kernel.terms import Expr, conjuncts
 from claims.prove import relevance, rules, writing
 from claims.prove.given import STEP, Given, Result
+from claims.prove.rules.patterns import FOR_PAIRS
 from claims.prove.theory import Context, Theory
+
+_LONG = 4  # terms
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,18 @@ class Effort:
 
 
 BARE, QUICK, FULL = Effort(0, 0), Effort(3, 6), Effort(rules.LEVELS, 16)
+
+
+def _enough(theory: Theory, offered: Sequence[Given]) -> tuple[Given, ...] | None:
+    formulas = [theory.denial, *(given.formula for given in offered)]
+    places = relevance.contradiction(formulas, strength=1 + theory.level // 3)
+    return None if places is None else tuple(offered[k - 1] for k in places if k)
+
+
+def _is_unwieldy(given: Given) -> bool:
+    """z3 likes such an instance as well as any, but multipliers for it are hard to find and to read."""
+    is_long = isinstance(given.formula, Literal) and len(given.formula.polynomial.terms) > _LONG
+    return is_long and given.fact in FOR_PAIRS
 
 
 class Finder:
@@ -44,6 +60,7 @@ class Finder:
     def cores(
         self, target: Expr, levels: int, defined: bool = False, nested: bool = False
     ) -> Iterator[tuple[Given, ...]]:
+        """At most one for each level. A `nested` statement is itself a debt, and may run into no new one."""
         theory, asked = self._theory(target, defined), -1
         for level in range(max(levels, 1)):
             if levels:
@@ -57,17 +74,18 @@ class Finder:
     def _core(self, theory: Theory, nested: bool) -> tuple[Given, ...] | None:
         while True:
             offered = [x for x in theory.givens.values() if not x.owes or self._may_pay(x.owes, nested)]
-            offered.sort(
-                key=lambda x: (bool(x.owes and x.owes not in self.results), x.fact != STEP, x.fact != HYPOTHESIS)
-            )
-            places = relevance.contradiction(
-                [theory.denial, *(given.formula for given in offered)], 1 + theory.level // 3
-            )
-            if places is None:
+            offered.sort(key=self._reluctance)
+            if (core := _enough(theory, offered)) is None:
                 return None
-            core = tuple(offered[k - 1] for k in sorted(places) if k)
+            if any(map(_is_unwieldy, core)):
+                without_roots = [given for given in offered if given.fact != "Cauchy-Schwarz"]
+                shorter = [given for given in offered if not _is_unwieldy(given)]
+                core = _enough(theory, without_roots) or _enough(theory, shorter) or core
             if all(self._pay(given.owes) for given in core if given.owes):
                 return core
+
+    def _reluctance(self, given: Given) -> tuple[bool, bool, bool]:
+        return bool(given.owes and given.owes not in self.results), given.fact != STEP, given.fact != HYPOTHESIS
 
     def _may_pay(self, debt: Expr, nested: bool) -> bool:
         return self.results[debt] is not None if debt in self.results else self.debts > 0 and not nested
@@ -82,11 +100,12 @@ class Finder:
         if self.results.get(statement) is None:
             self.results[statement] = None
             core = next(self.cores(statement, levels, nested=nested), None)
-            del self.results[statement]
+            del self.results[statement]  # so that it comes after what it rests on
             self.results[statement] = None if core is None else Result(statement, core, title)
         return self.results[statement] is not None
 
     def hint(self, statement: Expr, title: str = "") -> bool:
+        """Prove a statement if possible, and offer it from then on."""
         with suppress(TooLarge):
             if self.establish(statement, self.effort.levels, title):
                 self.steps.append(statement)

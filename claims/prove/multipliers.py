@@ -6,7 +6,7 @@ It hopes that no atom is zero unless it must be. The tableau looks at those case
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, islice, product
 from math import isqrt, lcm
 from operator import add, mul, sub
 from typing import NamedTuple
@@ -114,7 +114,7 @@ class _Search:
         terms = [
             (k, base, powers, 1 if c > 0 else -1) for k, base in enumerate(self.bases) for powers, c in base.row.items()
         ]
-        for (target, way), (k, base, powers, own) in product(self.open, terms):
+        for (target, way), (k, base, powers, own) in product(islice(self.open, _PER_ROUND), terms):
             by = tuple(map(sub, target, powers))
             if base.signs != NOUGHT and self.sign(by) * way * own >= 0:
                 continue

@@ -17,7 +17,7 @@ from claims.prove.elimination import Product
 from claims.prove.given import atoms_in, in_order
 from claims.prove.multipliers import Way, combination
 
-MAX_NODES, MAX_SEARCHES = 600, 60  # cases, and searches for multipliers that are not constants
+MAX_NODES, MAX_SEARCHES = 600, 20  # cases, and searches for multipliers that are not constants
 _WAYS = (
     Way(rounds=3, derives=True),
     Way(rounds=2, eliminates=True),

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from claims.kernel import convex
 from claims.kernel.estimators import Estimator
 from claims.kernel.terms import OVER_NOISE, Expr, S, X, call, logic, name, number, restrict
+from claims.prove.relevance import helpful_moves
 from claims.prove.rules.estimators import estimators_in_play
+from claims.prove.rules.noise import solved
 from claims.prove.theory import Context, Theory
 
 _STAR, _Y, _N = name("theta_star", "d"), name("Y", "n"), name("n")
@@ -32,6 +34,15 @@ def _weights(theory: Theory, estimator: Estimator) -> tuple[Expr, Expr] | None:
     return normal.number(_TWO * terms["square"].weight).term(), normal.number(terms["norm1"].weight).term()
 
 
+def _noise_level(theory: Theory) -> Expr:
+    """The bound that a hypothesis puts on the largest correlation of the noise with a column, or else itself."""
+    (atom,) = theory.normal.number(_NOISE).atoms()
+    for literal in theory.stock.literals():
+        if (atom, 1) not in helpful_moves(literal) and (bound := solved(literal.polynomial, atom)):
+            return bound.term()
+    return _NOISE
+
+
 def _curvature(theory: Theory, error: Expr, kept: Expr) -> Iterator[Expr]:
     """From the l1 norm on the set towards the constant of the design that the claim names."""
     stock, length = theory.stock, call("norm2", error)
@@ -44,14 +55,17 @@ def _curvature(theory: Theory, error: Expr, kept: Expr) -> Iterator[Expr]:
         yield logic("<=", call("norminf", error), call("norminf", X.T @ (X @ error)) / _N + slack)
 
 
-def _comparison(estimate: Expr, other: Expr, kept: Expr, weight: Expr, penalty: Expr) -> Expr:
-    """The first-order condition against another vector, after Hölder's inequality and the triangle inequality."""
+def _comparison(estimate: Expr, other: Expr, kept: Expr, weight: Expr, least: Expr, most: Expr) -> Expr:
+    """The first-order condition against another vector, after Hölder's inequality and the triangle inequality.
+
+    `least` and `most` are the penalty's weight without and with the noise level.
+    """
     on, off = (_l1(restrict(estimate - other, part)) for part in (kept, ~kept))
-    left, right = (penalty - weight * _NOISE) * off, (penalty + weight * _NOISE) * on
+    left, right = least * off, most * on
     if other is _STAR and kept is S:
         return logic("<=", weight * _fit(estimate - other) + left, right)
     fits = _fit(estimate - _STAR) + _fit(estimate - other) - _fit(other - _STAR)
-    return logic("<=", weight / _TWO * fits + left, right + _TWO * penalty * _l1(restrict(other, ~kept)))
+    return logic("<=", weight / _TWO * fits + left, right + (least + most) * _l1(restrict(other, ~kept)))
 
 
 def _of_a_lasso(theory: Theory, estimate: Expr, weight: Expr, penalty: Expr) -> Iterator[Expr]:
@@ -60,14 +74,20 @@ def _of_a_lasso(theory: Theory, estimate: Expr, weight: Expr, penalty: Expr) -> 
     other = next((vector for vector in free if vector.kind == "d" and vector in stock.written), _STAR)
     own = S if other is _STAR else Expr("supp", "set", (other,))
     kept = next((constant.args[1] for constant in stock.of("re", "compat")), own)
-    yield _comparison(estimate, other, kept, weight, penalty)
+    noise = weight * _noise_level(theory)
+    least, most = (theory.normal.number(each).term() for each in (penalty - noise, penalty + noise))
+    yield _comparison(estimate, other, kept, weight, least, most)
     yield from _curvature(theory, estimate - other, kept)
     if stock.age(call("norminf", error)) is not None:
-        yield logic("<=", weight * call("norminf", X.T @ (X @ error)), penalty + weight * _NOISE)
+        yield logic("<=", weight * call("norminf", X.T @ (X @ error)), most)
     if stock.age(call("norm0", estimate)) is not None:
-        gap = penalty - weight * _NOISE
-        few = logic("<=", call("norm0", estimate) * gap**_TWO, weight**_TWO * _N * name("c_max") * _fit(error))
-        yield logic("or", logic("<", gap, number(0)), few)
+        count, signs = call("norm0", estimate), X @ Expr("sign", "d", (estimate,))
+        yield logic("<=", least * count, -weight * call("dot", signs, X @ error))
+        yield logic("<=", call("norm2", signs) ** _TWO, _N * name("c_max") * count)
+        few = logic("<=", count * least**_TWO, weight**_TWO * _N * name("c_max") * _fit(error))
+        yield logic("or", logic("<", least, number(0)), few)
+        for constant in stock.of("re", "compat"):
+            yield logic("<=", weight**_TWO * _N * constant * _fit(error), most**_TWO * call("len", kept))
 
 
 def _of_any_vector(theory: Theory, estimate: Expr) -> Iterator[Expr]:

@@ -9,6 +9,7 @@ from re import findall
 from claims.kernel.errors import BadInput
 from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.fact import PLACEHOLDERS, Fact
+from claims.kernel.proof.polynomial import order
 from claims.kernel.terms import Expr, Kind, call, name
 from claims.prove.theory import ANY_NUMBER, Theory
 from claims.syntax.parse import Declared, parse
@@ -39,7 +40,7 @@ _ALSO = (
     *(("Rayleigh's principle", f"{extreme}(M)", 3, 2) for extreme in ("eigmin", "eigmax")),
     *(("Rayleigh's principle/block", f"{extreme}(M, T)", 1, 2) for extreme in ("eigmin", "eigmax")),
 )
-_FOR_PAIRS = {"Cauchy-Schwarz": ("norm2", "norm2"), "Hölder's inequality": ("norminf", "norm1")}
+FOR_PAIRS = {"Cauchy-Schwarz": ("norm2", "norm2"), "Hölder's inequality": ("norminf", "norm1")}
 _BY_DIMENSION = ("order of the norms/l1 below max", "order of the norms/l2 below max", "Cauchy-Schwarz/with ones")
 
 
@@ -112,13 +113,16 @@ def _is_promising(theory: Theory, fact: Fact, first: Expr, second: Expr, age: in
         atom in stock.ages for atom in theory.normal.number(call("dot", first, second)).atoms() if 0 in atom.signs
     ):
         return True
-    norms = [stock.age(call(op, vector)) for op, vector in zip(_FOR_PAIRS[fact.key], (first, second), strict=True)]
+    norms = [stock.age(call(op, vector)) for op, vector in zip(FOR_PAIRS[fact.key], (first, second), strict=True)]
     return None not in norms and (0 in norms or theory.level >= 3)
 
 
 def _is_worthwhile(theory: Theory, fact: Fact, bound: Bound, age: int) -> bool:
-    if fact.key in _FOR_PAIRS:
+    if fact.key in FOR_PAIRS:
         return _is_promising(theory, fact, bound["u"], bound["v"], age)
+    if fact.key == "Young's inequality":  # for the cross terms of squares that were multiplied out
+        first, second = (theory.normal.linear(bound[label]) for label in "uv")
+        return age <= 1 and len(first) == len(second) == 1 and order(bound["u"]) < order(bound["v"])
     if fact.key in _BY_DIMENSION:  # no use to a claim that has no such factor
         size = bound["u"].kind
         return size in theory.goal.names | theory.target.names and (age == 0 or size == "d")

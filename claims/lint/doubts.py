@@ -86,12 +86,12 @@ class Doubts:
         assumed = frozenset().union(*(part.names for part in hypotheses))
         if "C" in free.keys() - assumed or prose.is_existential(link.formula.sentence.text, set(free.values())):
             yield Doubt("it may be meant only for some value of its constants")
-        if (
-            "sigma" in whole.names
-            and noisy_names(whole, link.setting.noisy)
-            and "eps" not in assumed
-            and not link.chance
-        ):
+        if "sigma" not in whole.names:
+            return
+        if whole.names & {"theta_hat", "Delta"} and "lam" not in whole.names and "sigma" not in assumed:
+            yield Doubt("it may be meant only for a penalty that is chosen from the noise level")
+        is_bounded = any("eps" in part.names and part.op != "==" for part in hypotheses)
+        if noisy_names(whole, link.setting.noisy) and not is_bounded and not link.chance:
             yield Doubt("it may be meant only on an event of high probability", _NO_NOISE)
 
     def _estimate(self, link: Link, has_lam: bool) -> Iterator[Doubt]:

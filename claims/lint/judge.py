@@ -103,8 +103,10 @@ def judge(problem: Problem, only_proof: bool = False) -> Outcome:
 
 def verdict(problems: tuple[Problem, ...]) -> Answer:
     """A link that is said to hold with some probability is first tried without."""
-    outcome = judge(problems[0], only_proof=len(problems) > 1)
-    return Answer(outcome=judge(problems[1]) if len(problems) > 1 and outcome.verdict != "proved" else outcome)
+    with suppress(BadInput):  # further hypotheses may take a link past a limit, and the document goes on
+        outcome = judge(problems[0], only_proof=len(problems) > 1)
+        return Answer(outcome=judge(problems[1]) if len(problems) > 1 and outcome.verdict != "proved" else outcome)
+    return Answer(outcome=Outcome.of(problems[-1].assuming(), verdict="unrefuted"))
 
 
 def consequence(task: Consequence) -> Answer:

@@ -72,6 +72,7 @@ def test_a_theorems_hypothesis_reaches_its_proof_and_no_further(lint):
         r"It is not true that \[\|\hat\beta\|_1 \le 1\]",
         r"\begin{definition}It is small: \[\|\hat\beta\|_1 \le 1\]\end{definition}",
         r"Hence \[\lambda = 2\sigma\]",
+        r"Take $\lambda \asymp \sigma$. Hence \[\|X\Delta\|_2^2 \le 99\sigma^2 p\]",
         r"With high probability, \[\|\hat\beta\|_1 \le 1\]",
         r"Hence \[\hat\beta_j = 0 \text{ for many $j$}\]",
         r"Hence \[\|\hat\beta\|_1 \le C\|\beta_0\|_1\]",
@@ -80,7 +81,8 @@ def test_a_theorems_hypothesis_reaches_its_proof_and_no_further(lint):
         r"Suppose that the design is orthonormal. Hence \[\|X\beta\|_2 = \|\beta\|_2\]",
         r"Hence \[\|\hat\beta\|_1 \le 1 \iff \|2\hat\beta\|_1 \le 2\]",
         r"\section{Ridge regression} Hence \[X^T(Y - X\hat\beta) = n\lambda\hat\beta\]",
-        r"\[\min_\beta \|Y - X\beta\|_2^2 \text{ s.t. } \|\beta\|_1 \le t\] Hence \[\|Y - X\hat\beta\|_2 \le \|\epsilon\|_2\]",
+        r"\[\min_\beta \|Y - X\beta\|_2^2 \text{ s.t. } \|\beta\|_1 \le t\]"
+        r" Hence \[\|Y - X\hat\beta\|_2 \le \|\epsilon\|_2\]",
     ],
 )
 def test_what_may_not_be_meant_as_read_is_suspect_and_not_refuted(lint, text):

@@ -80,7 +80,7 @@ def _of_a_lasso(theory: Theory, estimate: Expr, weight: Expr, penalty: Expr) -> 
     yield from _curvature(theory, estimate - other, kept)
     if stock.age(call("norminf", error)) is not None:
         yield logic("<=", weight * call("norminf", X.T @ (X @ error)), most)
-    if stock.age(call("norm0", estimate)) is not None:
+    if any(count.names & {estimate.label, "Delta"} for count in stock.of("norm0")):
         count, signs = call("norm0", estimate), X @ Expr("sign", "d", (estimate,))
         yield logic("<=", least * count, -weight * call("dot", signs, X @ error))
         yield logic("<=", call("norm2", signs) ** _TWO, _N * name("c_max") * count)
@@ -91,12 +91,17 @@ def _of_a_lasso(theory: Theory, estimate: Expr, weight: Expr, penalty: Expr) -> 
 
 
 def _of_any_vector(theory: Theory, estimate: Expr) -> Iterator[Expr]:
-    """For one whose residual is known to correlate little with the columns."""
-    error, correlation = estimate - _STAR, call("norminf", X.T @ (_Y - X @ estimate))
+    """For one whose residual is known to be short, or to correlate little with the columns."""
+    error, residual = estimate - _STAR, _Y - X @ estimate
+    correlation = call("norminf", X.T @ residual)
     if theory.stock.age(correlation) is not None:
         yield logic("<=", _fit(error), (correlation + _NOISE) * _l1(error))
-        yield logic("<=", _l1(_STAR) - _l1(estimate), _l1(restrict(error, S)) - _l1(restrict(error, ~S)))
-        yield from _curvature(theory, error, S)
+    elif theory.stock.age(call("norm2", residual)) is not None:
+        yield logic("<=", _fit(error), _TWO * _NOISE * _l1(error))
+    else:
+        return
+    yield logic("<=", _l1(_STAR) - _l1(estimate), _l1(restrict(error, S)) - _l1(restrict(error, ~S)))
+    yield from _curvature(theory, error, S)
 
 
 def usual_steps(context: Context) -> list[Expr]:

@@ -126,7 +126,7 @@ def _partners(theory: Theory, kind: Kind) -> list[Expr]:
 
 
 def _leading(linear: words.Linear) -> words.Word | None:
-    """The word to rewrite: a minimiser or free vector that stands in no other, then one with an inverse, or a long one."""
+    """The word to rewrite: an unknown vector that stands in no other, then one with an inverse, or a long one."""
 
     def rank(word: words.Word) -> tuple[bool, bool, bool, int, object]:
         base = word[-1].term

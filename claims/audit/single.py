@@ -27,6 +27,8 @@ _NOT_COVERED = "there may be several minimisers; none that was tried breaks it, 
 def _obstacle(world: World, statement: Expr) -> str:
     """Why a statement is neither true nor false here."""
     if world.truth(statement) is UNDECIDED:
+        if any(node.op == "some" and world.truth(node) is UNDECIDED for node in statement.walk(BINDERS)):
+            return "no minimiser that was tried certainly meets some(...), and it was not ruled out for all of them"
         return "the enclosures of the two sides overlap"
     try:
         for comparison in comparisons(world, statement):

@@ -224,3 +224,11 @@ def test_anything_else_is_refused_with_the_reason(problem, reason):
 def test_a_larger_support_that_ties_is_another_minimiser(formula, holds):
     claim = estimating(f"{LOSS} + norm0(b)", formula)
     assert evaluate(claim, {"X": [[1]], "theta_star": [1], "eps": [0], "lam": 1}).holds is holds
+
+
+def test_an_open_search_for_some_minimiser_is_given_as_the_reason():
+    found = evaluate(
+        estimating(LOSS, "some(sum(b) == norm2(b) + 7)"), {"X": [[1, 1]], "theta_star": [1, 0], "eps": [0], "lam": 1}
+    )
+    assert found.holds is None
+    assert "no minimiser that was tried" in found.reason

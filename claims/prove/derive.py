@@ -130,7 +130,14 @@ class Derivation:
                     and (row.lossless or row in self.given)
                     and (bound.base or bound) in self.given
                 )
-                yield Row(gap, op, uses, parts, moves=row.moves + cost - lossless / 2, lossless=lossless)
+                yield Row(
+                    gap,
+                    op,
+                    uses,
+                    parts,
+                    moves=row.moves + cost - (lossless and bound.op != "==") / 2,
+                    lossless=lossless,
+                )
 
     def _weakenings(self, row: Row) -> Iterator[Row]:
         op = "<" if row.op == "<" else "<="
@@ -145,6 +152,8 @@ class Derivation:
             yield Row(gap, op, row.uses, ((ONE, row),), (size, root), moves=row.moves + 2.5)
 
     def _next(self, row: Row) -> Iterator[Row]:
+        if len(row.uses) == len(self.given) and len(row.gap.terms) == 2 and not self._foreign(row):
+            return  # it bounds the right quantity, but not well enough
         for bound in self.bounds:
             if bound is not row and bound.base is not row:
                 yield from self._substitutions(row, bound)
@@ -154,9 +163,12 @@ class Derivation:
                 yield self._rescaled(row, quotient(row.gap, factor))
         yield from (each for each in self._powers(row) if len(row.gap.terms) <= 2 and not row.base)
 
+    def _foreign(self, row: Row) -> int:
+        """How many of its sizes the goal does not speak of."""
+        return sum(gaps.may_vanish(atom, self.known) for atom in row.gap.atoms() - self.goal.atoms())
+
     def _distance(self, row: Row) -> float:
-        foreign = [atom for atom in row.gap.atoms() - self.goal.atoms() if gaps.may_vanish(atom, self.known)]
-        return len(foreign) + len(row.gap.terms) / 2 + row.moves - 2.5 * len(row.uses)
+        return self._foreign(row) + len(row.gap.terms) / 2 + row.moves - 2.5 * len(row.uses)
 
     def _finished(self, row: Row) -> Row | None:
         """The goal, if it follows from this row alone. A short sum need not be a line of its own."""

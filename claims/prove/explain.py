@@ -173,9 +173,9 @@ class Explainer:
             return f"{_cited(after)} cover all cases"
         choices = [k for k in after if self.said[k - 1].op == "or" and not is_conditional(self.said[k - 1])]
         others = _cited(k for k in after if k not in choices)
-        if choices:
+        if choices and not any(use.fact in (ARBITRARY, "for all") for use in line.facts):
             return _joined(f"by the cases of {_cited(choices)}", others and f"with {others}")
-        return f"from {others}"
+        return f"from {_cited(after)}"
 
     def _argument(self, line: Inference, conditional: bool) -> Argument:
         if not line.facts and not line.line.after and any(line.says in conjuncts(x) for x in line.assumed):

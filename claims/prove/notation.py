@@ -58,7 +58,8 @@ class Notation:
                 key = self._key(term)
                 self.known[key] = min(self.known.get(key, term), term, key=self._length)
         for event in (x.args[0] for each in statements for x in each.walk(BINDERS) if x.op in ("prob", "some")):
-            self._remember(event)
+            for part in event.walk((*BINDERS, *COMPARISONS)):
+                self._remember(part)
         self.parts = self._parts([*self.short, *written])
         self.multiples = self._multiples(shorthands)
         self.loops = [x for statement in statements for x in statement.walk(BINDERS) if x.op in BINDERS]
@@ -127,6 +128,9 @@ class Notation:
     def comparison(self, gap: Polynomial, op: str) -> Expr:
         """`0 op gap`, with the negative terms on the left."""
         lesser, greater = map(self.number, parted(gap))
+        if (folded := self._folded(gap)) != gap:  # the parts of an inner product may stand on both sides
+            pair = [products.polynomial(side, self._factor) for side in parted(folded)]
+            lesser, greater = pair if self._key(pair[1] - pair[0]) == gap else (lesser, greater)
         return logic(op, lesser, greater) if lesser.names else logic(_MIRRORED.get(op, op), greater, lesser)
 
     def event(self, statement: Expr) -> Expr:
@@ -193,11 +197,16 @@ class Notation:
 
         if not value.atoms().isdisjoint(self.multiples):
             value = Polynomial.sum(in_words(monomial).scaled(c) for monomial, c in value.terms.items())
+        return products.polynomial(self._folded(value), self._factor)
+
+    def _folded(self, value: Polynomial) -> Polynomial:
+        """With inner products whole, where the normal form has multiplied them out."""
         for whole, term in sorted(self.folds.items(), key=lambda fold: -len(fold[0].terms)):
-            value = products.folded(value, whole, term)
-        for term in self._differences(value):
+            if all(atom.term.op != "norm2" for atom in whole.atoms()):  # a square reads better by itself
+                value = products.folded(value, whole, term)
+        for term in list(self._differences(value)):
             value = products.folded(value, self.normal.number(term), term)
-        return products.polynomial(value, self._factor)
+        return value
 
     def _differences(self, value: Polynomial) -> Iterator[Expr]:
         """dot(u, w) - dot(v, w) may be dot(u - v, w)."""

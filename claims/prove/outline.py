@@ -74,7 +74,7 @@ class Outline:
         used = used_in(tree, reached)
         with suppress(NoCertificate):
             for line in _lines(used) if split else ():
-                if is_conditional(line.says) and len(_lines(used)) > 2:
+                if is_conditional(line.says) and len(_lines(used)) > 1:
                     return self._by_premise(says, line, used, pool)
             for line in _lines(used) if split else ():
                 if line.says.op == "or" and sum(len(leaf.products) > 1 for leaf in tree.leaves()) > _MAX_CASES:

@@ -7,11 +7,12 @@ from claims.kernel.proof.formulas import Literal, negation
 from claims.kernel.proof.polynomial import NOUGHT, ONE, Polynomial
 from claims.kernel.proof.refutation import known_signs
 from claims.kernel.terms import Expr
-from claims.prove.derive import Derivation, Row
+from claims.prove.derive import Derivation
 from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, shown
 from claims.prove.elimination import Product
 from claims.prove.gaps import gap_of, may_vanish, multiple, never_negative
 from claims.prove.given import optimistic
+from claims.prove.moves import Row
 from claims.prove.notation import Notation
 from claims.prove.tableau import Tree, sum_leaf
 

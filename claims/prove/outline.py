@@ -16,6 +16,7 @@ from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough, sh
 from claims.prove.explain import ARBITRARY
 from claims.prove.given import STEP, Given, Result, ends
 from claims.prove.notation import UNWRITTEN, Notation
+from claims.prove.tableau import Tree
 
 # Facts that a line names but does not spell out.
 _ROUTINE = (
@@ -29,8 +30,6 @@ _BY_CASES = (
     *("definition of the minimum", "log is increasing", "exp is increasing"),
 )
 _MAX_CASES = 3  # that one line may hide
-
-
 # That n and d are at least 1 may go without saying, even where the search did not ask for it.
 _SIZES = (name("n"), name("d"))
 
@@ -48,6 +47,10 @@ def _weakened(statement: Expr) -> Expr:
 
 def _lines(sources: Sequence[Source]) -> list[Draft]:
     return [source for source in sources if isinstance(source, Draft)]
+
+
+def _is_long(line: Draft) -> bool:
+    return isinstance(line.formula, Literal) and len(line.formula.polynomial.terms) > 2
 
 
 class Outline:
@@ -71,15 +74,20 @@ class Outline:
         if isinstance(reached, Draft):
             return reached
         tree = shown(formula, reached)
-        used = used_in(tree, reached)
         with suppress(NoCertificate):
-            for line in _lines(used) if split else ():
-                if is_conditional(line.says) and len(_lines(used)) > 1:
-                    return self._by_premise(says, line, used, pool)
-            for line in _lines(used) if split else ():
-                if line.says.op == "or" and sum(len(leaf.products) > 1 for leaf in tree.leaves()) > _MAX_CASES:
-                    return self._by_cases(says, line, used, pool)
+            if split and (line := self._split(says, tree, used_in(tree, reached), pool)):
+                return line
         return self.drafts.line(says, reached, tree)
+
+    def _split(self, says: Expr, tree: Tree, sources: Sequence[Source], pool: list[Source]) -> Draft | None:
+        """The line after one for each case, if it would otherwise hide them."""
+        choices = [line for line in _lines(sources) if line.says.op == "or"]
+        conditionals = [line for line in choices if is_conditional(line.says)]
+        if conditionals and len(_lines(sources)) > 1:
+            return self._by_premise(says, conditionals[0], sources, pool)
+        if choices and sum(len(leaf.products) > 1 for leaf in tree.leaves()) > _MAX_CASES:
+            return self._by_cases(says, choices[0], sources, pool)
+        return None
 
     def _case(self, says: Expr, supposed: Sequence[Expr], sources: Sequence[Source], pool: list[Source]) -> Draft:
         suppositions = list(map(self.drafts.supposition, supposed))
@@ -117,7 +125,7 @@ class Outline:
         sources: list[Source] = []
         for option, why in ruled_out.items():
             is_instance = given.fact == ARBITRARY and len(why) > len(_lines(why))  # what is shown of any index
-            if is_instance or len(_lines(why)) > 1 or any(_terms(line) > 2 for line in _lines(why)):
+            if is_instance or len(_lines(why)) > 1 or any(map(_is_long, _lines(why))):
                 why = [self._conclude(self.notation.event(denied(option)), why, pool)]
                 pool += [line for line in why if line not in pool]
             sources += why
@@ -152,11 +160,9 @@ class Outline:
     def _signs(self, core: Sequence[Given]) -> Iterator[Given]:
         """What the hypotheses in use say of signs, as one that divides by s says s > 0."""
         for k in sorted({given.number for given in core if given.fact == HYPOTHESIS}):
-            parts = (
-                Given(self.normal.formula(x), x, fact=HYPOTHESIS, number=k)
-                for x in conjuncts(holds(self.hypotheses[k - 1]))
-            )
-            yield from filter(_is_routine, parts)
+            for part in conjuncts(holds(self.hypotheses[k - 1])):
+                if known_signs([formula := self.normal.formula(part)]):
+                    yield Given(formula, part, fact=HYPOTHESIS, number=k)
 
     def _pool(self, core: Sequence[Given], supposed: Sequence[Expr]) -> list[Source]:
         """The core as lines. A fact waits until its premises are shown, as far as they can be."""
@@ -196,7 +202,3 @@ class Outline:
         says = result.statement if last else self.notation.tidy(result.statement)
         line = Draft(says, self.normal.formula(says), tuple(sources), (), result.title)
         return line if last else self.steps.setdefault(result.statement, line)
-
-
-def _terms(line: Draft) -> int:
-    return len(line.formula.polynomial.terms) if isinstance(line.formula, Literal) else 0

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
+from math import inf
 
 from claims.kernel.proof.polynomial import ONE, POSITIVE, Known, Polynomial
 from claims.prove.gaps import SAME, Rescaling, never_negative, rescaling
@@ -76,7 +77,8 @@ class Derivation:
         return 0 < len(row.gap.terms) <= _MAX_TERMS and not evident
 
     def _from(self, start: Row, steps: int) -> Row | None:
-        arrival, queue, seen = count(1), [(0.0, 0, start)], {row.gap for row in self.given}
+        arrival, queue = count(1), [(0.0, 0, start)]
+        cheapest = {row.gap: -inf for row in self.given}
         for _ in range(steps):
             if not queue or self.work <= 0:
                 break
@@ -85,8 +87,8 @@ class Derivation:
                 return done
             for each in self._next(row):
                 self.work -= len(each.gap.terms)
-                if each.gap not in seen and self._is_worth_keeping(each):
-                    seen.add(each.gap)
+                if each.cost < cheapest.get(each.gap, inf) - 1 and self._is_worth_keeping(each):
+                    cheapest[each.gap] = each.cost
                     heappush(queue, (self._distance(each), next(arrival), each))
             if len(row.gap.terms) == 2 and row is not start and row.op != "==" and len(self.bounds) < self.room:
                 self.bounds.append(row)

@@ -7,12 +7,12 @@ from functools import cached_property
 from claims.kernel.proof.certificate import Use
 from claims.kernel.proof.checker import HYPOTHESIS, Checker
 from claims.kernel.proof.definedness import holds
-from claims.kernel.proof.polynomial import ONE, Polynomial, TooLarge
+from claims.kernel.proof.polynomial import ONE, POSITIVE, Polynomial, TooLarge
 from claims.kernel.proof.refutation import Branch, known_signs
 from claims.kernel.terms import Expr, conjuncts, name
 from claims.prove.connectives import if_then, is_conditional, with_lettered_indices
 from claims.prove.gaps import ROOT, SAME, SQUARE, Rescaling, never_negative
-from claims.prove.inference import IDENTITIES, Inference, Summand, WeightedSum
+from claims.prove.inference import IDENTITIES, Inference, Square, Summand, WeightedSum
 from claims.prove.notation import Notation
 from claims.syntax.pretty import pretty
 
@@ -95,10 +95,11 @@ class Explainer:
                 total += (" + " if total else "") + self._times(weight, f"({label})")
         return f"from {total}" if [weight for weight, _ in summands] == [ONE] else total
 
-    def _given_away(self, slack: Polynomial, squares: Sequence[tuple[Polynomial, Polynomial]] = ()) -> str:
+    def _given_away(self, line: Inference, slack: Polynomial, squares: Sequence[Square] = ()) -> str:
         parts = [self._times(weight, f"({self._show(root)})²") for weight, root in squares]
         parts += [self._show(slack)] if slack else []
-        return f"as {' + '.join(parts)} ≥ 0" if parts else ""
+        sign = ">" if line.says.op in ("<", ">") and slack.signs(line.known) == POSITIVE else "≥"
+        return f"as {' + '.join(parts)} {sign} 0" if parts else ""
 
     def _sum(self, line: Inference, found: WeightedSum, conditional: bool) -> str:
         summands = [(found.weights[k], str(k)) for k in line.line.after if k in found.weights]
@@ -110,9 +111,9 @@ class Explainer:
         total = self._weighted(summands)
         if line.vanishes and total:
             total = f"{total.removeprefix('from ')} gives {self._show(-found.gap)} ≤ 0"
-        return _joined(total, self._given_away(found.slack, found.squares))
+        return _joined(total, self._given_away(line, found.slack, found.squares))
 
-    def _rescaling(self, source: int, found: Rescaling) -> str:
+    def _rescaling(self, line: Inference, source: int, found: Rescaling) -> str:
         if found.divisor != ONE:
             divisor = self._show(found.divisor)
             then = {SAME: "", SQUARE: " and square", ROOT: " and take the square root"}[found.power]
@@ -122,18 +123,18 @@ class Explainer:
             done = self._weighted([(found.weight, str(source))])
         else:
             done = f"square ({source})" if found.power == SQUARE else f"take the square root of ({source})"
-        return _joined(done, self._given_away(found.slack))
+        return _joined(done, self._given_away(line, found.slack))
 
     def _arithmetic(self, line: Inference, conditional: bool) -> Argument | None:
         if rescaled := line.rescaled():
-            return self._rescaling(*rescaled), rescaled[:1]
+            return self._rescaling(line, *rescaled), rescaled[:1]
         if divided := line.divided():
             product, factor = divided
             return f"divide ({product}) by {self._show(line.gaps[factor])}, which is positive by ({factor})", divided
         if (found := line.weighted()) and 0 < len(total := self._sum(line, found, conditional)) <= _LONGEST_SUM:
             return _joined(total, self._facts(line)), found.weights
         if line.goal and not (line.facts or line.line.after) and never_negative(line.goal, line.known):
-            return self._given_away(line.goal), ()
+            return self._given_away(line, line.goal), ()
         return None
 
     def _optimality(self, line: Inference, use: Use) -> str:

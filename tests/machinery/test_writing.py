@@ -84,7 +84,7 @@ def _as_formula(by, proof, number):
     total = re.sub(r"(?<!\w)\((\d+)\)", lambda k: _gap(said[int(k[1]) - 1][1]), total.removeprefix("from "))
     total = re.sub(r"\(supposition\)", lambda _: _gap(said[number - 1][0][0]), total)
     total = re.sub(r"\(([nd]) >= 1\)", r"(\1 - 1)", total)
-    total += "".join(f" + {x[3:-4]}" for x in remarks if x.endswith(" ≥ 0"))
+    total += "".join(f" + {x[3:-4]}" for x in remarks if x.startswith("as ") and x.endswith((" ≥ 0", " > 0")))
     return total.replace("×", "*").replace("−", "-").replace("²", "**2"), _gap(said[number - 1][1])
 
 

@@ -1,7 +1,8 @@
 """How many random, apparently true formulas the prover leaves: python benchmarks/unproved.py [COUNT [SEED [FAMILY...]]]
 
 A formula is apparently true if some instance meets its hypotheses, and the search finds none on which it is false or
-undefined. Every family gives its share of the COUNT formulas.
+undefined. Every family gives its share of the COUNT formulas. One that is false only where the search does not look,
+as at irrational points, counts against the prover; so those that are left are printed.
 """
 
 import sys

@@ -6,6 +6,13 @@ LEMMAS = (
     Lemma("a matrix takes zero to zero", "norm2(M @ u) == 0", "norm2(u) == 0", hints=("dot(u, M.T @ M @ u) == 0",)),
     Lemma("the zero matrix", "norm2(M @ u) == 0", "M == 0", hints=("M.T == 0", "M @ u == 0")),
     Lemma(
+        "full rank leaves no null vector",
+        "norm2(u) == 0",
+        "rank(M) == m and norm2(M @ u) == 0",
+        on="rank(M); norm2(u); norm2(M @ u)",
+        hints=("norm2(pinv(M) @ M @ u - u) == 0", "norm2(pinv(M) @ M @ u) == 0"),
+    ),
+    Lemma(
         "solving a linear system",
         "norm2(u - pinv(M) @ p) == 0",
         "rank(M) == m and norm2(M @ u - p) == 0",

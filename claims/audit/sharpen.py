@@ -128,10 +128,9 @@ def sharpen(statement: Statement, budget: Budget, stated: fmpq | None = None) ->
     first = _first_proved(bound, None if stated is None else bound.side * stated)
     proved = _lowest_proved(bound, *first) if first else None
     _pursue(bound, proved, budget)
-    best = bound.attained
-    below = best is not None and (proved is None or best < proved)
-    if below and _may_be_sharp(bound, best) and bound.proof(best, FULL if best.q <= 16 else QUICK):
-        proved = best  # a simple value that no instance beats is worth more effort
+    if (best := bound.attained) is not None and (proved is None or best < proved) and _may_be_sharp(bound, best):
+        # A simple value that no instance beats is worth more effort.
+        proved = best if bound.proof(best, FULL if best.q <= 16 else QUICK) else proved
     constant = answer(proved=None)
     if proved is not None:
         constant = answer(bound.proofs[proved], proved=str(bound.side * proved))

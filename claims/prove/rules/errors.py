@@ -74,7 +74,8 @@ def _of_a_lasso(theory: Theory, estimate: Expr, weight: Expr, penalty: Expr) -> 
     other = next((vector for vector in free if vector.kind == "d" and vector in stock.written), _STAR)
     own = S if other is _STAR else Expr("supp", "set", (other,))
     kept = next((constant.args[1] for constant in stock.of("re", "compat")), own)
-    noise = weight * _noise_level(theory)
+    # Against another vector there are many more norms at hand, and z3 copes only if the step is a plain sum.
+    noise = weight * (_noise_level(theory) if other is _STAR else _NOISE)
     least, most = (theory.normal.number(each).term() for each in (penalty - noise, penalty + noise))
     yield _comparison(estimate, other, kept, weight, least, most)
     yield from _curvature(theory, estimate - other, kept)

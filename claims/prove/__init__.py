@@ -1,1 +1,1 @@
-"""Proofs for every n and d: norms and inner products become real unknowns, and z3 derives the claim from base facts."""
+"""Finds certificates for the kernel to check, and explains them. Nothing here is trusted."""

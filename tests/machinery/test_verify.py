@@ -165,6 +165,11 @@ def test_format_1_is_checked_as_far_as_it_goes(verify, forge):
     assert verify(old)[0] == 1
 
 
+def test_stored_certificates_of_format_2_still_check(run):
+    status, out, _ = run("verify", ROOT / "tests/data/audit-format-2.json")
+    assert (status, "proofs" in out) == (0, True)
+
+
 def test_format_1_does_not_pass_for_format_2(verify):
     assert verify(json.loads(FORMAT_1.read_text()) | {"format": 2})[0] != 0
 

@@ -10,16 +10,28 @@ from claims.tex.symbols import is_relation
 
 _LEADS = {
     "chance": r"with (high |a )?prob|w\.\s?(h\.\s?)?p\b",
-    "implies": r"(and )?(so|thus|hence|therefore|then|implies|i\.e|that is|which (gives|implies))\b",
+    "implies": r"(and )?(so|thus|hence|therefore|then|implies|only (if|when)|i\.e|that is|which (gives|implies))\b",
     "iff": r"iff\b|if and only if|(or )?equivalently",
     "and": r"and$|and also|as well as|while|but$",
     "or": r"or\b|otherwise|else|unless",
     "reason": r"by\b|because|since|using|from|due to|as$|via|recall|note",
-    "some": r"for (some|many|most|at least|(a )?(suff|large|small))|(there )?exists?|as\b",
+    "some": r"for (some|many|most|at least|(a )?(suff|large|small)|(an?|one|no|none)\b(?! (fixed|given)))"
+    r"|(there )?exists?|as\b|(not|no|never|is (false|wrong|not)|does not|fails|except|excluding|up to|times|plus"
+    r"|in (expectation|the limit)|on average|asymptotically|approximately)\b|(?!in )[\w -]+ case\b",
     "condition": r"(and )?(if|for|when(ever)?|where|with|provided|such that|s\.\s?t|subject to|given|on|under|as long"
     r"|assuming|all|whose)\b",
 }
-_MARKS = {r"\implies": "implies", r"\iff": "iff", r"\forall": "condition", r"\exists": "some", r"\because": "reason"}
+_MARKS = {
+    r"\implies": "implies",
+    r"\iff": "iff",
+    r"\impliedby": "condition",
+    r"\not\implies?": "or",  # neither side is asserted
+    r"\not\iff?": "or",
+    r"\forall": "condition",
+    r"\exists": "some",
+    r"\nexists": "some",
+    r"\because": "reason",
+}
 _PAUSES = (",", ";", ".", ":", r"\quad", "&")
 _CONTINUING = ("+", "-", r"\times", r"\cdot", "/", r"\cup", r"\cap")
 
@@ -104,10 +116,17 @@ def _pieces(row: Nodes) -> list[tuple[list[Node], Nodes]]:
 
 
 def _is_list(before: Nodes, after: Nodes, after_words: bool) -> bool:
-    """`u, v \\in R` and `j = 1, \\dots, d` are one clause each."""
+    """`u, v \\in R`, `0 < a, b < 1` and `j = 1, \\dots, d` are one clause each."""
     numerals = bool(after) and before[-1].is_number and after[0].is_number and len(after[0].text) == 3
     goes_on = not _has_relation(before) and (not after_words or len(after) < 2 or is_relation(after[1].text))
-    return bool(after) and (goes_on or not _has_relation(after) or numerals)
+    between = (
+        len(before) == 3 <= len(after)
+        and before[0].is_number
+        and before[2].is_symbol
+        and {before[1].text, after[1].text} <= {"<", r"\le"}
+        and not after[0].is_number
+    )
+    return bool(after) and (goes_on or not _has_relation(after) or numerals or between)
 
 
 def _is_aside(run: Nodes) -> bool:

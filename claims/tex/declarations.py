@@ -41,6 +41,23 @@ def _counts(nodes: Nodes) -> bool:
     return bool(nodes) and nodes[0].text == "1" and any(node.text == r"\dots" for node in nodes)
 
 
+def is_partial_range(reader: Reader, clause: Clause) -> bool:
+    """Whether it lets an index run over only some columns or rows, as `j = 1, \\dots, s` does."""
+    signs, last = [sign.text for sign in clause.signs], clause.terms[-1]
+    if signs == [r"\le", r"\le"] and is_declaration(clause):
+        first, end = "1", last
+    elif signs in (["="], [r"\in"]) and last and key(clause.terms[0]) in INDEX_LETTERS:
+        parts = split(last[0].args[0] if len(last) == 1 and last[0].args else last, ",")
+        if not is_declaration(clause) and not any(node.text == r"\dots" for part in parts for node in part):
+            return False
+        first, end = key(parts[0]) if len(parts) > 1 else "1", parts[-1]
+    else:
+        return False
+    with suppress(Unread):
+        return Reader(reader.notation).term(end) not in (name("n"), name("d")) or first != "1"
+    return False
+
+
 def is_unknown(reader: Reader, symbol: Node) -> bool:
     """Whether nothing gives the symbol a meaning, with its scripts or through them."""
     try:

@@ -60,6 +60,8 @@ class Reader:
     def relation(self, left: Nodes, sign: Node, right: Nodes) -> Expr:
         if sign.text not in (*COMPARISONS, *MEMBERSHIPS):
             raise Unread("this relation makes no exact claim that the vocabulary has", span([sign]))
+        if sign.sub and sign.sub[0].text != "(":
+            raise Unread("a subscript makes this another relation", span([sign]))
         if not left or not right:
             raise Unread("a side of the relation is missing", span([sign]))
         pairs = [

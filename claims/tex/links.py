@@ -13,7 +13,7 @@ from claims.kernel.vocabulary import WORDS
 from claims.syntax.statement import Statement
 from claims.tex import prose
 from claims.tex.clauses import Clause, clauses
-from claims.tex.declarations import declare, is_declaration
+from claims.tex.declarations import declare, is_declaration, is_partial_range
 from claims.tex.defining import define
 from claims.tex.document import Document, Formula
 from claims.tex.draft import drafted, latex_of
@@ -131,8 +131,18 @@ def read_links(document: Document, table: Table) -> Reading:
         for formula in sentence:
             declare(glossary, formula, parsed[formula])
         found = {formula: list(_links(glossary, formula, parsed[formula])) for formula in _definitions_first(sentence)}
-        links += [link for formula in sentence for link in found[formula]]
+        stated = [link for formula in sentence for link in found[formula]]
+        indexed = [link for link in stated if link.reading is not None and "j" in link.reading.names]
+        if indexed and any(_has_partial_range(glossary, formula, parsed[formula]) for formula in sentence):
+            for link in indexed:
+                link.doubts += ("its index runs over a range that is not read",)
+        links += stated
     return Reading(document, table, tuple(links), glossary)
+
+
+def _has_partial_range(glossary: Glossary, formula: Formula, found: list[Clause]) -> bool:
+    parts = (part for clause in found for part in (clause, *clause.conditions))
+    return any(is_partial_range(glossary.reader(formula), part) for part in parts)
 
 
 def _definitions_first(sentence: list[Formula]) -> list[Formula]:
@@ -146,6 +156,10 @@ def _links(glossary: Glossary, formula: Formula, found: list[Clause]) -> Iterato
     for number, clause in enumerate(found):
         conditions = [each for each in clause.conditions if not define(glossary, formula, each, Cue(Role.HYPOTHESIS))]
         following = found[number + 1] if number + 1 < len(found) else None
+        # In "A and B implies C", A is a premise as much as B is.
+        joint = next((other for other in found[number + 1 :] if other.lead or other.row != clause.row), None)
+        if joint and joint.lead == "implies" and joint.row == clause.row and not joint.words:
+            following = joint
         cue = _cue_within(stated, clause, following)
         links = []
         defined = define(glossary, formula, clause, cue)
@@ -172,7 +186,7 @@ def _cue_within(stated: Cue, clause: Clause, following: Clause | None) -> Cue:
         return stated
     if following and (following.lead == "iff" or (following.lead == "implies" and following.row == clause.row)):
         return Cue(Role.UNCLEAR)
-    if "or" in (clause.lead, following and following.lead):
+    if clause.lead == "some" or "or" in (clause.lead, following and following.lead):
         return Cue(Role.GOAL)
     return Cue(Role.HYPOTHESIS) if clause.lead == "condition" else stated
 
@@ -208,6 +222,10 @@ def _read(link: Link, reader: Reader, conditions: list[Clause], free: Expr) -> N
     except Unread as why:
         link.unread = _near_miss(link, reader, why)
         return
+    if link.sign.words:
+        link.doubts += ("it may rest on the relation that is written on its sign",)
+    if prose.is_qualified(link.formula):
+        link.doubts += ("the words after it restrict it",)
     chance = prose.chance(link.formula) if link.cue.role is not Role.HYPOTHESIS else None
     exempt = prose.is_about_last_line(link.formula) and link.at < len(link.clause.signs) - 1
     nodes = None if chance is None or exempt else _built(chance)
@@ -259,7 +277,8 @@ def _built(tokens: tuple[Token, ...]) -> Nodes:
 def _restrict(link: Link, reader: Reader, condition: Clause) -> None:
     """Make a hypothesis of a condition such as `j \\in S` or `t > 0`."""
     if condition.lead == "some":
-        link.doubts += ("it is said to hold only for some values",)
+        said = f'it is qualified by the words "{condition.words}"'
+        link.doubts += (said if condition.words else "it is said to hold only for some values",)
     elif not condition.signs:
         universal = re.fullmatch(r"(and )?(for )?(all|any|each|every)?", condition.words.lower().strip(" ,."))
         link.doubts += () if universal else (f'it holds under the words "{condition.words}"',)

@@ -45,7 +45,7 @@ _CUES = re.compile(
 _GOAL = re.compile(
     r"\b(want|wish|hope|aim|goal|needs?|suffices|(sufficient|enough) to|remains|would|might|cannot|not"
     r"|never|false|fails?|wrong|whether|contradiction|tempting|incorrect|naive(ly)?|ideally|heuristic\w*"
-    r"|roughly|approximately|up to)\b|n't\b"
+    r"|impossible|on average|roughly|approximately|up to)\b|n't\b"
 )
 _CHANCE = re.compile(
     r"(?:\b(?:with|of) (?:(?:high|large|overwhelming) |a )?prob(?:ability|\.)?"
@@ -120,6 +120,13 @@ def chance(formula: Formula) -> tuple[Token, ...] | None:
     return None
 
 
+def is_qualified(formula: Formula) -> bool:
+    """Whether the words after it limit it in a way that no formula states."""
+    limit = r"only (if|when)|if and only if|iff|unless|except|up to|on average|in expectation"
+    in_words = r"(if|when(ever)?|provided|as long as)( that)? \$ (is|are|has|have)"
+    return bool(re.match(rf"[\s,]*(holds )?({limit}|{in_words})\b", formula.after))
+
+
 def is_about_last_line(formula: Formula) -> bool:
     return bool(re.search(r"\b(last|final) (line|step|inequality|bound)\b[^,]*prob", formula.after))
 
@@ -137,7 +144,7 @@ def introduces(formula: Formula) -> bool:
 
 def is_existential(text: str, kinds: set[str]) -> bool:
     """Whether the sentence may claim only that free names of these kinds have a value for which it holds."""
-    some = re.search(r"\b(for some|exists?|there (is|are))\b", text)
+    some = re.search(r"\b(for (some|at least one|an? (suitable|appropriate))|exists?|there (is|are))\b", text.lower())
     return bool((some and kinds) or ("number" in kinds and re.search(r"\b(constants?|enough|sufficiently)\b", text)))
 
 

@@ -19,6 +19,7 @@ _ROWS = re.compile(r"\\(begin|end)\{(aligned|split|gathered|multlined|alignedat|
 _PAIRS = {":=": ":=", "=:": "=:", "<=": r"\le", ">=": r"\ge", "<<": r"\ll", ">>": r"\gg", "==": "="}
 _APPLIED = (r"\log", r"\exp")
 _CONNECTIVE = re.compile(r"if|for|and|or|by|where|when|with|since|as|then|so|because|on|provided|otherwise|iff|i\.e")
+_RESTRICTING = re.compile(r"\b(if|when(ever)?|provided|assum(e|ing)|suppos\w+|with (high )?prob\w*)\b", re.IGNORECASE)
 
 
 def build(tokens: Sequence[Token]) -> Nodes:
@@ -183,8 +184,11 @@ class _Builder:
             self._group(token, self._argument())
         elif symbols.IGNORED_WITH_ARGUMENT.fullmatch(text) or token.text == r"\hspace":
             self.stream.accept("*")
-            if not spelled(self._argument()).strip().startswith("-") and text == r"\quad":
+            argument = self._argument()
+            if not spelled(argument).strip().startswith("-") and text == r"\quad":
                 self._add(token, text)
+            elif text == r"\tag" and _RESTRICTING.match(_words(argument)):
+                self._upright(token, argument, is_text=True)
         elif text.startswith((r"\begin{", r"\end{")):
             self._environment(token)
         else:
@@ -204,8 +208,11 @@ class _Builder:
         elif text in (r"\underbrace", r"\overbrace"):
             self._braced(token, self._inner(), "_" if text == r"\underbrace" else "^")
         elif text in (r"\intertext", r"\shortintertext"):
-            self._argument()
+            found = _RESTRICTING.search(_words(self._argument()))
             self._add(token, r"\\")
+            if found:
+                self._add(token, PROSE, words=f"given the text's {found[0]!r}")
+                self._add(token, r"\\")
         elif text == r"\substack":
             rows = (part.saying(",") if part.text == r"\\" else part for part in self._argument())
             self.nodes += _tree(list(rows), self.depth)
@@ -279,8 +286,8 @@ class _Builder:
                 text = ":="
             elif re.fullmatch(r"[dp?!]|cal [dl]|bb p|.*(iid|w\.?h\.?p|a\.s).*", label):
                 text = rf"\over({label.replace(' ', '')})="
-            self._add(token, text)
-        elif len(base) == 1 and base[0].text in (r"\implies", r"\iff"):
+            self._add(token, text, words="a relation" if any(is_relation(node.text) for node in note) else "")
+        elif len(base) == 1 and base[0].text in (r"\implies", r"\iff", r"\impliedby"):
             self._add(token, base[0].text)
         elif len(base) == 1 and token.text == r"\underset":
             self.nodes.append(replace(base[0], sub=note, start=token.start, end=self.end))

@@ -1,4 +1,4 @@
-"""The three kinds of work on a link, with the check of an answer to each. No solver is imported until one is run."""
+"""The three kinds of work on a link, with the check of an answer to each. The prover is imported only on demand."""
 
 from dataclasses import dataclass, replace
 
@@ -32,8 +32,17 @@ class Verdict:
         return next((each for each in self.problems if each.assuming(*outcome.assume) == outcome.statement), None)
 
     def is_answered_by(self, answer: Answer) -> bool:
-        problem = answer.outcome and self.problem_of(answer.outcome)
-        return bool(answer.outcome and problem and (answer.outcome.verdict == "proved" or problem is self.problems[-1]))
+        if answer.outcome is None or (problem := self.problem_of(answer.outcome)) is None:
+            return False
+        if answer.outcome.verdict != "proved":
+            return problem is self.problems[-1]
+        # Anything has a proof from hypotheses of its own choice.
+        meant = problem.assuming(*problem.meant)
+        if not (others := {*answer.outcome.assume} - {*meant.assume}):
+            return True
+        from claims.prove.proof import missing_conditions
+
+        return others <= {*missing_conditions(meant)}
 
 
 @dataclass(frozen=True)

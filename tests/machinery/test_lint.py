@@ -204,3 +204,66 @@ def test_an_edited_cache_changes_no_verdict(lint, edit):
     assert lint(document) == before
     path.write_text("{")
     assert lint(document) == before
+
+
+def test_a_cached_proof_may_not_bring_a_hypothesis_of_its_own(lint):
+    document = r"Hence \[2a \le 3a\]"
+    assert lint(rf"Assume $a \ge 1$. {document}")[1][0]["status"] == "conditional"
+    [path] = cache.FOLDER.glob("*.json")
+    answers = (answer for _, answer in json.loads(path.read_bytes()).values())
+    [proved] = (answer for answer in answers if answer["outcome"]["verdict"] == "proved")
+    before = lint(document)
+    raw = json.dumps(proved, separators=(",", ":"), ensure_ascii=False)
+    entries = (f'"{key}":["{cache.digest(key.encode(), raw.encode())}",{raw}]' for key in json.loads(path.read_bytes()))
+    path.write_text("{" + ",".join(entries) + "}", encoding="utf-8")
+    assert before[0] == 1
+    assert lint(document) == before
+
+
+LARGEST, SHORT = r"|\beta_j| \ge \|\beta\|_\infty", r"\|\beta\|_1 \le \|\beta\|_2"
+SCALED, ON_S = r"\|\beta\|_1 \le a\|\beta\|_1", r"|\beta_j| \le \|\beta_S\|_1"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"For some $j$ we have \[{LARGEST}\]",
+        rf"For at least one index $j$, \[{LARGEST}\]",
+        rf"We have \[{LARGEST} \text{{ for a }} j \in S\]",
+        rf"We have \[{ON_S} \text{{ except for }} j \notin S\]",
+        rf"We have \[{ON_S}, \quad j = 1, \dots, s\]",
+        rf"We have \[{ON_S}\] for $1 \le j \le s$.",
+        r"We have \[\nexists j: |\beta_j| > \|\beta\|_\infty\]",
+        rf"We have \[{SHORT} \text{{ is false}}\]",
+        rf"We have \[\text{{not }} {SHORT}\]",
+        rf"We have \[{SHORT} \text{{ times a constant}}\]",
+        rf"We have \[{SHORT}\] if and only if $\|\beta\|_0 \le 1$.",
+        rf"We have \[{SHORT}\] whenever $\beta$ is one-sparse.",
+        rf"We have \[{SHORT}\] up to a factor of $\sqrt p$.",
+        r"It is impossible that \[\|\beta\|_1 < \|\beta\|_2\]",
+        r"We have \[\|\beta\|_2 \le 1 \Leftarrow \|\beta\|_1 \le 1\]",
+        r"We have \[\|\beta\|_2 \le 1 \not\Rightarrow \|\beta\|_1 \le 1\]",
+        r"We have \[\|\beta\|_1 \le 1 \text{ and } \|w\|_1 \le 1 \implies \|\beta\|_1 + \|w\|_1 \le 2\]",
+        rf"We have \[{SCALED} \tag{{if $a \ge 1$}}\]",
+        r"We have \[\|\beta\|_1 \overset{a \ge 1}{\le} a\|\beta\|_1\]",
+        r"\begin{align} \|\beta\|_2 &\le \|\beta\|_1 \intertext{and if $a > 1$,} &\le a\|\beta\|_1 \end{align}",
+        r"Assume $0 \le a, t \le 1$. Then \[2a^2 \le 2a\]",
+        r"We have \[n + 1 \le 2n \qquad \|w\|_1 \le_{st} \|w\|_2\]",
+    ],
+)
+def test_a_true_statement_is_not_refuted_without_what_qualifies_it(lint, text):
+    status, links = lint(text)
+    assert links
+    assert status == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"We have \[{ON_S}, \quad j = 1, \dots, p\]",
+        r"We have \[\|\beta\|_1 \le 1 \Leftarrow \|\beta\|_2 \le 1\]",
+        rf"We have \[{SCALED} \tag{{if $a \ge 0$}}\]",
+    ],
+)
+def test_a_qualifier_that_is_read_leaves_a_slip_refuted(lint, text):
+    assert lint(text)[0] == 1

@@ -1,4 +1,4 @@
-"""Answers from earlier runs. Each is checked again before it is used, so the cache can cost time and nothing else."""
+"""Answers from earlier runs. Each proof and counterexample is checked again before it is used."""
 
 import hashlib
 from collections.abc import Sequence

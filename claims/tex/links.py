@@ -218,6 +218,9 @@ def _read(link: Link, reader: Reader, conditions: list[Clause], free: Expr) -> N
     try:
         if problem(link.clause) and link.at:
             raise Unread("an optimum over vectors is outside the vocabulary", span(terms[link.at]))
+        for term in terms[1:-1]:
+            if term in terms[link.at : link.at + 2] and any(node.text in (r"\vee", r"\wedge") for node in term):
+                raise Unread("between two relations, this may be a connective or an extreme", span(term))
         link.reading = _relation(link, reader, free)
     except Unread as why:
         link.unread = _near_miss(link, reader, why)

@@ -248,6 +248,7 @@ SCALED, ON_S = r"\|\beta\|_1 \le a\|\beta\|_1", r"|\beta_j| \le \|\beta_S\|_1"
         r"We have \[\|\beta\|_1 \overset{a \ge 1}{\le} a\|\beta\|_1\]",
         r"\begin{align} \|\beta\|_2 &\le \|\beta\|_1 \intertext{and if $a > 1$,} &\le a\|\beta\|_1 \end{align}",
         r"Assume $0 \le a, t \le 1$. Then \[2a^2 \le 2a\]",
+        r"We have \[n + 1 \le 2n, \qquad n \le d \vee n > d\]",
         r"We have \[n + 1 \le 2n \qquad \|w\|_1 \le_{st} \|w\|_2\]",
     ],
 )

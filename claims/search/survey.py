@@ -24,8 +24,8 @@ from claims.solve.together import propose_together
 from claims.syntax.statement import Statement
 from strategies import Problem, batches
 
-CHUNK = 100  # problems that are generated, solved and forgotten together
-REMEMBERED = 3  # the first chunks are kept for the next statement with the same hypotheses
+CHUNK = 500  # problems that are generated, solved and forgotten together
+REMEMBERED = 1  # this many chunks are kept for the next statement with the same hypotheses
 RANDOM_SHARE = 4  # a claim with prob enumerates a law on each problem, so it gets one problem in this many
 
 # The bands in which a tally counts its cases, each with its least margin.
@@ -86,7 +86,7 @@ def solved_worlds(setting: Statement, drawn: Iterable[Drawn], random: Random) ->
     return worlds
 
 
-@lru_cache(maxsize=24)
+@lru_cache(maxsize=8)
 def sample(setting: Statement, seed: int, chunk: int, count: int) -> list[World]:
     drawn = _draw(seed, chunk, count)
     return solved_worlds(setting, drawn[: -(-count // RANDOM_SHARE)] if setting.probabilistic else drawn, Random(seed))

@@ -10,7 +10,7 @@ from claims.audit.records import Case, Stated
 from claims.kernel.terms import COMPARISONS, Expr, name
 from claims.report import shown
 from claims.syntax.latex import latex
-from claims.syntax.pretty import pretty
+from claims.syntax.pretty import is_conditional, pretty
 
 # GitHub charges a formula 1, and 1 for each opening brace. It renders none that costs over 100, nor any after 2000.
 FORMULA_LIMIT, PAGE_LIMIT = 100, 1950
@@ -83,6 +83,9 @@ class Page:
         return affordable
 
     def inline(self, expr: Expr, stated: Stated | None = None) -> str:
+        if is_conditional(expr):
+            premises = " and ".join(self.inline(denial.args[0], stated) for denial in expr.args[:-1])
+            return f"if {premises}, then {self.inline(expr.args[-1], stated)}"
         names = stated.statement.abbreviations if stated else {}
         pieces = [piece.replace("…", r"\ldots") for piece in _pieces(expr, names)]
         return " ".join(f"$`{piece}`$" for piece in pieces) if self._afford(*pieces) else escape(pretty(expr, names))

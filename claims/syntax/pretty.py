@@ -36,7 +36,7 @@ def _word(label: str) -> str:
 
 
 def _operand(expr: Expr, at_least: int) -> str:
-    level = 0 if _is_conditional(expr) else _LEVELS.get(expr.op, ATOM)
+    level = 0 if is_conditional(expr) else _LEVELS.get(expr.op, ATOM)
     return _write(expr) if level >= at_least else f"({_write(expr)})"
 
 
@@ -104,7 +104,7 @@ def _conditional(expr: Expr) -> str:
     return f"if {premises}, then {_write(then)}"
 
 
-def _is_conditional(expr: Expr) -> bool:
+def is_conditional(expr: Expr) -> bool:
     return expr.op == "or" and all(arg.op == "not" for arg in expr.args[:-1]) and expr.args[-1].op != "not"
 
 
@@ -123,7 +123,7 @@ def _write(expr: Expr) -> str:
             return "I" if op == "identity" else "𝟏"
         case "and" if chained(expr):
             return _write(args[0].args[0]) + "".join(f" {_sign(link)} {_write(link.args[1])}" for link in args)
-        case "or" if _is_conditional(expr):
+        case "or" if is_conditional(expr):
             return _conditional(expr)
         case "and" | "or":
             return f" {op} ".join(_operand(arg, PRECEDENCE["not"]) for arg in args)

@@ -15,7 +15,7 @@ from claims.prove.accept import Proof, checked
 from claims.prove.connectives import denied, either
 from claims.prove.find import BARE, FULL, QUICK, Effort, Finder
 from claims.prove.rules.errors import usual_steps
-from claims.prove.rules.steps import suggested
+from claims.prove.rules.steps import sizes, suggested
 from claims.syntax.statement import Statement
 
 __all__ = ["BARE", "FULL", "QUICK", "Effort", "Proof", "contradiction", "missing_conditions", "prove", "unproved_hints"]
@@ -61,6 +61,11 @@ def _attempts(statement: Statement, earlier: Earlier, effort: Effort) -> Iterato
             usual.hint(step)
         if usual.steps:
             yield usual, _BEFORE_HELP
+        sized = Finder(goal, LIBRARY, QUICK)
+        for step in sizes(sized.context):
+            sized.hint(step)
+        if sized.steps:
+            yield sized, _BEFORE_HELP
     if steps or effort.levels > QUICK.levels:
         yield plain, effort.levels
 

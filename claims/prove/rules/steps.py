@@ -6,6 +6,7 @@ from claims.kernel.blocks import columns
 from claims.kernel.coordinates import in_each_coordinate
 from claims.kernel.proof.definedness import conditions, holds
 from claims.kernel.proof.formulas import Proposition
+from claims.kernel.proof.normal import SHORTHANDS
 from claims.kernel.proof.words import THETA_STAR, word_sum
 from claims.kernel.terms import Expr, S, X, call, conjuncts, logic, name, number, restrict
 from claims.prove.given import ends
@@ -13,6 +14,7 @@ from claims.prove.rules.equations import zero_vectors
 from claims.prove.rules.estimators import closed_form
 from claims.prove.rules.matrices import linear_systems
 from claims.prove.rules.noise import EPS
+from claims.prove.stock import closed_terms
 from claims.prove.theory import Context, Theory
 
 
@@ -91,6 +93,15 @@ def _witness(theory: Theory) -> Iterator[Expr]:
 
 def _plain(theory: Theory, vector: Expr) -> Expr:
     return word_sum(theory.normal.linear(vector), vector.kind)
+
+
+def sizes(context: Context) -> list[Expr]:
+    """A design has curvature on no more columns than it has rows."""
+    assumed = (
+        SHORTHANDS.get(term, term) for hypothesis in context.goal.hypotheses for term in closed_terms(hypothesis)
+    )
+    sets = dict.fromkeys(term.args[1] for term in assumed if term.op in ("re", "compat"))
+    return [logic("<=", call("len", kept), name("n")) for kept in sets]
 
 
 def suggested(context: Context) -> list[Expr]:

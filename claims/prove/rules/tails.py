@@ -114,6 +114,8 @@ def _allowances(theory: Theory, chance: Expr, side: int) -> Iterator[Polynomial]
             bound = solved(literal.polynomial, atom)
             if bound and not any(x.term.op in ("prob", "sum over") for x in bound.atoms()):
                 yield bound if side > 0 else ONE - bound
+    if theory.level >= 2 and any("delta" in hypothesis.names for hypothesis in theory.goal.hypotheses):
+        yield theory.normal.number(name("delta"))  # the hypotheses may be tuned to less than the claim allows
 
 
 def _fitted(theory: Theory, level: Expr) -> Iterator[Expr]:

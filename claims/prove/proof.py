@@ -6,16 +6,16 @@ from dataclasses import replace
 from functools import lru_cache
 
 from claims.kernel.errors import BadCertificate, BadInput
-from claims.kernel.proof.definedness import conditions, conjunction, fails
+from claims.kernel.proof.definedness import conditions, fails
 from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.polynomial import TooLarge
-from claims.kernel.terms import BINDERS, Expr, logic
+from claims.kernel.terms import BINDERS, Expr, binder, logic
 from claims.library import LIBRARY
 from claims.prove.accept import Proof, checked
 from claims.prove.connectives import denied, either
 from claims.prove.find import BARE, FULL, QUICK, Effort, Finder
 from claims.prove.rules.errors import usual_steps
-from claims.prove.rules.steps import sizes, suggested
+from claims.prove.rules.steps import size_bounds, suggested
 from claims.syntax.statement import Statement
 
 __all__ = ["BARE", "FULL", "QUICK", "Effort", "Proof", "contradiction", "missing_conditions", "prove", "unproved_hints"]
@@ -56,16 +56,12 @@ def _attempts(statement: Statement, earlier: Earlier, effort: Effort) -> Iterato
     if helped.steps:
         yield helped, effort.levels
     if effort.levels > QUICK.levels:
-        usual = Finder(goal, LIBRARY, QUICK)
-        for step in usual_steps(usual.context):
-            usual.hint(step)
-        if usual.steps:
-            yield usual, _BEFORE_HELP
-        sized = Finder(goal, LIBRARY, QUICK)
-        for step in sizes(sized.context):
-            sized.hint(step)
-        if sized.steps:
-            yield sized, _BEFORE_HELP
+        for propose in (usual_steps, size_bounds):
+            finder = Finder(goal, LIBRARY, QUICK)
+            for step in propose(finder.context):
+                finder.hint(step)
+            if finder.steps:
+                yield finder, _BEFORE_HELP
     if steps or effort.levels > QUICK.levels:
         yield plain, effort.levels
 
@@ -108,7 +104,7 @@ def _needs(statement: Expr) -> Iterator[Expr]:
         for arg in statement.args:
             yield from _needs(arg)
     elif statement.op in BINDERS:
-        yield from (Expr("all", "statement", (statement.domain, x), statement.label) for x in _needs(statement.body))
+        yield from (binder("all", statement.label, statement.domain, x) for x in _needs(statement.body))
     else:
         for need in (need for arg in statement.args for need in conditions(arg)):
             yield from _factors(need.args[0] if need.op == "always" else need)
@@ -127,6 +123,6 @@ def missing_conditions(statement: Statement) -> list[str]:
                 missing.append(logic(">", *need.args) if signed else need)
         fixed = [need for need in missing if not goal.normal.is_noisy(need) or not statement.probabilistic]
         helped = Finder(replace(goal, hypotheses=(*goal.hypotheses, *fixed)), LIBRARY, QUICK)
-        if missing and helped.establish(logic("not", conjunction(fails(goal.conclusion))), QUICK.levels):
+        if missing and helped.establish(logic("not", fails(goal.conclusion)), QUICK.levels):
             return list(dict.fromkeys(map(statement.write, missing)))
     return []

@@ -222,19 +222,6 @@ class Statement:
         kept = {key: value for key, (value, default) in values.items() if value != default or key == "assume"}
         return {key: list(value) if isinstance(value, tuple) else value for key, value in kept.items()}
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Statement:
-        given: dict[str, Any] = {}
-        for f in fields(cls):
-            value = data.get(f.name, f.default)
-            if isinstance(f.default, tuple) and isinstance(value, list | tuple) and all(type(v) is str for v in value):
-                given[f.name] = tuple(value)
-            elif type(value) is (str if f.name == "formula" else type(f.default)):
-                given[f.name] = value
-            else:
-                raise BadInput(f'"{f.name}" is missing or has the wrong type')
-        return cls(**given)
-
 
 def require_plain_meaning(statement: Statement) -> Statement:
     """Refuse what means something else on paper: C as "some constant", and a probability over the design."""

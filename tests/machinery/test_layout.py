@@ -75,8 +75,8 @@ def test_the_kernel_keeps_no_mutable_global(path):
 def test_a_proof_is_checked_and_printed_with_no_solver_imported():
     claim = LECTURE["theorem-9.2/corrected"].statement
     script = (
-        "import json, sys; from claims.prove.accept import accept; from claims.syntax.statement import Statement;"
-        "claim, proof = json.load(sys.stdin); assert accept(Statement.from_json(claim), proof).steps;"
+        "import json, msgspec, sys; from claims.prove.accept import accept; from claims.audit.records import Stated;"
+        "claim, proof = json.load(sys.stdin); assert accept(msgspec.convert(claim, Stated).statement, proof).steps;"
         "print(*sys.modules)"
     )
     given = json.dumps([claim.to_json(), prove(claim).certificate])

@@ -31,7 +31,7 @@ def _solved(theory: Theory, vector: Expr) -> Iterator[Expr]:
     yield _is_zero(vector)
 
 
-def _existing(theory: Theory) -> Iterator[Expr]:
+def _inverses_exist(theory: Theory) -> Iterator[Expr]:
     goal = theory.goal
     assumed = {goal.normal.formula(part) for hypothesis in goal.hypotheses for part in conjuncts(holds(hypothesis))}
     for term in goal.conclusion.walk():
@@ -66,7 +66,7 @@ def _equations(theory: Theory) -> Iterator[Expr]:
             yield _is_zero(vector, "norm1" if "on" in vector.ops else "norm2")
 
 
-def _witness(theory: Theory) -> Iterator[Expr]:
+def _primal_dual_witness(theory: Theory) -> Iterator[Expr]:
     """For the signs of a Lasso solution: solve on S with the signs of theta_star, and check that point."""
     goal, signs = theory.goal, Expr("sign", "d", (THETA_STAR,))
     written = set(goal.conclusion.walk())
@@ -78,7 +78,7 @@ def _witness(theory: Theory) -> Iterator[Expr]:
         noiseless = any(found[0] is EPS for h in goal.hypotheses for found in zero_vectors(theory, h))
         noise = number(0) * EPS if noiseless else EPS
         step = Expr("pinv", "dd", (block.T @ block,)) @ (block.T @ noise - pull)
-        point, correlations = (_plain(theory, x) for x in (THETA_STAR + step, X.T @ (noise - X @ step)))
+        point, correlations = (_multiplied_out(theory, x) for x in (THETA_STAR + step, X.T @ (noise - X @ step)))
         yield logic("==", call("rank", block), name("s"))
         yield _is_zero(restrict(correlations, S) - pull)
         yield in_each_coordinate("==", signs.with_args(point), signs, name("d"))
@@ -91,11 +91,11 @@ def _witness(theory: Theory) -> Iterator[Expr]:
         yield _is_zero(variable - point)
 
 
-def _plain(theory: Theory, vector: Expr) -> Expr:
+def _multiplied_out(theory: Theory, vector: Expr) -> Expr:
     return word_sum(theory.normal.linear(vector), vector.kind)
 
 
-def sizes(context: Context) -> list[Expr]:
+def size_bounds(context: Context) -> list[Expr]:
     """A design has curvature on no more columns than it has rows."""
     assumed = (
         SHORTHANDS.get(term, term) for hypothesis in context.goal.hypotheses for term in closed_terms(hypothesis)
@@ -106,5 +106,5 @@ def sizes(context: Context) -> list[Expr]:
 
 def suggested(context: Context) -> list[Expr]:
     theory = Theory(context, context.goal.conclusion, False)
-    found = [*_existing(theory), *_closed_forms(theory), *_equations(theory), *_witness(theory)]
+    found = [*_inverses_exist(theory), *_closed_forms(theory), *_equations(theory), *_primal_dual_witness(theory)]
     return list({theory.normal.formula(step): step for step in found}.values())

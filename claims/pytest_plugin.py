@@ -10,7 +10,7 @@ import pytest
 
 from claims.audit.budget import PROFILES
 from claims.testing.claims import ClaimsModule
-from claims.testing.documents import Document
+from claims.testing.documents import SUFFIXES, Document
 from claims.testing.reporter import Reporter
 
 
@@ -31,7 +31,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
     named_by_user = parent.session.isinitpath(file_path)
-    if named_by_user and file_path.suffix.lower() in (".tex", ".md", ".mdx", ".qmd", ".rmd"):
+    if named_by_user and file_path.suffix.lower() in SUFFIXES:
         return Document.from_parent(parent, path=file_path)
     # pytest itself collects test modules, and any Python file that the user names.
     taken = named_by_user or any(map(file_path.match, parent.config.getini("python_files")))

@@ -16,6 +16,8 @@ from claims.kernel.errors import BadInput
 if TYPE_CHECKING:
     from claims.lint.records import Link
 
+SUFFIXES = (".tex", ".md", ".mdx", ".qmd", ".rmd")
+
 
 class Document(pytest.File):
     @property

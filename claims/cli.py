@@ -9,12 +9,14 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import TextIO, cast
 
 import click
 
 from claims.commands.options import Exit
 from claims.kernel.errors import BadInput
+from claims.report.visible import VisibleStream, visible
 
 # Each is imported only when it runs, since `check` should answer before the others' libraries could load.
 _COMMANDS = {
@@ -70,29 +72,55 @@ def _interruptible() -> Iterator[None]:
             raise KeyboardInterrupt
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    gc.set_threshold(50_000)  # the default would walk through every imported module again and again
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+def _complain(message: str) -> None:
+    with suppress(OSError):  # standard error may lie on the disk that is full
+        click.echo(visible(message), err=True)
+
+
+def _abandon_unwritable_streams() -> None:
+    """Or Python's last flush would fail too, and change the exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _run(words: list[str]) -> int:
     try:
         # Not cli.main, which exits with 1 on a closed pipe, and on Windows expands the * of a formula to file names.
-        words = list(sys.argv[1:] if arguments is None else arguments)
-        with _interruptible(), cli.make_context("lasso-audit", words) as context:
+        with (
+            _interruptible(),
+            redirect_stdout(cast(TextIO, VisibleStream(sys.stdout))),
+            cli.make_context("lasso-audit", words) as context,
+        ):
             return int(cli.invoke(context))
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.ClickException as problem:
-        problem.show()
+        problem.show(shown := io.StringIO())
+        _complain(shown.getvalue().rstrip("\n"))
         return Exit.BAD_INPUT
     except BadInput as problem:
-        click.echo(f"error: {problem}", err=True)
+        _complain(f"error: {problem}")
         return Exit.BAD_INPUT
     except KeyboardInterrupt:
-        click.echo("interrupted", err=True)
+        _complain("interrupted")
         return Exit.INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush would fail too
         return Exit.CLOSED_PIPE
+    except OSError as problem:
+        _complain(f"error: {problem.filename or 'cannot read or write'}: {problem.strerror or problem}")
+        return Exit.BAD_INPUT
     except Exception:
-        click.echo(f"{traceback.format_exc()}internal error: no verdict of this run should be trusted", err=True)
+        _complain(f"{traceback.format_exc()}internal error: no verdict of this run should be trusted")
         return Exit.INTERNAL
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    gc.set_threshold(50_000)  # the default would walk through every imported module again and again
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status = _run(list(sys.argv[1:] if arguments is None else arguments))
+    _abandon_unwritable_streams()
+    return status

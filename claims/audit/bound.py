@@ -2,7 +2,7 @@
 
 from flint import fmpq
 
-from claims.audit.constant import UNKNOWN, must_be_positive, substituted, with_constant
+from claims.audit.constant import UNKNOWN, direction, must_be_positive, substituted, with_constant
 from claims.kernel.evaluate import FALSE, World
 from claims.kernel.numbers import ONE, ZERO, Undefined, approximate, bounds
 from claims.kernel.terms import Expr, isolate
@@ -36,10 +36,11 @@ class Bound:
         self.leaders: dict[str, tuple[fmpq, World]] = {}  # the best under each law, since their optima lie far apart
 
     def orient(self, worlds: list[World]) -> None:
-        """Learn from some instances whether a larger c is weaker or stronger."""
+        """Learn whether a larger c is weaker or stronger: from the signs in the formula, or else from instances."""
         slope = event_slope if self.base.probabilistic else margin
         small, large = self._conclusion(ONE), self._conclusion(fmpq(2))
-        self.side = -1 if sum(slope(world, large) - slope(world, small) for world in worlds) > 0 else 1
+        rise = sum(slope(world, large) - slope(world, small) for world in worlds)
+        self.side = direction(self.open) or (-1 if rise > 0 else 1)
 
     def _conclusion(self, level: fmpq) -> Expr:
         return substituted(self.formula, self.side * level)

@@ -1,15 +1,27 @@
 """Statements with an unknown constant c. Nothing here searches, so `verify` can use all of it."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from math import prod
 
 from flint import fmpq
 
 from claims.kernel.errors import BadInput
-from claims.kernel.terms import Expr, against_zero, constant, name, number, sides
+from claims.kernel.evaluate import World
+from claims.kernel.numbers import ONE, Undefined, signs
+from claims.kernel.proof.goal import Goal
+from claims.kernel.proof.polynomial import TooLarge
+from claims.kernel.proof.refutation import known_signs
+from claims.kernel.terms import BINDERS, OVER_NOISE, Expr, against_zero, constant, name, number, sides
 from claims.syntax.statement import Statement
 
 UNKNOWN = name("c")
+_INCREASING = (
+    *("+", "-", "max", "min", "sqrt", "log", "exp", "sum over", "max over", "min over"),
+    *("and", "or", "all", "any", "some", *OVER_NOISE),
+)
 
 
 def _path(expr: Expr) -> list[tuple[Expr, int]]:
@@ -37,6 +49,44 @@ def must_be_positive(statement: Statement) -> bool:
     if not ordered or any(node.op not in ("*", "/", "**", "sqrt") for node, _ in path[first + 1 :]):
         raise BadInput("the unknown constant c must stand once, in an inequality, as a factor, a divisor or a term")
     return first < len(path)
+
+
+def _slope(node: Expr, place: int, sign: Callable[[Expr], int]) -> int:
+    """1 if the operation keeps the order of this argument, -1 if it reverses it, and 0 if that is not known."""
+    if pair := sides(node):
+        return 1 if node.args[place] is pair[1] else -1
+    match node.op, place:
+        case ("not" | "neg", _) | ("-", 1):
+            return -1
+        case ("*", _) | ("/", 0):
+            return sign(node.args[1 - place])
+        case "/", 1:
+            return -sign(node.args[0])
+        case "**", 0:
+            return sign(node.args[1]) if sign(node.args[0]) > 0 else 0
+        case "abs", _:
+            return sign(node.args[0])
+    return int(node.op in _INCREASING)
+
+
+def direction(statement: Statement, world: World | None = None) -> int:
+    """1 if the bound gets weaker as c grows, -1 if it gets stronger, and 0 if the signs in it do not tell.
+
+    A sign that the hypotheses leave open is taken from the instance, if there is one.
+    """
+    normal, path = Goal.of(statement).normal, _path(statement.conclusion)
+    is_plain = all(node.op not in (*BINDERS, *OVER_NOISE, "some") for node, _ in path)
+
+    def sign(term: Expr) -> int:
+        term = substituted(term, ONE)
+        possible = normal.number(term).signs(known_signs(map(normal.formula, statement.hypotheses))) - {0}
+        if len(possible) > 1 and world and is_plain:
+            possible = frozenset(signs(world.value(term)))
+        return min(possible) if len(possible) == 1 else 0
+
+    with suppress(TooLarge, Undefined):
+        return prod(_slope(node, place, sign) for node, place in path)
+    return 0
 
 
 def substituted(expr: Expr, value: fmpq) -> Expr:

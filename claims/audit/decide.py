@@ -1,20 +1,27 @@
 """The verdict on one statement, by the cheapest means that settles it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 from claims.audit.budget import Budget
+from claims.audit.describe import why_no_sides
 from claims.audit.evidence import case, refutation
 from claims.audit.questions import assuming, witnessed
 from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
 from claims.kernel.errors import BadInput, InternalError
+from claims.kernel.evaluate import FALSE, World
 from claims.kernel.instance import Instance
+from claims.kernel.proof.definedness import conditions
 from claims.kernel.terms import COMPARISONS
+from claims.prove.needs import OF_EVERY_NOISE
 from claims.prove.proof import FULL, QUICK, Earlier, Proof, contradiction, missing_conditions, prove, unproved_hints
 from claims.search.refute import refute, smallest, witness
 from claims.search.shrink import size
+from claims.search.small import small_worlds
 from claims.search.tally import Tally
+from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
 _GLANCE = 0.3  # rounds of a long search that come before the prover's full effort; they find most counterexamples
@@ -37,6 +44,8 @@ class Decision:
         outcome = Outcome.of(statement, self.proof, verdict=self.verdict)
         if self.witness is not None:
             return outcome.changed(witness=case(witnessed(statement), self.witness).instance)
+        if self.proof is None and not (self.tally.counts["valid"] or self.tally.counts["searched"]):
+            outcome = outcome.changed(untried=_why_untried(statement, self.budget.seed))
         if self.verdict == "vacuous":
             return outcome.changed(contradiction=self.proof is not None)
         missing, conditional = _proved_where_defined(statement)
@@ -55,13 +64,30 @@ class Decision:
         return case(self.statement, self.tally.closest[0][1])
 
 
+def _admissible(statement: Statement, seed: int) -> Iterator[World]:
+    """Tiny instances that meet the hypotheses, whether or not the conclusion has a value on them."""
+    worlds = (World(statement, world.instance, Solver()) for world in small_worlds(statement.setting, seed))
+    return (world for world in worlds if world.admissible)
+
+
+def _why_untried(statement: Statement, seed: int) -> str | None:
+    return next(map(why_no_sides, _admissible(statement, seed)), None)
+
+
+def _past_the_arithmetic(statement: Statement, seed: int) -> Instance | None:
+    """An instance that meets the hypotheses and seems to define the conclusion, which the evaluator cannot compute."""
+    needs = [need for need in conditions(statement.conclusion) if need.ops.isdisjoint(OF_EVERY_NOISE)]
+    worlds = (world for world in _admissible(statement, seed) if FALSE not in map(world.truth, needs))
+    return next((world.evidence() for world in worlds), None)
+
+
 @lru_cache(maxsize=16)
 def _proved_where_defined(statement: Statement) -> tuple[tuple[str, ...], Stated | None]:
     """What the conclusion lacks in order to be defined, and the statement proved with that as further hypotheses."""
     missing = tuple(missing_conditions(statement))
     with suppress(BadInput):  # a condition inside a loop or a probability may not stand as a hypothesis
         if missing and (proof := prove(narrowed := assuming(statement, *missing))):
-            return missing, Stated.of(narrowed, proof)
+            return (missing, Stated.of(narrowed, proof)) if witness(witnessed(narrowed)) else ((), None)
     return missing, None
 
 
@@ -96,7 +122,9 @@ def _witness(statement: Statement, budget: Budget, tally: Tally) -> Instance | N
     found = witness(wanted, budget.seed, budget.rounds)
     if found and wanted is statement:
         tally.add(found, (("design", "constructed"),))
-    return found.world.evidence() if found else None
+    if found:
+        return found.world.evidence()
+    return _past_the_arithmetic(statement, budget.seed) if wanted is statement else None
 
 
 def decide(

@@ -8,7 +8,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal, InvalidOperati
 from flint import fmpq
 
 from claims.kernel.evaluate import World
-from claims.kernel.numbers import ZERO, Interval, Real, Root, bounds
+from claims.kernel.numbers import ZERO, Interval, Real, Root, Undefined, bounds
 from claims.kernel.quantities import QUANTITIES
 from claims.kernel.terms import BINDERS, COMPARISONS, Expr, Kind, call, name, position
 
@@ -67,6 +67,17 @@ def comparisons(world: World, statement: Expr) -> Iterator[Expr]:
         yield statement
     for part in parts(world, statement):
         yield from comparisons(world, part)
+
+
+def why_no_sides(world: World) -> str | None:
+    """Why some comparison in the conclusion does not have two values here, or None if each has."""
+    try:
+        for comparison in comparisons(world, world.setting.conclusion):
+            for side in comparison.args:
+                world.value(side)
+    except Undefined as reason:
+        return str(reason)
+    return None
 
 
 def _enclosed_entries(world: World) -> Iterator[Expr]:

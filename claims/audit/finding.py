@@ -11,7 +11,7 @@ from claims.audit.ends import reaches
 from claims.audit.evidence import refutation
 from claims.audit.records import DEFINITION, Constant, Finding, Outcome
 from claims.audit.scaling import mismatches
-from claims.audit.verify import failures
+from claims.audit.verify import failures, reworded
 from claims.kernel.errors import BadInput
 from claims.kernel.instance import read_instance
 from claims.kernel.vocabulary import MINIMISERS
@@ -87,12 +87,13 @@ def _defined(entry: Entry) -> dict[str, object]:
     return {key: None if value == "" else value for key, value in fields.items()} | {"reaches": reaches(entry)}
 
 
-def _still_stands(stored: Finding, entry: Entry) -> bool:
-    """Whether it answers the same questions about the same statement, with evidence that verifies."""
+def _kept(stored: Finding, entry: Entry) -> Finding | None:
+    """It stands if it answers the same questions about the same statement, with evidence that verifies."""
     role = (stored.existence, stored.chain is None, stored.variant_of is None)
-    if role != (entry.existence, entry.chain is None, entry.variant_of is None) or any(failures(stored)):
-        return False
-    return stored.statement == entry.statement
+    if role != (entry.existence, entry.chain is None, entry.variant_of is None):
+        return None
+    kept = reworded(stored)
+    return kept.changed(**_defined(entry)) if kept and kept.statement == entry.statement else None
 
 
 def finding(
@@ -104,7 +105,7 @@ def finding(
     `stored` is an earlier finding, which is kept if it stands.
     """
     statement, tally = entry.statement, tally or surveyed(entry.statement, budget)
-    kept = stored.changed(**_defined(entry)) if stored and _still_stands(stored, entry) else None
+    kept = _kept(stored, entry) if stored else None
     if kept and kept.verdict == "proved":
         require_consistent(statement, tally)
     if kept and kept.verdict in ("proved", "refuted"):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from claims.audit.slips import rarity
+from claims.audit.edit import Change, Edit
 from claims.kernel.terms import VECTORS, Expr, constant, sides
 from claims.kernel.vocabulary import WORDS
 
@@ -54,9 +54,9 @@ def _oddities(statement: Expr) -> int:
     return 2 * twins + ones + sums + list(uses.values()).count(1)
 
 
-def points(old: Expr, new: Expr, edits: Sequence[str], familiar: Collection[str]) -> int:
+def points(old: Expr, new: Expr, edits: Sequence[Edit], familiar: Collection[str]) -> int:
     """The fewer, the likelier: for a common slip, and for an edit that brings in phrases which the author uses."""
     gained = sum(phrase in familiar for phrase in phrases(new)) - sum(phrase in familiar for phrase in phrases(old))
     # A slip is often a familiar term in the wrong place, so a loss says nothing. Nor does a familiar constant.
-    most = 0 if all(edit.startswith("constant") for edit in edits) else _MOST_GAINED
-    return sum(map(rarity, edits)) + max(_oddities(new) - _oddities(old), -1) - min(max(gained, 0), most)
+    most = 0 if all(edit.change.subject == Change.CONSTANT.subject for edit in edits) else _MOST_GAINED
+    return sum(edit.rarity for edit in edits) + max(_oddities(new) - _oddities(old), -1) - min(max(gained, 0), most)

@@ -19,7 +19,7 @@ def mutants(entries: Iterable[Entry], count: int, seed: int) -> list[tuple[str, 
         edits = list(slips(entry.statement.conclusion))
         for rank, (edit, conclusion) in enumerate(random.sample(edits, len(edits))):
             with suppress(BadInput):
-                found[entry.statement.concluding(conclusion)] = (rank + random.random(), entry.id, edit)
+                found[entry.statement.concluding(conclusion)] = (rank + random.random(), entry.id, str(edit))
     return [(*found[statement][1:], statement) for statement in sorted(found, key=found.__getitem__)[:count]]
 
 

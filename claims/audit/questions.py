@@ -1,7 +1,10 @@
 """The statements that the side questions ask about. `verify` holds the stored answers against these."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from claims.audit.solvable import NotShown, conditions_for_every_noise
+from claims.kernel.terms import OVER_NOISE
 from claims.syntax.statement import GAUSSIAN, Statement
 
 
@@ -10,10 +13,19 @@ def assuming(statement: Statement, *hypotheses: str) -> Statement:
 
 
 def witnessed(statement: Statement) -> Statement:
-    """What a witness must satisfy. Most Gaussian probabilities have no closed form, so there it is the hypotheses."""
-    if statement.probabilistic and statement.noise == GAUSSIAN:
-        return replace(statement, formula="n > 0", hints=())
-    return statement
+    """What a witness must satisfy.
+
+    Most Gaussian probabilities have no closed form. So there it is the hypotheses, and that each of the user's
+    estimators has a minimiser at every value of the noise. The evaluator sees to that for a statement about the law,
+    but only for quadratics and Lassos.
+    """
+    if not statement.probabilistic or statement.noise != GAUSSIAN:
+        return statement
+    if all(hypothesis.ops.isdisjoint(OVER_NOISE) for hypothesis in statement.hypotheses):
+        with suppress(NotShown):
+            solvable = map(statement.write, conditions_for_every_noise(statement))
+            return assuming(replace(statement, formula="n > 0", hints=()), *solvable)
+    return replace(statement, formula="prob(n > 0) == 1", hints=())
 
 
 def normalised(statement: Statement) -> Statement:

@@ -16,7 +16,7 @@ from claims.syntax.statement import Statement
 if TYPE_CHECKING:
     from claims.prove.proof import Proof
 
-FORMAT = 2
+FORMAT = 3
 
 Verdict: TypeAlias = Literal["proved", "refuted", "unrefuted", "vacuous"]
 # Instances and certificates stay JSON here. Only the kernel reads them, and it believes nothing in them.
@@ -119,6 +119,7 @@ class Outcome(Stated, frozen=True, kw_only=True):
     missing: tuple[str, ...] | None = None  # if unrefuted: conditions that the conclusion needs in order to be defined
     conditional: Stated | None = None  # the statement proved with these as further hypotheses
     unproved_hints: tuple[str, ...] = ()
+    untried: str | None = None  # if unrefuted or vacuous: why an instance that meets the hypotheses was no valid case
     contradiction: bool | None = None  # if vacuous: whether the hypotheses are proved to exclude every instance
     dropped: str | None = None  # in a side question, the hypothesis that was left out
 
@@ -238,4 +239,5 @@ class Audit(Record, frozen=True, kw_only=True):
     remarks: tuple[str, ...] = ()
     source: str = ""  # what was audited, so that one source's report never replaces another's
     budget: Budget | None = None
+    elsewhere: tuple[str, ...] = ()  # the ids of claims that these refer to, and that were not audited with them
     claims: tuple[Finding, ...]

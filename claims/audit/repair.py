@@ -2,31 +2,33 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import islice, product
 from typing import NamedTuple
 
+from claims.audit.edit import RARE, Change, Edit
 from claims.audit.likeness import phrases, points, shape
 from claims.audit.questions import assuming
 from claims.audit.records import Repair, Stated
 from claims.audit.scaling import mismatches
-from claims.audit.slips import CARRIED, MAX_EDITS, RARE, THROUGHOUT, changes, corrections, rarity
+from claims.audit.slips import MAX_EDITS, changes, corrections
 from claims.audit.trials import Trials
 from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import TRUE
 from claims.kernel.instance import Instance
-from claims.kernel.terms import COMPARISONS, NORMS, Expr, constant, logic, number, sides
+from claims.kernel.terms import COMPARISONS, NORMS, Expr, conjuncts, constant, logic, number, sides
 from claims.prove.proof import BARE, QUICK, prove
 from claims.syntax.statement import Statement
 
 MAX_PROPOSALS, MAX_FAILURES, MAX_SEARCHES, MAX_FIRST_EDITS = 3, 3, 8, 4
+MAX_CHANCES = 4  # probabilities in a statement that are tried at 0 and at 1
 MAX_POINTS = 3  # an edit that is less likely than this is not what was meant, even if it is true
-_LOOSER = {f"constant: a factor {k}": number(k) for k in (2, 4)}
+_LOOSER = {Edit(Change.CONSTANT_FACTOR, str(k)): number(k) for k in (2, 4)}
 _ALWAYS_THERE = ("X", "Y", "eps", "theta_star", "theta_hat", "Delta", "n", "d", "s", "S", "lam", "c_min", "c_max")
 _DIRECTIONS = {"<=": "<=", "<": "<=", ">=": ">=", ">": ">="}
 
 Lines = tuple[Expr, ...]  # the links of a chain, in order
-Candidates = dict[Expr, tuple[str, ...]]  # each with the edits that give it
+Candidates = dict[Expr, tuple[Edit, ...]]  # each with the edits that give it
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class _Option(NamedTuple):
     broken: int  # the links that stay false
     points: int  # the fewer, the likelier
     lines: Lines
-    edits: tuple[str, ...]
+    edits: tuple[Edit, ...]
 
 
 def _without_constant(term: Expr) -> Expr:
@@ -71,10 +73,20 @@ def _vanishes(term: Expr, tests: Trials, familiar: Collection[str]) -> bool:
     return shape(term) not in familiar or prove(tests.statement.concluding(zero), (), QUICK) is not None
 
 
+def _holds_for_any_probability(statement: Expr, tests: Trials) -> bool:
+    """Whether it would hold as well with 0 or 1 for each probability, as prob(A) <= 2 does."""
+    chances = list(dict.fromkeys(node for node in statement.walk(("prob",)) if node.op == "prob"))[:MAX_CHANCES]
+    for ends in product(map(number, (0, 1)), repeat=len(chances)) if chances else ():
+        if not tests.always(statement.replace(dict(zip(chances, ends, strict=True)))):
+            return False
+    return bool(chances)
+
+
 def _is_empty(original: Expr, edited: Expr, tests: Trials, familiar: Collection[str]) -> bool:
-    """Whether the edit makes the statement true by making it say nothing."""
-    minimisers = tests.statement.minimisers
-    if original.names & minimisers and not edited.names & minimisers:
+    """Whether the edit makes the statement true by making it say nothing, or speak of something else."""
+    before, after = (tests.statement.estimators_of(form.names) for form in (original, edited))
+    new_parts = (part for part in conjuncts(edited) if part not in conjuncts(original))
+    if (before and before != after) or any(_holds_for_any_probability(part, tests) for part in new_parts):
         return True
     pair, was = sides(edited), sides(original)
     if pair and pair[0] is number(0) and pair[1].op in NORMS and "=" in edited.op:
@@ -160,8 +172,8 @@ def _candidates(statement: Statement, part: Expr, familiar: Collection[str]) -> 
     for once, (edit,) in single.items():
         old, new = changes(part, once)[-1]
         if old.kind == new.kind != "statement" and old.label not in dict(statement.declared):
-            double.setdefault(part.replace({old: new}), (edit + THROUGHOUT,))
-    usual = [new for new, (edit,) in single.items() if rarity(edit) < RARE] if mismatches(statement) else []
+            double.setdefault(part.replace({old: new}), (replace(edit, throughout=True),))
+    usual = [new for new, (edit,) in single.items() if edit.rarity < RARE] if mismatches(statement) else []
     usual.sort(key=lambda new: points(part, new, single[new], familiar))
     units = (new for new in usual if _is_consistent(statement, statement.conclusion.replace({part: new})))
     firsts = {new: single[new] for new in islice(units, MAX_FIRST_EDITS)}
@@ -223,7 +235,8 @@ def _proved(chain: Sequence[Statement], option: _Option, at: int) -> Mend | None
             return None
         neighbours.append(Stated.of(link.concluding(line), own))
     further = sum(link.conclusion is not line for link, line in zip(chain, option.lines, strict=True)) > 2
-    return Mend(Repair.of(statement, proof, edits=(*option.edits, *[CARRIED] * further)), tuple(neighbours))
+    edits = (*option.edits, *[Edit(Change.CARRIED)] * further)
+    return Mend(Repair.of(statement, proof, edits=tuple(map(str, edits))), tuple(neighbours))
 
 
 def mends(
@@ -245,23 +258,23 @@ def mends(
     others = [*statement.hypotheses, *(side for line in lines for side in line.args if side not in lines[at].args)]
     familiar = {*around.familiar, *(phrase for term in others for phrase in phrases(term))}
     attempts = MAX_FAILURES - 1 if statement.probabilistic else MAX_FAILURES  # as if one had failed: these are slow
-    searches, best, kinds, tried = MAX_SEARCHES, None, set(), set()
+    searches, best, subjects, tried = MAX_SEARCHES, None, set(), set()
     unproved: list[int] = []  # the points of edits that seem to be true. One that is far less likely is not offered.
     for candidates in islice(_candidates(statement, part, familiar), most):
         allowed = {
             statement.conclusion.replace({part: new}): edits
             for new, edits in candidates.items()
-            if new is not part and (not only or {*edits} <= {*only})
+            if new is not part and (not only or {*map(str, edits)} <= {*only})
         }
         for option in _ranked(allowed, lines, at, tests, familiar):
             line = option.lines[at]
-            kind = option.edits[-1].partition(":")[0]
+            subject = option.edits[-1].change.subject
             if not attempts or best not in (None, option[:2]):
                 return
             if line in around.refused:
                 best = option[:2]
                 continue
-            if (kind == "constant" and kind in kinds) or not tests.passed_by(line):
+            if (subject == Change.CONSTANT.subject and subject in subjects) or not tests.passed_by(line):
                 continue  # a looser constant is no second repair
             if shape(line) in tried or any(option.points > other + 1 for other in unproved):
                 continue
@@ -273,11 +286,11 @@ def mends(
                 continue
             mend = _proved(chain, option, at)
             if mend is None:
-                attempts -= option.edits[1:][-1:] != (min(_LOOSER),)  # the larger constant is still to come
+                attempts -= option.edits[1:][-1:] != (next(iter(_LOOSER)),)  # the larger constant is still to come
                 unproved += [option.points] if tests.survived_by(line) else []
             elif any(world.truth(line) is TRUE for world in tests.worlds) and (mend := around.extended(mend)):
                 best = option[:2]
-                kinds.add(kind)
+                subjects.add(subject)
                 yield mend
         if best is not None or not attempts:
             return

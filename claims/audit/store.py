@@ -8,7 +8,8 @@ import msgspec
 
 from claims.audit.budget import Budget
 from claims.audit.records import FORMAT, Audit, Finding, Record, Sharpened
-from claims.audit.source import Source
+from claims.audit.references import elsewhere
+from claims.audit.source import LECTURE, Source
 from claims.kernel.errors import BadInput
 from claims.syntax.files import read_json
 
@@ -25,6 +26,7 @@ def assemble(source: Source, budget: Budget, findings: Sequence[Finding], folder
         remarks=source.remarks,
         source=source.name(folder),
         budget=budget,
+        elsewhere=elsewhere(findings),
         claims=tuple(findings),
     )
 
@@ -62,17 +64,27 @@ def _in_format_2(claim: dict[str, Any]) -> dict[str, Any]:
     return claim
 
 
+def _in_format_3(audit: Audit) -> Audit:
+    """Before it, a file did not list the claims that it names and lacks. The lecture's audit lacks none.
+
+    Format 1 keeps its number, which says that it has no proofs.
+    """
+    lacking = () if audit.source == LECTURE else elsewhere(audit.claims)
+    return audit.changed(elsewhere=lacking, format=1 if audit.format == 1 else 3)
+
+
 def _audit(data: object, path: Path) -> Audit:
     if not isinstance(data, dict) or "format" not in data or not isinstance(data.get("claims"), list):
         raise BadInput(f'{path} is no audit file: it needs "format" and a list of "claims"')
-    if data["format"] not in (1, FORMAT):
-        raise BadInput(f"{path} has format {data['format']!r}, and this version of lasso-audit reads 1 and {FORMAT}")
+    if data["format"] not in range(1, FORMAT + 1):
+        raise BadInput(f"{path} has format {data['format']!r}, and this version of lasso-audit reads 1 to {FORMAT}")
     if data["format"] == 1:
         try:
             data = data | {"claims": list(map(_in_format_2, data["claims"]))}
         except (TypeError, ValueError, AttributeError):
             raise BadInput(f"{path}: each claim, repair and constant must be a JSON object") from None
-    return _converted(data, Audit, path)
+    audit = _converted(data, Audit, path)
+    return audit if audit.format == FORMAT else _in_format_3(audit)
 
 
 def read_audit(path: Path) -> Audit:

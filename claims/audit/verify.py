@@ -1,15 +1,17 @@
 """Checks what a finding states against its own evidence, from the JSON alone: no solver and no search."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from flint import fmpq
+from msgspec.structs import asdict
 
-from claims.audit import questions
-from claims.audit.constant import UNKNOWN, must_be_positive, opened, substituted, with_constant
-from claims.audit.describe import comparisons, is_spelling, quantities
+from claims.audit import questions, references
+from claims.audit.constant import UNKNOWN, direction, must_be_positive, opened, substituted, with_constant
+from claims.audit.describe import comparisons, is_spelling, quantities, why_no_sides
 from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Sharpened, Stated, Step
 from claims.audit.scaling import mismatches
 from claims.audit.slips import edited
@@ -18,10 +20,13 @@ from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, Truth, World
 from claims.kernel.instance import read_instance
 from claims.kernel.numbers import ONE, ZERO, Undefined
+from claims.kernel.terms import Expr, logic
 from claims.prove.accept import accept
+from claims.prove.needs import needs
 from claims.syntax.statement import Statement
 
 COUNTEREXAMPLE, PROOF = "counterexamples", "proofs"
+_WRONG_WAY = "it is wrong about whether a smaller constant is better"
 _KEYS = {
     "refuted": ("undefined",),
     "proved": ("witness",),
@@ -49,29 +54,36 @@ def _judged(world: World) -> Truth:
     return truth
 
 
-def _has_sides(world: World) -> bool:
-    """Whether each comparison in the conclusion has two values here."""
-    try:
-        for comparison in comparisons(world, world.setting.conclusion):
-            for side in comparison.args:
-                world.value(side)
-    except Undefined:
-        return False
-    return True
+def _same(statement: Statement, stored: str, terms: Iterable[Expr]) -> Expr | None:
+    """The one of these terms that the stored text says, however it is spelled."""
+    written = {statement.write(term): term for term in terms}
+    with suppress(BadInput):  # a term of one instance may hold an index that no formula can
+        return written.get(stored) or written.get(statement.write(statement.read(stored, None)))
+    return None
 
 
 def _require_shown_rightly(world: World, case: Case) -> None:
-    conclusion, write, terms = world.setting.conclusion, world.setting.write, quantities(world)
-    _require(not (case.undefined and _has_sides(world)), "nothing is undefined there")
+    statement, terms = world.setting, quantities(world).values()
+    _require(not case.undefined or why_no_sides(world), "nothing is undefined there")
     for label, words in (case.values or {}).items():
-        _require(label in terms and is_spelling(words, world.value(terms[label])), f"{label} is not {words} there")
+        term = _same(statement, label, terms)
+        _require(term and is_spelling(words, world.value(term)), f"{label} is not {words} there")
     if sides := case.sides:
-        wanted = sides.of or write(conclusion)
-        comparison = next((part for part in comparisons(world, conclusion) if write(part) == wanted), None)
-        if comparison is None:
+        wanted = sides.of or statement.write(statement.conclusion)
+        if (comparison := _same(statement, wanted, comparisons(world, statement.conclusion))) is None:
             raise BadInput(f"the sides are those of {wanted}, which is no comparison in the formula")
         for side, words, term in zip(("left", "right"), (sides.left, sides.right), comparison.args, strict=True):
             _require(is_spelling(words, world.value(term)), f"the {side} side is not {words} there")
+
+
+def _require_needed(statement: Statement, missing: Sequence[str]) -> None:
+    """Each says that a part of the conclusion is defined. A divisor that cannot be negative is asked to be positive."""
+    needed = needs(statement.conclusion)
+    needed += [logic(">", *need.args) for need in needed if need.op == "!="]
+    for condition in missing:
+        _require(
+            _same(statement, condition, needed), f"the conclusion does not need {condition} in order to be defined"
+        )
 
 
 def _has_proof(stated: Stated) -> bool:
@@ -84,6 +96,7 @@ def _require_fitting_keys(outcome: Outcome) -> None:
     for owner, keys in _KEYS.items():
         for key in keys:
             _require(verdict == owner or not getattr(outcome, key), f'it is {verdict}, yet has "{key}"')
+    _require(not outcome.untried or verdict in ("unrefuted", "vacuous"), f'it is {verdict}, yet has "untried"')
     _require({*outcome.unproved_hints} <= {*outcome.hints}, "an unproved hint is not among its hints")
 
 
@@ -96,6 +109,7 @@ def _require_consistent_counts(finding: Finding) -> None:
         _require(totals == {cases.valid}, "the valid cases do not add up")
         _require(not cases.fails or finding.verdict == "refuted", f"cases failed, yet it is {finding.verdict}")
         _require(not cases.valid or finding.verdict != "vacuous", "cases were valid, yet it is vacuous")
+        _require(not cases.valid or not finding.untried, "cases were valid, yet nothing was tried")
 
 
 @dataclass
@@ -107,6 +121,7 @@ class Verifier:
     seen: Counter[str] = field(default_factory=Counter)
     passed: Counter[str] = field(default_factory=Counter)
     unchecked: int = 0  # statements that format 1 calls proved
+    steps: dict[int, tuple[Step, ...]] = field(default_factory=dict)  # in today's words, by the identity of a record
 
     @contextmanager
     def _checking(self, where: str, kind: str = "") -> Iterator[None]:
@@ -125,8 +140,10 @@ class Verifier:
         with self._checking(where, PROOF):
             _require(stated.proof is not None, "it is called proved, and has no proof")
             proof = accept(statement, stated.proof, contradiction=contradiction)
-            steps = tuple(Step(step.says, step.by) for step in proof.steps)
-            _require(stated.steps == steps, "its steps are not those of its proof")
+            _require(
+                proof.is_told_by([(s.says, s.by) for s in stated.steps or ()]), "its steps are not those of its proof"
+            )
+            self.steps[id(stated)] = tuple(Step(*step) for step in proof.steps)
             _require(stated.facts == tuple(proof.facts), "its facts are not those of its proof")
 
     def _outcome(self, where: str, outcome: Outcome) -> None:
@@ -147,7 +164,10 @@ class Verifier:
             if verdict == "proved" and self.needs_proofs:
                 _require(outcome.witness is not None, "no instance is given that meets the hypotheses")
                 truth = _judged(_world(questions.witnessed(statement), outcome.witness))
-                _require(truth in (TRUE, UNDECIDED), f"the conclusion is judged {truth.value} on the witness")
+                # The proof shows that it is defined, even where the arithmetic cannot reach its value.
+                _require(truth is not FALSE, "the conclusion is false on the witness")
+            if outcome.missing:
+                _require_needed(statement, outcome.missing)
             if conditional := outcome.conditional:
                 self._require_about(conditional, questions.assuming(statement, *outcome.missing or ()))
                 self._proof(where, conditional, conditional.statement)
@@ -162,6 +182,9 @@ class Verifier:
         proved, attained = (None if c is None else rational(c, "a constant") for c in (best.proved, best.attained))
         positive = must_be_positive(statement)
         _require(best.positive == positive or not self.needs_proofs, "it is wrong about whether c is taken positive")
+        _require(direction(statement) != -weaker or not (best.proved or best.attained), _WRONG_WAY)
+        if proved is not None and best.stated:
+            _require((rational(best.stated, "a constant") - proved) * weaker >= ZERO, "the stated constant is better")
         _require(not best.vacuous or proved is attained is None, "it is vacuous, yet gives a constant")
         if proved is not None:
             _require(proved > ZERO or not best.positive, "the proved constant is not positive")
@@ -182,7 +205,7 @@ class Verifier:
         broken, unit = world.value(UNKNOWN), abs(attained) or ONE
         _require(ZERO <= (attained - broken) * weaker <= unit / 10**6, "the evidence is not for the attained constant")
         further = substituted(best.statement.conclusion, broken - weaker * unit / 2)
-        _require(world.truth(further) is not TRUE, "it is wrong about whether a smaller constant is better")
+        _require(world.truth(further) is not TRUE and direction(best.statement, world) != -weaker, _WRONG_WAY)
         _require(not isinstance(best, Sharpened) or best.instance == evidence.counterexample, "it has two instances")
 
     def _side_question(self, where: str, outcome: Outcome, asked: Statement) -> None:
@@ -220,8 +243,8 @@ class Verifier:
             with self._checking(where := f"{id} (repair)"):
                 self._require_about(repair, replace(statement, formula=repair.formula))
                 self._proof(where, repair, repair.statement)
-                mended = map(statement.write, edited(statement.conclusion, repair.edits))
-                _require(not self.needs_proofs or repair.formula in mended, "its edits do not give its formula")
+                mended = _same(statement, repair.formula, edited(statement.conclusion, repair.edits))
+                _require(mended or not self.needs_proofs, "its edits do not give its formula")
         if best := finding.constant:
             with self._checking(where := f"{id} (constant)"):
                 bound, stated = opened(statement) or (statement, None)
@@ -236,6 +259,8 @@ class Verifier:
             self.faults += [f"{id}: {count} claims have this id" for id, count in counts.items() if count > 1]
             for finding in record.claims:
                 self.check(finding)
+                with self._checking(finding.id):
+                    self.faults += [f"{finding.id}: {fault}" for fault in references.faults(finding, record)]
             return self
         with self._checking(where := record.id if isinstance(record, Finding) else record.formula):
             match record:
@@ -252,6 +277,19 @@ class Verifier:
 
 def verified(record: Audit | Stated) -> Verifier:
     return Verifier(needs_proofs=not isinstance(record, Audit) or record.format > 1).check(record)
+
+
+def reworded(finding: Finding) -> Finding | None:
+    """The finding with the steps of every proof in today's words, or None unless it verifies."""
+    result = verified(finding)
+
+    def fresh(value: Any) -> Any:
+        if isinstance(value, Stated):
+            parts = {key: fresh(part) for key, part in asdict(value).items()}
+            return value.changed(**parts | {"steps": result.steps.get(id(value))})
+        return tuple(map(fresh, value)) if isinstance(value, tuple) else value
+
+    return None if result.faults else fresh(finding)
 
 
 def failures(record: Audit | Stated) -> Iterator[str]:

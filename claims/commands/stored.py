@@ -7,9 +7,9 @@ import click
 
 from claims.audit.budget import Budget
 from claims.audit.claim import Entry
-from claims.audit.records import Finding
+from claims.audit.records import Audit, Finding
 from claims.audit.store import read_audit, read_findings
-from claims.audit.verify import COUNTEREXAMPLE, PROOF, failures, verified
+from claims.audit.verify import COUNTEREXAMPLE, PROOF, reworded, verified
 from claims.commands.options import Exit, echo, notation
 from claims.commands.sources import audited, source_of
 from claims.kernel.errors import BadInput
@@ -40,7 +40,7 @@ def show(id: str | None) -> int:
         advice = f"did you mean {', '.join(near)}?" if near else "`lasso-audit show` lists them"
         raise BadInput(f"there is no claim {id!r}; {advice}")
     entry, found = entries[id], stored.get(id)
-    if found is None or any(failures(found)):
+    if (found := found and reworded(found)) is None:
         (found,) = audited([entry], Budget(), detail=2, stored={})
     echo([f"{id}: {', '.join(filter(None, [entry.title, entry.where]))}", *plain.finding_lines(found, notation())])
     echo([f"  {entry.note}"] if entry.note else [])
@@ -54,9 +54,11 @@ def verify(file: Path) -> int:
 
     FILE.json is a report/audit.json, or what `check --json` or `sharpen --json` printed.
     """
-    result = verified(read_findings(file))
+    result = verified(record := read_findings(file))
     kinds = (COUNTEREXAMPLE, PROOF) if result.needs_proofs else (COUNTEREXAMPLE,)
     echo([*result.faults, *(f"{result.passed[kind]} of {result.seen[kind]} stored {kind} verify" for kind in kinds)])
+    if isinstance(record, Audit) and record.elsewhere:
+        echo([f"It refers to claims that it does not hold, which were not checked: {', '.join(record.elsewhere)}"])
     if not result.needs_proofs:
         echo(
             [f"This is format 1, which stores no proofs: {result.unchecked} statements called proved were not checked."]

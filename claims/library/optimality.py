@@ -1,4 +1,4 @@
-"""What the KKT conditions say of each coordinate. Here u is minus the gradient of the loss, and v a minimiser."""
+"""What optimality says of a minimiser's coordinates. Here u is minus the gradient of the loss, and v a minimiser."""
 
 from claims.library.lemma import Lemma
 
@@ -22,4 +22,6 @@ LEMMAS = (
             "sum(u * sign(v) - a * abs(sign(v))) == 0",
         ),
     ),
+    # Stored certificates cite it by this name. The prover writes its two steps out.
+    Lemma("Carathéodory's theorem", "some(norm0(theta_hat) <= rank)"),
 )

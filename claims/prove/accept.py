@@ -1,7 +1,8 @@
 """A certificate becomes a proof when the kernel accepts it. No solver is imported here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -14,7 +15,7 @@ from claims.kernel.proof.polynomial import TooLarge
 from claims.kernel.proof.refutation import Branch
 from claims.kernel.terms import Expr
 from claims.library import LIBRARY
-from claims.prove.explain import Explainer, fact_name
+from claims.prove.explain import Explainer, citations, fact_name
 from claims.syntax.statement import Statement
 
 
@@ -36,6 +37,14 @@ class Proof:
     def steps(self) -> tuple[Step, ...]:
         explainer, lines = Explainer(self.checker, self.starts), self.checker.certificate.lines
         return tuple(Step(line.says, explainer.reason(number)) for number, line in enumerate(lines, 1))
+
+    def is_told_by(self, steps: Sequence[tuple[str, str]]) -> bool:
+        """Whether these say the same terms as its lines, and cite the same lines and facts, in whatever words."""
+        read = partial(self.checker.read, kind="statement")
+        return len(steps) == len(self.steps) and all(
+            (says == own.says or read(says) is read(own.says)) and citations(by) == citations(own.by)
+            for (says, by), own in zip(steps, self.steps, strict=True)
+        )
 
     @property
     def facts(self) -> tuple[str, ...]:

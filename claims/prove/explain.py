@@ -1,22 +1,26 @@
 """The reason beside each line of a checked proof. It is computed from the certificate, and imports no solver."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.certificate import Use
 from claims.kernel.proof.checker import HYPOTHESIS, Checker
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.polynomial import ONE, POSITIVE, Polynomial, TooLarge
 from claims.kernel.proof.refutation import Branch, known_signs
+from claims.kernel.proof.schemas import SCHEMAS
 from claims.kernel.terms import Expr, conjuncts, name
+from claims.library import LEMMAS
 from claims.prove.connectives import if_then, is_conditional, with_lettered_indices
 from claims.prove.gaps import ROOT, SAME, SQUARE, Rescaling, never_negative
 from claims.prove.inference import IDENTITIES, Inference, Square, Summand, WeightedSum
 from claims.prove.notation import Notation
 from claims.syntax.pretty import pretty
 
-ARBITRARY = "choice of an index"
+ARBITRARY, FIRST_ORDER = "choice of an index", "optimality/first order"
 _NOUNS = {"column": "an index", "row": "an index", "d": "a vector", "n": "a vector", "number": "a number"}
 # Facts that read as a remark after the lines that they are used on.
 _REMARKS = IDENTITIES | {
@@ -35,6 +39,12 @@ Argument = tuple[str, Iterable[Summand]]  # words, and what they cite
 
 def fact_name(key: str) -> str:
     return key.partition("/")[0]
+
+
+def citations(reason: str) -> set[str]:
+    """The lines and the facts that a reason names. Its other words may change from one release to the next."""
+    facts = {HYPOTHESIS, *map(fact_name, (*AXIOMS, *SCHEMAS, *LEMMAS))}
+    return {*re.findall(r"(?<![\w√])\(\d+\)", reason), *(fact for fact in facts if fact in reason)}
 
 
 def _listed(parts: Iterable[str]) -> str:
@@ -137,13 +147,12 @@ class Explainer:
             return self._given_away(line, line.goal), ()
         return None
 
-    def _optimality(self, line: Inference, use: Use) -> str:
+    def _optimality(self, use: Use) -> str:
         terms = self.checker.terms(use)
         moved = {label: term for label, term in terms.items() if term.label != label} or terms
         variables = _listed(self._show(name(label, term.kind)) for label, term in moved.items())
-        reason = f"optimality of {variables}, against {_listed(map(self._show, moved.values()))}"
-        is_basic = [*moved.values()] == [name("theta_star", "d")] and "X" in line.says.names
-        return f"the basic inequality: {reason}" if is_basic and line.facts == [use] and not line.line.title else reason
+        order = "first-order " if use.fact == FIRST_ORDER else ""
+        return f"{order}optimality of {variables}, against {_listed(map(self._show, moved.values()))}"
 
     def _witness(self, line: Inference, use: Use) -> str:
         chosen = self.checker.terms(use)[self.checker.exists(use)]
@@ -155,7 +164,7 @@ class Explainer:
     def _fact(self, line: Inference, use: Use) -> str:
         label = fact_name(use.fact)
         if label == "optimality":
-            return self._optimality(line, use)
+            return self._optimality(use)
         if label == "for all":
             return f"at the index {self._show(self.checker.terms(use)['i'])}"
         if use in self.checker.certificate.witnesses:

@@ -6,14 +6,15 @@ from dataclasses import replace
 from functools import lru_cache
 
 from claims.kernel.errors import BadCertificate, BadInput
-from claims.kernel.proof.definedness import conditions, fails
+from claims.kernel.proof.definedness import fails
 from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.polynomial import TooLarge
-from claims.kernel.terms import BINDERS, Expr, binder, logic
+from claims.kernel.terms import Expr, logic
 from claims.library import LIBRARY
 from claims.prove.accept import Proof, checked
 from claims.prove.connectives import denied, either
 from claims.prove.find import BARE, FULL, QUICK, Effort, Finder
+from claims.prove.needs import needs
 from claims.prove.rules.errors import usual_steps
 from claims.prove.rules.steps import size_bounds, suggested
 from claims.syntax.statement import Statement
@@ -90,34 +91,13 @@ def unproved_hints(statement: Statement) -> list[str]:
     return [source for source, hint in zip(statement.hints, statement.hinted, strict=True) if not finder.hint(hint)]
 
 
-def _factors(need: Expr) -> Iterator[Expr]:
-    term = need.args[0]
-    if need.op == "!=" and term.op in ("*", "/", "**", "sqrt"):
-        for factor in term.args[: 2 if term.op == "*" else 1]:
-            yield from _factors(need.with_args(factor, need.args[1]))
-    else:
-        yield need
-
-
-def _needs(statement: Expr) -> Iterator[Expr]:
-    if statement.op in ("and", "or", "not", "some"):
-        for arg in statement.args:
-            yield from _needs(arg)
-    elif statement.op in BINDERS:
-        yield from (binder("all", statement.label, statement.domain, x) for x in _needs(statement.body))
-    else:
-        for need in (need for arg in statement.args for need in conditions(arg)):
-            yield from _factors(need.args[0] if need.op == "always" else need)
-
-
 def missing_conditions(statement: Statement) -> list[str]:
     """If the conclusion seems to hold wherever it is defined: what else it would take for it to be defined."""
     goal = Goal.of(statement)
-    needs = [need for need in dict.fromkeys(_needs(goal.conclusion)) if not need.ops & {"always", "integrable"}]
     missing = []
     with suppress(*_TOO_LARGE):
         finder = Finder(goal, LIBRARY, QUICK)
-        for need in needs:
+        for need in needs(goal.conclusion):
             if not finder.establish(need, 2):
                 signed = need.op == "!=" and finder.establish(logic(">=", *need.args), 1)
                 missing.append(logic(">", *need.args) if signed else need)

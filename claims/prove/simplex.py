@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat
 
+from claims.kernel.errors import InternalError
+
 STRICTNESS = 64
 _STRICT = "strict"  # the row in which strictness is added up
 _OPTIONS = {"output_flag": False, "threads": 1, "solver": "simplex", "simplex_iteration_limit": 20_000}
@@ -37,8 +39,14 @@ def _support(columns: Sequence[Entries], costs: Sequence[float]) -> list[int] | 
     solver = highspy.Highs()
     for option, value in _OPTIONS.items():
         solver.setOptionValue(option, value)
-    solver.passModel(program)
-    solver.run()
+    if solver.passModel(program) == highspy.HighsStatus.kError:  # an entry is too large for it
+        return None
+    # HiGHS keeps one pool of threads for all of a caller's runs, and refuses a run that asks for another number.
+    solver.resetGlobalScheduler(True)
+    status = solver.run()
+    solver.resetGlobalScheduler(True)
+    if status == highspy.HighsStatus.kError and solver.getModelStatus() != highspy.HighsModelStatus.kSolveError:
+        raise InternalError(f"HiGHS could not run ({solver.modelStatusToString(solver.getModelStatus())})")
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         return None
     return [place for place, amount in enumerate(solver.getSolution().col_value) if amount > 0]

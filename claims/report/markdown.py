@@ -9,15 +9,18 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Stated
-from claims.kernel.laws import LAWS
 from claims.kernel.terms import Expr
+from claims.prove.explain import FIRST_ORDER
 from claims.report import shown, summary, typeset
 from claims.report.layout import INDEX, Layout
+from claims.report.visible import visible
 from claims.syntax.parse import parse
+from claims.syntax.statement import Statement
 
 MARK = "<!-- Written by lasso-audit from report/audit.json. Edits are lost at the next run. -->"
 LIMIT = 24_500  # bytes of REPORT.md; a proof that would pass it is left to its claim's page
 
+_USUAL_SCALES = Statement("n > 0").scales
 _GLOSSARY = {
     "kappa": "κ is the restricted eigenvalue on S, with cone constant 3",
     "c_min": "c<sub>min</sub> is the least eigenvalue of XᵀX/n",
@@ -57,8 +60,13 @@ def _improved(best: Constant | None) -> bool:
     return bool(best and best.proved and best.stated and Fraction(best.proved) != Fraction(best.stated))
 
 
-def _shown_case(case: Case) -> str:
-    return ": ".join(filter(None, [typeset.instance(case), typeset.sides(case)]))
+def _uses_first_order(stated: Stated | None) -> bool:
+    lines = stated.proof["lines"] if stated and stated.proof else ()
+    return any(use["fact"] == FIRST_ORDER for line in lines for use in line.get("using", ()))
+
+
+def _shown_case(case: Case, stated: Stated) -> str:
+    return ": ".join(filter(None, [typeset.instance(case), typeset.sides(case, stated)]))
 
 
 @cache
@@ -91,12 +99,13 @@ def _render(template: str, audit: Audit, layout: Layout, folder: str = "", **val
         return f"[{_label(finding)}]({folder}{layout.address(finding)})"
 
     page = _environment().get_template(f"{template}.md.jinja")
-    written = page.render(audit=audit, layout=layout, link=link, math=typeset.Page(), laws=LAWS, **values)
-    return re.sub(r"\n{3,}", "\n\n", f"{MARK}\n{written}").strip() + "\n"
+    written = page.render(audit=audit, layout=layout, link=link, math=typeset.Page(), **values)
+    return re.sub(r"\n{3,}", "\n\n", f"{MARK}\n{visible(written)}").strip() + "\n"
 
 
 def _first_page(audit: Audit, layout: Layout) -> str:
     theorems = layout.theorems()
+    first_order = [f for f in audit.claims if any(map(_uses_first_order, (f, f.constant, *(f.repairs or ()))))]
     names = frozenset().union(*(finding.statement.names for finding in audit.claims))
 
     def with_proofs(count: int) -> str:
@@ -109,6 +118,8 @@ def _first_page(audit: Audit, layout: Layout) -> str:
             objectives=list(dict.fromkeys(map(_objective, audit.claims))),
             glossary=[words for label, words in _GLOSSARY.items() if label in names],
             theorems=theorems,
+            first_order=first_order,
+            usual_lasso=any(f.statement.scales == _USUAL_SCALES and "Delta" in f.statement.names for f in first_order),
             written_out={finding.id for finding in ranked[:count]},
             constants=summary.constants(audit),
             graph=summary.has_graph(audit),

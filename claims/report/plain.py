@@ -10,7 +10,8 @@ from claims.audit.records import Case, Constant, Counts, Evaluation, Evidence, F
 from claims.kernel.laws import LAWS
 from claims.kernel.terms import Expr
 from claims.report import shown
-from claims.report.summary import arguments, scaling_remark, why_open
+from claims.report.summary import arguments, nothing_was_tried, scaling_remark, why_open
+from claims.report.visible import one_line, visible
 from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
 
@@ -22,7 +23,7 @@ _WIDEST = 76  # formula that the reasons of a proof are aligned to
 
 
 def indented(lines: Iterable[str], depth: int = 1) -> Iterator[str]:
-    return ("  " * depth + line for line in lines)
+    return ("  " * depth + visible(line) for line in lines)
 
 
 def _listed(value: Any) -> str:
@@ -44,7 +45,10 @@ def _is(spelled: str, relation: str = "=") -> str:
 
 def _instance_lines(instance: Evidence, given: Mapping[str, Any]) -> Iterator[str]:
     for key, value in given.items():
-        yield f"law: {LAWS[value]}" if key == "law" else f"{key} = {_listed(value)}"
+        if key == "law" and shown.is_noiseless(instance):
+            yield "law: there is no noise, so eps is 0 with probability 1"
+        else:
+            yield f"law: {LAWS[value]}" if key == "law" else f"{key} = {_listed(value)}"
         if key == "X":
             yield from (f"  with its {words}, and the vectors' entries alike" for words in shown.repeats(instance))
     outcomes = instance.get("outcomes", ()) if "eps" in given else ()
@@ -55,7 +59,8 @@ def _instance_lines(instance: Evidence, given: Mapping[str, Any]) -> Iterator[st
         yield f"and {len(outcomes) - _OUTCOMES} more outcomes, which --json gives"
 
 
-def case_lines(case: Case) -> Iterator[str]:
+def case_lines(case: Case, stated: Stated | None = None) -> Iterator[str]:
+    """With the statement that it is a case of, a side that is a probability says so."""
     instance, (given, computed) = case.instance, shown.numbers(case)
     if shown.is_large(instance):
         yield "X is {} by {}; --json gives the instance".format(*shown.size(instance))
@@ -65,8 +70,9 @@ def case_lines(case: Case) -> Iterator[str]:
     if sides := case.sides:
         if sides.of:
             yield f"in {sides.of}"
-        yield f"left side {_is(sides.left)}"
-        yield f"right side {_is(sides.right)}"
+        left, right = shown.natures(case, stated)
+        yield f"left side {_is(sides.left)}{left}"
+        yield f"right side {_is(sides.right)}{right}"
     if case.undefined:
         yield f"undefined: {case.undefined}"
 
@@ -99,11 +105,11 @@ def _width(words: str) -> int:
 
 def heading_lines(status: str, statement: Statement, notation: Notation = pretty) -> Iterator[str]:
     """The verdict, and what it is about."""
-    yield f"{status}: {statement.formula}"
+    yield f"{status}: {one_line(statement.formula)}"
     if (read := notation(statement.conclusion, statement.abbreviations)) != statement.formula:
         yield f"  read as {read}"
-    yield from (f"  where {definition}" for definition in statement.let)
-    yield from (f"  assuming {hypothesis}" for hypothesis in statement.assume)
+    yield from (f"  where {one_line(definition)}" for definition in statement.let)
+    yield from (f"  assuming {one_line(hypothesis)}" for hypothesis in statement.assume)
     setting = statement.to_json()
     if "noise" in setting:
         yield f"  with {setting['noise']} noise"
@@ -120,14 +126,15 @@ def _advice(outcome: Outcome) -> Iterator[str]:
     for hint in outcome.unproved_hints:
         yield f"The hint {hint} was not proved, so it was not used. Check it alone, or give a hint before it."
     yield "try, if you believe it: --hint FORMULA with a step of your own proof (hints= in a file)"
-    yield "try, if you doubt it: --examples 3000 with another --seed, or `lasso-audit eval` on an instance of yours"
+    if not nothing_was_tried(outcome):
+        yield "try, if you doubt it: --examples 3000 with another --seed, or `lasso-audit eval` on an instance of yours"
 
 
 def outcome_lines(outcome: Outcome, notation: Notation = pretty) -> Iterator[str]:
     """The evidence for a verdict."""
     if refutation := outcome.refutation:
         yield "counterexample:"
-        yield from indented(case_lines(refutation))
+        yield from indented(case_lines(refutation, outcome))
         return
     yield "proof, for every n and d:" if outcome.verdict == "proved" else why_open(outcome)
     yield from indented(proof_lines(outcome, notation))
@@ -150,13 +157,13 @@ def evidence_lines(finding: Finding, notation: Notation = pretty) -> Iterator[st
         yield _cases(finding.cases)
     if finding.verdict == "unrefuted" and finding.closest:
         yield "closest approach:"
-        yield from indented(case_lines(finding.closest))
+        yield from indented(case_lines(finding.closest, finding))
 
 
 def _side_question(heading: str, outcome: Outcome) -> Iterator[str]:
     yield f"{heading}: {outcome.verdict}" + (f"; it needs {' and '.join(outcome.missing)}" if outcome.missing else "")
     if refutation := outcome.refutation:
-        yield from indented(case_lines(refutation))
+        yield from indented(case_lines(refutation, outcome))
 
 
 def constant_lines(best: Constant, notation: Notation = pretty) -> Iterator[str]:
@@ -199,7 +206,7 @@ def finding_lines(finding: Finding, notation: Notation = pretty) -> Iterator[str
 
 
 def _place(finding: Finding) -> str:
-    return f"{finding.file}:{finding.line}: " if finding.file else ""
+    return f"{one_line(finding.file)}:{finding.line}: " if finding.file else ""
 
 
 def summary_lines(findings: Sequence[Finding], every: bool, notation: Notation = pretty) -> Iterator[str]:
@@ -218,7 +225,7 @@ def summary_lines(findings: Sequence[Finding], every: bool, notation: Notation =
     for argument in arguments(findings):
         yield from argument.remarks(lambda form: form.id, argument.id)
         if argument.broken:
-            yield f"    {_place(argument.broken)}link {argument.broken.link}: {argument.broken.formula}"
+            yield f"    {_place(argument.broken)}link {argument.broken.link}: {one_line(argument.broken.formula)}"
     yield ", ".join(f"{count} {word}" for word, count in Counter(finding.status for finding in findings).items())
 
 

@@ -69,6 +69,26 @@ def fields(instance: Evidence) -> dict[str, Any]:
     return {key: value for key, value in instance.items() if key not in (*_SHOWN_APART, *unused)}
 
 
+def is_noiseless(instance: Evidence) -> bool:
+    """Whether its law is a finite one that puts all its mass on zero."""
+    return instance.get("law") not in (None, GAUSSIAN) and not any(rational(x, "eps") for x in instance["eps"])
+
+
+def natures(case: Case, stated: Stated | None) -> tuple[str, ...]:
+    """For each side, a remark if it is no plain number of the instance but is taken over the law of the noise."""
+    if not (stated and case.sides and stated.statement.probabilistic):
+        return "", ""
+    comparison = reading(stated, case.sides.of or stated.formula)
+    return tuple(map(_nature, comparison.args)) if comparison else ("", "")
+
+
+def _nature(side: Expr) -> str:
+    for op, noun in (("prob", "a probability"), ("expectation", "an expectation")):
+        if op in side.ops:
+            return f" ({noun})" if side.op == op else f" (from {noun})"
+    return ""
+
+
 def numbers(case: Case) -> tuple[dict[str, Any], dict[str, str]]:
     """The instance's own fields, and the computed values. An enclosure of a minimiser replaces the point near it."""
     values = case.values or {}

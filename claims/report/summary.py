@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from claims.audit.records import Audit, Finding, Mismatch, Outcome
+from claims.syntax.statement import GAUSSIAN
 
 
 def constants(audit: Audit) -> list[Finding]:
@@ -73,12 +74,29 @@ def why_open(outcome: Outcome) -> str:
     """Why a verdict is unrefuted or vacuous."""
     if outcome.contradiction:
         return "The hypotheses contradict each other."
+    if outcome.verdict == "vacuous" and outcome.untried:
+        return f"The hypotheses can be met, but the conclusion was undefined wherever it was tried: {outcome.untried}."
     if outcome.verdict == "vacuous":
-        return "No instance was found that meets the hypotheses, and no contradiction among them was proved."
+        statement = outcome.statement
+        everywhere = statement.probabilistic and statement.noise == GAUSSIAN and statement.own_estimators
+        return (
+            "No instance was found that meets the hypotheses"
+            + (" and certainly has your minimisers at every value of the noise" if everywhere else "")
+            + ", and no contradiction among them was proved."
+        )
     conditions = " and ".join(outcome.missing or ())
     if outcome.conditional:
         return f"It is proved if {conditions} is assumed, without which it may be undefined."
-    return f"It may be undefined without {conditions}." if conditions else "No counterexample was found, and no proof."
+    undefined = f"It may be undefined without {conditions}." if conditions else ""
+    if nothing_was_tried(outcome):
+        cause = f" ({outcome.untried})" if outcome.untried else ""
+        return f"No proof was found, and nothing was tried: no instance gave it a value{cause}. {undefined}".strip()
+    return undefined or "No counterexample was found, and no proof."
+
+
+def nothing_was_tried(outcome: Outcome) -> bool:
+    cases = outcome.cases if isinstance(outcome, Finding) else None
+    return bool(outcome.untried or (cases and not cases.valid and not cases.searched))
 
 
 def scaling_remark(mismatch: Mismatch) -> str:

@@ -6,9 +6,10 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from claims.audit.records import Case, Stated
+from claims.audit.records import Case, Evidence, Stated
 from claims.kernel.terms import COMPARISONS, Expr, name
 from claims.report import shown
+from claims.report.visible import visible
 from claims.syntax.latex import latex
 from claims.syntax.pretty import is_conditional, pretty
 
@@ -32,7 +33,7 @@ _DOTS = name("…")
 
 def escape(words: str) -> str:
     """Text that Markdown, HTML and GitHub's mathematics all leave alone, on one line."""
-    plain = re.sub(r"[\\`*_\[\]|~#]|^[-+=]", r"\\\g<0>", " ".join(words.split()))
+    plain = re.sub(r"[\\`*_\[\]|~#]|^[-+=]", r"\\\g<0>", visible(" ".join(words.split())))
     plain = re.sub(r"^(\d+)([.)])", r"\1\\\2", plain).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return plain.replace("$", "<span>$</span>")  # GitHub looks for $ after it has undone backslashes and entities
 
@@ -146,6 +147,17 @@ def _symbol(label: str) -> str:
     return _SYMBOLS.get(label) or escape(label)
 
 
+def _noise(data: Evidence) -> str:
+    """A finite law in full: the stored eps only gives its sizes."""
+    if shown.is_noiseless(data):
+        return "no noise (ε = 0 with probability 1)"
+    if data["law"] == "spike":
+        return f"spike noise (ε = ±{_vector(data['eps'])} with equal probability, and otherwise 0)"
+    signed = [x if x == "0" else f"±{_entry(x).replace('-', '')}" for x in data["eps"]]
+    listed = f"({', '.join(signed)})" if len(signed) > 1 else signed[0]
+    return f"ε = {listed} with independent, equally likely signs"
+
+
 def instance(case: Case, omit: str = "") -> str:
     """Its numbers as text, which wraps and costs no formula."""
     data, (given, computed) = case.instance, shown.numbers(case)
@@ -153,16 +165,19 @@ def instance(case: Case, omit: str = "") -> str:
         return "an instance with n = {} and d = {}, stored in `audit.json`".format(*shown.size(data))
     parts = [" with its ".join([f"X = {_design(data['X'])}", *map(escape, shown.repeats(data))])]
     for label, value in given.items():
-        if label == "law":
+        if label == "eps" and "law" in given:
+            parts.append(_noise(data))
+        elif label == "law" and "eps" not in given:
             parts.append(f"{value} noise")
-        elif label not in (omit, "X"):
+        elif label not in (omit, "X", "law"):
             parts.append(f"{_symbol(label)} = {_vector(value)}")
     parts += [f"{_symbol(term)} {number(x)}" for term, x in computed.items()]
     return ", ".join(part.replace(" = ", "\u00a0=\u00a0") for part in parts)
 
 
-def sides(case: Case) -> str:
+def sides(case: Case, stated: Stated | None = None) -> str:
     if case.sides is None:
         return ""
-    both = f"left {number(case.sides.left)}, right {number(case.sides.right)}"
+    left, right = shown.natures(case, stated)
+    both = f"left {number(case.sides.left)}{left}, right {number(case.sides.right)}{right}"
     return both.replace(" = ", "\u00a0=\u00a0") + (f" in `{case.sides.of}`" if case.sides.of else "")

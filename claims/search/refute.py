@@ -123,7 +123,7 @@ def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
         return [world.evidence() for world in islice(filter(None, map(accept, worlds)), count)]
 
     setting, starts = statement.setting, sorted(tally.counterexamples, key=size)
-    if entries(starts[0]) > 1:
+    if entries(starts[0]) > 1 or starts[0].design.counted:
         starts = sorted([*starts, *accepted(single_worlds(setting, seed), 1)], key=size)
     best = shrink(setting, starts[0], accept, BUDGET // 2)
     if size(best) > SMALL and entries(best) <= 200:

@@ -34,6 +34,7 @@ from claims.syntax.statement import Statement
 # Work is counted in entries of X, not in seconds, so that the result does not depend on the machine's load.
 BUDGET = 45_000
 NO_DESIGN = 1000  # X == 0 teaches nothing, so any other instance counts as smaller
+REPEATED = 12  # what it adds to the size that a row or a column has copies
 _SMALL = [fmpq(x) for x in ("0", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "-3", "4")]
 _ROUND = [fmpq(k) for k in (6, 10, 20, 100, 1000, 10**4, 10**6)]
 _GRIDS = (1, 2, 3, 4, 8)
@@ -63,7 +64,7 @@ def size(instance: Instance) -> int:
 
 def _count_cost(count: int) -> int:
     digits = str(count)
-    return 4 + 2 * len(digits.rstrip("09" if len(digits) <= 6 else "0")) + len(digits)
+    return REPEATED + 2 * len(digits.rstrip("09" if len(digits) <= 6 else "0")) + len(digits)
 
 
 def _smaller_counts(setting: Statement, instance: Instance) -> Iterator[Instance]:
@@ -74,6 +75,17 @@ def _smaller_counts(setting: Statement, instance: Instance) -> Iterator[Instance
             exponents = sorted({*range(1, 7), digits // 2, 3 * digits // 4, digits - 1, digits})
             others = (1, 2, *(10**k - (rest if k <= 6 else 0) for k in exponents if k <= digits))
             yield from (with_count(instance, kind, place, other) for other in others if 0 < other <= MAX_COUNT)
+
+
+def _merged_copies(setting: Statement, instance: Instance) -> Iterator[Instance]:
+    """One column in place of its copies, with the sum of their coefficients: the fit and the l1 norms stay."""
+    for place, count in enumerate(instance.design.counts["d"]):
+        if count > 1:
+            vectors = arrays(instance)
+            labels = ["theta_star", *(label for label, kind in setting.free_vectors if kind == "d")]
+            summed = {key: [x * count if j == place else x for j, x in enumerate(vectors[key])] for key in labels}
+            yield (merged := with_arrays(with_count(instance, "d", place, 1), summed))
+            yield from _other_units(setting, merged)
 
 
 def _smaller_shapes(setting: Statement, instance: Instance) -> Iterator[Instance]:
@@ -168,7 +180,15 @@ def _simpler_entries(setting: Statement, instance: Instance) -> Iterator[Instanc
                         yield with_arrays(instance, {label: [*values[:k], new, *values[k + 1 :]]})
 
 
-_MOVES = (_smaller_shapes, _smaller_counts, _normalised_designs, _simpler_wholes, _other_units, _simpler_entries)
+_MOVES = (
+    _smaller_shapes,
+    _merged_copies,
+    _smaller_counts,
+    _normalised_designs,
+    _simpler_wholes,
+    _other_units,
+    _simpler_entries,
+)
 
 
 def _price(setting: Statement, instance: Instance) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from claims.kernel.design import Design
 from claims.kernel.instance import Instance
 from claims.kernel.numbers import ONE, ZERO
-from claims.kernel.terms import BINDERS, Expr, constant
+from claims.kernel.terms import BINDERS, OVER_NOISE, Expr, constant
 from claims.search.batch import Batch
 from claims.search.edits import changed, selected, with_count, with_idle_columns, with_idle_rows, with_rows
 from claims.solve.floats import Array
@@ -24,7 +24,8 @@ Size = tuple[int, int, int]
 
 @lru_cache(maxsize=1024)
 def _on_sizes(setting: Statement) -> tuple[Expr, ...]:
-    return tuple(h for h in setting.hypotheses if h.names and h.names <= {"n", "d", "s"} and not h.ops & {*BINDERS})
+    plain = (h for h in setting.hypotheses if h.ops.isdisjoint((*BINDERS, *OVER_NOISE)))
+    return tuple(h for h in plain if h.names and h.names <= {"n", "d", "s"})
 
 
 def _fitting(setting: Statement, options: Sequence[Collection[int]]) -> Array:

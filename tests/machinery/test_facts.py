@@ -78,6 +78,13 @@ def directions(each, table, length):
     return [u / size(u) for u in found for size in sizes if size(u) > 1e-9]
 
 
+def combinations(each, table):
+    """For each set of columns of M, the vector on it whose image is nearest to that of u."""
+    terms = {label.label: value for label, value in table.items()}
+    matrix, u = floats(each, terms["M"]), np.array([float(bounds(x)[0]) for x in each.value(terms["u"])])
+    return [np.linalg.pinv(matrix * kept) @ matrix @ u * kept for kept in product((0, 1), repeat=len(u))]
+
+
 def attempts(each, fact, declared, formula, table):
     """The truth of the formula, for each value that might be the one that it promises."""
     if not fact.exists:
@@ -92,7 +99,8 @@ def attempts(each, fact, declared, formula, table):
         if part.op in ("re", "compat"):
             each.value(part)
     formula, evidence = nearly(formula), each.evidence()
-    for u in directions(each, table, len(each.design.counts[promised.kind])):
+    length = len(each.design.counts[promised.kind])
+    for u in combinations(each, table) if fact.exists == "v" else directions(each, table, length):
         vectors = {**evidence.vectors, "#": [exact(x) for x in u]}
         yield each.varied(vectors=vectors, certificates=evidence.certificates).truth(formula)
 
@@ -149,6 +157,7 @@ def test_an_axiom_holds_in_every_typing(key, cases):
         Fact("no such index", "u[i] > 0", exists="i"),
         Fact("no such vector", "norm2(M @ u) == 0 and norm2(u) == 1", exists="u"),
         Fact("another eigenvalue", "norm2(u) == 1 and norm2(M @ u - trace(M) * u) == 0", "M == M.T", exists="u"),
+        Fact("too few columns", "norm2(M @ v - M @ u) == 0 and norm0(v) < rank(M)", "rank(M) > 0", exists="v"),
         Fact("singular", "norm2(pinv(M) @ M @ u - u) == 0"),
         Fact("variance", "expectation(dot(p, eps)**2) == sigma**2 * norm2(p)**2"),
         Fact("tail", "prob(dot(p, eps) >= a) <= exp(-a**2 / (2 * sigma**2 * b)) / 2", "a >= 0 and b > norm2(p)**2"),

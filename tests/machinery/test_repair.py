@@ -5,7 +5,10 @@ from itertools import pairwise
 import pytest
 from support import PENALTY
 
+from claims.audit.edit import RARE, Change, Edit
 from claims.audit.repair import repairs
+from claims.audit.slips import corrections, is_far_fetched
+from claims.kernel.terms import number
 from claims.search.refute import refute
 from claims.syntax.statement import Statement
 
@@ -54,3 +57,36 @@ def test_what_is_far_from_any_truth_gets_no_repair():
 
 def test_no_repair_swaps_in_a_term_that_a_hypothesis_makes_zero():
     assert repaired(Statement("norm2(Delta) == 0", ("norm2(X @ Delta)**2 / n == 0",))) == []
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["prob(norm1(eps) > 0) <= 1/2", "prob(norm1(eps) > 0) < 1", "prob(norm1(eps) == 0) >= 1/2", "2 * prob(n > 1) <= 1"],
+)
+def test_no_repair_is_a_bound_that_every_probability_meets(formula):
+    for repair in repaired(Statement(formula)):
+        (chance,) = (node for node in repair.walk() if node.op == "prob")
+        extremes = (Statement(formula).concluding(repair.replace({chance: number(k)})) for k in (0, 1))
+        assert any(refute(each).counterexamples for each in extremes)
+
+
+@pytest.mark.parametrize("formula", ["b == 0", "norm1(b) == 0", "norm1(b) <= norm1(theta_hat)"])
+def test_no_repair_speaks_of_another_estimator(formula):
+    statement = Statement(formula, ("lam >= norminf(X.T @ Y) / n",), let=("b = lasso(lam / 4)",))
+    for repair in repaired(statement):
+        assert statement.estimators_of(repair.names) == statement.estimators_of(statement.conclusion.names)
+
+
+def test_every_kind_of_edit_reads_back_from_its_words():
+    formula = Statement(f"2 * {FIT} + max(abs(Delta[k]) for k in S) < lam * sqrt(s) * norm1(Delta)").conclusion
+    edits = {edit for each in (formula, Statement("n == d").conclusion) for edit, _ in corrections(each)}
+    edits |= {Edit(Change.CARRIED), Edit(Change.SYMBOL, "n", "d", throughout=True)}
+    assert {edit.change for edit in edits} == {*Change}
+    for edit in edits:
+        read = Edit.read(str(edit))
+        assert (str(read), read.change, read.rarity) == (str(edit), edit.change, edit.rarity)
+
+
+def test_a_usual_factor_is_likelier_than_another():
+    assert [Edit(Change.FACTOR, factor).rarity for factor in ("lam", "2 * lam", "sigma")] == [0, 1, RARE]
+    assert [is_far_fetched([words]) for words in ("symbol: a factor lam", "relation: >= for <=")] == [False, True]

@@ -49,6 +49,11 @@ _EVENTS = [
     {"A": "theta_hat[j] > 0", "B": "norm0(theta_hat) > 0"},
     {"A": "dot(p, eps) > 0", "B": "dot(p, eps) > a", "H": "a < 0"},
 ]
+_RIVALS = [
+    {"A": event, "v": point}
+    for event in ("theta_hat[j] == 0", "theta_hat[j] != 0", "norm0(theta_hat) <= 1", "{statement}")
+    for point in ("theta_hat", "theta_alt", "pinv(X) @ X @ theta_hat", "0 * theta_hat", "{d}")
+]
 _HOLES = [
     {"x": "a", "a": "{number} + sqrt(abs(a))", "u": "{number}", "v": "b"},
     {"x": "u", "a": "{number} * norm1(u)", "u": "u[T]", "v": "u[U]"},
@@ -76,6 +81,7 @@ DRAWS = {
     "optimality/first order": (_POINTS, "", _SETTINGS + _LASSO),
     "KKT conditions": (_PULLS, "", _SETTINGS + _LASSO),
     "a minimiser exists": (_EVENTS, "", _LASSO),
+    "a point that is as good is a minimiser": (_RIVALS, "", _LASSO),
     "the same minimiser": (_EVENTS, "", _LASSO),
     "probability is monotone": (_EVENTS, "", _LASSO),
     "probability is additive": (_EVENTS, "", _LASSO),
@@ -157,6 +163,7 @@ def _without_premise(key):
         ("choice of an index", replace(SCHEMAS["choice of an index"], exists="")),
         ("probability is monotone", replace(SCHEMAS["probability is monotone"], rests_on=None)),
         *((key, _without_premise(key)) for key in ("for all", "optimality/minimum", "equals for equals")),
+        ("a point that is as good is a minimiser", _without_premise("a point that is as good is a minimiser")),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

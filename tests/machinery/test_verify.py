@@ -1,23 +1,32 @@
 """`verify` accepts what the commands print, and nothing in it can be changed unnoticed."""
 
+import io
 import json
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from copy import deepcopy
+from functools import cache
 
+import msgspec
 import pytest
 from support import PENALTY, ROOT
 
+from claims.audit.records import Finding
+from claims.audit.verify import reworded
 from claims.cli import main
 
 FORMAT_1 = ROOT / "tests/data/audit-format-1.json"
 SOURCE = f"""
-from claims import Claim
+from claims import Chain, Claim
 
 Claim("true", "norm2(X @ Delta)**2 / n <= 9 * lam**2 * s / kappa", assume=["kappa > 0", "{PENALTY}"])
 Claim("false", "norm2(X @ Delta)**2 / n <= 9 * lam**2 * s * kappa", assume=["kappa > 0", "{PENALTY}"], expect="refuted")
 Claim("other", "norm2(Delta) <= norm1(Delta)", variant_of=Claim("plain", "lam > 0"))
 Claim("empty", "lam > 1", assume="lam < 0", expect="vacuous")
+lemma = Claim("lemma", "lam < 0", corrected="0 < lam + 1", expect="refuted")
+Claim("open", "lam / kappa > 0", uses=lemma)
+Chain("chain", "0", "< lam", "<= lam + 1", proves=lemma)
 """
 
 
@@ -50,7 +59,7 @@ def test_everything_that_is_called_proved_has_a_proof_that_verifies(audit, verif
         assert "facts" in proved
         assert {key for step in proved["steps"] for key in step} == {"says", "by"}
     status, out = verify(audit)
-    assert (status, audit["format"]) == (0, 2)
+    assert (status, audit["format"]) == (0, 3)
     assert "stored proofs verify" in out
 
 
@@ -107,6 +116,29 @@ FORGERIES = {
     "another side question": (lambda c: c["true"]["without"][1].update(dropped="n > 0"), "drops other hypotheses"),
     "a positive penalty": (lambda c: c["true"]["at_zero_penalty"].pop("zero_penalty"), "(at_zero_penalty)"),
     "existence": (lambda c: c["false"].update(existence=True), "no negation"),
+    "a cited line": (lambda c: c["true"]["steps"][0].update(by=c["true"]["steps"][0]["by"] + ", with (9)"), "steps"),
+    "a cited fact": (lambda c: c["true"]["steps"][-1].update(by=c["true"]["steps"][-1]["by"] + "; counting"), "steps"),
+    "an unknown lemma": (lambda c: c["true"].update(uses=["nothing"]), "refers to nothing"),
+    "a circle": (lambda c: c["lemma/corrected"].update(uses=["open"]), "uses itself"),
+    "a misprinted lemma": (lambda c: c["open"].update(uses=["lemma"]), "as printed"),
+    "a link as a lemma": (lambda c: c["open"].update(uses=["chain/link-1"]), "neither uses"),
+    "an unknown reading": (lambda c: c["other"].update(variant_of="nothing"), "refers to nothing"),
+    "an unknown misprint": (lambda c: c["true"].update(corrects="nothing"), "not the corrected form"),
+    "another's correction": (lambda c: c["true"].update(corrects="false"), "not the corrected form"),
+    "a correction with other hypotheses": (
+        lambda c: c["other"].update(id="false/corrected", corrects="false"),
+        "more than its formula",
+    ),
+    "a proof that is no chain": (lambda c: c["plain"].update(proves="true"), "no link of a chain"),
+    "an unknown theorem": (lambda c: c["chain/link-1"].update(proves="nothing"), "refers to nothing"),
+    "two theorems": (lambda c: c["chain/link-2"].update(proves="plain"), "different theorems"),
+    "a proof that assumes more": (
+        lambda c: c["true"].update(id="c/link-1", chain="c", link=1, proves="plain"),
+        "that plain does not have",
+    ),
+    "a link's number": (lambda c: c["chain/link-2"].update(link=7), "is not link 7"),
+    "an end that is none": (lambda c: c["chain/link-1"].update(reaches=True), "does not end"),
+    "a needless condition": (lambda c: c["open"].update(missing=["n > 5"], conditional=None), "does not need"),
     "one id twice": (lambda c: c["false"].update(id="true"), "2 claims have this id"),
 }
 
@@ -138,6 +170,50 @@ def test_what_json_prints_verifies(run, verify, arguments):
     status, out = verify(run(*arguments, "--json")[1])
     assert status == 0
     assert out.count("0 of 0") < 2
+
+
+@pytest.mark.parametrize("assumed", ["norm1(Delta) <= 1", "2 * norm1(Delta) <= 1"])
+def test_a_conditional_proof_may_not_assume_the_claim(run, verify, assumed):
+    proved = json.loads(run("check", "norm1(Delta) <= 1", "--assume", assumed, "--json")[1])
+    stated = {"formula": proved["formula"], "assume": []}
+    conditional = stated | {"assume": [assumed]} | proof_of(proved)
+    status, out = verify(stated | {"verdict": "unrefuted", "missing": [assumed], "conditional": conditional})
+    assert (status, "does not need" in out) == (1, True)
+
+
+@pytest.mark.parametrize("formula", ["lam * c >= 0 - lam", "1 / c <= n", "not n < c", "prob(n > 0) <= c * n"])
+@pytest.mark.parametrize("dropped", [(), ("attained", "instance", "evidence"), ("proved", "proof", "steps", "facts")])
+def test_the_direction_of_a_constant_is_checked_with_either_half_of_its_evidence(verify, formula, dropped):
+    best = sharpened(formula) | dict.fromkeys(dropped)
+    assert verify(best)[0] == 0
+    assert verify(best | {"smaller_is_better": not best["smaller_is_better"]})[0] == 1
+
+
+@cache
+def sharpened(formula):
+    with redirect_stdout(io.StringIO()) as out:
+        main(["sharpen", formula, "--examples", "5", "--json"])
+    return json.loads(out.getvalue())
+
+
+def test_other_words_and_spellings_verify_and_are_renewed(audit, verify):
+    claim = by_id(old := deepcopy(audit))["true"]
+    for step in (*claim["steps"], *claim["constant"]["steps"]):
+        step.update(says=f"({step['says']})", by=f"as of old: {step['by']}")
+    assert verify(old)[0] == 0
+    assert reworded(msgspec.convert(claim, Finding)) == msgspec.convert(by_id(audit)["true"], Finding)
+
+
+@pytest.mark.parametrize("format", [2, 3])
+def test_a_file_may_lack_a_claim_that_its_claims_use(run, verify, tmp_path, format):
+    lemmas = "from claims import Claim\nsecond = Claim('second', 'n > 0', uses=Claim('first', 'd > 0'))"
+    (tmp_path / "their_lemmas.py").write_text(lemmas)
+    (tmp_path / "mine.py").write_text("from their_lemmas import second")
+    found = json.loads(run("check", tmp_path / "mine.py", "--json", "--examples", 5)[1])
+    if format == 2:
+        del found["elsewhere"]
+    status, out = verify(found | {"format": format})
+    assert (status, "not checked: first" in out) == (0, True)
 
 
 def test_a_single_claim_needs_its_proof_too(run, verify):
@@ -177,7 +253,7 @@ def test_format_1_does_not_pass_for_format_2(verify):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ({"format": 3, "claims": []}, "has format 3"),
+        ({"format": 4, "claims": []}, "has format 4"),
         ({"format": 2, "claims": [{"id": "a", "formula": "n > 0", "assume": [], "verdict": "true"}]}, "verdict"),
         ({"format": 1, "claims": [7]}, "must be a JSON object"),
         ([], "no audit file"),

@@ -44,7 +44,7 @@ def test_the_lecture_has_short_proofs():
 def test_a_sharp_fast_rate_takes_few_lines_and_hides_no_argument(claim):
     reasons = [step.by for step in prove(claim).steps]
     assert len(reasons) <= 20
-    assert any(by.startswith("the basic inequality") for by in reasons)
+    assert any(by.startswith("first-order optimality") for by in reasons)
     assert any(by.startswith("the cone condition") for by in reasons)
     assert not any(re.match(r"from \(\d+\)(, \(| and)", by) for by in reasons)
 

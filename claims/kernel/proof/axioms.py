@@ -87,6 +87,11 @@ _MATRICES = (
     Fact(
         "rank and nullity/on a set", "rank(M[:, T]) == len(T) or norm2(M @ u[T]) == 0 and norm2(u[T]) == 1", exists="u"
     ),
+    Fact(
+        "Carathéodory's theorem/few columns suffice",
+        "norm2(M @ v - M @ u) == 0 and norm1(v) <= norm1(u) and norm0(v) <= rank(M)",
+        exists="v",
+    ),
 )
 
 _CONE, _EXISTS = "norm1(u[~T]) <= a * norm1(u[T])", "len(T) > 0 and a >= 0"
@@ -129,7 +134,6 @@ _DESIGN = (
     _definition("col_max", "n * col_max**2 == max(norm2(X[:, l])**2 for l in range(d))", "col_max"),
     Fact("definition of incoherence", "incoherence == max(norminf((X.T @ X / n - I)[:, l]) for l in range(d))"),
     Fact("definition of irrepresentable", "irrepresentable == opnorm1(pinv(X[:, S]) @ X[:, Sc])", "s > 0"),
-    Fact("Carathéodory's theorem", "some(norm0(theta_hat) <= rank)"),
 )
 
 _COLUMNS = "all(norm2(Z[:, l])**2 <= b for l in range(d))"

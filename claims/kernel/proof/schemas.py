@@ -12,7 +12,7 @@ from claims.kernel.estimators import Estimator
 from claims.kernel.evaluate import TRUE, World
 from claims.kernel.proof.definedness import conjunction
 from claims.kernel.proof.goal import OVER_CHOICES, Goal
-from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, binder, call, logic, name, number
+from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, X, binder, call, logic, name, number
 
 Terms = Mapping[str, Expr]
 Implication = tuple[Expr, Expr]
@@ -261,6 +261,15 @@ def _some(goal: Goal, terms: Terms) -> Implication:
     return conjunction(_given(goal, terms), logic("some", first)), logic("some", second)
 
 
+def _as_good(goal: Goal, terms: Terms) -> Implication:
+    """A point v with the fit of theta_hat and no greater l1 norm has no greater objective, so it is a minimiser too."""
+    event, hat = _event(goal, terms), name("theta_hat", "d")
+    point = _term(terms, "v", hat.kind)
+    _require(event.ops.isdisjoint(OVER_CHOICES) and "Delta" not in event.names, "hides the minimiser that it replaces")
+    no_worse = conjunction(equal(X @ point, X @ hat), logic("<=", call("norm1", point), call("norm1", hat)))
+    return conjunction(no_worse, event.replace({hat: point})), logic("some", event)
+
+
 def _event(goal: Goal, terms: Terms) -> Expr:
     return _term(terms, "A", "statement")
 
@@ -281,6 +290,7 @@ SCHEMAS: Mapping[str, Schema] = MappingProxyType(
         "optimality/first order": Schema(_first_order),
         "KKT conditions": Schema(_kkt),
         "a minimiser exists": Schema(lambda goal, terms: (_event(goal, terms), logic("some", terms["A"]))),
+        "a point that is as good is a minimiser": Schema(_as_good),
         "the same minimiser": Schema(_some, rests_on=_implied),
         "probability is monotone": Schema(_monotone, rests_on=_implied),
         "probability is additive": Schema(_additive),

@@ -6,7 +6,7 @@ from itertools import permutations
 from claims.kernel.proof.formulas import Junction, Proposition, joined, written
 from claims.kernel.proof.goal import ABSURD
 from claims.kernel.proof.schemas import ALWAYS
-from claims.kernel.terms import Expr, binder, call, index_over, logic, name
+from claims.kernel.terms import Expr, X, binder, call, index_over, logic, name
 from claims.prove.relevance import helpful_moves
 from claims.prove.rules import tails
 from claims.prove.theory import Theory
@@ -18,6 +18,8 @@ _MONOTONE, _COMPLEMENT, _ADDITIVE = (
 )
 _ABOVE, _BELOW = 1, -1
 MAX_COMPARED = 5
+_HAT = name("theta_hat", "d")
+_SPARSE = logic("<=", call("norm0", _HAT), name("rank"))
 
 
 def _need(theory: Theory, event: Expr, sides: Iterable[int]) -> None:
@@ -178,7 +180,8 @@ def some(theory: Theory) -> None:
     stock = theory.stock
     wanted = [each.term.args[0] for each in stock.propositions("some", 0) if not each.holds]
     if wanted and theory.level:
-        theory.use("Carathéodory's theorem", {})
+        sparse = theory.choose("Carathéodory's theorem/few columns suffice", {"M": X, "u": _HAT}, _HAT.kind)
+        theory.use("a point that is as good is a minimiser", {"A": _SPARSE, "v": sparse})
     for goal in wanted:
         theory.use("a minimiser exists", {"A": goal}, 0)
         for known in stock.propositions("some") if theory.level else ():

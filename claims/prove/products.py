@@ -9,7 +9,7 @@ from flint import fmpq
 from claims.kernel.proof.polynomial import Exponent, Monomial, Polynomial, order
 from claims.kernel.terms import Expr, call, constant, number
 from claims.prove.gaps import atoms_in, quotient, terms_of
-from claims.syntax.spelling import GREEK
+from claims.syntax.tokens import GREEK
 
 Tidy = Callable[[Expr], Expr]
 _FIRST = ("lam", "sigma", "C")

@@ -17,6 +17,7 @@ from claims.kernel.terms import (
     S,
     binder,
     constant,
+    index_over,
     logic,
     name,
 )
@@ -228,12 +229,18 @@ def compare(op: str, left: Expr, right: Expr) -> Expr:
     return in_each_entry(op, left, right) if kind in MATRICES else checked(op, left, right)
 
 
-def compare_at(op: str, left: Expr, right: Expr, index: Expr) -> Expr:
-    """What a comparison of vectors inside where(...) asks of one column."""
+def compare_at(op: str, left: Expr, right: Expr, index: Expr, is_denied: bool = False) -> Expr:
+    """What a comparison of vectors inside where(...) asks of one column.
+
+    A column outside their set is not selected, whether or not the comparison stands under a `not`.
+    """
     if "d" not in (require(left, "number", "d").kind, require(right, "number", "d").kind):
         return logic(op, left, right)
     test, domain = logic(op, coordinate(left, index), coordinate(right, index)), common_domain(op, left, right)
-    return logic("and", logic("in", index, domain), test) if domain.kind == "set" else test
+    if domain.kind != "set":
+        return test
+    member = logic("in", index, domain)
+    return logic("or", logic("not", member), test) if is_denied else logic("and", member, test)
 
 
 def selection(test: Expr, index: Expr) -> Expr:
@@ -242,18 +249,14 @@ def selection(test: Expr, index: Expr) -> Expr:
     return binder("where", hidden.label, name("d"), test.replace({index: hidden}))
 
 
-def quantified(quantifier: str, op: str, left: Expr, right: Expr) -> Expr:
-    """all(u <= v) or any(u <= v), as NumPy means them."""
-    if not {left.kind, right.kind} & {*VECTORS}:
-        raise KindError(f"write {quantifier}(... for j in range(d)), or give it a comparison of vectors")
-    comparison = compare(op, left, right)
-    return binder(quantifier, comparison.label, comparison.domain, comparison.body)
-
-
 def loop(op: str, label: str, domain: Expr, tests: list[Expr], body: Expr) -> Expr:
     """A binder over the indices of a domain that pass the tests."""
     if op == "where" and domain.kind == "set":
-        domain, tests = name("d"), [logic("in", name(label, "column"), domain), *tests]
+        index = index_over(domain, label)
+        if label in domain.names:  # the domain moves under the binder, which must not capture its name
+            renamed = {index: hidden_index(domain, domain, body, *tests)}
+            index, body, tests = renamed[index], body.replace(renamed), [test.replace(renamed) for test in tests]
+        label, domain, tests = index.label, name("d"), [logic("in", index, domain), *tests]
     for test in reversed(tests):
         if op == "all":
             body = logic("or", logic("not", test), body)

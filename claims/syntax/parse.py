@@ -13,17 +13,19 @@ from claims.kernel.terms import (
     Expr,
     Kind,
     S,
+    call,
     connected,
     constant,
     index_over,
     logic,
     loop_depth,
     name,
+    number,
 )
 from claims.kernel.vocabulary import RESERVED, WORDS
-from claims.syntax import kinds
+from claims.syntax import kinds, pointwise
 from claims.syntax.kinds import EVERY, FUNCTIONS, IDENTITY, UNSIZED, KindError, describe
-from claims.syntax.spelling import Source, respell
+from claims.syntax.spelling import BESIDE, Names, Source, respell
 
 MAX_DEPTH = 60
 MAX_DIGITS = 60
@@ -44,7 +46,10 @@ _SYNONYMS = {
 }
 _REDUCERS = {"sum": "sum over", "max": "max over", "min": "min over", "all": "all", "any": "any", "where": "where"}
 _TOO_DEEP = f"the formula is nested too deeply; the limit is {MAX_DEPTH} levels, and each factor of a product is one"
-_ANY_COLUMN = name("#", "column")
+
+
+def known_names(declared: Declared, abbreviations: Abbreviations) -> Names:
+    return (*declared, *((label, term.kind) for label, term in abbreviations))
 
 
 class Reader:
@@ -53,10 +58,11 @@ class Reader:
     def __init__(self, text: str, declared: Declared, abbreviations: Abbreviations) -> None:
         self.words = {label: name(label, word.kind) for label, word in WORDS.items()} | {"Sc": ~S, "I": IDENTITY}
         self.words |= {label: name(label, kind) for label, kind in declared} | dict(abbreviations)
-        self.source = respell(text, own_theta="theta" in self.words)
+        self.source = respell(text, known_names(declared, abbreviations))
         self.tree = _syntax(self.source)
         self.bound: dict[str, Expr] = {}
         self.row_vectors: set[ast.AST] = set()
+        self.transposes: set[ast.AST] = set()
         self.depth = 0
 
     def error(self, node: ast.expr, message: str) -> BadInput:
@@ -89,7 +95,7 @@ class Reader:
         if kind and value.kind != kind:
             raise self.error(node, f"expected {describe(kind)}, but this is {describe(value.kind)}")
         inherited = any(child in self.row_vectors for child in ast.iter_child_nodes(node))
-        if value.kind in VECTORS and inherited != isinstance(node, ast.Attribute):
+        if value.kind in VECTORS and inherited != (node in self.transposes):
             self.row_vectors.add(node)
         return value
 
@@ -100,8 +106,7 @@ class Reader:
             case ast.Name(label):
                 return self.word(label)
             case ast.Attribute(value, "T"):
-                inner = self.expr(value)
-                return inner if inner.kind in (*VECTORS, UNSIZED) else kinds.checked("T", inner)
+                return self.transposed(node, self.expr(value))
             case ast.UnaryOp(ast.Not(), operand):
                 return logic("not", self.expr(operand, "statement"))
             case ast.UnaryOp(ast.Invert(), operand):
@@ -119,7 +124,7 @@ class Reader:
                 member = logic("in", self.expr(left, "column"), self.expr(right, "set"))
                 return member if isinstance(op, ast.In) else logic("not", member)
             case ast.Compare():
-                return _every([kinds.compare(*link) for link in self.links(node)])
+                return connected("and", [kinds.compare(*link) for link in self.links(node)])
             case ast.Subscript(value, places):
                 listed = places.elts if isinstance(places, ast.Tuple) else [places]
                 return kinds.subscript(self.expr(value), *map(self.place, listed))
@@ -130,6 +135,10 @@ class Reader:
             case ast.Tuple():
                 raise KindError("a comma cannot stand here; write decimals with a point, and join statements by `and`")
         raise KindError("this is not part of the formula language")
+
+    def transposed(self, node: ast.expr, inner: Expr) -> Expr:
+        self.transposes.add(node)
+        return inner if inner.kind in (*VECTORS, UNSIZED) else kinds.checked("T", inner)
 
     def word(self, label: str) -> Expr:
         if label in self.bound:
@@ -165,44 +174,62 @@ class Reader:
         return reduce(lambda total, group: kinds.arithmetic("+", total, group), groups)
 
     def binary(self, node: ast.BinOp) -> Expr:
-        left = self.expr(node.left)
-        if left.kind == "set" and isinstance(node.op, ast.Pow) and ast.unparse(node.right) == "c":
-            return ~left
-        right = self.expr(node.right)
+        if isinstance(node.op, ast.Pow):
+            return self.power(node)
+        left, right = self.expr(node.left), self.expr(node.right)
         match node.op:
-            case ast.Pow() if left.kind in MATRICES:
-                if constant(right) != -1:
-                    raise KindError("write M @ M for a power of a matrix, and inv(M) for its inverse")
-                return kinds.apply("inv", [left])
-            case ast.Pow() if left.kind in VECTORS:
-                raise KindError("a vector has no power; write norm2(v)**2, or v * v to square each coordinate")
             case ast.BitOr() | ast.BitAnd():
                 if "set" not in (left.kind, right.kind):
                     raise KindError("| and & join sets; join statements by `or` and `and`, and write abs(x) for bars")
                 return kinds.checked("|" if isinstance(node.op, ast.BitOr) else "&", left, right)
-            case ast.Div() | ast.Pow():
-                return kinds.arithmetic("/" if isinstance(node.op, ast.Div) else "**", left, right)
+            case ast.Div():
+                return kinds.arithmetic("/", left, right)
             case ast.MatMult():
                 return kinds.product(left, right)
-            case ast.Mult() | ast.Mod() | ast.FloorDiv():
+            case ast.Mult():
                 return self.times(node, left, right)
         raise KindError("this is not part of the formula language")
 
+    def power(self, node: ast.BinOp) -> Expr:
+        """The base says what is meant: T transposes a vector or a matrix, and c complements a set."""
+        base, letter = self.expr(node.left), node.right.id if isinstance(node.right, ast.Name) else None
+        if base.kind == "set" and letter == "c":
+            return ~base
+        if base.kind != "number" and letter == "T":
+            return self.transposed(node, base)
+        if base.kind in VECTORS:
+            raise KindError("a vector has no power; write norm2(v)**2, or v * v to square each coordinate")
+        exponent = self.expr(node.right)
+        if base.kind in MATRICES:
+            if constant(exponent) != -1:
+                raise KindError("write M @ M for a power of a matrix, and inv(M) for its inverse")
+            return kinds.apply("inv", [base])
+        # The end of an exponent in brackets is followed by the bracket, so nothing touches it.
+        if end := self.source.touching.get(node.right.end_col_offset or 0):
+            message = "it is unclear where the ^ ends; write a^(b*c) or (a^b)*c"
+            raise self.source.error(node.right.col_offset, end, message)
+        return kinds.arithmetic("**", base, exponent)
+
     def times(self, node: ast.BinOp, left: Expr, right: Expr) -> Expr:
-        """A product written with *, with a centred dot (respelled as %), or with a cross or nothing (as //)."""
+        """A product written with *, a centred dot, a cross, ⊙ or no sign."""
+        sign = self.source.product_after(node.left.end_col_offset or 0)
         if "number" in (left.kind, right.kind):
             return kinds.arithmetic("*", left, right)
         if left.kind in VECTORS and right.kind in VECTORS:
+            if sign == "⊙":
+                return kinds.arithmetic("*", left, right)
             if node.right in self.row_vectors:
                 raise KindError("there are no outer products; write dot(u, v), or u * v to multiply by coordinates")
-            if node.left in self.row_vectors or isinstance(node.op, ast.Mod):
+            if node.left in self.row_vectors or sign == "·":
                 return kinds.product(left, right)
-            if isinstance(node.op, ast.FloorDiv):
+            if sign == BESIDE:
                 raise KindError("write dot(u, v) for the inner product, or u * v to multiply by coordinates")
             return kinds.arithmetic("*", left, right)
+        if sign == "⊙":
+            raise KindError("⊙ multiplies two vectors by coordinates; write @ for a product with a matrix")
         # In NumPy these would multiply entry by entry, and on paper they would not.
         entrywise = left.kind == right.kind or (left.kind in VECTORS and node.left not in self.row_vectors)
-        if isinstance(node.op, ast.Mult) and entrywise and right.kind in MATRICES:
+        if sign == "*" and entrywise and right.kind in MATRICES:
             raise KindError("write @ for a product of matrices")
         return kinds.product(left, right)
 
@@ -218,22 +245,23 @@ class Reader:
         return EVERY if ast.unparse(node) == ":" else self.expr(node)
 
     def domain(self, node: ast.expr) -> Expr:
-        if size := re.fullmatch(r"range\(([dn])\)", ast.unparse(node)):
-            return name(size[1])
-        if "range" in ast.unparse(node).partition("(")[:1] or (domain := self.expr(node)).kind != "set":
-            raise self.error(node, "an index ranges over range(d), range(n) or a set, such as S")
-        return domain
+        match node:
+            case ast.Call(ast.Name("range"), [ast.Name("d" | "n" as size)], []):
+                return name(size)
+            case ast.Call(ast.Name("range")):
+                pass
+            case _ if (domain := self.expr(node)).kind == "set":
+                return domain
+        raise self.error(node, "an index ranges over range(d), range(n) or a set, such as S")
 
     def call(self, function: ast.Name, args: list[ast.expr]) -> Expr:
         match function.id, args:
             case label, [ast.GeneratorExp(body, loops) | ast.ListComp(body, loops)] if label in _REDUCERS:
                 return self.loop(_REDUCERS[label], body, loops)
             case "where", [test]:
-                return kinds.selection(self.pointwise(test), _ANY_COLUMN)
-            case "all" | "any" as op, [ast.Compare(_, [_], _) as test]:
-                return kinds.quantified(op, *self.links(test)[0])
-            case "all", [test] if (inner := self.expr(test)).ops & {"all"} and inner.op in ("all", "and"):
-                return inner
+                return pointwise.where(self.test(test))
+            case "all" | "any" as op, [test]:
+                return pointwise.quantified(op, self.test(test))
             case "inv" | "eigmin" | "eigmax" as label, [matrix, block]:
                 return kinds.apply(label, [self.expr(matrix), self.domain(block)])
             case "argmin" | "lasso" as label, _:
@@ -242,18 +270,28 @@ class Reader:
                 raise self.error(function, "write * to multiply" if label in self.words else self.unknown(label))
         return kinds.apply(function.id, [self.expr(arg) for arg in args])
 
-    def pointwise(self, node: ast.expr) -> Expr:
-        """The test inside where(...), at one column."""
+    def test(self, node: ast.expr) -> Expr:
+        """What stands in all(...), any(...) or where(...), with its comparisons not yet taken over coordinates."""
         match node:
             case ast.BoolOp(connective, values):
-                return logic("and" if isinstance(connective, ast.And) else "or", *map(self.pointwise, values))
+                return logic("and" if isinstance(connective, ast.And) else "or", *map(self.inner_test, values))
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as op, right):
-                return logic("and" if isinstance(op, ast.BitAnd) else "or", self.pointwise(left), self.pointwise(right))
+                return logic("and" if isinstance(op, ast.BitAnd) else "or", *map(self.inner_test, (left, right)))
             case ast.UnaryOp(ast.Not() | ast.Invert(), operand):
-                return logic("not", self.pointwise(operand))
-            case ast.Compare():
-                return _every([kinds.compare_at(*link, _ANY_COLUMN) for link in self.links(node)])
-        raise self.error(node, "where(...) takes a comparison of a vector, as in where(theta_hat > 0)")
+                return logic("not", self.inner_test(operand))
+            case ast.Compare(_, ops, _) if not isinstance(ops[0], ast.In | ast.NotIn):
+                return connected("and", [logic(*link) for link in self.links(node)])
+        if (statement := self.expr(node)).kind != "statement":
+            raise self.error(node, "a comparison of a vector is missing here, as in where(theta_hat > 0)")
+        return pointwise.finished(statement, is_named=not isinstance(node, ast.Call | ast.Compare))
+
+    def inner_test(self, node: ast.expr) -> Expr:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise self.error(node, _TOO_DEEP)
+        test = self.test(node)
+        self.depth -= 1
+        return test
 
     def loop(self, op: str, body: ast.expr, loops: list[ast.comprehension]) -> Expr:
         first, *others = loops
@@ -266,12 +304,23 @@ class Reader:
         tests = [self.expr(test, "statement") for test in first.ifs]
         kind: Kind = "number" if op.endswith(" over") else "statement"
         inner = self.loop(op, body, others) if others else self.expr(body, kind)
-        self.bound = outer
+        index, self.bound = self.bound[label], outer
+        if others and op in ("max over", "min over") and _may_be_empty_at(index, domain, tests, inner.domain):
+            tests.append(logic(">", call("len", inner.domain), number(0)))
         return kinds.loop(op, label, domain, tests, inner)
 
 
-def _every(parts: list[Expr]) -> Expr:
-    return connected("and", parts)
+def _may_be_empty_at(index: Expr, domain: Expr, tests: list[Expr], inner: Expr) -> bool:
+    """Whether the inner loop of an extreme over pairs may be empty at one outer index, though there are pairs.
+
+    That cannot happen if it ignores the index, or runs over the rest of the same domain.
+    """
+    if index.label not in inner.names:
+        return False
+    own = inner.args[1] if inner.op == "&" and inner.args[0] is domain else inner if domain is name("d") else None
+    if tests or own is None or own.op != "where":
+        return True
+    return own.body not in (logic("!=", index, own.index), logic("!=", own.index, index))
 
 
 def _literal(text: str) -> Expr:

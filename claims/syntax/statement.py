@@ -13,7 +13,7 @@ from claims.kernel.quantities import QUANTITIES
 from claims.kernel.terms import OVER_NOISE, VECTORS, Expr, Kind, conjuncts, isolate, name
 from claims.kernel.vocabulary import MINIMISERS, NOISY, POSITIVE, depends_on_minimiser, noisy_names
 from claims.syntax.definitions import Scope, read_scope
-from claims.syntax.parse import Declared, parse
+from claims.syntax.parse import Declared, known_names, parse
 from claims.syntax.spelling import RANDOM_DESIGN, words
 from claims.syntax.text import text
 
@@ -75,7 +75,7 @@ class Statement:
 
     def write(self, expr: Expr) -> str:
         """Formula text in this statement's names."""
-        return text(expr, self.abbreviations)
+        return text(expr, self.abbreviations, dict(self.declared))
 
     @cached_property
     def conclusion(self) -> Expr:
@@ -208,12 +208,12 @@ class Statement:
 
     def trimmed(self) -> Statement:
         """The statement without the definitions that it does not use."""
-        kept = self
+        kept, names = self, known_names(self.declared, self.scope.abbreviations)
         for definition in reversed(self.let):
             labels = words(definition.partition("=")[0].rstrip(":"))
             others = tuple(other for other in kept.let if other != definition)
             sources = (self.formula, *self.assume, *self.hints, *(other.partition("=")[2] for other in others))
-            if not any(labels & words(source) for source in sources):
+            if not any(labels & words(source, names) for source in sources):
                 kept = replace(kept, let=others)
         return kept
 

@@ -85,7 +85,9 @@ def _subscript_candidates(expr: Expr) -> Iterator[Candidate]:
     else:
         if inner.op == "T":
             yield "[]", (inner.args[0], expr.args[1], EVERY), kinds.subscript
-        yield "[]", (IDENTITY if inner.op == "identity" else inner, EVERY, expr.args[1]), kinds.subscript
+        if inner.op == "identity":
+            yield "[]", (IDENTITY, EVERY, expr.args[1]), kinds.subscript
+        yield "[]", (inner, EVERY, expr.args[1]), kinds.subscript
 
 
 def _candidates(expr: Expr) -> Iterator[Candidate]:
@@ -126,30 +128,38 @@ def _named_product(expr: Expr, names: Mapping[Expr, Expr]) -> Expr | None:
     return None
 
 
-def _sweeten(expr: Expr, names: Mapping[Expr, Expr]) -> Expr:
+def _sweeten(expr: Expr, names: Mapping[Expr, Expr], bare_identity: bool) -> Expr:
     if expr in names:
         return names[expr]
     if not (expr.op in SHORTHANDS or operation(expr.op)) or not expr.args:
         return expr
     expr = _named_product(expr, names) or expr
     for op, args, read in _candidates(expr):
+        if not bare_identity and any(arg.kind == UNSIZED for arg in args):
+            continue
         with suppress(KindError):
             if read(*args) is expr:
-                return Expr(op, expr.kind, tuple(_sweeten(arg, names) for arg in args))
+                return Expr(op, expr.kind, tuple(_sweeten(arg, names, bare_identity) for arg in args))
     if expr.op in BINDERS:
         hidden = {
             value for value, word in names.items() if word.op == "name" and expr.label in word.names | value.names
         }
         visible = {value: word for value, word in names.items() if value not in hidden}
-        return expr.with_args(_sweeten(expr.domain, names), _sweeten(expr.body, visible))
-    return expr.with_args(*(_sweeten(arg, names) for arg in expr.args))
+        return expr.with_args(_sweeten(expr.domain, names, bare_identity), _sweeten(expr.body, visible, bare_identity))
+    return expr.with_args(*(_sweeten(arg, names, bare_identity) for arg in expr.args))
 
 
 def sweetened(
-    expr: Expr, abbreviations: Mapping[str, Expr] | None = None, spelled: Mapping[Expr, str] | None = None
+    expr: Expr,
+    abbreviations: Mapping[str, Expr] | None = None,
+    spelled: Mapping[Expr, str] | None = None,
+    bare_identity: bool = True,
 ) -> Expr:
-    """The term with its shorthands, and with a user's names for the terms that they abbreviate."""
+    """The term with its shorthands, and with a user's names for the terms that they abbreviate.
+
+    Without `bare_identity`, the letter I is taken, so each identity keeps its size.
+    """
     listed = {"Sc": ~S, **(abbreviations or {})}.items()
     names = {value: name(label, value.kind) for label, value in listed if value.args and value.names}
     names |= {value: Expr("verbatim", value.kind, (), source) for value, source in (spelled or {}).items()}
-    return _sweeten(expr, names)
+    return _sweeten(expr, names, bare_identity)

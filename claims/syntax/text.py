@@ -1,78 +1,77 @@
-"""A term as formula text that parses back to the same term."""
+"""The style of formula text, which parses back to the same term. It groups as Python does."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
-from itertools import pairwise
 
-from claims.kernel.terms import BINDERS, COMPARISONS, VECTORS, Expr
+from claims.kernel.terms import BINDERS, VECTORS, Expr
 from claims.syntax.kinds import UNSIZED
-from claims.syntax.sugar import sweetened
+from claims.syntax.notation import Level, Notation, notation
+from claims.syntax.printer import Printer, Written
 
-PRECEDENCE = {
-    **{"or": 1, "and": 2, "not": 3},
-    **dict.fromkeys((*COMPARISONS, "in", "not in"), 4),
-    **{"|": 5, "&": 6, "+": 7, "-": 7, "*": 8, "/": 8, "@": 8, "neg": 9, "~": 9, "**": 10},
-}
-ATOM = 11
+_SIGNS = {"neg": "-", "not": "not ", "select": "where"}
 
 
-def chained(expr: Expr) -> bool:
-    """Whether this conjunction is a chain, such as a <= b <= c."""
-    links = expr.op == "and" and all(arg.op in COMPARISONS for arg in expr.args)
-    return links and all(first.args[1] is second.args[0] for first, second in pairwise(expr.args))
+class _Text(Printer):
+    def column(self, entry: Notation, op: str) -> str:
+        return _SIGNS.get(op, op.removesuffix(" over"))
+
+    def word(self, label: str) -> str:
+        return label
+
+    def leaf(self, expr: Expr) -> Written:
+        if expr.op == "identity":
+            return Written("I" if expr.kind == UNSIZED else f"eye({expr.kind[0]})")
+        return Written(f"ones({expr.kind})" if expr.op == "ones" else expr.label)
+
+    def infix(self, expr: Expr) -> Written:
+        (left, right), level = expr.args, notation(expr.op).level
+        # The reader nests a product that ends in a vector to the right, and takes a number out of it.
+        regrouped = expr.op == "@" or (expr.op == "*" and left.kind == "number")
+        is_flat = regrouped and right.op == "@" and right.kind in VECTORS
+        first, last = self.operand(left, level), self.operand(right, level if is_flat else level + 1)
+        return Written(f"{first.source} {expr.op} {last.source}", level)
+
+    product = quotient = infix
+
+    def connective(self, expr: Expr) -> Written:
+        level = notation(expr.op).level
+        return Written(f" {expr.op} ".join(self.operand(arg, level + 1).source for arg in expr.args), level)
+
+    def negative(self, expr: Expr) -> Written:
+        return Written(self.sign(expr) + self.operand(expr.args[0], Level.POWER).source, Level.UNARY)
+
+    def power(self, expr: Expr) -> Written:
+        return Written("**".join(self.operand(arg, Level.ATOM).source for arg in expr.args), Level.POWER)
+
+    def postfix(self, expr: Expr) -> Written:
+        if expr.op == "T":
+            return Written(f"{self.operand(expr.args[0], Level.ATOM).source}.T")
+        return self.negative(expr) if expr.op == "~" else self.function(expr)
+
+    def subscript(self, expr: Expr) -> Written:
+        value, *places = expr.args
+        return Written(f"{self.operand(value, Level.ATOM).source}[{', '.join(map(self.source, places))}]")
+
+    def reduction(self, loop: Expr) -> Written:
+        if loop.op not in BINDERS:
+            return self.function(loop)
+        domain, test = loop.domain, ""
+        if loop.op.endswith(" over") and domain.op == "where" and domain.label == loop.label:
+            domain, test = domain.domain, f" if {self.source(domain.body)}"
+        over = self.source(domain) if domain.kind == "set" else f"range({domain.label})"
+        return Written(f"{self.sign(loop)}({self.source(loop.body)} for {loop.label} in {over}{test})")
+
+    def quantifier(self, expr: Expr) -> Written:
+        return self.reduction(expr)
+
+    selection = reduction
 
 
-def _operand(expr: Expr, at_least: int) -> str:
-    return _write(expr) if PRECEDENCE.get(expr.op, ATOM) >= at_least else f"({_write(expr)})"
-
-
-def _loop(loop: Expr) -> str:
-    domain, test = loop.domain, ""
-    if loop.op.endswith(" over") and domain.op == "where" and domain.label == loop.label:
-        domain, test = domain.domain, f" if {_write(domain.body)}"
-    over = _write(domain) if domain.kind == "set" else f"range({domain.label})"
-    return f"{loop.op.removesuffix(' over')}({_write(loop.body)} for {loop.label} in {over}{test})"
-
-
-def _infix(expr: Expr) -> str:
-    op, (left, right), level = expr.op, expr.args, PRECEDENCE[expr.op]
-    # The reader nests a product that ends in a vector to the right, and takes a number out of it.
-    flat = right.op == "@" and right.kind in VECTORS and (op == "@" or (op == "*" and left.kind == "number"))
-    return f"{_operand(left, level)} {op} {_operand(right, level if flat else level + 1)}"
+def text(expr: Expr, abbreviations: Mapping[str, Expr] | None = None, declared: Collection[str] = ()) -> str:
+    """Formula text for a reader that knows these names. A term that an abbreviation stands for is written by it."""
+    return _text(expr, tuple((abbreviations or {}).items()), tuple(declared))
 
 
 @lru_cache(maxsize=16384)
-def _write(expr: Expr) -> str:
-    op, args = expr.op, expr.args
-    match op:
-        case "name" | "number" | "index":
-            return expr.label
-        case "identity":
-            return "I" if expr.kind == UNSIZED else f"eye({expr.kind[0]})"
-        case "ones":
-            return f"ones({expr.kind})"
-        case "and" | "or":
-            return f" {op} ".join(_operand(arg, PRECEDENCE[op] + 1) for arg in args)
-        case "not":
-            return f"not ({_write(args[0])})"
-        case "neg" | "~":
-            return ("-" if op == "neg" else op) + _operand(args[0], PRECEDENCE["**"])
-        case "**":
-            return f"{_operand(args[0], ATOM)}**{_operand(args[1], ATOM)}"
-        case "T":
-            return f"{_operand(args[0], ATOM)}.T"
-        case "[]":
-            return f"{_operand(args[0], ATOM)}[{', '.join(map(_write, args[1:]))}]"
-    if op in PRECEDENCE:
-        return _infix(expr)
-    return _loop(expr) if op in BINDERS else f"{'where' if op == 'select' else op}({', '.join(map(_write, args))})"
-
-
-def text(expr: Expr, abbreviations: Mapping[str, Expr] | None = None) -> str:
-    """Formula text. A term that one of `abbreviations` stands for is written by that name."""
-    return _write(sweetened(expr, abbreviations)) if abbreviations else _plain(expr)
-
-
-@lru_cache(maxsize=16384)
-def _plain(expr: Expr) -> str:
-    return _write(sweetened(expr))
+def _text(expr: Expr, abbreviations: tuple[tuple[str, Expr], ...], declared: tuple[str, ...]) -> str:
+    return str(_Text(expr, dict(abbreviations), declared=declared))

@@ -53,6 +53,11 @@ def _symbol(label: str) -> str:
     return label if label.startswith("\\") else _spelled_out(label)
 
 
+def _has_inner_product(term: Expr) -> bool:
+    is_product = term.kind == "number" and term.op in ("*", "neg")
+    return term.op == "dot" or (is_product and any(map(_has_inner_product, term.args)))
+
+
 class _Latex(Printer):
     def column(self, entry: Notation, op: str) -> str:
         return entry.latex
@@ -91,10 +96,26 @@ class _Latex(Printer):
             return Written(f"{self.sign(expr)}_{expr.kind[0]}")
         return super().leaf(expr)
 
+    def function(self, expr: Expr) -> Written:
+        if len(expr.args) == 1:
+            return super().function(expr)
+        return Written(rf"{self.sign(expr)}\left( {', '.join(map(self.source, expr.args))} \right)")
+
+    def product(self, expr: Expr) -> Written:
+        """Beside a vector or a matrix, an inner product is bracketed, or its two halves would seem to be factors."""
+        factors = (
+            Expr("verbatim", arg.kind, (), self.bracketed(arg, self.write(arg)).source)
+            if arg.kind != expr.kind and _has_inner_product(arg)
+            else arg
+            for arg in expr.args
+        )
+        return super().product(expr.with_args(*factors))
+
     def inner_product(self, expr: Expr) -> Written:
         left, right = expr.args
         row = _scripted(self._base(left), "^", self.sign(expr))
-        return Written(f"{row} {self.later_factor(right).source}", Level.PRODUCT)
+        column = self.later_factor(right).source
+        return Written(row + self.between_factors(left, row, right, column) + column, Level.PRODUCT)
 
     def quotient(self, expr: Expr) -> Written:
         top, bottom = (_group(self.source(arg)) for arg in expr.args)

@@ -115,7 +115,7 @@ NOTATION = {
     "!=": Notation("≠", r"\ne", "infix", Level.COMPARISON),
     "and": Notation("and", r"\text{ and }", "connective", Level.AND),
     "or": Notation("or", r"\text{ or }", "connective", Level.OR),
-    "not": Notation("not ", r"\text{not }", "function", Level.NOT),
+    "not": Notation("not ", r"\text{not } ", "function", Level.NOT),
     # Loops and the noise
     "all": Notation("for all", r"\text{ for all }", "quantifier"),
     "any": Notation("for some", r"\text{ for some }", "quantifier"),

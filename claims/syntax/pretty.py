@@ -1,7 +1,7 @@
 """The Unicode style, for the terminal, such as ‖Xᵀε‖∞/n ≤ λ."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
 from claims.kernel.blocks import everything
@@ -58,15 +58,20 @@ class _Unicode(Printer):
             return "·"
         ending = _last_factor(left)
         # A space keeps words apart, and shows where a root, an exponent or a subscript ends.
-        has_open_end = (ending.op == "sqrt" or (ending.op == "**" and self._has_caret(ending))) and first[-1] != ")"
         ends_in_word = re.search(r"([A-Za-z]{2}|_\w+)[²ᶜ]?$", first) and not self._is_letters(left)
         opens_with_word = re.match(r"[A-Za-z]{2}|[A-Za-z]_[a-z]|[PE][(\[]", last) and not self._is_letters(right)
         words_meet = (self._is_word(ending) and first[-1] != ")") or (
             self._is_word(_first_symbol(right)) and last[0] != "("
         )
         fences_meet = re.search("([|]|‖[∞₀₁₂])²?$|‖²$", first) and last[0] in "|‖"
-        is_apart = has_open_end or ends_in_word or opens_with_word or words_meet or fences_meet
+        is_apart = self._has_open_end(ending) or ends_in_word or opens_with_word or words_meet or fences_meet
         return " " if is_apart or self._spell_a_name(first, last) else ""
+
+    def _has_open_end(self, factor: Expr) -> bool:
+        """Whether it is a root or a power with a caret, and no bracket closes it."""
+        if factor.op == "sqrt":
+            return not factor.args[0].args
+        return factor.op == "**" and self._has_caret(factor) and self.write(factor.args[1]).level == Level.ATOM
 
     def _is_letters(self, expr: Expr) -> bool:
         """Whether it is a product of single letters, such as Xb, and so no word."""
@@ -144,6 +149,6 @@ class _Unicode(Printer):
         return super().leaf(expr)
 
 
-def pretty(expr: Expr, abbreviations: Mapping[str, Expr] | None = None, declared: Collection[str] = ()) -> str:
+def pretty(expr: Expr, abbreviations: Mapping[str, Expr] | None = None) -> str:
     """A term that one of `abbreviations` stands for is written by that name."""
-    return str(_Unicode(expr, abbreviations, declared=declared))
+    return str(_Unicode(expr, abbreviations))

@@ -41,6 +41,17 @@ SETTING = Statement("0 == 0", **NAMES)
         ("G[T, T] == I", "G[T, T] == I[:, T]"),
         ("trace(inv(G[T, T])) > trace(I - X @ pinv(X))", "trace(inv(G[T, T], T)) > trace(eye(n) - X @ pinv(X))"),
         ("re(3) > 0", "re(3, S) > 0"),
+        ("u × v == 2 × u", "u * v == 2 * u"),
+        ("(X'X)^-1X'Y == G^-1u", "inv(X.T @ X) @ X.T @ Y == inv(G) @ u"),
+        ("√λ a > λ^2‖u‖₁", "sqrt(lam) * a > lam**2 * norm1(u)"),
+        ("all(u != 0 and u <= 1)", "all(u[i] != 0 for i in range(d)) and u <= 1"),
+        ("all(0 != u <= 1)", "all(0 != u[i] for i in range(d)) and u <= 1"),
+        ("all(u[T] > 0 and w > 0)", "u[T] > 0 and w > 0"),
+        ("all(u < 0 or u > 1)", "all(u[i] < 0 or u[i] > 1 for i in range(d))"),
+        ("any((u > 0) & (v > 0))", "any(u[i] > 0 and v[i] > 0 for i in range(d))"),
+        ("all(not u > 0)", "all(not u[i] > 0 for i in range(d))"),
+        ("where(not u[T] > 0) == U", "where(not (i not in T or u[T][i] > 0) for i in range(d)) == U"),
+        ("where(u[j] > 0 for j in supp(G[:, j])) == U", "where(u[i] > 0 for i in supp(G[:, j])) == U"),
     ],
 )
 def test_formulas_mean_what_they_look_like(typed, clean):
@@ -69,6 +80,31 @@ def test_a_row_vector_stays_one_until_it_is_multiplied(typed, clean):
     assert SETTING.read(typed, None) is SETTING.read(clean, None)
 
 
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("2**T + 2^T + u[j]^T + (1 + T)^T", "2**(T) + 2**(T) + u[j]**(T) + (1 + T)**(T)"),
+        ("X^T(Y - X u) + X[:, S]^T Y", "X.T @ (Y - X @ u) + X[:, S].T @ Y"),
+        ("(u + u)^T * u", "dot(u + u, u)"),
+        ("2e₁ + ‖u*‖₁ + x₁", "2 * e1 + norm1(u_star) + x_1"),
+    ],
+)
+def test_a_spelling_goes_by_the_declared_names(typed, clean):
+    setting = Statement("0 == 0", scalars=("T", "e1", "x_1"), vectors=("u", "u_star"))
+    assert setting.read(typed, None) is setting.read(clean, None)
+
+
+@pytest.mark.parametrize("typed", ["θ* − 1 < 0", "2e−3 < 0"])
+def test_a_spelling_with_two_readings_in_the_declared_names_is_refused(typed):
+    with pytest.raises(BadInput, match="this may be"):
+        Statement(typed, scalars=("theta", "e"))
+
+
+def test_a_quantifier_around_a_named_statement_is_not_dropped():
+    with pytest.raises(BadInput, match="write its comparisons out"):
+        Statement("all(P)", vectors=("v",), let=("P = v != 0 and v <= 1",))
+
+
 def test_a_star_after_the_users_own_theta_is_a_product():
     setting = Statement("0 == 0", scalars=("theta",))
     assert setting.read("theta*-1 < 0") is setting.read("theta * (-1) < 0")
@@ -93,6 +129,16 @@ def test_a_star_after_the_users_own_theta_is_a_product():
         ("lam > 1/2n", "unclear where the / ends", "2n"),
         ("lam > 1/-2(n + 1)", "unclear where the / ends", "2("),
         ("lam > 2^2n", r"unclear where the \^ ends", "2n"),
+        ("lam > 2^-2n", r"unclear where the \^ ends", "-2n"),
+        ("lam > 2^aλ", r"unclear where the \^ ends", "aλ"),
+        ("lam > √a²", "unclear what is raised", "√a²"),
+        ("lam > a²^3", "unclear what is raised", "²^"),
+        ("lam > √2n", "unclear where the root ends", "√2n"),
+        ("⟨u, v) > 0", "is open for this to close", ")"),
+        ("‖u) * (v‖₁ > 0", "which norm", "‖"),
+        ("norm1(theta**2) > 0", "unknown name 'theta'", "theta"),
+        ("G ⊙ u == 0", "two vectors", "G ⊙ u"),
+        ("all(u > 0 or w > 0)", "different coordinates", "all(u > 0 or w > 0)"),
         ("kappa(3) > 0", r"write \* to multiply", "kappa"),
         ("log d > 0", r"write log\(", "log "),
         ("u v > 0", r"write dot\(u, v\)", "u v"),

@@ -87,7 +87,7 @@ def _proved_where_defined(statement: Statement) -> tuple[tuple[str, ...], Stated
     missing = tuple(missing_conditions(statement))
     with suppress(BadInput):  # a condition inside a loop or a probability may not stand as a hypothesis
         if missing and (proof := prove(narrowed := assuming(statement, *missing))):
-            return (missing, Stated.of(narrowed, proof)) if witness(witnessed(narrowed)) else ((), None)
+            return missing, Stated.of(narrowed, proof) if witness(witnessed(narrowed)) else None
     return missing, None
 
 

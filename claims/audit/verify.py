@@ -23,7 +23,7 @@ from claims.kernel.numbers import ONE, ZERO, Undefined
 from claims.kernel.terms import Expr, logic
 from claims.prove.accept import accept
 from claims.prove.needs import needs
-from claims.syntax.statement import Statement
+from claims.syntax.statement import GAUSSIAN, Statement
 
 COUNTEREXAMPLE, PROOF = "counterexamples", "proofs"
 _WRONG_WAY = "it is wrong about whether a smaller constant is better"
@@ -45,6 +45,13 @@ def _world(statement: Statement, instance: object) -> World:
     for label in world.instance.solutions:
         world.minimiser(label)
     return world
+
+
+def _witness(statement: Statement, instance: object) -> World:
+    wanted = questions.witnessed(statement)
+    if wanted.probabilistic and wanted.noise == GAUSSIAN and isinstance(instance, dict):
+        _require("law" in instance, "its witness has the minimisers at one value of the noise only; check it again")
+    return _world(wanted, instance)
 
 
 def _judged(world: World) -> Truth:
@@ -163,7 +170,7 @@ class Verifier:
             _require_fitting_keys(outcome)
             if verdict == "proved" and self.needs_proofs:
                 _require(outcome.witness is not None, "no instance is given that meets the hypotheses")
-                truth = _judged(_world(questions.witnessed(statement), outcome.witness))
+                truth = _judged(_witness(statement, outcome.witness))
                 # The proof shows that it is defined, even where the arithmetic cannot reach its value.
                 _require(truth is not FALSE, "the conclusion is false on the witness")
             if outcome.missing:

@@ -67,10 +67,13 @@ def test_an_estimator_that_exists_at_every_gaussian_noise_has_a_witness(problem)
     assert not list(failures(found))
 
 
-def test_a_witness_at_one_value_of_the_noise_does_not_verify():
-    found = decide(gaussian(PURSUIT), SHORT).outcome()
-    witness = decide(statement("norm1(b) >= 0", "n > d", let=(f"b = {PURSUIT}",)), SHORT).outcome().witness
-    assert "does not certainly meet" in next(failures(found.changed(witness=witness)))
+@pytest.mark.parametrize(
+    ("problem", "fault"), [(PURSUIT, "does not certainly meet"), ("argmin(norm2(b)**2 - dot(Y, X @ b))", "one value")]
+)
+def test_a_witness_at_one_value_of_the_noise_does_not_verify(problem, fault):
+    found = decide(gaussian(problem), SHORT).outcome()
+    witness = decide(statement("norm1(b) >= 0", "n > d", let=(f"b = {problem}",)), SHORT).outcome().witness
+    assert fault in next(failures(found.changed(witness=witness)))
 
 
 @pytest.mark.parametrize("huge", ["exp(exp(exp(exp(n))))", "exp(5000 + norm1(Delta))", "log(exp(5000 * d))"])

@@ -76,7 +76,9 @@ def _why_untried(statement: Statement, seed: int) -> str | None:
 
 def _past_the_arithmetic(statement: Statement, seed: int) -> Instance | None:
     """An instance that meets the hypotheses and seems to define the conclusion, which the evaluator cannot compute."""
-    needs = [need for need in conditions(statement.conclusion) if need.ops.isdisjoint(OF_EVERY_NOISE)]
+    # The instance's own eps is one value of its noise.
+    at_one_noise = (need.args[0] if need.op == "always" else need for need in conditions(statement.conclusion))
+    needs = [need for need in at_one_noise if need.ops.isdisjoint(OF_EVERY_NOISE)]
     worlds = (world for world in _admissible(statement, seed) if FALSE not in map(world.truth, needs))
     return next((world.evidence() for world in worlds), None)
 

@@ -85,8 +85,9 @@ def test_a_number_past_the_arithmetic_does_not_make_a_claim_vacuous(huge):
     assert not [*failures(false), *failures(true)]
 
 
-def test_a_conclusion_that_is_never_defined_does_not_blame_the_hypotheses():
-    found = decide(statement("1 / (n - n) > 0"), SHORT).outcome()
+@pytest.mark.parametrize("formula", ["1 / (n - n) > 0", "prob(1 / norm1(eps - eps) > 0) < 1"])
+def test_a_conclusion_that_is_never_defined_does_not_blame_the_hypotheses(formula):
+    found = decide(statement(formula), SHORT).outcome()
     assert found.verdict == "vacuous"
     assert next(plain.outcome_lines(found)).endswith("undefined wherever it was tried: division by zero.")
 

@@ -85,11 +85,17 @@ def test_a_number_past_the_arithmetic_does_not_make_a_claim_vacuous(huge):
     assert not [*failures(false), *failures(true)]
 
 
-@pytest.mark.parametrize("formula", ["1 / (n - n) > 0", "prob(1 / norm1(eps - eps) > 0) < 1"])
-def test_a_conclusion_that_is_never_defined_does_not_blame_the_hypotheses(formula):
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [
+        ("1 / (n - n) > 0", "division by zero"),
+        ("prob(1 / norm1(eps - eps) > 0) < 1", "the event is undefined for some noise"),
+    ],
+)
+def test_a_conclusion_that_is_never_defined_does_not_blame_the_hypotheses(formula, cause):
     found = decide(statement(formula), SHORT).outcome()
     assert found.verdict == "vacuous"
-    assert next(plain.outcome_lines(found)).endswith("undefined wherever it was tried: division by zero.")
+    assert next(plain.outcome_lines(found)).endswith(f"undefined wherever it was tried: {cause}.")
 
 
 def test_a_condition_that_nothing_meets_is_not_advised():

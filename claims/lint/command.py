@@ -1,5 +1,6 @@
 """lasso-audit lint."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,8 +9,9 @@ import msgspec
 
 from claims.commands.options import Exit, echo, json_option
 from claims.kernel.errors import BadInput
-from claims.lint import output, run
+from claims.lint import api, output, run
 from claims.lint.drafting import draft_lines
+from claims.tex.source.files import CONTROL, printable
 from claims.tex.table import TABLE
 
 BLOCKING = 5  # symbols that a printed draft lists
@@ -17,34 +19,69 @@ _PATH = click.Path(path_type=Path)
 
 
 def _save_draft(files: Sequence[Path], path: Path) -> None:
-    if path.exists() or path.is_symlink():
+    from claims.report.files import replace_all  # its templates take a while to import
+
+    if os.path.lexists(path):
         raise BadInput(f"{path} exists, and --init never overwrites; move it first")
-    lines = list(draft_lines([run.reading_of(file) for file in files]))
+    lines = list(draft_lines(run.readings(files)))
     try:
-        with path.open("x", encoding="utf-8") as table:
-            table.write("\n".join(lines) + "\n")
+        replace_all({path: "\n".join(lines) + "\n"})  # a full disk leaves no half of a table
     except OSError as problem:
         raise BadInput(f"cannot write {path}: {problem.strerror}") from None
-    echo([*lines, "", f"saved as {path}; check it, and run lint again"])
+    echo(map(printable, [*lines, "", f"saved as {path}; check it, and run lint again"]))
+
+
+def _json(linted: api.Linted) -> str:
+    data = {"links": linted.links} | ({"skipped": linted.skipped} if linted.skipped else {})
+    text = msgspec.json.format(msgspec.json.encode(data), indent=0).decode()
+    return CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _print(linted: api.Linted, every: bool, as_json: bool, github: bool) -> None:
+    for reading in linted.readings:
+        if reading.is_draft and reading.links:
+            heading = f"{reading.document.source.path} has no {TABLE}, so this draft is used. --init saves it."
+            draft = [f"  {line}" for line in draft_lines([reading], BLOCKING) if line][1:]
+            click.echo("\n".join(map(printable, (heading, *draft, ""))), err=as_json or github)
+    for line in map(output.skipped_line, linted.skipped):
+        click.echo(line, err=as_json or github)
+    if as_json:
+        click.echo(_json(linted))
+    elif github:
+        from claims.lint.github import annotations, write_summary
+
+        echo(annotations(linted))
+        write_summary(linted)
+    else:
+        echo(output.lines(linted.links, every))
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=_PATH, metavar="FILE.tex|FILE.md...")
-@click.option("--config", type=_PATH, metavar="FILE.toml", help=f"The table; by default {TABLE} beside the document.")
+@click.option("--config", type=_PATH, metavar="FILE.toml", help=f"The table; by default the nearest {TABLE}.")
 @click.option("--init", is_flag=True, help="Save a draft of the table, and stop.")
 @click.option("--all", "every", is_flag=True, help="List every link, with its reading.")
+@click.option("--changed", is_flag=True, help="The files have changed: lint each document that they affect.")
 @json_option
 @click.option("--github", is_flag=True, help="Print annotations for a pull request.")
 @click.option("--out", type=_PATH, metavar="DIR", help="Write a page of errata, and their evidence.")
+@run.printable_errors()
 def lint(
-    files: tuple[Path, ...], config: Path | None, init: bool, every: bool, as_json: bool, github: bool, out: Path | None
+    files: tuple[Path, ...],
+    config: Path | None,
+    init: bool,
+    every: bool,
+    changed: bool,
+    as_json: bool,
+    github: bool,
+    out: Path | None,
 ) -> int:
-    """Proof-read LaTeX or Markdown: prove or refute each relation in it."""
+    """Proof-read LaTeX, Markdown, Sweave or a notebook: prove or refute each relation in it."""
     files = tuple(dict.fromkeys(files))
     if as_json and github:
         raise BadInput("--json and --github both use standard output; give one")
     if init:
-        if as_json or github or out:
+        if as_json or github or out or changed:
             raise BadInput("--init only saves the table; run lint again for its results")
         _save_draft(files, config or files[0].parent / TABLE)
         return Exit.OK
@@ -52,23 +89,10 @@ def lint(
         from claims.lint import errata  # its templates take a while to import
 
         errata.require_writable(out, files)
-    linted = run.lint(files, config)
-    links = linted.links
-    for reading in linted.readings:
-        for note in reading.document.notes:
-            click.echo(note, err=True)
-        if reading.is_draft and reading.links:
-            heading = f"{reading.document.source.path} has no {TABLE}, so this draft is used. --init saves it."
-            draft = [f"  {line}" for line in draft_lines([reading], BLOCKING) if line][1:]
-            click.echo("\n".join((heading, *draft, "")), err=as_json or github)
-    if as_json:
-        click.echo(msgspec.json.format(msgspec.json.encode({"links": links}), indent=0))
-    else:
-        echo(output.annotations(links) if github else output.lines(links, every))
-    if all(link.status == "unread" for link in links):
-        raise BadInput(
-            "no link was read" + ("; --all gives each reason" if links else ": no relation was found in mathematics")
-        )
+    linted = api.lint(files, config, changed=changed)
+    _print(linted, every, as_json, github)
     if out:
-        errata.write(out, files, linted.results)
-    return Exit.WRONG if any(link.status == "refuted" for link in links) else Exit.OK
+        errata.write(out, files, linted)
+    if linted.error:
+        raise BadInput(linted.error)
+    return Exit.OK if linted.passed else Exit.WRONG

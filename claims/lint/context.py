@@ -36,7 +36,7 @@ class Hypothesis:
     @property
     def is_uncertain(self) -> bool:
         """Then a counterexample must meet it, but no proof may use it."""
-        return self.may_not_hold or self._may_be_claim()
+        return self.may_not_hold or self.link.formula.is_in_branch or self._may_be_claim()
 
     def _may_be_claim(self) -> bool:
         link, statement = self.link, self.statement
@@ -200,7 +200,8 @@ class Context:
             rival = latest.setdefault(_topic(other), other)
             if other.reading is None or self._restates(other, other.reading):
                 continue
-            if rival.formula is not other.formula and (role(rival) is Role.HYPOTHESIS or rival.sign.text == "="):
+            replaces = (role(rival) is Role.HYPOTHESIS or rival.sign.text == "=") and not rival.formula.is_in_branch
+            if rival.formula is not other.formula and replaces:
                 continue
             if other in denied[1:] or any(each.reading is None for each in denied if other in denied):
                 continue

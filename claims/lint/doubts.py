@@ -8,11 +8,12 @@ from claims.kernel.terms import OVER_NOISE, Expr
 from claims.kernel.vocabulary import WORDS, noisy_names
 from claims.lint.context import Context, Hypothesis, mentioned
 from claims.lint.endings import is_unsettled
+from claims.lint.records import DoubtKind
 from claims.lint.roles import DESIGN, is_derived
 from claims.tex import prose
 from claims.tex.document import Sentence
 from claims.tex.glossary import reaching
-from claims.tex.links import Link
+from claims.tex.links import Link, unknown_commands
 from claims.tex.nodes import key
 from claims.tex.objective import is_same_problem, problem
 from claims.tex.prose import Role
@@ -24,7 +25,6 @@ BY_ROLE = {
     Role.UNCLEAR: "it may be a hypothesis or a definition",
     Role.GOAL: "it may be a goal, a case or a statement that the text denies",
 }
-GUESS = "is only a guess; give it in the table"
 
 # Nearly every hypothesis on the noise holds when there is none, and every one on the design when it is orthonormal.
 _NO_NOISE, _ORTHONORMAL = ("norminf(eps) == 0",), ("incoherence == 0",)
@@ -67,6 +67,7 @@ class Doubt:
 
     reason: str
     unless: tuple[str, ...] = ()
+    kind: DoubtKind = DoubtKind.CONTEXT
 
 
 def _is_close(link: Link, other: Link) -> bool:
@@ -87,6 +88,19 @@ def _substitutions(link: Link, found: Sequence[Hypothesis]) -> Iterator[Doubt]:
         known = (*link.setting.hypotheses, *link.conditions, *(each.statement for each in fresh))
         if not any(part.op == "==" and label in part.names for part in known):
             yield Doubt(f"it may be meant for one value of {label}")
+
+
+def _obscured(link: Link, names: frozenset[str], near: Sequence[Link]) -> Iterator[Doubt]:
+    """The link, or a hypothesis before it, stands in source that is not understood."""
+    if link.formula.doubt:
+        yield Doubt(f"it is {link.formula.doubt.reason}", kind=DoubtKind.SOURCE)
+    for other in (other for other in near if other.reading is None):
+        about, formula = mentioned(other), other.formula
+        unknown = unknown_commands(other.nodes, other.notation) if about <= _SIZES and about & names else []
+        cause = formula.obscurity or (f"it is {formula.doubt.reason}" if formula.doubt and formula.is_in_branch else "")
+        if (cause and (about & names or not about)) or unknown:
+            cause = cause or f"{unknown[0].text} is not known"
+            yield Doubt(f"it may rest on line {other.line}, which is not read: {cause}", kind=DoubtKind.SOURCE)
 
 
 class Doubts:
@@ -121,6 +135,7 @@ class Doubts:
         self._assumed.setdefault(place, []).append((sentence.paragraph, doubt))
 
     def about(self, link: Link, whole: Expr, near: Sequence[Link], found: Sequence[Hypothesis]) -> Iterator[Doubt]:
+        yield from _obscured(link, whole.names, near)
         yield from map(Doubt, filter(None, (*link.doubts, link.cue.hedge)))
         if unread := [other for other in self.context.denied(link, near) if other.reading is None]:
             yield Doubt(f"it is meant for the case that line {unread[0].line} fails, which is not read")
@@ -163,7 +178,7 @@ class Doubts:
             if label in WORDS and (line := min(filter(None, lines), default=0)) and line <= link.formula.main_line:
                 yield Doubt(f"line {line} may give {known.latex} another meaning")
             if known.origin == "guess":
-                yield Doubt(f"the meaning of {known.latex} {GUESS}")
+                yield Doubt(f"the meaning of {known.latex} is only a guess; give it in the table", kind=DoubtKind.GUESS)
             elif known.origin == "document" and label in self.glossary.kinds and label not in self.glossary.universal:
                 yield Doubt(f"{known.latex} is read as arbitrary, and the text may define it")
         free = self.context.free(link, whole.names - self.glossary.universal)

@@ -53,7 +53,7 @@ def _scales(link: Link) -> list[str]:
 
 def draft_lines(readings: Sequence[Reading], most: int | None = None) -> Iterator[str]:
     """It holds the symbols that were used and that the document does not define itself, and the `most` that block."""
-    links = [link for reading in readings for link in reading.links if link.is_listed]
+    links = [link for reading in readings for link in reading.listed]
     redefined = {
         known.nodes[0].key
         for reading in readings

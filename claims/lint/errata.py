@@ -1,40 +1,63 @@
 """`--out`: a page of errata in the author's notation, and their evidence for `verify`."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from claims.audit.records import FORMAT, Audit, Finding
 from claims.audit.store import dumps, read_audit
 from claims.kernel.errors import BadInput
-from claims.lint.output import counterexample, needs_a_look, summary
+from claims.lint.output import counterexample, summary
 from claims.lint.records import Link
 from claims.lint.status import Result
 from claims.report import typeset
 from claims.report.files import replace_all
 from claims.report.typeset import escape
+from claims.tex.source.files import printable
+
+if TYPE_CHECKING:
+    from claims.lint.api import Linted
 
 PAGE, EVIDENCE = "ERRATA.md", "audit.json"
 _HEADINGS, _OTHERS = {"refuted": "Refuted", "suspect": "Suspect"}, "Possible typos"
+_TITLE = "Errata of "
 _MARK = "<!-- Written by lasso-audit lint. Edits are lost at the next run. -->"
 
 
 def _title(paths: Sequence[Path]) -> str:
-    return f"Errata of {', '.join(path.name for path in paths)}"
+    return printable(_TITLE + ", ".join(path.name for path in paths))
+
+
+def _origin(folder: Path, paths: Sequence[Path]) -> str:
+    """The documents' paths from the folder, which tell them from others of the same names."""
+    relative = (Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix() for path in paths)
+    return printable(", ".join(sorted({each if each.startswith("../") else f"./{each}" for each in relative})))
+
+
+def _evidence_line(folder: Path, paths: Sequence[Path]) -> str:
+    return f"Source: {escape(_origin(folder, paths))}. `lasso-audit verify {EVIDENCE}` checks the evidence."
 
 
 def require_writable(folder: Path, paths: Sequence[Path]) -> None:
     """Replace only what lint wrote about the same documents."""
-    if any(parent.exists() and not parent.is_dir() for parent in (folder, *folder.parents)):
+    if any(os.path.exists(parent) and not os.path.isdir(parent) for parent in (folder, *folder.parents)):
         raise BadInput(f"{folder} is not a folder")
     ours = {PAGE: False, EVIDENCE: False}
+    with suppress(BadInput, OSError):
+        audit = read_audit(folder / EVIDENCE)
+        places = tuple(f"{os.path.normpath(path)}:" for path in paths)  # where the source is only a file's name
+        is_by_name = audit.source == ", ".join(path.name for path in paths)
+        is_placed = is_by_name and any(finding.id.startswith(places) for finding in audit.claims)
+        ours[EVIDENCE] = audit.title.startswith(_TITLE) and (audit.source == _origin(folder, paths) or is_placed)
     with suppress(OSError, UnicodeDecodeError):
-        ours[PAGE] = (folder / PAGE).read_text("utf-8").startswith(f"{_MARK}\n# {escape(_title(paths))}\n")
-    with suppress(BadInput):
-        ours[EVIDENCE] = read_audit(folder / EVIDENCE).title == _title(paths)
+        text = (folder / PAGE).read_text("utf-8")
+        ours[PAGE] = text.startswith(_MARK) and (ours[EVIDENCE] or _evidence_line(folder, paths) in text.splitlines())
     for file, is_ours in ours.items():
         if os.path.lexists(folder / file) and not is_ours:
             raise BadInput(f"{folder / file} is not lint's page on these documents; move it, or choose another --out")
@@ -63,16 +86,29 @@ def _entry(link: Link) -> Iterator[str]:
         yield _code("\n".join((f"read as {link.formula}", *(f"assuming {each}" for each in link.assume or ()))))
 
 
-def _page(title: str, links: Sequence[Link]) -> Iterator[str]:
-    yield f"{_MARK}\n# {escape(title)}"
-    yield " ".join(f"{line}." for line in summary(links)) + f" `lasso-audit verify {EVIDENCE}` checks the evidence."
-    shown = [link for link in links if needs_a_look(link)]
+def _sections(linted: Linted) -> Iterator[str]:
+    if linted.error:
+        yield f"**Incomplete:** {escape(linted.error)}."
+    yield " ".join(f"{line}." for line in summary(linted.links))
+    if linted.skipped:
+        yield "## Skipped"
+        yield "\n".join(f"- {escape(each.place)}: {escape(each.reason)}" for each in linted.skipped)
+    shown = [link for link in linted.links if link.is_alarm or link.is_warning]
     for heading in (*_HEADINGS.values(), _OTHERS):
         under = (link for link in shown if _HEADINGS.get(link.status, _OTHERS) == heading)
         if entries := [part for link in under for part in _entry(link)]:
             yield from (f"## {heading}", *entries)
+    if unread := [link for link in linted.unread if not link.is_warning]:
+        lines = (f"- {escape(link.place)}: {escape(link.reason or '')}" for link in unread)
+        yield from ("## Unread", "\n".join(dict.fromkeys(lines)))
     if not shown:
-        yield "No slip was found."
+        yield "No slip was found." if linted.is_clean else "What was read shows no slip, but not everything was read."
+
+
+def page(linted: Linted, *opening: str) -> str:
+    """The results in Markdown."""
+    title = _title([reading.document.source.path for reading in linted.readings])
+    return "\n\n".join(filter(None, (f"# {escape(title)}", *opening, *_sections(linted)))) + "\n"
 
 
 def _findings(results: Sequence[Result]) -> Iterator[Finding]:
@@ -87,13 +123,11 @@ def _findings(results: Sequence[Result]) -> Iterator[Finding]:
             yield Finding.about(result.outcome, id=id, where=f"line {link.line}", note=note, **repairs)
 
 
-def write(folder: Path, paths: Sequence[Path], results: Sequence[Result]) -> None:
-    title = _title(paths)
-    audit = Audit(
-        format=FORMAT, title=title, source=", ".join(path.name for path in paths), claims=tuple(_findings(results))
-    )
-    page = "\n\n".join(_page(title, [result.link for result in results])) + "\n"
+def write(folder: Path, paths: Sequence[Path], linted: Linted) -> None:
+    title = _title(paths) + (f" (incomplete: {linted.error})" if linted.error else "")
+    audit = Audit(format=FORMAT, title=title, source=_origin(folder, paths), claims=tuple(_findings(linted.results)))
+    text = f"{_MARK}\n{page(linted, _evidence_line(folder, paths))}"
     try:
-        replace_all({folder / PAGE: page, folder / EVIDENCE: dumps(audit)})
+        replace_all({folder / PAGE: text, folder / EVIDENCE: dumps(audit)})
     except OSError as problem:
         raise BadInput(f"cannot write into {folder}: {problem.strerror}") from None

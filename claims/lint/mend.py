@@ -15,10 +15,9 @@ from claims.syntax.kinds import common_domain
 from claims.syntax.latex import latex
 from claims.tex.grammar import Reader
 from claims.tex.links import Link, on_one_line
-from claims.tex.macros import Expander
-from claims.tex.markdown import SUFFIXES
+from claims.tex.source.expander import expanded_formula
+from claims.tex.source.tokens import Stream, Token, tokens_of
 from claims.tex.symbols import SIZE
-from claims.tex.tokens import Stream, Token, tokens_of
 from claims.tex.tree import build
 from claims.tex.unread import Unread, span
 
@@ -56,8 +55,8 @@ def _compiles(tokens: Sequence[Token]) -> bool:
 
 def _reads_as(link: Link, source: str, wanted: Expr) -> bool:
     with suppress(Unread, BadInput):
-        unescaped = re.sub(r"\\([_*])", r"\1", source) if link.file.path.suffix.lower() in SUFFIXES else source
-        tokens = list(Expander(macros=link.formula.macros).expand(tokens_of(unescaped)))
+        unescaped = re.sub(r"\\([_*])", r"\1", source) if link.file.is_markdown else source
+        tokens = expanded_formula(tokens_of(unescaped), link.formula.macros)
         flat = tuple(node for node in build(tokens) if node.text not in ("&", r"\\", r"\quad"))
         return _compiles(tokens) and shape(Reader(link.notation).term(flat)) == shape(wanted)
     return False

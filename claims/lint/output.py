@@ -1,12 +1,10 @@
-"""Links as lines for an editor, and as annotations on a pull request."""
+"""Links as lines for an editor."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from claims.audit.records import Case
-from claims.lint.doubts import BY_ROLE
-from claims.lint.records import STATUSES, Link
+from claims.lint.records import STATUSES, DoubtKind, Link, Skipped
 from claims.report.plain import case_lines, indented
 
 
@@ -42,7 +40,7 @@ def _details(link: Link) -> Iterator[str]:
 
 
 def _heading(link: Link) -> str:
-    status = f"warning: {link.status}" if link.warning or link.note else link.status
+    status = f"warning: {link.status}" if link.is_warning else link.status
     cause = f"it follows from line {link.follows_from}" if link.follows_from else None
     cause = "the same slip as in the link before" if link.same_slip else cause
     return ": ".join(filter(None, (status, cause or link.reason)))
@@ -52,11 +50,8 @@ def described(link: Link) -> str:
     return "\n".join((f"{link.place}: {_heading(link)}", *indented((link.source, *_details(link)))))
 
 
-def needs_a_look(link: Link) -> bool:
-    """With no repair, what is inline or may not be asserted is far more often a case or a hypothesis than a slip."""
-    is_asserted = not link.inline and link.reason not in BY_ROLE.values()
-    is_suspect = link.status == "suspect" and link.role is None and (is_asserted or bool(link.repairs))
-    return link.status == "refuted" or is_suspect or link.warning or bool(link.note)
+def skipped_line(skipped: Skipped) -> str:
+    return f"{skipped.place}: skipped: {skipped.reason}"
 
 
 def _counts(links: Sequence[Link], kind: str) -> Iterator[str]:
@@ -77,9 +72,10 @@ def lines(links: Sequence[Link], every: bool) -> Iterator[str]:
     """In full what needs a look; in a line, the displayed links that are not proved outright, or `every` link."""
     previous = ""
     for link in links:
-        is_open = not link.inline and link.status != "proved" and (link.role is None or link.status == "unread")
+        is_prominent = not link.inline or link.conclusion or link.doubt is DoubtKind.SOURCE
+        is_open = is_prominent and link.status != "proved" and (link.role is None or link.status == "unread")
         brief = f"{link.place}: {_heading(link)}"
-        if needs_a_look(link):
+        if link.is_alarm or link.is_warning:
             yield described(link)
         elif every:
             own = (
@@ -89,18 +85,4 @@ def lines(links: Sequence[Link], every: bool) -> Iterator[str]:
         elif is_open and brief != previous:
             yield brief
         previous = brief
-    yield from summary(links)
-
-
-def _escaped(text: str, more: str = "") -> str:
-    return text.translate({ord(letter): f"%{ord(letter):02X}" for letter in "%\r\n" + more})
-
-
-def annotations(links: Sequence[Link]) -> Iterator[str]:
-    """GitHub's workflow commands."""
-    for link in filter(needs_a_look, links):
-        level = "error" if link.status == "refuted" else "warning"
-        file = _escaped(Path(link.file).as_posix(), ":,")
-        where = f"file={file},line={link.line},title=lasso-audit%3A {link.status}"
-        yield f"::{level} {where}::{_escaped(described(link).removeprefix(f'{link.place}: '))}"
     yield from summary(links)

@@ -11,7 +11,7 @@ from claims.kernel.terms import OVER_NOISE, Expr, logic, name
 from claims.kernel.vocabulary import noisy_names
 from claims.lint.context import Context, Hypothesis, standard
 from claims.lint.doubts import BY_ROLE, Doubt, Doubts
-from claims.lint.records import Need
+from claims.lint.records import DoubtKind, Need
 from claims.lint.roles import role
 from claims.syntax import kinds
 from claims.syntax.kinds import KindError
@@ -57,7 +57,7 @@ class Question:
 
     @property
     def file(self) -> str:
-        return str(self.link.file.path)
+        return self.link.file.name
 
     @property
     def line(self) -> int:
@@ -73,7 +73,15 @@ def _is_noisy(expr: Expr, setting: Statement) -> bool:
 
 
 def _need(setting: Statement, hypothesis: Hypothesis) -> Need:
-    return Need(setting.write(hypothesis.statement), str(hypothesis.link.file.path), hypothesis.link.line)
+    return Need(setting.write(hypothesis.statement), hypothesis.link.file.name, hypothesis.link.line)
+
+
+def _open_question(setting: Statement, hypothesis: Hypothesis) -> Doubt:
+    formula, unless = hypothesis.link.formula, (setting.write(hypothesis.statement),)
+    reason = f"it may rest on line {hypothesis.link.line}"
+    if formula.doubt and formula.is_in_branch:
+        return Doubt(f"{reason}, which is {formula.doubt.reason}", unless, DoubtKind.SOURCE)
+    return Doubt(reason, unless)
 
 
 def _problem(
@@ -98,7 +106,7 @@ def _problem(
         return Problem(statement, asserted=False), [], []
     found = [each for each in found if fits(each.statement) and each.statement not in statement.hypotheses]
     uncertain = [_need(setting, each) for each in found if each.is_uncertain]
-    open_questions = [Doubt(f"it may rest on line {need.line}", (need.formula,)) for need in uncertain]
+    open_questions = [_open_question(setting, each) for each in found if each.is_uncertain]
     found, doubts = [each for each in found if not each.is_uncertain], [*doubts, *open_questions]
     usual = tuple(standard(link, statement, conclusion, found))
     # An equation defines its first free name, so `t == lam` must come after the one that gives lam.
@@ -134,7 +142,7 @@ def _definition(glossary: Glossary, link: Link, value: Expr) -> Problem:
 
 def _question(doubter: Doubts, link: Link, reading: Expr) -> Question:
     context, glossary = doubter.context, doubter.glossary
-    doubts = [Doubt(BY_ROLE[role(link)])] if role(link) in BY_ROLE else []
+    doubts = [Doubt(BY_ROLE[role(link)], kind=DoubtKind.ROLE)] if role(link) in BY_ROLE else []
     if role(link) in (Role.HYPOTHESIS, Role.DEFINITION):
         problem = _definition(glossary, link, reading) if link.defines else _problem(glossary, link, reading)[0]
         return Question(link, (problem,), doubts=tuple(doubts))
@@ -153,7 +161,7 @@ def _question(doubter: Doubts, link: Link, reading: Expr) -> Question:
 
 def questions(reading: Reading) -> Iterator[Question]:
     doubter = Doubts(Context(reading))
-    for link in filter(lambda link: link.is_listed, reading.links):
+    for link in reading.listed:
         try:
             question = Question(link) if link.reading is None else _question(doubter, link, link.reading)
             for problem in question.problems:  # reading them back is the last check of their types and their size

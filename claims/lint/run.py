@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from claims.kernel.errors import BadInput
 from claims.kernel.terms import Expr, name
-from claims.lint import records
+from claims.lint import project
 from claims.lint.cache import Cache
 from claims.lint.mend import spellings
-from claims.lint.question import Question, questions
+from claims.lint.question import questions
+from claims.lint.records import Skipped
 from claims.lint.repairing import mending, repaired
 from claims.lint.status import Result, result
 from claims.lint.tasks import Consequence, Mending, Verdict
 from claims.syntax.statement import Statement
-from claims.tex.document import read_document
 from claims.tex.glossary import chapter
 from claims.tex.links import Reading, read_links
+from claims.tex.reader import read_document
+from claims.tex.source.files import printable
 from claims.tex.table import read_table
 
 PREMISES = 3  # earlier links that are tried as the cause of a false one
@@ -27,32 +29,65 @@ PREMISES = 3  # earlier links that are tried as the cause of a false one
 Premises = dict[int, dict[Statement, int]]  # for each false link: itself under an earlier one, and which that is
 
 
-@dataclass(frozen=True)
-class Linted:
-    readings: tuple[Reading, ...]
-    results: tuple[Result, ...]
-
-    @property
-    def links(self) -> tuple[records.Link, ...]:
-        return tuple(each.link for each in self.results)
+@contextmanager
+def printable_errors() -> Iterator[None]:
+    """A message may quote a file's name, a comment or a table, and a terminal would obey their control characters."""
+    try:
+        yield
+    except BadInput as problem:
+        raise BadInput("\n".join(map(printable, str(problem).split("\n")))) from None
 
 
 def reading_of(path: Path, config: Path | None = None) -> Reading:
     table = read_table(path, config)
-    return read_links(read_document(path, table.preambles), table)
+    return read_links(read_document(path, table.project(path), table.preambles), table)
 
 
-def read(paths: Sequence[Path], config: Path | None = None) -> list[Question]:
-    """The links in the order that `lint` gives them, with no work done on any."""
-    return [each for path in paths for each in questions(reading_of(path, config))]
+def _in_context(path: Path, config: Path | None) -> Path:
+    """The document that includes it. A table that is its own, or that counts its lines, keeps it apart."""
+    table = read_table(path, config)
+    including = [] if any(part.lines for part in table.parts) else project.including(path, config)
+    return next((each for each in including if table.path is None or read_table(each, config) == table), path)
 
 
-def lint(paths: Sequence[Path], config: Path | None = None) -> Linted:
-    readings = tuple(reading_of(path, config) for path in paths)
-    return Linted(readings, tuple(each for reading in readings for each in _results(reading)))
+@printable_errors()
+def readings(paths: Sequence[Path], config: Path | None = None, changed: bool = False) -> tuple[Reading, ...]:
+    """Each document once. Of one that only includes some of the paths, just their links are listed."""
+    asked: dict[Path, tuple[Path, set[Path]]] = {}
+    for path in paths:
+        for document in project.affected(path, config) if changed else [_in_context(path, config)]:
+            asked.setdefault(document.resolve(), (document, set()))[1].add(path.resolve())
+    found = []
+    for key, (document, named) in asked.items():
+        reading = reading_of(document, config)
+        if not (changed or key in named):
+            reading = replace(reading, only=frozenset(each for path in named for each in reading.document.files[path]))
+        # A commit also holds files that are no notes, and notes that nobody has given a table.
+        if not changed or reading.document.gaps or any(link.reading or reading.table.path for link in reading.listed):
+            found.append(reading)
+    return tuple(found)
 
 
-def _results(reading: Reading) -> list[Result]:
+def skipped(reading: Reading) -> Iterator[Skipped]:
+    """But for what the table or a comment leaves out anyway."""
+    for gap in reading.document.gaps:
+        settings = reading.table.at(gap.main_line, gap.directives)
+        is_asked = settings.covers(gap.main_line) and not settings.skip and reading.asks_for(gap.at.source)
+        if is_asked or not gap.loses_text:
+            yield Skipped(gap.at.source.name, gap.at.source.line(gap.at.start), printable(gap.reason), gap.loses_text)
+
+
+def error(left_out: Sequence[Skipped], are_unread: Sequence[bool]) -> str | None:
+    if lost := [each.place for each in left_out if each.loses_text]:
+        return f"a part of the document was not read, at {', '.join(dict.fromkeys(lost))}"
+    if all(are_unread):
+        return "no link was read" + (
+            "; --all gives each reason" if are_unread else ": no relation was found in mathematics"
+        )
+    return None
+
+
+def decided(reading: Reading) -> list[Result]:
     with Cache(reading.document.source.path) as cache:
         results, premises = _judged(cache, reading)
         causes = _mend(cache, results, premises, spellings(reading.links) if premises else {})

@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 from claims.audit.records import Outcome, Repair
 from claims.audit.slips import is_far_fetched, restores_a_vector
 from claims.lint.balance import UNBALANCED, is_unbalanced
-from claims.lint.doubts import BY_ROLE, GUESS
+from claims.lint.doubts import Doubt
 from claims.lint.question import Problem, Question
-from claims.lint.records import Change, Link, Mended, Need
+from claims.lint.records import Change, DoubtKind, Link, Mended, Need
 from claims.lint.roles import is_derived, is_step, role
 from claims.lint.tasks import Verdict
 from claims.syntax.statement import Statement
 from claims.tex.prose import Role
+from claims.tex.source.files import printable
 
-DRAFT = "the notation is only a draft"
+_DRAFT = Doubt("the notation is only a draft", kind=DoubtKind.DRAFT)
 _COPIED = ("formula", "assume", "scalars", "vectors", "sets", "let", "noise", "loss_scale", "penalty_scale")
 _EVIDENCE = ("counterexample", "sides", "values", "steps", "proof")
 
@@ -40,7 +41,7 @@ class Result:
     @property
     def is_doubted(self) -> bool:
         """Whether it may well be right as it stands, even if its notation is."""
-        return self.link.reason not in (None, DRAFT) and GUESS not in (self.link.reason or "")
+        return self.link.doubt in (DoubtKind.ROLE, DoubtKind.CONTEXT)
 
     @property
     def deserves_repair(self) -> bool:
@@ -52,7 +53,7 @@ class Result:
         if not self.is_doubted:
             return True
         is_plain = len(repair.edits) == 1 and not is_far_fetched(repair.edits)
-        is_likely_claim = self.link.reason in BY_ROLE.values() and is_derived(self.question.link)
+        is_likely_claim = self.link.doubt is DoubtKind.ROLE and is_derived(self.question.link)
         return is_plain and (is_likely_claim or restores_a_vector(repair.edits[0]))
 
     def repaired(self, repair: Repair, source: str, changes: tuple[Change, ...]) -> Result:
@@ -69,38 +70,49 @@ class Result:
     def following(self, cause: Result) -> Result:
         link = self.link.changed(follows_from=cause.link.line)
         if cause.link.status == "suspect" and link.status == "refuted":
-            link = link.changed(status="suspect", reason=f"it holds if line {cause.link.line} is a hypothesis")
+            reason = f"it holds if line {cause.link.line} is a hypothesis"
+            link = link.changed(status="suspect", reason=reason, doubt=DoubtKind.CONTEXT)
         return replace(self, link=link)
 
 
-def _doubts(question: Question, problem: Problem, assumed: set[str]) -> list[str]:
-    reasons = [doubt.reason for doubt in question.doubts if not (doubt.unless and assumed >= {*doubt.unless})]
+def _doubt(question: Question, problem: Problem, assumed: set[str], is_draft: bool) -> Doubt | None:
+    """The first reason why a counterexample that meets `assumed` does not refute the link."""
+    doubts = [doubt for doubt in question.doubts if not (doubt.unless and assumed >= {*doubt.unless})]
     if not assumed >= {*problem.meant}:
-        reasons.append("no instance was found that meets all the hypotheses before it")
-    return reasons
+        doubts.append(Doubt("no instance was found that meets all the hypotheses before it"))
+    if is_draft:  # a guess is part of the draft, and what else there is to say comes first
+        doubts = [*(doubt for doubt in doubts if doubt.kind is not DoubtKind.GUESS), _DRAFT]
+    return min(doubts, key=lambda doubt: doubt.kind is not DoubtKind.SOURCE, default=None)
 
 
 def result(question: Question, outcome: Outcome | None, is_draft: bool) -> Result:
     read = question.link
     stated = role(read).value if role(read) in (Role.HYPOTHESIS, Role.DEFINITION) else None
     link = Link(
-        file=question.file, line=read.line, inline=read.formula.inline, source=read.source, status="unread", role=stated
+        file=question.file,
+        line=read.line,
+        inline=read.formula.inline,
+        source=read.source,
+        status="unread",
+        role=stated,
+        conclusion=read.is_conclusion,
     )
     problem = Verdict(question.problems).problem_of(outcome) if outcome else None
     if outcome is None or problem is None:
-        return Result(question, link.changed(reason=question.unread, warning=bool(read.unread and read.unread.warning)))
+        is_typo = bool(read.unread and read.unread.warning and not (read.formula.doubt or read.formula.obscurity))
+        return Result(question, link.changed(reason=printable(question.unread), warning=is_typo))
+    doubt = _doubt(question, problem, set(outcome.assume), is_draft) if outcome.verdict == "refuted" else None
+    if doubt and doubt.kind is DoubtKind.SOURCE:
+        return Result(question, link.changed(reason=printable(doubt.reason), doubt=doubt.kind))
     link = link.changed(**{key: getattr(outcome, key) for key in (*_COPIED, *_EVIDENCE)})
     known = {need.formula: need for need in question.needs}
     extra = tuple(
         known.get(source, Need(source)) for source in outcome.assume if source not in problem.statement.assume
     )
-    if outcome.verdict == "refuted":
-        doubts = _doubts(question, problem, set(outcome.assume))
-        # A guess is part of the draft, and what else there is to say comes first.
-        doubts = [*(reason for reason in doubts if GUESS not in reason), DRAFT] if is_draft else doubts
-        link = link.changed(
-            status="suspect" if doubts else "refuted", reason=doubts[0] if doubts else None, needs=extra
-        )
+    if doubt:
+        link = link.changed(status="suspect", reason=printable(doubt.reason), doubt=doubt.kind, needs=extra)
+    elif outcome.verdict == "refuted":
+        link = link.changed(status="refuted", needs=extra)
     elif outcome.verdict == "proved" and read.defines:
         link = link.changed(status="conditional", reason=f"it defines {read.defines}")
     elif outcome.verdict == "proved" and extra:

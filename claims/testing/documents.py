@@ -1,4 +1,4 @@
-"""A test for each link of a LaTeX or Markdown document."""
+"""A test for each link of a document."""
 
 from __future__ import annotations
 
@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from claims.kernel.errors import BadInput
+from claims.tex.source.files import SUFFIXES, printable
 
 if TYPE_CHECKING:
-    from claims.lint.records import Link
+    from claims.lint.records import Link, Skipped
 
-SUFFIXES = (".tex", ".md", ".mdx", ".qmd", ".rmd")
+__all__ = ["SUFFIXES", "Document"]
 
 
 class Document(pytest.File):
@@ -25,21 +26,25 @@ class Document(pytest.File):
         named = self.config.getoption("audit_config")
         return self.config.invocation_params.dir / named if named else None
 
-    def collect(self) -> Iterator[LinkItem]:
-        from claims.lint.run import read
+    def collect(self) -> Iterator[pytest.Item]:
+        from claims.lint import run
+        from claims.lint.question import questions
 
         try:
-            questions = read([self.path], self.table)
+            [reading] = run.readings([self.path], self.table)
+            asked, skipped = list(questions(reading)), list(dict.fromkeys(run.skipped(reading)))
         except BadInput as problem:
-            raise self.CollectError(str(problem)) from None
-        if all(question.unread for question in questions):
-            raise self.CollectError(f"no link of {self.path.name} was read; `lasso-audit lint` says why")
+            raise self.CollectError(printable(problem)) from None
+        if all(question.unread for question in asked) and not any(each.loses_text for each in skipped):
+            raise self.CollectError(f"no link of {printable(self.path.name)} was read; `lasso-audit lint` says why")
+        for number, each in enumerate(skipped, start=1):
+            yield SkippedItem.from_parent(self, name=f"skipped-{number}", skipped=each)
         seen: Counter[str] = Counter()
-        for index, question in enumerate(questions):
+        for index, question in enumerate(asked):
             file = Path(question.file).resolve()
             name = f"line-{question.line}"
             if file != self.path.resolve():  # it comes in by \input
-                name = f"{Path(relpath(file, self.path.resolve().parent)).as_posix()}/{name}"
+                name = f"{printable(Path(relpath(file, self.path.resolve().parent)).as_posix())}/{name}"
             seen[name] += 1
             name += f"-{seen[name]}" if seen[name] > 1 else ""
             yield LinkItem.from_parent(self, name=name, document=self, index=index, place=(file, question.line))
@@ -47,9 +52,27 @@ class Document(pytest.File):
     @cached_property
     def links(self) -> Sequence[Link]:
         """All are decided together, since the status of one rests on those before it."""
-        from claims.lint.run import lint
+        from claims.lint.api import lint
 
-        return lint([self.path], self.table).links
+        return lint(self.path, self.table).links
+
+
+class SkippedItem(pytest.Item):
+    """What the reader had to leave out. It fails if that may hold links."""
+
+    def __init__(self, *, skipped: Skipped, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.skipped = skipped
+        self.add_marker("link")
+
+    def runtest(self) -> None:
+        message = f"{self.skipped.place}: {self.skipped.reason}"
+        if self.skipped.loses_text:
+            pytest.fail(message, pytrace=False)
+        pytest.skip(message)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return Path(self.skipped.file).resolve(), self.skipped.line - 1, self.name
 
 
 class LinkItem(pytest.Item):

@@ -8,7 +8,7 @@ from claims.tex.symbols import BARS
 from claims.tex.unread import IllTyped, Unread
 
 TRIPLE = "|||"
-MAX_PAIRINGS, MAX_STEPS = 64, 20_000
+MAX_PAIRINGS, MAX_STEPS, MAX_NODES = 64, 20_000, 600
 _BINARY = ("+", "-", "/", r"\cdot", r"\times", ",")
 
 
@@ -25,7 +25,7 @@ def pairings(nodes: Nodes) -> list[Nodes]:
             return [sequence for sequence, _ in found]
     else:
         raise IllTyped("the bars do not pair up", (nodes[0].start, nodes[-1].end))
-    raise Unread("the bars pair up in too many ways", (nodes[0].start, nodes[-1].end))
+    raise Unread(f"the bars pair up in more ways than the limit of {MAX_PAIRINGS}", (nodes[0].start, nodes[-1].end))
 
 
 def _is_bar(node: Node) -> bool:
@@ -51,8 +51,12 @@ class _Pairing:
     def sequences(self, at: int, closer: str | None) -> Iterator[tuple[Nodes, int]]:
         """The nodes from here to the closing bar, or to the end, with the place where they stop."""
         self.steps += 1
-        if self.steps > MAX_STEPS or len(self.nodes) > 600:
-            raise Unread("the bars pair up in too many ways", (self.nodes[0].start, self.nodes[-1].end))
+        if self.steps > MAX_STEPS or len(self.nodes) > MAX_NODES:
+            limits = f"{MAX_NODES} symbols and {MAX_STEPS} steps"
+            raise Unread(
+                f"the bars cannot be paired within the limits of {limits}",
+                (self.nodes[0].start, self.nodes[-1].end),
+            )
         stop = next((k for k in range(at, len(self.nodes)) if _is_bar(self.nodes[k])), len(self.nodes))
         run = self.nodes[at:stop]
         if closer is None and stop == len(self.nodes):

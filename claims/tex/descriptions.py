@@ -3,7 +3,7 @@
 import re
 
 from claims.tex.document import FORMULA, Formula
-from claims.tex.tokens import spelled
+from claims.tex.source.tokens import spelled
 
 _ADJECTIVES = r"(?:non-?)?(?:positive|negative)|non-? ?zero|unit|sparse|feasible|orthogonal|normali[sz]ed|integers?"
 _INTRODUCED = re.compile(

@@ -17,8 +17,8 @@ from claims.tex.clauses import Clause
 from claims.tex.nodes import Node, Nodes, key, split, walk
 from claims.tex.notation import TRANSPOSES, Meaning, arguments_of, meaning
 from claims.tex.objective import penalised, problem
+from claims.tex.source.tokens import tokens_of
 from claims.tex.symbols import BARS
-from claims.tex.tokens import tokens_of
 from claims.tex.tree import build
 from claims.tex.unread import Unread
 

@@ -20,12 +20,12 @@ from claims.tex.bars import pairings
 from claims.tex.document import Document, Formula, Scope, Sentence
 from claims.tex.draft import FREE_VECTOR, GREEK, LEAST_SQUARES
 from claims.tex.grammar import Reader
-from claims.tex.macros import Expander
 from claims.tex.nodes import Node, key, walk
 from claims.tex.notation import INDEX_LETTERS, THETA_HAT, J, Meaning, Notation, meaning
 from claims.tex.prose import Role
+from claims.tex.source.expander import expanded_formula
+from claims.tex.source.tokens import tokens_of
 from claims.tex.table import Settings, Table, setting
-from claims.tex.tokens import tokens_of
 from claims.tex.tree import build
 from claims.tex.unread import Unread
 
@@ -135,7 +135,7 @@ class Glossary:
         rows: Declared = () if "i" in dict(setting(settings).declared) else (("i", "row"),)
         for latex, formula in (*_own_letters(setting(settings), settings), *settings.notation):
             try:
-                nodes = build(list(Expander(macros=self.document.macros).expand(tokens_of(latex.strip("$ ")))))
+                nodes = build(expanded_formula(tokens_of(latex.strip("$ ")), self.document.macros))
                 if not nodes:
                     raise BadInput("it prints nothing")
                 given.append(meaning(pairings(nodes)[0], setting(settings).read(formula, None, rows), latex, "table"))

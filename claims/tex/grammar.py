@@ -187,7 +187,7 @@ class Reader:
     def noted(self, value: Value, nodes: Nodes) -> Value:
         self.trace.steps += 1
         if self.trace.steps > MAX_STEPS:
-            raise Unread("the formula has too many readings to try")
+            raise Unread(f"trying its readings takes more than the limit of {MAX_STEPS} steps")
         if isinstance(value, Expr):
             self.trace.spans.append((value, *span(nodes)))
         return value

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
+from pathlib import Path
 
 from claims.kernel.terms import Expr
 from claims.kernel.vocabulary import WORDS
@@ -25,16 +26,18 @@ from claims.tex.notation import INDEX_LETTERS, Notation
 from claims.tex.prose import Cue, Role
 from claims.tex.qualifiers import qualify, review
 from claims.tex.relations import compares_indices, for_pairs, relation
+from claims.tex.source.files import Source, printable
+from claims.tex.source.standard import is_standard
+from claims.tex.source.tokens import COMMAND
 from claims.tex.symbols import canonical, is_relation
 from claims.tex.table import Settings, Table
-from claims.tex.tokens import Source
 from claims.tex.tree import build
 from claims.tex.unread import IllTyped, Unknown, Unread, span
 
 
 def on_one_line(source: str) -> str:
-    """Without its comments, and without control characters, which a terminal would obey."""
-    return " ".join(re.sub(r"(?<!\\)%.*|[\x00-\x08\x0e-\x1f]", "", source).split())
+    """Without its comments, and with no control character that a terminal would obey."""
+    return printable(" ".join(re.sub(r"(?<!\\)%.*", "", source).split()))
 
 
 @dataclass(eq=False)
@@ -55,6 +58,7 @@ class Link:
     is_uniform: bool = False  # it bounds an extreme over vectors, and is read for each vector
     chance: Expr | None = None  # it is said to hold with at least this probability
     doubts: tuple[str, ...] = ()  # why a counterexample may not be one to what is meant
+    is_conclusion: bool = False  # it is in the last formula of a theorem that displays none
 
     @property
     def sign(self) -> Node:
@@ -106,9 +110,19 @@ def clauses_of(formula: Formula) -> list[Clause]:
         found = clauses(build(formula.tokens), one_formula=formula.environment in ("multline", "dmath"))
         return [part for clause in found for part in _with_bounds(formula, clause)]
     except Unread as problem:
-        whole = span(formula.tokens)
-        side = (Node(OPAQUE, *whole, words=str(problem)),)
-        return [Clause("", 0, [side, ()], [Node("=", whole[0], whole[0])])]
+        return [_unread_clause(formula, str(problem))]
+
+
+def _unread_clause(formula: Formula, reason: str) -> Clause:
+    start, end = span(formula.tokens)
+    sides = (Node(OPAQUE, start, end, words=reason),), (Node(OPAQUE, end, end, words=reason),)
+    return Clause("", 0, list(sides), [Node("=", start, start)])
+
+
+def unknown_commands(nodes: Nodes, notation: Notation) -> list[Node]:
+    """Those that neither LaTeX nor the document nor the table defines."""
+    commands = (node for node in nodes if node.is_symbol and COMMAND.fullmatch(node.text))
+    return [node for node in commands if not is_standard(node.text) and not notation.find((node,))]
 
 
 @dataclass(frozen=True)
@@ -117,6 +131,15 @@ class Reading:
     table: Table
     links: tuple[Link, ...]  # those outside the table's `lines` too, since they give context
     glossary: Glossary
+    only: frozenset[Path] | None = None  # the files, resolved, whose links are asked for, if not all
+
+    def asks_for(self, source: Source) -> bool:
+        return self.only is None or source.path.resolve() in self.only
+
+    @property
+    def listed(self) -> list[Link]:
+        files = {source for source in {link.file for link in self.links} if self.asks_for(source)}
+        return [link for link in self.links if link.is_listed and link.file in files]
 
     @property
     def is_draft(self) -> bool:
@@ -142,13 +165,44 @@ def read_links(document: Document, table: Table) -> Reading:
         for formula in sentence:
             declare(glossary, formula, parsed[formula])
         found = {formula: list(_links(glossary, formula, parsed[formula])) for formula in _definitions_first(sentence)}
+        found |= {each: list(_hidden_link(glossary, each, parsed[each])) for each in sentence if not found[each]}
         stated = [link for formula in sentence for link in found[formula]]
         indexed = [link for link in stated if link.reading is not None and "j" in link.reading.names]
         if indexed and any(_has_partial_range(glossary, formula, parsed[formula]) for formula in sentence):
             for link in indexed:
                 link.doubts += ("its index runs over a range that is not read",)
         links += stated
+    _mark_conclusions(links)
     return Reading(document, table, tuple(links), glossary)
+
+
+def _hidden_link(glossary: Glossary, formula: Formula, found: list[Clause]) -> Iterator[Link]:
+    """A display that shows no relation may have one in a command that we do not know."""
+    if formula.inline or any(clause.signs for clause in found):
+        return
+    notation = glossary.reader(formula).notation
+    written = {token.text for token in formula.tokens}
+    between = (
+        node.text
+        for clause in found
+        for before, node, after in zip(clause.nodes, clause.nodes[1:], clause.nodes[2:], strict=False)
+        if node.key in written and unknown_commands((node,), notation) and not {before.text, after.text} & {*"+-(,"}
+    )
+    if reason := formula.obscurity or next((f"{text} is not known, and may be a relation" for text in between), ""):
+        yield from _chain(glossary, formula, _unread_clause(formula, reason), prose.cue(formula), None, [])
+
+
+def _mark_conclusions(links: list[Link]) -> None:
+    """A theorem asserts something, even if all of it is inline. With no words, there is no doubt of that."""
+    in_theorems = (link for link in links if link.formula.sentence.scope.kind == "theorem")
+    for _, group in groupby(in_theorems, key=lambda link: link.formula.sentence.scope):
+        stated = [link for link in group if link.cue.role in (Role.CLAIM, Role.UNCLEAR)]
+        for link in stated if all(link.formula.inline for link in stated) else ():
+            sentence = link.formula.sentence
+            link.is_conclusion = link.formula is stated[-1].formula
+            is_bare = sentence.previous is None and re.fullmatch(r"\s*(\[[^]$]*\])?[\s\d.:]*\$[\s.]*", sentence.text)
+            if link.is_conclusion and is_bare and link.cue == Cue(Role.UNCLEAR):
+                link.cue = Cue(Role.CLAIM)
 
 
 def _has_partial_range(glossary: Glossary, formula: Formula, found: list[Clause]) -> bool:
@@ -164,8 +218,10 @@ def _definitions_first(sentence: list[Formula]) -> list[Formula]:
 def _links(glossary: Glossary, formula: Formula, found: list[Clause]) -> Iterator[Link]:
     stated = prose.cue(formula)
     previous: list[Link] = []
+    may_define = not (formula.is_in_branch or formula.is_in_parts)  # another branch may define it otherwise
+    definer = define if may_define else lambda *_: None
     for number, clause in enumerate(found):
-        explained = [(each, define(glossary, formula, each, Cue(Role.HYPOTHESIS))) for each in clause.conditions]
+        explained = [(each, definer(glossary, formula, each, Cue(Role.HYPOTHESIS))) for each in clause.conditions]
         conditions = [each for each, defined in explained if not defined]
         following = found[number + 1] if number + 1 < len(found) else None
         # In "A and B implies C", A is a premise as much as B is.
@@ -173,7 +229,7 @@ def _links(glossary: Glossary, formula: Formula, found: list[Clause]) -> Iterato
         if joint and joint.lead == "implies" and joint.row == clause.row and not joint.words:
             following = joint
         cue = _cue_within(stated, clause, following)
-        definition = None if cue.negated else define(glossary, formula, clause, cue)
+        definition = None if cue.negated else definer(glossary, formula, clause, cue)
         links = list(_chain(glossary, formula, clause, cue, definition, conditions))
         for link in links:
             link.premises = tuple(previous) if clause.lead in ("implies", "iff") else ()
@@ -217,7 +273,12 @@ def _cue_within(stated: Cue, clause: Clause, following: Clause | None) -> Cue:
 
 def _read(link: Link, reader: Reader, conditions: list[Clause], free: Expr) -> None:
     terms = link.clause.terms
+    opaque = next((node for node in link.nodes if node.text == OPAQUE), None)
     try:
+        if link.formula.is_in_parts:
+            raise Unread(link.formula.obscurity)
+        if opaque and all(node.text == OPAQUE for node in (*terms[0], *terms[-1])):
+            raise Unread(opaque.words)
         for term in terms[1:-1]:
             if term in terms[link.at : link.at + 2] and any(node.text in (r"\vee", r"\wedge") for node in term):
                 raise Unread("between two relations, this may be a connective or an extreme", span(term))

@@ -6,8 +6,8 @@ from enum import Enum
 
 from claims.tex.clauses import SHARP
 from claims.tex.document import FORMULA, Formula, Sentence
+from claims.tex.source.tokens import Token, spelled, tokens_of
 from claims.tex.symbols import canonical
-from claims.tex.tokens import Token, spelled, tokens_of
 
 
 class Role(Enum):

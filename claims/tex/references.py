@@ -1,16 +1,11 @@
 """What shows only once the whole text is read: what its sentences refer to, and the language that they are in."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
-from claims.tex.tokens import BLOCKS
-
-if TYPE_CHECKING:
-    from claims.tex.document import Sentence
+from claims.tex.document import Sentence
+from claims.tex.source.tokens import BLOCKS
 
 FEWEST_WORDS, LEAST_SHARE = 12, 0.08  # in English prose, about a third of the words are common ones
 

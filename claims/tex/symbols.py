@@ -91,13 +91,14 @@ SPACES = {"~": 6, "\\ ": 6, r"\space": 6, r"\;": 5, r"\thickspace": 5, r"\enspac
 # Commands that change only the look, without and with an argument.
 IGNORED = re.compile(
     r"\s|~|\\[\s,;:!>/]|\\(par|(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|qed(here)?|relax"
-    r"|(neg)?(thin|med|thick|en)space|allowbreak|displaybreak|protect|xspace|small|footnotesize|scriptsize|tiny|large"
-    r"|normalsize|(math)?strut|boldmath|MoveEqLeft|allowdisplaybreaks|pause|numberthis|blacksquare|square|Box|nobreak"
+    r"|(neg)?(thin|med|thick|en)space|allowbreak|protect|xspace|small|footnotesize|scriptsize|tiny|large"
+    r"|normalsize|(math)?strut|boldmath|pause|numberthis|blacksquare|square|Box|nobreak"
     r"|checkmark|space|qedsymbol|[lL]arge|centering)"
 )
-IGNORED_WITH_ARGUMENT = re.compile(
-    r"\\(label|tag|[vh]?phantom|(text)?color|vspace|index|footnote|margin(note|par)|sidenote|(eq|auto|[cC])?ref)"
-)
+IGNORED_WITH_OPTION = re.compile(r"\\((display|(no)?page|(no)?line)break|allowdisplaybreaks|MoveEqLeft)")
+REFERENCE = re.compile(r"\\(eq|auto|[cC])?ref")
+REMARK = re.compile(r"\\(tag|footnote|margin(note|par)|sidenote)")
+IGNORED_WITH_ARGUMENT = re.compile(r"\\(label|[vh]?phantom|(text)?color|[mv]space|index|raisetag)")
 BARE_WORDS = {"log", "exp", "max", "min", "sign", "sgn", "supp", "rank", "argmin", "arg", "sup", "inf", "Pr", "tr"}
 BARE_WORDS |= {"argmax", "null", "ker", "MSE", "trace"}
 BARE_PROSE = {"if", "for", "and", "otherwise", "else", "where", "when"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import tomllib
 from dataclasses import dataclass
@@ -15,15 +16,18 @@ from msgspec.structs import asdict, replace
 
 from claims.kernel.errors import BadInput
 from claims.syntax.statement import Statement
-from claims.tex.tokens import Token, load
+from claims.tex.source.files import load, repository
+from claims.tex.source.includes import Project
+from claims.tex.source.tokens import Token
 
 TABLE = "lasso-audit.toml"
-_LISTS = ("scalars", "vectors", "sets", "let", "assume", "macros")
+_LISTS = ("scalars", "vectors", "sets", "let", "assume", "macros", "inputs")
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     lines: tuple[tuple[int, int], ...] = ()
     macros: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
     loss_scale: str | None = None
     penalty_scale: str | None = None
     scalars: tuple[str, ...] = ()
@@ -69,6 +73,11 @@ class Table:
     @property
     def preambles(self) -> list[Path]:
         return [self.path.parent / file for part in self.parts for file in part.macros] if self.path else []
+
+    def project(self, document: Path) -> Project:
+        """Only the table itself can allow a file, and no comment in a document."""
+        named = [self.path.parent / file for part in self.parts for file in part.inputs] if self.path else []
+        return Project.of(document, self.path, [*named, *self.preambles])
 
     @property
     def parts(self) -> tuple[Settings, ...]:
@@ -145,9 +154,16 @@ def _comment(comment: Token) -> Settings:
         raise BadInput(f"{comment.place}: {problem}") from None
 
 
+def folders_above(document: Path) -> list[Path]:
+    """The document's own, and those above it up to the root of its repository. They are relative if it is."""
+    root, above = repository(document), Path(os.path.abspath(document)).parents
+    inside = [folder for folder in above if root is None or folder.resolve().is_relative_to(root)] or above[:1]
+    return [folder if document.is_absolute() else Path(os.path.relpath(folder)) for folder in inside]
+
+
 def read_table(document: Path, config: Path | None = None) -> Table:
-    path = config or document.parent / TABLE
-    if config is None and not path.exists():
+    nearest = (folder / TABLE for folder in folders_above(document) if os.path.exists(folder / TABLE))
+    if (path := config or next(nearest, None)) is None:
         return Table()
     text = load(path).text
     try:

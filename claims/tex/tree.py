@@ -8,10 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from claims.tex import symbols
-from claims.tex.brackets import MAX_DEPTH, bracketed, holds_relation, is_enclosed
+from claims.tex.brackets import bracketed, holds_relation, is_enclosed
+from claims.tex.layout import Layout, words_of
 from claims.tex.nodes import BLOCKS, CASES, OPAQUE, PROSE, Node, Nodes, script_key, split
+from claims.tex.source.tokens import UNREAD, Token, spelled
 from claims.tex.symbols import BARS, CLOSERS, STOPS, canonical, is_relation
-from claims.tex.tokens import Stream, Token, spelled, unbraced
 from claims.tex.unread import Unread
 
 MAX_TOKENS = 5000
@@ -20,7 +21,6 @@ _ROWS = ("aligned", "split", "gathered", "multlined", "alignedat", "array", "ali
 _PAIRS = {":=": ":=", "=:": "=:", "<=": r"\le", ">=": r"\ge", "<<": r"\ll", ">>": r"\gg", "==": "="}
 _APPLIED = (r"\log", r"\exp")
 _CONNECTIVE = re.compile(r"if|for|and|or|by|where|when|with|since|as|then|so|because|on|provided|otherwise|iff|i\.e")
-_RESTRICTING = re.compile(r"\b(if|when(ever)?|provided|assum(e|ing)|suppos\w+|with (high )?prob\w*)\b", re.IGNORECASE)
 
 
 def build(tokens: Sequence[Token]) -> Nodes:
@@ -40,16 +40,9 @@ def _tree(tokens: Sequence[Token], depth: int) -> Nodes:
     return bracketed(_Builder(tokens, depth + 1).flat(), depth)
 
 
-class _Builder:
-    def __init__(self, tokens: Sequence[Token], depth: int) -> None:
-        if depth > MAX_DEPTH:
-            raise Unread(f"the formula is nested deeper than the limit of {MAX_DEPTH}")
-        self.stream, self.depth = Stream(tokens), depth
-        self.nodes: list[Node] = []
-        self.end = 0  # of the last argument that was taken
-
+class _Builder(Layout):
     def flat(self) -> list[Node]:
-        while token := self.stream.take():
+        while token := self._next():
             self.end = token.end
             self._take(token, canonical(token.text))
             if len(self.nodes) > 1 and self.nodes[-2].key == r"\arg" and self.nodes[-1].text in (r"\min", r"\max"):
@@ -57,36 +50,14 @@ class _Builder:
                 self.nodes[-2:] = [replace(extreme, text=r"\arg" + extreme.text[1:], start=prefix.start)]
         return self.nodes
 
-    def _argument(self) -> list[Token]:
-        while symbols.IGNORED.fullmatch(self.stream.peek()):
-            self.stream.take()
-        taken = self.stream.braced()
-        first = taken[0].text if len(taken) == 1 else ""
-        if first in symbols.ACCENTS or symbols.UPRIGHT.fullmatch(first) or symbols.TEXT.fullmatch(first):
-            taken += self.stream.braced()
-        elif canonical(first) == r"\frac":
-            taken += self.stream.braced() + self.stream.braced()
-        self.end = max([self.end, *(token.end for token in taken)])
-        return unbraced(taken)
-
     def _inner(self) -> Nodes:
         return _tree(self._argument(), self.depth)
-
-    def _add(self, token: Token | Node, text: str, *args: Nodes, words: str = "", side: str = "") -> None:
-        self.nodes.append(Node(text, token.start, self.end, args, words=words, side=side))
-
-    def _space(self, token: Token) -> None:
-        """Spaces that are together as wide as a quad set things apart, as it does."""
-        width = symbols.SPACES[token.text]
-        while self.stream.peek() in symbols.SPACES:
-            width += symbols.SPACES[self.stream.peek()]
-            self.stream.take()
-        if width >= symbols.QUAD:
-            self._add(token, r"\quad")
 
     def _take(self, token: Token, text: str) -> None:
         if token.text in symbols.SPACES:
             self._space(token)
+        elif text.startswith(UNREAD):
+            self._add(token, OPAQUE, words=text.removeprefix(UNREAD))
         elif text in ("_", "^", "'"):
             self._script(token, text)
         elif text == "{":
@@ -162,7 +133,7 @@ class _Builder:
         """Braces print nothing, so they group nothing, as in TeX."""
         nodes = _Builder(tokens, self.depth + 1).flat()
         if len(parts := split(nodes, r"\over")) == 2:
-            self._add(token, r"\frac", *(bracketed(part, self.depth) for part in parts))
+            self._fraction(token, *(bracketed(part, self.depth) for part in parts))
         elif (
             self.nodes
             and self.nodes[-1].is_symbol
@@ -193,7 +164,7 @@ class _Builder:
         if symbols.SIZE.fullmatch(text):
             self._delimiter(token)
         elif text == r"\frac":
-            self._add(token, text, self._inner(), self._inner())
+            self._fraction(token, self._inner(), self._inner())
         elif text == r"\sqrt":
             degree = self.stream.optional()
             self._add(token, text, self._inner(), *([_tree(degree, self.depth)] if degree else []))
@@ -208,17 +179,27 @@ class _Builder:
         elif symbols.TRANSPARENT.fullmatch(text):
             self.stream.optional()
             self._group(token, self._argument())
+        elif symbols.IGNORED_WITH_OPTION.fullmatch(text):
+            self._option(r"[-+.\d ]+")
         elif symbols.IGNORED_WITH_ARGUMENT.fullmatch(text) or token.text == r"\hspace":
             self.stream.accept("*")
-            argument = self._argument()
-            if not spelled(argument).strip().startswith("-") and text == r"\quad":
+            self.stream.optional()
+            if not spelled(self._argument()).strip().startswith("-") and text == r"\quad":
                 self._add(token, text)
-            elif text == r"\tag" and _RESTRICTING.match(_words(argument)):
-                self._upright(token, argument, is_text=True)
+        elif symbols.REMARK.fullmatch(text):
+            self._remark(token)
+        elif symbols.REFERENCE.fullmatch(text):
+            self._reference(token)
         elif text.startswith((r"\begin{", r"\end{")):
             self._environment(token)
         else:
             self._decoration(token, text)
+
+    def _fraction(self, token: Token, above: Nodes, below: Nodes) -> None:
+        if above and len(below) > 1 and above[0].base == below[0].base == "d" and below[1].is_symbol:
+            self._add(token, OPAQUE, words="this may be a derivative, and is not read as a fraction")
+        else:
+            self._add(token, r"\frac", above, below)
 
     def _decoration(self, token: Token, text: str) -> None:
         if text in (r"\qty", r"\quantity"):
@@ -239,11 +220,7 @@ class _Builder:
         elif text in (r"\underbrace", r"\overbrace"):
             self._braced(token, self._inner(), "_" if text == r"\underbrace" else "^")
         elif text in (r"\intertext", r"\shortintertext"):
-            found = _RESTRICTING.search(_words(self._argument()))
-            self._add(token, r"\\")
-            if found:
-                self._add(token, PROSE, words=f"given the text's {found[0]!r}")
-                self._add(token, r"\\")
+            self._between_rows(token)
         elif text == r"\substack":
             rows = (part.saying(",") if part.text == r"\\" else part for part in self._argument())
             self.nodes += _tree(list(rows), self.depth)
@@ -252,9 +229,7 @@ class _Builder:
             self._add(token, {"=": r"\ne", r"\in": r"\notin"}.get(negated, r"\not" + negated + "?"))
         elif text == r"\\":
             self.stream.accept("*")
-            spacing = self.stream.optional() or []
-            if spacing and not re.fullmatch(r"\s*[-+.\d ]+(pt|[cm]m|e[mx]|in|\\\w+)\s*", spelled(spacing)):
-                self.stream.push([token.saying("["), *spacing, spacing[-1].saying("]")])
+            self._option(r"[-+.\d ]*(pt|[cm]m|e[mx]|in|\\\w+)")
             self._add(token, text)
         else:
             self._add(token, text, side={"l": "left", "r": "right"}.get(token.text[1:2], "") if text in BARS else "")
@@ -289,10 +264,12 @@ class _Builder:
 
     def _upright(self, token: Token, tokens: list[Token], is_text: bool) -> None:
         """A word is a symbol or an operator. A phrase is prose, and may have formulas in it."""
-        words = _words(tokens)
+        words = words_of(tokens)
         word = words.replace(" ", "") if re.fullmatch(r"\s*(arg\s*(min|max)?|m(in|ax)imi[sz]e)\s*", words) else words
         spaced = is_text and word != word.strip()
-        if word.strip().isalpha() and not spaced and not _CONNECTIVE.fullmatch(word.strip()):
+        if re.fullmatch(r"\s*d(\s*\\[A-Za-z]+)?\s*", word):
+            self._add(token, r"\differential", words=word.strip()[1:])  # the dimension is in italics
+        elif word.strip().isalpha() and not spaced and not _CONNECTIVE.fullmatch(word.strip()):
             self._word(token, word.strip())
         elif not is_text and not re.fullmatch(r"[A-Za-z .]{2,}", words):
             self._group(token, tokens)
@@ -304,7 +281,7 @@ class _Builder:
             for at, piece in enumerate(pieces):
                 if at % 2:
                     self.nodes += _tree(piece, self.depth)
-                elif (phrase := " ".join(_words(piece).split())) in STOPS:
+                elif (phrase := " ".join(words_of(piece).split())) in STOPS:
                     self._add(token, phrase)
                 elif phrase:
                     self._add(token, PROSE, words=phrase)
@@ -352,12 +329,14 @@ class _Builder:
                 self._add(token, OPAQUE, words=f"{token.text} is outside the vocabulary")
             return
         if name in _ROWS:
-            position = self.stream.optional()
-            if position is not None and spelled(position) not in ("t", "b", "c"):
-                self.stream.push([token.saying("["), *position, token.saying("]")])
+            self._option("[tbc]")
             if name in ("array", "alignedat"):
                 self._argument()
         is_enclosed_array = name == "array" and opening in CLOSERS and not self.nodes[-1].args
+        if name == "multlined":  # its rows are only line breaks
+            self._option(r"[.\d ]*\\?[a-z]{2,}")
+            rows = _Builder(self.stream.until(r"\end{multlined}")[:-1], self.depth + 1).flat()
+            self.nodes += [node for node in rows if node.text != r"\\"]
         if name in _ROWS and not is_enclosed_array:
             return
         inside = self.stream.until(token.text.replace(r"\begin", r"\end"))
@@ -370,9 +349,3 @@ class _Builder:
             self._add(token, BLOCKS, _tree(inside[:-1], self.depth))
         else:
             self._add(token, OPAQUE, words=f"{token.text} is outside the vocabulary")
-
-
-def _words(tokens: list[Token]) -> str:
-    return "".join(
-        " " if symbols.IGNORED.fullmatch(t.text) or t.text == r"\quad" else t.text.strip("{}") for t in tokens
-    )

@@ -1,5 +1,6 @@
 """Small documents for the tests of the reader and of lint."""
 
+from claims.lint.question import questions
 from claims.lint.run import reading_of
 from claims.syntax.statement import Statement
 
@@ -34,6 +35,10 @@ def saved(folder, text, table=TABLE, name="notes.tex"):
 
 def links(folder, text, table=TABLE, name="notes.tex"):
     return reading_of(saved(folder, text, table, name)).links
+
+
+def questions_of(folder, text, table=TABLE, name="notes.tex"):
+    return list(questions(reading_of(saved(folder, text, table, name))))
 
 
 def readings(folder, text, table=TABLE, name="notes.tex"):

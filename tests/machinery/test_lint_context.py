@@ -1,10 +1,9 @@
 """What lint takes for a claim or a hypothesis, and how far a hypothesis reaches."""
 
 import pytest
-from documents import saved
+from documents import questions_of, saved
 
-from claims.lint import run
-from claims.lint.output import needs_a_look
+from claims.lint import api
 from claims.lint.roles import role
 
 SLIP = r"\|X\Delta\|_2^2/n \le \lambda\|\Delta\|_1/9"
@@ -17,13 +16,13 @@ pytestmark = pytest.mark.usefixtures("own_cache")
 @pytest.fixture
 def asked(tmp_path):
     """The question about the last displayed link."""
-    return lambda text: [each for each in run.read([saved(tmp_path, text)]) if not each.link.formula.inline][-1]
+    return lambda text: [each for each in questions_of(tmp_path, text) if not each.link.formula.inline][-1]
 
 
 @pytest.fixture
 def linted(tmp_path):
     """The displayed links."""
-    return lambda text: [link for link in run.lint([saved(tmp_path, text)]).links if not link.inline]
+    return lambda text: [link for link in api.lint([saved(tmp_path, text)]).links if not link.inline]
 
 
 @pytest.mark.parametrize(
@@ -135,7 +134,7 @@ def test_the_other_case_of_an_unread_one_is_not_refuted(linted):
 
 def test_no_proof_rests_on_what_may_be_the_slip(linted):
     [link] = linted(rf"Since ${SLIP}$, we have \[9\|X\Delta\|_2^2/n \le \lambda\|\Delta\|_1\]")
-    assert (link.status, link.reason, needs_a_look(link)) == ("suspect", "it may rest on line 1", True)
+    assert (link.status, link.reason, link.is_alarm) == ("suspect", "it may rest on line 1", True)
 
 
 def test_a_claim_in_passing_excuses_no_other_slip(linted):
@@ -154,7 +153,7 @@ def test_a_claim_in_passing_excuses_no_other_slip(linted):
 )
 def test_a_step_that_may_not_be_asserted_is_shown_and_not_refuted(linted, words):
     [link] = linted(rf"{words} \[{SLIP}\]")
-    assert (link.status, needs_a_look(link)) == ("suspect", True)
+    assert (link.status, link.is_alarm) == ("suspect", True)
 
 
 @pytest.mark.parametrize(
@@ -167,7 +166,7 @@ def test_a_step_that_may_not_be_asserted_is_shown_and_not_refuted(linted, words)
 )
 def test_a_value_an_event_or_a_premise_that_is_left_unsaid_refutes_nothing(linted, text):
     first, *others = linted(text)
-    assert (first.status, needs_a_look(first)) == ("suspect", True)
+    assert (first.status, first.is_alarm) == ("suspect", True)
     assert "refuted" not in {link.status for link in others}
 
 
@@ -240,7 +239,7 @@ PASSAGES = {
 
 @pytest.mark.parametrize("text", PASSAGES, ids=range(len(PASSAGES)))
 def test_the_words_around_a_link_decide_what_is_assumed(tmp_path, text):
-    assert run.lint([saved(tmp_path, text)]).links[-1].status == PASSAGES[text]
+    assert api.lint([saved(tmp_path, text)]).links[-1].status == PASSAGES[text]
 
 
 WRONG = r"\|\Delta\|_1 \le \|\Delta\|_2"

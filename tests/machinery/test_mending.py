@@ -6,7 +6,7 @@ import shutil
 import pytest
 from documents import TABLE, saved
 
-from claims.lint import cache, run
+from claims.lint import api, cache
 
 FIT, NOISE = r"\frac{1}{n}\|X\Delta\|_2^2", r"\frac{1}{n}\|X^T\epsilon\|_\infty"
 TUNED = rf"Assume $\lambda \ge {NOISE}$. "
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("own_cache")
 
 @pytest.fixture
 def lint(tmp_path):
-    return lambda text: [link for link in run.lint([saved(tmp_path, text)]).links if not link.inline]
+    return lambda text: [link for link in api.lint([saved(tmp_path, text)]).links if not link.inline]
 
 
 def repair(link):
@@ -110,13 +110,13 @@ def test_workers_give_the_same_verdicts_causes_and_repairs(lint, monkeypatch):
 def test_a_vector_that_has_lost_its_hat_gets_it_back(tmp_path):
     table = TABLE + "'\\hat v' = 'Delta'\nv = 'b'\n"
     text = r"Then \[\|\hat v\|_1 = \|\hat v_S\|_1 + \|v_{S^c}\|_1\]"
-    [link] = run.lint([saved(tmp_path, text, table)]).links
+    [link] = api.lint([saved(tmp_path, text, table)]).links
     assert [repair.edits for repair in link.repairs] == [("symbol: Delta for b",)]
 
 
 def test_a_lost_root_of_the_sparsity_comes_back_and_no_repair_is_a_tautology(tmp_path):
     text = r"Then \[\|\Delta_S\|_1 \le \|\Delta_S\|_2\] and \[\|Y - X\hat\beta\|_2^2/n \le \|Y - X\beta_0\|_2^2/n\]"
-    first, second = run.lint([saved(tmp_path, text)]).links
+    first, second = api.lint([saved(tmp_path, text)]).links
     assert [repair.edits for repair in first.repairs] == [("symbol: a factor sqrt(s)",)]
     assert second.status == "refuted"
     assert all(len(set(repair.formula.split(" <= "))) == 2 for repair in second.repairs)
@@ -124,10 +124,10 @@ def test_a_lost_root_of_the_sparsity_comes_back_and_no_repair_is_a_tautology(tmp
 
 def test_a_link_that_may_rest_on_words_gets_no_new_constant(tmp_path):
     text = r"In the absence of noise, \[\|\hat\beta\|_1 \le \|\beta_0\|_1\]"
-    [link] = run.lint([saved(tmp_path, text)]).links
+    [link] = api.lint([saved(tmp_path, text)]).links
     assert (link.status, link.repairs) == ("suspect", ())
 
 
 def test_a_case_is_not_repaired_into_the_case_before_it(tmp_path):
     text = r"\begin{align} a &= 2 \implies 2a = 4 \\ a &= 3 \implies 2a = 6 \end{align}"
-    assert not any(link.repairs for link in run.lint([saved(tmp_path, text)]).links)
+    assert not any(link.repairs for link in api.lint([saved(tmp_path, text)]).links)

@@ -4,10 +4,10 @@ import random
 from contextlib import suppress
 
 import pytest
-from documents import links, saved
+from documents import links, questions_of, saved
 
 from claims.kernel.errors import BadInput
-from claims.lint.run import read, reading_of
+from claims.lint.run import reading_of
 from claims.syntax.text import text
 
 
@@ -18,7 +18,7 @@ def placed(folder, source, name):
 
 
 THEOREMS = {
-    "myst": "````{prf:theorem} Name\n:label: a\n\n```{math}\n:label: b\n\nn \\le 1\n````\n````\n",
+    "myst": "````{prf:theorem} Name\n:label: a\n\n```{math}\n:label: b\n\nn \\le 1\n```\n````\n",
     "myst with colons": ":::{prf:lemma}\n:::{math}\nn \\le 1\n:::\n:::\n",
     "myst role": "`````{div}\n````{prf:lemma}\n{math}`n \\le 1`\n```python\n$s<1$\n```\n````\n`````\n",
     "quarto": "::: {#thm-one}\n\n## Its name\n\n$$ n \\le 1 $$ {#eq-one}\n:::\n",
@@ -64,15 +64,15 @@ def test_double_dollars_amid_words_are_inline_only_in_kramdown(tmp_path, symbol,
 @pytest.mark.parametrize(
     ("name", "source", "lines"),
     [
-        ("notes.md", "$$ s < 1\n\nAnd then we have\n\n$$ n \\le 1 $$", [5]),
+        ("notes.md", "$$ s < 1\n\nAnd then we have\n\n$$ n \\le 1 $$", [(1, False), (5, True)]),
         ("notes.md", "```\n$$ n \\le 1 $$", []),
-        ("notes.tex", "\\[ s < 1\n\\section{On} \\[ n \\le 1 \\]", [2]),
+        ("notes.tex", "\\[ s < 1\n\\section{On} \\[ n \\le 1 \\]", [(1, False), (2, True)]),
     ],
 )
 def test_what_is_not_closed_is_named(tmp_path, name, source, lines):
     reading = reading_of(saved(tmp_path, source, name=name))
-    assert [link.line for link in reading.links] == lines
-    assert [f"{name}:1: " in note and "not closed" in note for note in reading.document.notes] == [True]
+    assert [(link.line, link.reading is not None) for link in reading.links] == lines
+    assert [(gap.main_line, "not closed" in gap.reason) for gap in reading.document.gaps] == [(1, True)]
 
 
 def test_an_included_page_brings_its_macros(tmp_path):
@@ -132,7 +132,7 @@ def test_any_mixture_of_markup_is_read_or_refused_and_each_link_has_its_line(tmp
     for _ in range(150):
         source = "".join(draw.choice(PIECES) + draw.choice([" ", "\n", "\n\n", ""]) for _ in range(draw.randrange(30)))
         with suppress(BadInput):
-            lines = [each.line for each in read([saved(tmp_path, source, name=name)])]
+            lines = [each.line for each in questions_of(tmp_path, source, name=name)]
             assert all(1 <= line <= source.count("\n") + 1 for line in lines)
             count += len(lines)
     assert count > 20

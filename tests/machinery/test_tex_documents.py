@@ -62,7 +62,7 @@ def test_inputs_bring_macros_and_links_with_their_own_places(tmp_path):
         ("one.tex", 4),
         ("notes.tex", 2),
     ]
-    assert "lost is not there" in reading.document.notes[0]
+    assert "lost is not there" in reading.document.gaps[0].reason
 
 
 @pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin-1", "\r")])

@@ -46,7 +46,7 @@ def number(context: Context, stream: Stream) -> int | None:
 
 
 def _ifnum(context: Context, stream: Stream) -> bool | None:
-    left, rest = number(context, stream), []
+    left, rest = number(context, stream), list[Token]()
     while len(rest) < MAX_OPERAND and stream.peek() not in ("", *_COMPARISONS):
         rest += stream.single()
     if stream.peek() not in _COMPARISONS:

@@ -50,7 +50,7 @@ ENVIRONMENT = re.compile(
     r"|frame|columns?|(alert|example)?block|overprint|overlayarea|(uncover|visible)env|beamercolorbox|slide|titlepage"
     r"|(md)?framed|shaded|leftbar|tcolorbox|adjust(width|box)|(single|onehalf|double)space|spacing|sloppypar|landscape"
     r"|tiny|(script|footnote|normal)size|small|[lL]arge|em|bf|it|otherlanguage|CJK|algorithmic|thebibliography|parts"
-    r"|note|answer|keywords?|frontmatter|knitrout|kframe|Schunk|div)\*?"
+    r"|note|answer|keywords?|frontmatter|knitrout|kframe|Schunk|colormixin|div)\*?"
 )
 # Packages whose names for mathematics an author would not provide with another meaning. Any other may define any name.
 COMMON_PACKAGES = re.compile(

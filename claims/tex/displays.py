@@ -8,7 +8,7 @@ from claims.tex.symbols import canonical, is_relation
 
 INLINE = ("$", r"\(", r"\begin{math}")
 
-_OUTSIDE = re.compile(r"\\(chapter|(sub)*section|end\{(document|proof)\}|\[)")  # no formula holds these
+_OUTSIDE = re.compile(r"\\(chapter|(sub)*section|end\{(document|proof)\})")  # no formula holds these
 _BETWEEN_ROWS = (r"\intertext", r"\shortintertext", r"\noalign")
 _CONTINUING = ("+", "-", r"\times", r"\cdot", r"\implies", r"\iff")
 
@@ -26,10 +26,9 @@ def formula_tokens(opening: str, stream: Stream) -> list[Token] | None:
             return tokens
         tokens.append(token)
         depth += nesting(token)
-        ends_inline = token.text == PARAGRAPH or depth < 0 or DISPLAY.fullmatch(token.text)
-        if (opening in ("$", r"\(") and ends_inline) or (
-            _OUTSIDE.fullmatch(token.text) and (depth <= 0 or token.text != r"\[")
-        ):
+        ends_inline = token.text in (PARAGRAPH, r"\[") or depth < 0 or DISPLAY.fullmatch(token.text)
+        is_again = token.text == opening and opening != "$" and depth <= 0
+        if (opening in ("$", r"\(") and ends_inline) or is_again or _OUTSIDE.fullmatch(token.text):
             break
     stream.push(tokens)
     return None
@@ -53,7 +52,7 @@ def _is_sign(token: Token) -> bool:
 
 
 def _first(tokens: list[Token]) -> Token | None:
-    return next((token for token in tokens if not re.fullmatch(r"[ &]|\\q?quad|\\begin.*", token.text)), None)
+    return next((token for token in tokens if not re.fullmatch(r"[ &]|\\par|\\q?quad|\\begin.*", token.text)), None)
 
 
 def goes_on(tokens: list[Token]) -> bool:
@@ -69,13 +68,13 @@ def _last_side(tokens: list[Token]) -> list[Token]:
     for token in tokens:
         depth += nesting(token)
         side = [] if depth == 0 and _is_sign(token) else [*side, token]
-    while side and side[-1].text in (" ", r"\\", ",", "."):
+    while side and side[-1].text in (" ", PARAGRAPH, r"\\", ",", "."):
         side.pop()
     is_term = len(side) < len(tokens) and not re.search(r"\\(q?quad|text|tag|\\)|&\s*&", spelled(side))
     return side if is_term else []
 
 
-def parts(tokens: list[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
+def _around_prose(tokens: list[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
     """The rows of a display, each run with the prose that follows it.
 
     Prose with no formula stays inside a chain. After other prose, a chain starts again from its last side.
@@ -99,15 +98,37 @@ def parts(tokens: list[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
     yield rows, []
 
 
-def in_one_file(tokens: list[Token]) -> list[Token]:
-    """A formula stands in the file of its first relation. What another file gives it stands between its neighbours."""
-    home = next((token for token in tokens if _is_sign(token)), _first(tokens))
-    if home is None or all(token.source is home.source for token in tokens):
-        return tokens
-    start = end = next(token.start for token in tokens if token.source is home.source)
-    moved = []
+def _by_file(tokens: list[Token]) -> Iterator[list[Token]]:
+    """A row whose relation is in another file than the last one starts a new run."""
+    run: list[Token] = []
+    source, row = None, 0  # of the last relation, and where the latest row after it starts in the run
     for token in tokens:
-        if token.source is home.source:
-            start, end = token.start, token.end
-        moved.append(token._replace(source=home.source, start=start, end=end))
+        run.append(token)
+        if token.text == r"\\":
+            row = len(run)
+        elif _is_sign(token):
+            if row and source and source is not token.source:
+                yield run[:row]
+                run = (_last_side(run[:row]) if goes_on(run[row:]) else []) + run[row:]
+            source, row = token.source, 0
+    yield run
+
+
+def _in_one_file(tokens: list[Token]) -> list[Token]:
+    """A formula stands in the file of its first relation. What another file gives it takes up no room there."""
+    home = next((token for token in tokens if _is_sign(token)), _first(tokens))
+    if home is None:
+        return tokens
+    at, moved = next(token.start for token in tokens if token.source is home.source), []
+    for token in tokens:
+        at = token.end if token.source is home.source else at
+        moved.append(token if token.source is home.source else token._replace(source=home.source, start=at, end=at))
     return moved
+
+
+def parts(tokens: list[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
+    """A display as formulas that each stand in one file, with the prose that follows each."""
+    for rows, prose in _around_prose(tokens):
+        *earlier, last = map(_in_one_file, _by_file(rows))
+        yield from ((run, []) for run in earlier)
+        yield last, prose

@@ -78,6 +78,7 @@ class _Reader:
         self.gaps: list[Gap] = []
         self.strays = Strays()
         self.in_preamble = not source.is_markdown and bool(re.search(r"(?m)^[^%\n]*\\begin\{document\}", source.text))
+        self.has_begun = False
         self.main_offset = self.depth = 0
 
     def read(self, tokens: Iterable[Token]) -> None:
@@ -100,8 +101,8 @@ class _Reader:
                 self._say(text)
             elif displays.opens_formula(text):
                 self._formula(token)
-            elif text == r"\begin{document}" and (self.in_preamble or not self.formulas):
-                self.gaps, self.in_preamble = [replace(gap, loses_text=False) for gap in self.gaps], False
+            elif text == r"\begin{document}":
+                self._begin_document()
             elif text.startswith(DIRECTIVE):
                 self.directives.append((self.scopes[-1], token))
             elif text.startswith((LOST, UNCLOSED)):
@@ -113,6 +114,12 @@ class _Reader:
         if runaway := self.stream.runaway:
             self._gap(runaway.saying(LOST + "this argument does not end, so what follows it is not read"))
         self.stream, self.depth = outer, depth
+
+    def _begin_document(self) -> None:
+        """What was left out so far was in the preamble, unless this only begins a chapter that can stand alone."""
+        if self.in_preamble or not (self.has_begun or self.formulas):
+            self.gaps = [replace(gap, loses_text=False) for gap in self.gaps]
+        self.in_preamble, self.has_begun = False, True
 
     @property
     def _directives(self) -> tuple[Token, ...]:
@@ -158,7 +165,7 @@ class _Reader:
             self._heading(_HEADINGS[text], self._argument())
         elif text.startswith(OPENS_BLOCK):
             self._open_unbounded(text.removeprefix(OPENS_BLOCK))
-        elif text.startswith(r"\begin{") and text != r"\begin{document}":
+        elif text.startswith(r"\begin{"):
             self._begin(text[7:-1])
         elif text.startswith(r"\end{"):
             self._close(text[5:-1])
@@ -273,8 +280,7 @@ class _Reader:
         found = [token.saying(token.text.replace(LOST, UNREAD)) for token in found if token not in inner]
         opening, found = displays.unwrapped(opening, found)
         inline = opening.text in displays.INLINE
-        for rows, prose in displays.parts(found):
-            tokens = displays.in_one_file(rows)
+        for tokens, prose in displays.parts(found):
             if not inline and self._is_continued_by(opening, tokens):
                 earlier = self.sentence.formulas.pop()
                 self.formulas.pop()

@@ -113,7 +113,7 @@ MEMBERSHIPS = (r"\in", r"\notin", r"\subseteq", r"\supseteq")
 # Relations that say nothing exact, or nothing that the vocabulary has.
 VAGUE = re.compile(
     r"\\(lesssim|gtrsim|approx|asymp|ll|gg|propto|simeq|cong|sim|to|(prec|succ)sim|n[lg]eq|nless|ngtr"
-    r"|subsetneq|nsubseteq|x(left|right)arrow|not\S+|over\S+=)"
+    r"|subsetneq|nsubseteq|x(left|right)arrow|not\S*\?|over\S+=)"
 )
 
 

@@ -57,6 +57,17 @@ def test_each_way_of_including_a_file_is_followed(project, name, text):
     assert places(lint(name)) == [("part/a,b.tex", 2, "refuted")]
 
 
+def test_each_row_of_a_display_keeps_its_file_and_its_line(project):
+    display = "Hence \\begin{align} n &\\le 2n \\\\\n\\input{row} \\\\\n&\\le 3n \\end{align}"
+    project({"main.tex": display, "row.tex": "\n\n&\\le n"})
+    assert places(lint("main.tex")) == [("main.tex", 1, "proved"), ("row.tex", 3, "refuted"), ("main.tex", 3, "proved")]
+
+
+def test_a_chapter_that_can_stand_alone_does_not_excuse_a_missing_one(project):
+    project({"main.tex": book(r"\include{one}\subfile{two}"), "two.tex": book(TRUE)})
+    assert not lint("main.tex").passed
+
+
 def test_packages_load_once_and_hooks_run_last(project):
     preamble = r"\usepackage{base}\AtBeginDocument{\def\kb{4}}\def\ka{4}\usepackage{base}\def\kb{1}"
     project({"main.tex": book(r"\[ 7n \le \ka n + \kb n \]", preamble), "base.sty": r"\def\ka{1}\endinput\def\kb{"})

@@ -4,8 +4,10 @@ import random
 import re
 import shutil
 import subprocess
+from contextlib import suppress
 
 import pytest
+from documents import links
 
 from claims.kernel.errors import BadInput
 from claims.tex.reader import read_document
@@ -91,6 +93,20 @@ def test_a_formula_expands_by_the_rules_of_tex(tmp_path, definitions, formula, e
 def test_an_endless_expansion_names_its_limit(tmp_path, source):
     with pytest.raises(BadInput, match=r"ours.tex:2: .*limit"):
         expansion(tmp_path, source, "x")
+
+
+PIECES = r"""\def \edef \let \global \q \w \q \w { { } } #1 # [ ] $ \[ \] n \le 1 = \ifx \if \ifnum \ifcase \ifodd \ifq
+\else \or \fi \unless \expandafter \csname \endcsname \newif \newcommand \ifthenelse \iftoggle \begin \end {align} \frac
+\input \import \odd \text \intertext \tag \\ \@ifstar \catcode ` \endinput \newenvironment \NewEnviron \string \par
+\DeclarePairedDelimiterX \AtBeginDocument {document} \IfFileExists \ensuremath \noexpand""".split()  # noqa: SIM905
+
+
+def test_any_mixture_of_commands_is_read_or_refused(tmp_path):
+    draw, count = random.Random(0), 0
+    for _ in range(400):
+        with suppress(BadInput):
+            count += len(links(tmp_path, " ".join(draw.choices(PIECES, k=draw.randrange(25)))))
+    assert count > 20
 
 
 NAMES = (r"\qa", r"\qb", r"\qc")

@@ -6,7 +6,8 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from claims.kernel.evaluate import TRUE, World
+from claims.kernel.evaluate.truth import TRUE
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import bounds
 from claims.search.survey import Drawn
 from claims.solve.lasso import Solver

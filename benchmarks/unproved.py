@@ -11,7 +11,7 @@ from contextlib import suppress
 from random import Random
 
 from claims.audit.run import in_parallel
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.prove.proof import QUICK, prove
 from claims.search.refute import refute
 from claims.syntax.statement import Statement

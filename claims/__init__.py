@@ -6,7 +6,7 @@ from typing import Any
 
 from claims.audit.chain import Chain
 from claims.audit.claim import Claim, strings
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 
 __all__ = ["BadInput", "Chain", "Claim", "certified_minimiser", "certified_solution"]
 

@@ -15,7 +15,7 @@ from typing import TextIO, cast
 import click
 
 from claims.commands.options import Exit
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.report.visible import VisibleStream, visible
 
 # Each is imported only when it runs, since `check` should answer before the others' libraries could load.

@@ -3,9 +3,11 @@
 from flint import fmpq
 
 from claims.audit.constant import UNKNOWN, direction, must_be_positive, substituted, with_constant
-from claims.kernel.evaluate import FALSE, World
+from claims.core.shapes import isolate
+from claims.core.terms import Expr
+from claims.kernel.evaluate.truth import FALSE
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined, approximate, bounds
-from claims.kernel.terms import Expr, isolate
 from claims.prove.proof import Effort, Proof, prove
 from claims.search.margin import event_slope, margin, minimiser_worlds
 from claims.solve.floats import simplest

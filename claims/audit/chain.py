@@ -21,8 +21,8 @@ from claims.audit.claim import (
     require_verdict,
     strings,
 )
-from claims.kernel.errors import BadInput
-from claims.kernel.terms import COMPARISONS, conjuncts
+from claims.core.errors import BadInput
+from claims.core.terms import COMPARISONS, conjuncts
 from claims.syntax.spelling import respell
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypedDict, Unpack
 
 from claims.audit.caller import caller, register
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.syntax.statement import Statement, require_plain_meaning
 
 VERDICTS = ("proved", "refuted", "unrefuted", "vacuous")

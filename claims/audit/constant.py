@@ -8,13 +8,15 @@ from math import prod
 
 from flint import fmpq
 
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import World
+from claims.core.errors import BadInput
+from claims.core.shapes import against_zero
+from claims.core.sorts import NUMBER, STATEMENT
+from claims.core.terms import BINDERS, OVER_NOISE, Expr, constant, name, number, sides
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, Undefined, signs
-from claims.kernel.proof.goal import Goal
-from claims.kernel.proof.polynomial import TooLarge
+from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.kernel.proof.refutation import known_signs
-from claims.kernel.terms import BINDERS, OVER_NOISE, Expr, against_zero, constant, name, number, sides
+from claims.syntax.certificates import NamedGoal
 from claims.syntax.statement import Statement
 
 UNKNOWN = name("c")
@@ -45,7 +47,7 @@ def must_be_positive(statement: Statement) -> bool:
         raise BadInput("the unknown constant c must stand in the formula, and in no hypothesis or definition")
     path = _path(statement.conclusion)
     first = next((k for k, step in enumerate(path) if _minds_the_sign(*step)), len(path))
-    ordered = all(node.op not in ("==", "!=") and node.kind in ("number", "statement") for node, _ in path)
+    ordered = all(node.op not in ("==", "!=") and node.sort in (NUMBER, STATEMENT) for node, _ in path)
     if not ordered or any(node.op not in ("*", "/", "**", "sqrt") for node, _ in path[first + 1 :]):
         raise BadInput("the unknown constant c must stand once, in an inequality, as a factor, a divisor or a term")
     return first < len(path)
@@ -74,7 +76,7 @@ def direction(statement: Statement, world: World | None = None) -> int:
 
     A sign that the hypotheses leave open is taken from the instance, if there is one.
     """
-    normal, path = Goal.of(statement).normal, _path(statement.conclusion)
+    normal, path = NamedGoal.of(statement).normal, _path(statement.conclusion)
     is_plain = all(node.op not in (*BINDERS, *OVER_NOISE, "some") for node, _ in path)
 
     def sign(term: Expr) -> int:

@@ -10,11 +10,12 @@ from claims.audit.describe import why_no_sides
 from claims.audit.evidence import case, refutation
 from claims.audit.questions import assuming, witnessed
 from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
-from claims.kernel.errors import BadInput, InternalError
-from claims.kernel.evaluate import FALSE, World
-from claims.kernel.instance import Instance
+from claims.core.errors import BadInput, InternalError
+from claims.core.terms import COMPARISONS
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.truth import FALSE
+from claims.kernel.evaluate.world import World
 from claims.kernel.proof.definedness import conditions
-from claims.kernel.terms import COMPARISONS
 from claims.prove.needs import OF_EVERY_NOISE
 from claims.prove.proof import FULL, QUICK, Earlier, Proof, contradiction, missing_conditions, prove, unproved_hints
 from claims.search.refute import refute, smallest, witness
@@ -22,6 +23,7 @@ from claims.search.shrink import size
 from claims.search.small import small_worlds
 from claims.search.tally import Tally
 from claims.solve.lasso import Solver
+from claims.syntax.instance_writer import instance_json
 from claims.syntax.statement import Statement
 
 _GLANCE = 0.3  # rounds of a long search that come before the prover's full effort; they find most counterexamples
@@ -112,7 +114,7 @@ def _joined(survey: Tally, searched: Tally) -> Tally:
 def require_consistent(statement: Statement, tally: Tally) -> None:
     """For a proved statement."""
     if tally.counterexamples:
-        found = tally.counterexamples[0].to_json(statement)
+        found = instance_json(tally.counterexamples[0], statement)
         raise InternalError(f"{statement.to_json()} is both proved and refuted, by {found}")
 
 

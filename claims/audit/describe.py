@@ -7,14 +7,13 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal, InvalidOperati
 
 from flint import fmpq
 
-from claims.kernel.evaluate import World
+from claims.core.terms import BINDERS, COMPARISONS, Expr, call, name, position
+from claims.kernel.evaluate.design.quantities import QUANTITIES
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ZERO, Interval, Real, Root, Undefined, bounds
-from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import BINDERS, COMPARISONS, Expr, Kind, call, name, position
 
 LONGEST = 2000  # characters of a number that is written exactly; Python reads no integer of more than 4300 digits
 _ENTRIES = 150  # of a vector that is shown
-_INDICES: dict[Kind, Kind] = {"n": "row", "d": "column"}
 _DERIVED = {"kappa", "re", "compat", "rank", "eigmin", "eigmax", "opnorm2", *QUANTITIES}
 
 
@@ -54,11 +53,11 @@ def parts(world: World, statement: Expr) -> list[Expr]:
     """The statements that a connective or a quantifier joins on this instance."""
     if statement.op in BINDERS:
         return list(world.bodies(statement))
-    return [arg for arg in statement.args if arg.kind == "statement"]
+    return [arg for arg in statement.args if arg.is_statement]
 
 
 def is_numeric_comparison(statement: Expr) -> bool:
-    return statement.op in COMPARISONS and statement.args[0].kind == "number"
+    return statement.op in COMPARISONS and statement.args[0].is_number
 
 
 def comparisons(world: World, statement: Expr) -> Iterator[Expr]:
@@ -87,10 +86,8 @@ def _enclosed_entries(world: World) -> Iterator[Expr]:
         if statement.probabilistic and variable.label in statement.noisy:
             continue
         entries = [variable]
-        if variable.kind != "number":
-            entries = [
-                call("at", variable, position(k, _INDICES[variable.kind])) for k in range(len(world.value(variable)))
-            ]
+        if not variable.is_number:
+            entries = [call("at", variable, position(k, variable.length)) for k in range(len(world.value(variable)))]
         if len(entries) <= _ENTRIES and any(type(world.value(entry)) is Interval for entry in entries):
             yield from entries
 
@@ -98,7 +95,7 @@ def _enclosed_entries(world: World) -> Iterator[Expr]:
 def quantities(world: World) -> dict[str, Expr]:
     """The numbers that a reader could not work out at a glance, and those that the user named, by their text."""
     statement = world.setting
-    named = {term for term in statement.abbreviations.values() if term.kind == "number"}
+    named = {term for term in statement.abbreviations.values() if term.is_number}
     nodes = (node for part in statement.parts for node in part.walk(BINDERS))
     hard = [node for node in nodes if node in named or (node.label if node.op == "name" else node.op) in _DERIVED]
     if statement.probabilistic:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 
-from claims.kernel.vocabulary import WORDS
+from claims.core.model import WORDS
 
 RARE = 2  # the points of an edit that few slips call for
 COEFFICIENTS = ("theta_star", "theta_hat", "Delta")

@@ -9,8 +9,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from claims.audit.claim import Entry
-from claims.kernel.errors import BadInput
-from claims.kernel.terms import COMPARISONS, OVER_NOISE, VECTORS, Expr, name
+from claims.core.errors import BadInput
+from claims.core.model import DELTA, THETA_HAT, THETA_STAR
+from claims.core.sorts import NUMBER, Vectors
+from claims.core.terms import COMPARISONS, OVER_NOISE, Expr, name
 from claims.prove.proof import BARE, QUICK, Effort, prove
 from claims.syntax.statement import Statement
 from claims.syntax.text import text
@@ -59,15 +61,15 @@ def _attempts(statement: Statement) -> Iterator[tuple[Statement, Effort]]:
 def _unsolved(statement: Statement) -> Statement:
     """The statement about any vectors in place of its minimisers."""
     variables = [variable for estimator in statement.estimators for variable in estimator.variables]
-    free = {variable: name(f"any_{variable.label}", variable.kind) for variable in variables}
-    declared = [(label, kind) for label, kind in statement.declared if label not in statement.minimisers]
-    declared += [(vector.label, vector.kind) for vector in free.values()]
-    free[name("Delta", "d")] = free[name("theta_hat", "d")] - name("theta_star", "d")
+    free = {variable: name(f"any_{variable.label}", variable.sort) for variable in variables}
+    declared = [(label, sort) for label, sort in statement.declared if label not in statement.minimisers]
+    declared += [(vector.label, vector.sort) for vector in free.values()]
+    free[DELTA] = free[THETA_HAT] - THETA_STAR
     return replace(
         statement,
         formula=text(statement.conclusion.replace(free)),
         assume=tuple(text(statement.read(hypothesis).replace(free)) for hypothesis in statement.assume),
-        scalars=tuple(label for label, kind in declared if kind == "number"),
-        vectors=tuple(f"{label}:{kind}" for label, kind in declared if kind in VECTORS),
+        scalars=tuple(label for label, sort in declared if sort is NUMBER),
+        vectors=tuple(f"{label}:{sort.sizes[0]}" for label, sort in declared if isinstance(sort, Vectors)),
         let=(),
     )

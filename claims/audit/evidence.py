@@ -6,13 +6,14 @@ from contextlib import suppress
 from claims.audit.describe import is_numeric_comparison, parts, quantities, spelled
 from claims.audit.records import Case, Outcome, Sides
 from claims.audit.verify import failures
-from claims.kernel.errors import InternalError
-from claims.kernel.evaluate import World
-from claims.kernel.instance import Instance
+from claims.core.errors import InternalError
+from claims.core.terms import Expr
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined
-from claims.kernel.terms import Expr
 from claims.search.margin import margin
 from claims.solve.lasso import Solver
+from claims.syntax.instance_writer import instance_json
 from claims.syntax.statement import Statement
 
 
@@ -40,7 +41,7 @@ def described(statement: Statement, world: World) -> Case:
     for label, term in quantities(world).items():
         with suppress(Undefined):
             values[label] = spelled(world.value(term))
-    instance = json.loads(json.dumps(world.evidence().to_json(statement)))  # as a reader of the file will get it
+    instance = json.loads(json.dumps(instance_json(world.evidence(), statement)))  # as a reader of the file will get it
     return Case(instance=instance, sides=sides, values=values or None, undefined=undefined)
 
 

@@ -12,10 +12,10 @@ from claims.audit.evidence import refutation
 from claims.audit.records import DEFINITION, Constant, Finding, Outcome
 from claims.audit.scaling import mismatches
 from claims.audit.verify import failures, reworded
-from claims.kernel.errors import BadInput
-from claims.kernel.instance import read_instance
-from claims.kernel.vocabulary import MINIMISERS
+from claims.core.errors import BadInput
+from claims.core.model import MINIMISERS
 from claims.search.tally import Tally
+from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
 
 

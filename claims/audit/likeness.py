@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import lru_cache
 
 from claims.audit.edit import Change, Edit
-from claims.kernel.terms import VECTORS, Expr, constant, sides
-from claims.kernel.vocabulary import WORDS
+from claims.core.model import WORDS
+from claims.core.terms import Expr, constant, sides
 
 _PRODUCTS, _SUMS = ("*", "/", "neg"), ("+", "-")
 _MOST_GAINED = 2
@@ -36,7 +36,7 @@ def shape(term: Expr) -> str:
 def phrases(term: Expr, within: str = "") -> Iterator[str]:
     """The shapes of its compound parts. A product counts whole, once with its constant and once without."""
     is_piece = any(term.op in group and within in group for group in (_PRODUCTS, _SUMS))
-    if term.args and term.kind != "statement" and not is_piece and constant(term) is None:
+    if term.args and not term.is_statement and not is_piece and constant(term) is None:
         yield shape(term)
         if term.op in _PRODUCTS:
             yield shape(term).partition(":")[2]
@@ -49,8 +49,8 @@ def _oddities(statement: Expr) -> int:
     nodes = list(statement.walk())
     twins = sum(shape(x.args[0]) == shape(x.args[1]) for x in nodes if x.op in _SUMS or sides(x))
     ones = sum(constant(x.args[x.op == "/"]) == 1 for x in nodes if x.op in ("*", "/"))
-    sums = sum(arg.op in _SUMS for x in nodes if x.op in ("*", "/") for arg in x.args if arg.kind == "number")
-    uses = Counter(x for x in nodes if x.op == "name" and x.kind in VECTORS and x.label not in WORDS)
+    sums = sum(arg.op in _SUMS for x in nodes if x.op in ("*", "/") for arg in x.args if arg.is_number)
+    uses = Counter(x for x in nodes if x.op == "name" and x.is_vector and x.label not in WORDS)
     return 2 * twins + ones + sums + list(uses.values()).count(1)
 
 

@@ -8,7 +8,7 @@ from claims.audit.budget import Budget
 from claims.audit.claim import Entry
 from claims.audit.decide import decide
 from claims.audit.slips import slips
-from claims.kernel.errors import BadInput, InternalError
+from claims.core.errors import BadInput, InternalError
 from claims.syntax.statement import Statement
 
 

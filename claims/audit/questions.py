@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from claims.audit.solvable import NotShown, conditions_for_every_noise
-from claims.kernel.terms import OVER_NOISE
+from claims.core.terms import OVER_NOISE
 from claims.syntax.statement import GAUSSIAN, Statement
 
 

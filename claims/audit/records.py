@@ -84,6 +84,8 @@ class Stated(Record, frozen=True, kw_only=True):
     penalty_scale: str | None = None
     zero_penalty: bool = False
     hints: tuple[str, ...] = ()
+    matrices: tuple[str, ...] = ()
+    functions: tuple[str, ...] = ()
     steps: tuple[Step, ...] | None = None
     facts: tuple[str, ...] | None = None
     proof: Evidence = None

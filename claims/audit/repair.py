@@ -13,10 +13,10 @@ from claims.audit.records import Repair, Stated
 from claims.audit.scaling import mismatches
 from claims.audit.slips import MAX_EDITS, changes, corrections
 from claims.audit.trials import Trials
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import TRUE
-from claims.kernel.instance import Instance
-from claims.kernel.terms import COMPARISONS, NORMS, Expr, conjuncts, constant, logic, number, sides
+from claims.core.errors import BadInput
+from claims.core.terms import COMPARISONS, NORMS, Expr, conjuncts, constant, logic, number, sides
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.truth import TRUE
 from claims.prove.proof import BARE, QUICK, prove
 from claims.syntax.statement import Statement
 
@@ -94,7 +94,7 @@ def _is_empty(original: Expr, edited: Expr, tests: Trials, familiar: Collection[
     if original.op in COMPARISONS and original.args == edited.args:  # only the sign is new
         return False
     known = set(original.walk())
-    if any(x.op == "-" and x.args[0] is x.args[1] and x.kind != "number" for x in edited.walk() if x not in known):
+    if any(x.op == "-" and x.args[0] is x.args[1] and not x.is_number for x in edited.walk() if x not in known):
         return True
     for node in (node for node in edited.walk(("prob", "expectation")) if node not in known):
         if node.op in COMPARISONS and len(set(map(_without_constant, node.args))) == 1:
@@ -171,7 +171,7 @@ def _candidates(statement: Statement, part: Expr, familiar: Collection[str]) -> 
     double: Candidates = {}
     for once, (edit,) in single.items():
         old, new = changes(part, once)[-1]
-        if old.kind == new.kind != "statement" and old.label not in dict(statement.declared):
+        if old.sort is new.sort and not new.is_statement and old.label not in dict(statement.declared):
             double.setdefault(part.replace({old: new}), (replace(edit, throughout=True),))
     usual = [new for new, (edit,) in single.items() if edit.rarity < RARE] if mismatches(statement) else []
     usual.sort(key=lambda new: points(part, new, single[new], familiar))
@@ -214,7 +214,7 @@ def _ranked(candidates: Candidates, lines: Lines, at: int, tests: Trials, famili
         score += RARE * (moves_an_end - runs_one_way_again)
         broken = sum(not tests.passed_by(line) for line in mended[max(at - 1, 0) : at + 2])
         moves_the_left = conclusion.args[0] is not lines[at].args[0]
-        order = (broken, score, round(tests.slack(conclusion), 6), moves_an_end, moves_the_left, conclusion.size)
+        order = (broken, score, round(tests.slack(conclusion), 6), moves_an_end, moves_the_left, conclusion.nodes)
         found.append((order, _Option(broken, score, tuple(mended), edits)))
     return [option for _, option in sorted(found, key=lambda item: item[0])]
 

@@ -2,24 +2,25 @@
 
 from fractions import Fraction
 
+from claims.audit.degrees import SCALING, Mixed, degree, same
 from claims.audit.records import Mismatch
-from claims.kernel.degrees import Mixed, same
-from claims.kernel.operations import degree
-from claims.kernel.terms import COMPARISONS, VECTORS, Expr, against_zero, constant, isolate, name
-from claims.kernel.vocabulary import WORDS
+from claims.core.model import PARAMETER, RESPONSE
+from claims.core.shapes import against_zero, isolate
+from claims.core.sorts import Sort
+from claims.core.terms import COMPARISONS, Expr, constant, name
 from claims.syntax.statement import Statement
+
+_LIKE: dict[Sort, str] = {RESPONSE: "eps", PARAMETER: "Delta"}  # a free vector is taken to have the unit of this one
 
 
 def _comparisons(statement: Expr) -> list[Expr]:
-    return [node for node in statement.walk() if node.op in COMPARISONS and node.args[0].kind == "number"]
+    return [node for node in statement.walk() if node.op in COMPARISONS and node.args[0].is_number]
 
 
 def _known_degrees(statement: Statement, axis: int) -> dict[str, Fraction]:
     """Raises Mixed if the hypotheses, or the problem of an estimator, notice the scaling."""
-    known = {
-        label: Fraction(k) for label, word in WORDS.items() if word.scaling and (k := word.scaling[axis]) is not None
-    }
-    known |= {label: known["eps" if kind == "n" else "Delta"] for label, kind in statement.declared if kind in VECTORS}
+    known = {label: Fraction(k) for label, powers in SCALING.items() if (k := powers[axis]) is not None}
+    known |= {label: known[_LIKE[sort]] for label, sort in statement.declared if sort in _LIKE}
     comparisons = [comparison for hypothesis in statement.hypotheses for comparison in _comparisons(hypothesis)]
     for comparison in comparisons:
         for label in sorted(comparison.names & set(statement.free_scalars) - known.keys()):

@@ -12,8 +12,8 @@ from claims.audit.budget import Budget
 from claims.audit.constant import UNKNOWN
 from claims.audit.evidence import refutation
 from claims.audit.records import Constant, Outcome
-from claims.kernel.errors import BadInput, InternalError
-from claims.kernel.evaluate import World
+from claims.core.errors import BadInput, InternalError
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO
 from claims.prove.proof import FULL, QUICK, Effort
 from claims.search.margin import minimiser_worlds

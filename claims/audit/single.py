@@ -12,13 +12,15 @@ from claims.audit.describe import comparisons, is_numeric_comparison
 from claims.audit.evidence import described
 from claims.audit.questions import assuming
 from claims.audit.records import Evaluation
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, World
-from claims.kernel.instance import read_instance
+from claims.core.errors import BadInput
+from claims.core.model import THETA_STAR
+from claims.core.terms import BINDERS, OVER_NOISE, Expr, call
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, approximate, short_bounds
-from claims.kernel.terms import BINDERS, OVER_NOISE, VECTORS, Expr, call, name
 from claims.search.margin import Case, examine
 from claims.solve.lasso import Solver
+from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
 
 _NOT_COVERED = "there may be several minimisers; none that was tried breaks it, but it was not shown for all of them"
@@ -57,7 +59,7 @@ def _against(world: World, hypothesis: Expr) -> str:
 
 def _shared_terms(world: World, expr: Expr) -> Iterator[Expr]:
     """The largest numbers in `expr` on which all minimisers agree."""
-    if expr.kind == "number" and expr.names and world.determined(expr):
+    if expr.is_number and expr.names and world.determined(expr):
         yield expr
     elif expr.op not in (*BINDERS, *OVER_NOISE):
         for arg in expr.args:
@@ -68,8 +70,8 @@ def _follows_from_shared_values(statement: Statement, world: World) -> bool:
     """Whether the conclusion is proved from what all the minimisers have in common on this instance."""
     from claims.prove.proof import QUICK, prove  # most instances have one minimiser, and need no z3
 
-    variables = (v for each in statement.estimators_of(statement.names) for v in each.variables if v.kind in VECTORS)
-    norms = [call("norm1", vector) for vector in (name("theta_star", "d"), *variables)]
+    variables = (v for each in statement.estimators_of(statement.names) for v in each.variables if v.is_vector)
+    norms = [call("norm1", vector) for vector in (THETA_STAR, *variables)]
     with suppress(Undefined, BadInput):
         known = []
         for term in dict.fromkeys(t for expr in (*statement.parts, *norms) for t in _shared_terms(world, expr)):

@@ -7,23 +7,22 @@ from itertools import chain
 from math import floor
 
 from claims.audit.edit import COEFFICIENTS, RARE, Change, Edit
-from claims.kernel.blocks import complement
-from claims.kernel.terms import (
+from claims.core.blocks import complement
+from claims.core.model import LAM, PARAMETER, RESPONSE, SIGMA, SPARSITY, WORDS, N, S, X
+from claims.core.terms import (
     BINDERS,
     COMPARISONS,
     NORMS,
     OVER_NOISE,
     Expr,
-    S,
-    X,
     call,
     constant,
+    logic,
     name,
     number,
     restrict,
     sides,
 )
-from claims.kernel.vocabulary import WORDS
 from claims.syntax.text import text
 
 Edits = Iterator[tuple[Edit, Expr]]
@@ -55,9 +54,9 @@ def _here(expr: Expr, parent: Expr | None) -> Edits:
         )
     if op == "sqrt":
         yield from _changed(Change.EXPONENT, expr, args[0])
-    if expr.kind == "number" and (op == "name" or op in NORMS) and within not in ("**", "sqrt"):
+    if expr.is_number and (op == "name" or op in NORMS) and within not in ("**", "sqrt"):
         yield from _changed(Change.EXPONENT, expr, expr ** number(2), call("sqrt", expr))
-    if op == "*" and args[1].kind == "number":
+    if op == "*" and args[1].is_number:
         yield Edit(Change.DIVIDE, old=text(args[1])), args[0] / args[1]
     if op == "/":
         yield Edit(Change.MULTIPLY, old=text(args[1])), args[0] * args[1]
@@ -67,20 +66,20 @@ def _here(expr: Expr, parent: Expr | None) -> Edits:
         yield from _changed(Change.NORM, expr, *(call(other, *args) for other in NORMS[1:]))
     if op == "name":
         group = next((group for group in _ALIKE if expr.label in group), ())
-        yield from _changed(Change.SYMBOL, expr, *(name(other, expr.kind) for other in group))
+        yield from _changed(Change.SYMBOL, expr, *(name(other, expr.sort) for other in group))
     if op == "on":
         yield from _changed(Change.SYMBOL, expr, restrict(args[0], complement(args[1])))
     if op in ("+", "-"):
-        yield from _changed(Change.SIGN, expr, Expr("-" if op == "+" else "+", expr.kind, args))
+        yield from _changed(Change.SIGN, expr, call("-" if op == "+" else "+", *args))
     if op in _RELAXED:
-        yield Edit(Change.ALLOW_EQUALITY, _RELAXED[op], op), Expr(_RELAXED[op], "statement", args)
+        yield Edit(Change.ALLOW_EQUALITY, _RELAXED[op], op), logic(_RELAXED[op], *args)
     if parent and (pair := sides(parent)) and expr is pair[1] and "prob" not in expr.ops:
         yield from _factors(expr, number(2), number(4))
 
 
 def _scaled(term: Expr, factor: Expr) -> Expr:
     """The term with the factor at its front, after any numeral."""
-    if term.op in ("*", "/") and term.args[0].kind == "number":
+    if term.op in ("*", "/") and term.args[0].is_number:
         return term.with_args(_scaled(term.args[0], factor), term.args[1])
     if term.op != "number":
         return factor * term
@@ -95,7 +94,7 @@ def _factors(term: Expr, *factors: Expr) -> Edits:
 
 
 def _halved(term: Expr) -> Expr:
-    if term.op == "*" and term.args[0].kind == "number":
+    if term.op == "*" and term.args[0].is_number:
         return term.args[1] if constant(term.args[0]) == 2 else _halved(term.args[0]) * term.args[1]
     if term.op == "number":
         return number(Fraction(term.label) / 2)
@@ -105,14 +104,14 @@ def _halved(term: Expr) -> Expr:
 def _lost_here(vectors: Sequence[Expr], expr: Expr, parent: Expr | None) -> Edits:
     """What an author may have left out, or left in. As typos these would be implausible, so no mutant has them."""
     op, args, within = expr.op, expr.args, parent.op if parent else ""
-    n, s, lam = name("n"), name("s"), name("lam")
+    n, s, lam = N, SPARSITY, LAM
     is_summand = within in ("+", "-") and (op not in ("+", "-") or (parent and expr is parent.args[1]))
-    if expr.kind == "number" and (is_summand or within in COMPARISONS) and constant(expr) != 0 and op not in OVER_NOISE:
+    if expr.is_number and (is_summand or within in COMPARISONS) and constant(expr) != 0 and op not in OVER_NOISE:
         whole = (number(2), number(3), number(4), lam, number(2) * lam, n, s, call("sqrt", s), call("sqrt", n))
-        yield from _factors(expr, *whole, name("sigma"))
+        yield from _factors(expr, *whole, SIGMA)
         yield Edit(Change.CONSTANT_FACTOR, "1/2"), _halved(expr)
         yield from ((Edit(Change.FACTOR, f"1/{text(size)}"), expr / size) for size in (n, call("sqrt", n)))
-    if expr.kind == "number" and within in ("log", "sqrt", "exp"):
+    if expr.is_number and within in ("log", "sqrt", "exp"):
         yield from _factors(expr, number(2), n)
         yield Edit(Change.CONSTANT_FACTOR, "1/2"), _halved(expr)
         yield Edit(Change.FACTOR, "1/n"), expr / n
@@ -120,28 +119,28 @@ def _lost_here(vectors: Sequence[Expr], expr: Expr, parent: Expr | None) -> Edit
         yield Edit(Change.FACTOR, "1/n"), number(1) / n * expr
     if op == "*" and args[0].names <= {"n"} and constant(args[0]) != 1 and "/" not in args[0].ops:
         yield Edit(Change.DIVIDE, old=text(args[0])), number(1) / args[0] * args[1]
-    if op in ("*", "/", "log") and expr.kind == "number" and within == "*" and parent and expr is parent.args[1]:
+    if op in ("*", "/", "log") and expr.is_number and within == "*" and parent and expr is parent.args[1]:
         yield from _changed(Change.EXPONENT, expr, call("sqrt", expr))
     if op == "number" and (value := Fraction(expr.label)) > 1:
         yield from _changed(Change.CONSTANT, expr, *map(number, (value - 1, value + 2, 3 * value, 4 * value, value**2)))
     if op in ("*", "/"):
         for kept, dropped in (args, args[::-1]) if op == "*" else (args,):
-            if dropped.op in ("name", "number", "sqrt") and dropped.kind == "number":
+            if dropped.op in ("name", "number", "sqrt") and dropped.is_number:
                 change = Change.NO_CONSTANT_FACTOR if dropped.op == "number" else Change.NO_FACTOR
                 yield Edit(change, old=text(dropped)), kept
-    if op == "name" and expr.kind == "d":
+    if op == "name" and expr.sort is PARAMETER:
         yield from _changed(
             Change.SYMBOL, expr, *(each for each in vectors if not {expr.label, each.label} <= {*WORDS})
         )
-    if op == "norm2" and args[0].kind == "d":
+    if op == "norm2" and args[0].sort is PARAMETER:
         yield from _changed(Change.SYMBOL, expr, call(op, X @ args[0]))
-    if op in NORMS and args[0].kind == "d":
+    if op in NORMS and args[0].sort is PARAMETER:
         whole_vector = args[0].args[0] if args[0].op == "on" else None
         yield from _changed(Change.SYMBOL, expr, call(op, whole_vector or restrict(args[0], S)))
-    if op == "norminf" and args[0].kind == "n":
+    if op == "norminf" and args[0].sort is RESPONSE:
         yield from _changed(Change.SYMBOL, expr, call(op, X.T @ args[0]))
     for other in _OTHER_RELATIONS.get(op, ()) if parent is None else ():
-        yield Edit(Change.RELATION, other, op), Expr(other, "statement", args)
+        yield Edit(Change.RELATION, other, op), logic(other, *args)
 
 
 def _everywhere(here: Callable[[Expr, Expr | None], Edits], expr: Expr, parent: Expr | None) -> Edits:
@@ -159,9 +158,11 @@ def slips(expr: Expr) -> Edits:
 
 def corrections(expr: Expr) -> Edits:
     """Each expression that is one edit away, of those that may undo a slip."""
-    own = [node for node in expr.walk() if node.op == "name" and node.kind == "d" and node.label not in WORDS]
+    own = [node for node in expr.walk() if node.op == "name" and node.sort is PARAMETER and node.label not in WORDS]
     # A vector that has lost its hat is most likely the one that the formula is about.
-    usual = [name(label, "d") for label in sorted(COEFFICIENTS, key=lambda label: (label not in expr.names, label))]
+    usual = [
+        name(label, PARAMETER) for label in sorted(COEFFICIENTS, key=lambda label: (label not in expr.names, label))
+    ]
     return chain(slips(expr), _everywhere(partial(_lost_here, [*usual, *own]), expr, None))
 
 

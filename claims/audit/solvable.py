@@ -6,14 +6,15 @@ of the class that `argmin` takes attain their minimum wherever they are feasible
 
 from collections.abc import Iterator
 
-from claims.kernel import convex
-from claims.kernel.estimators import Estimator
-from claims.kernel.gaussian import order
+from claims.core import convex, coordinates
+from claims.core.estimators import Estimator
+from claims.core.model import N, X
+from claims.core.terms import Expr, binder, call, connected, fresh, index_over, name, number, ones
+from claims.kernel.evaluate.noise.gaussian import order
 from claims.kernel.proof.definedness import conditions, holds
-from claims.kernel.proof.formulas import TRUE
-from claims.kernel.proof.goal import Goal
+from claims.kernel.proof.normal.formulas import TRUE
 from claims.kernel.proof.schemas import equal
-from claims.kernel.terms import Expr, binder, connected, fresh, name, number
+from claims.syntax.certificates import NamedGoal
 from claims.syntax.statement import Statement
 
 _NOISE = frozenset({"eps", "Y"})
@@ -40,7 +41,9 @@ def _is_shifted(term: convex.Term, estimator: Estimator, noisy: frozenset[str]) 
 
 def _always(condition: Expr, statement: Statement) -> bool:
     """Whether it is as true at every noise as at one."""
-    return condition.names.isdisjoint(statement.noisy) or Goal.of(statement).normal.formula(holds(condition)) == TRUE
+    return (
+        condition.names.isdisjoint(statement.noisy) or NamedGoal.of(statement).normal.formula(holds(condition)) == TRUE
+    )
 
 
 def _absorbs(constraint: Expr, estimator: Estimator, statement: Statement, unit: Expr) -> Expr:
@@ -52,9 +55,9 @@ def _absorbs(constraint: Expr, estimator: Estimator, statement: Statement, unit:
     terms = () if constraint.op == "all" else convex.terms(convex.excess(constraint), estimator.labels)
     if not terms or not all(term.atom != "sum" and _is_shifted(term, estimator, statement.noisy) for term in terms):
         raise NotShown
-    step = statement.read("pinv(X)", None) @ unit
-    moved = {variable: variable + step for variable in estimator.variables if variable.kind == step.kind}
-    moved |= {name(label, unit.kind): name(label, unit.kind) + unit for label in _NOISE}
+    step = call("pinv", X) @ unit
+    moved = {variable: variable + step for variable in estimator.variables if variable.sort is step.sort}
+    moved |= {name(label, unit.sort): name(label, unit.sort) + unit for label in _NOISE}
     return connected("and", [equal(term.arg.replace(moved), term.arg) for term in terms])
 
 
@@ -70,17 +73,15 @@ def _conditions(estimator: Estimator, statement: Statement) -> list[Expr]:
         raise NotShown
     if all(constraint.names.isdisjoint(noisy - estimator.labels) for constraint in estimator.constraints):
         return []
-    zeros = {
-        v: number(0) if v.kind == "number" else statement.read(f"0 * ones({v.kind})", None) for v in estimator.variables
-    }
+    zeros = {v: number(0) if v.is_number else 0 * ones(v.length) for v in estimator.variables}
     at_zero = [constraint.replace(zeros) for constraint in estimator.constraints]
     if of_norms and all(_always(constraint, statement) for constraint in at_zero):
         return [constraint for constraint in at_zero if constraint.names.isdisjoint(noisy)]
     row = fresh(
         {node.label for part in parts for node in part.walk()}.union(dict(statement.declared), statement.abbreviations)
     )
-    unit = statement.read(f"eye(n)[:, {row}]", None, ((row, "row"),))
-    return [binder("all", row, name("n"), _absorbs(each, estimator, statement, unit)) for each in estimator.constraints]
+    unit = coordinates.unit(index_over(N, row))
+    return [binder("all", row, N, _absorbs(each, estimator, statement, unit)) for each in estimator.constraints]
 
 
 def conditions_for_every_noise(statement: Statement) -> list[Expr]:

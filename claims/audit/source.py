@@ -13,7 +13,7 @@ from typing import Any
 from claims.audit.caller import REGISTERED
 from claims.audit.chain import Chain
 from claims.audit.claim import Claim, Entry
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 
 LECTURE = "the lecture"
 

@@ -10,7 +10,7 @@ from claims.audit.budget import Budget
 from claims.audit.records import FORMAT, Audit, Finding, Record, Sharpened
 from claims.audit.references import elsewhere
 from claims.audit.source import LECTURE, Source
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.syntax.files import read_json
 
 R = TypeVar("R", bound=Record)

@@ -7,9 +7,10 @@ from random import Random
 
 from flint import fmpq
 
-from claims.kernel.evaluate import FALSE, UNDEFINED, World
-from claims.kernel.instance import Instance
-from claims.kernel.terms import Expr, logic
+from claims.core.terms import Expr, logic
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.truth import FALSE, UNDEFINED
+from claims.kernel.evaluate.world import World
 from claims.search.edits import in_other_units
 from claims.search.margin import event_slope, margin
 from claims.search.refute import guided, refute

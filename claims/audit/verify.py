@@ -15,14 +15,15 @@ from claims.audit.describe import comparisons, is_spelling, quantities, why_no_s
 from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Sharpened, Stated, Step
 from claims.audit.scaling import mismatches
 from claims.audit.slips import edited
-from claims.kernel.entries import rational
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, Truth, World
-from claims.kernel.instance import read_instance
+from claims.core.errors import BadInput
+from claims.core.terms import Expr, logic
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED, Truth
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
-from claims.kernel.terms import Expr, logic
 from claims.prove.accept import accept
 from claims.prove.needs import needs
+from claims.syntax.entries import rational
+from claims.syntax.instances import read_instance
 from claims.syntax.statement import GAUSSIAN, Statement
 
 COUNTEREXAMPLE, PROOF = "counterexamples", "proofs"

@@ -21,7 +21,7 @@ from claims.commands.options import (
     was_given,
 )
 from claims.commands.sources import audited, exit_status, located, source_of
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.report import plain
 from claims.syntax.files import read_instance_file
 from claims.syntax.statement import Statement, require_plain_meaning

@@ -12,7 +12,7 @@ from claims.audit.store import read_audit, read_findings
 from claims.audit.verify import COUNTEREXAMPLE, PROOF, reworded, verified
 from claims.commands.options import Exit, echo, notation
 from claims.commands.sources import audited, source_of
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.report import plain
 
 _PACKAGE = Path(__file__).parent.parent

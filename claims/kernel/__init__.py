@@ -1,1 +1,1 @@
-"""All that a verdict trusts, with the reader in `claims.syntax`. It imports no solver."""
+"""What decides: the exact evaluator and the proof checker. It imports only `claims.core`."""

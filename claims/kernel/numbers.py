@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias, cast
 
 from flint import arb, ctx, fmpq
 
-Real: TypeAlias = Any  # fmpq, Root or Interval; they share Python's + - * and unary minus
+from claims.core.errors import InternalError
+
+Real: TypeAlias = "fmpq | Root | Interval"  # they share Python's + - * and unary minus
 
 ZERO, ONE = fmpq(0), fmpq(1)
 PRECISION = 96  # bits
@@ -22,21 +24,10 @@ class Undefined(ArithmeticError):
 
 class _Irrational:
     def __add__(self, other: Real) -> Real:
-        if type(other) is fmpq and not other:
-            return self
-        if type(self) is Root and type(other) is Root and type(ratio := other * inverse(self)) is fmpq:
-            return self * (ratio + 1)
-        (a, b), (c, d) = bounds(self), bounds(other)
-        return between(a + c, b + d)
+        return _sum(cast(Real, self), other)
 
-    def __mul__(self, other: Real) -> Real:
-        if type(self) is Root and type(other) is not Interval:
-            return _root(self.signed_square * _signed_square(other))
-        if type(other) is fmpq:
-            low, high = bounds(self)
-            return between(low * other, high * other) if other > ZERO else between(high * other, low * other)
-        ends = [x * y for x in bounds(self) for y in bounds(other)]
-        return between(min(ends), max(ends))
+    def __mul__(self, other: Real | int) -> Real:
+        return _product(cast(Real, self), fmpq(other) if isinstance(other, int) else other)
 
     def __neg__(self) -> Real:
         return self * -ONE
@@ -47,12 +38,6 @@ class _Irrational:
     def __rsub__(self, other: Real) -> Real:
         return -self + other
 
-    def __abs__(self) -> Real:
-        if type(self) is Root:
-            return Root(abs(self.signed_square))
-        low, high = bounds(self)
-        return between(max(low, -high, ZERO), max(-low, high))
-
     __radd__, __rmul__ = __add__, __mul__
 
 
@@ -62,6 +47,9 @@ class Root(_Irrational):
 
     signed_square: fmpq
 
+    def __abs__(self) -> Real:
+        return Root(abs(self.signed_square))
+
 
 @dataclass(frozen=True)
 class Interval(_Irrational):
@@ -70,13 +58,42 @@ class Interval(_Irrational):
     low: fmpq
     high: fmpq
 
+    def __abs__(self) -> Real:
+        return between(max(self.low, -self.high, ZERO), max(-self.low, self.high))
+
+
+def _sum(x: Real, y: Real) -> Real:
+    if isinstance(y, fmpq) and not y:
+        return x
+    if isinstance(x, Root) and isinstance(y, Root) and isinstance(ratio := y * inverse(x), fmpq):
+        return x * (ratio + 1)
+    (a, b), (c, d) = bounds(x), bounds(y)
+    return between(a + c, b + d)
+
+
+def _product(x: Real, y: Real) -> Real:
+    if isinstance(x, Root) and not isinstance(y, Interval):
+        return _root(x.signed_square * _signed_square(y))
+    if isinstance(y, fmpq):
+        low, high = bounds(x)
+        return between(low * y, high * y) if y > ZERO else between(high * y, low * y)
+    ends = [a * b for a in bounds(x) for b in bounds(y)]
+    return between(min(ends), max(ends))
+
+
+def rational(x: Real) -> fmpq:
+    """A number that was computed from rationals by + - * and / alone."""
+    if not isinstance(x, fmpq):
+        raise InternalError("a number that should be rational is not")
+    return x
+
 
 def between(low: fmpq, high: fmpq) -> Real:
     return low if low == high else Interval(low, high)
 
 
-def _signed_square(x: Real) -> fmpq:
-    return x.signed_square if type(x) is Root else x * abs(x)
+def _signed_square(x: fmpq | Root) -> fmpq:
+    return x.signed_square if isinstance(x, Root) else x * abs(x)
 
 
 def _root(signed_square: fmpq) -> Real:
@@ -87,9 +104,9 @@ def _root(signed_square: fmpq) -> Real:
 
 
 def bounds(x: Real) -> tuple[fmpq, fmpq]:
-    if type(x) is Interval:
+    if isinstance(x, Interval):
         return x.low, x.high
-    if type(x) is not Root:
+    if not isinstance(x, Root):
         return x, x
     size = abs(x.signed_square)
     floor, scale = ((size.p * size.q) << 2 * PRECISION).isqrt(), size.q << PRECISION
@@ -105,9 +122,9 @@ def short_bounds(x: Real) -> tuple[fmpq, fmpq]:
 
 def signs(x: Real, y: Real = ZERO) -> tuple[int, int]:
     """The least and the greatest sign that x - y can have."""
-    if type(x) is type(y) is fmpq:
+    if isinstance(x, fmpq) and isinstance(y, fmpq):
         return (1, 1) if x > y else (0, 0) if x == y else (-1, -1)
-    if type(x) is Interval or type(y) is Interval:
+    if isinstance(x, Interval) or isinstance(y, Interval):
         (a, b), (c, d) = bounds(x), bounds(y)
         return (a > d) - (a < d), (b > c) - (b < c)
     return signs(_signed_square(x), _signed_square(y))
@@ -121,15 +138,15 @@ def inverse(x: Real) -> Real:
     least, greatest = signs(x)
     if least <= 0 <= greatest:
         raise Undefined("division by zero" if least == greatest else "a divisor may be zero")
-    if type(x) is Interval:
+    if isinstance(x, Interval):
         return Interval(1 / x.high, 1 / x.low)
-    return Root(1 / x.signed_square) if type(x) is Root else 1 / x
+    return Root(1 / x.signed_square) if isinstance(x, Root) else 1 / x
 
 
 def sqrt(x: Real) -> Real:
     if signs(x)[0] < 0:
         raise Undefined("the root of a number that may be negative")
-    if type(x) is fmpq:
+    if isinstance(x, fmpq):
         return _root(x)
     low, high = bounds(x)
     return between(bounds(_root(low))[0], bounds(_root(high))[1])
@@ -143,7 +160,7 @@ def within(low: arb, high: arb | None = None) -> Real:
 
 def _increasing(function: Callable[[arb], arb], x: Real) -> Real:
     with ctx.workprec(PRECISION):
-        return within(*[function(arb(end)) for end in ([x] if type(x) is fmpq else bounds(x))])
+        return within(*[function(arb(end)) for end in ([x] if isinstance(x, fmpq) else bounds(x))])
 
 
 def normal_cdf(x: Real) -> Real:
@@ -174,23 +191,31 @@ def exp(x: Real) -> Real:
 def power(x: Real, k: int) -> Real:
     if k < 0:
         return inverse(power(x, -k))
-    if type(x) is Root:
+    if isinstance(x, Root):
         return _root((x.signed_square if k % 2 else abs(x.signed_square)) ** k)
-    if type(x) is fmpq or k == 0:
+    if isinstance(x, fmpq) or k == 0:
         return bounds(x)[0] ** k
     low, high = bounds(x if k % 2 else abs(x))
     return between(low**k, high**k)
+
+
+def half_power(x: Real, halves: int) -> Real:
+    """x ** (halves / 2)."""
+    return power(sqrt(x), halves) if halves % 2 else power(x, halves // 2)
 
 
 def greatest(values: Iterable[Real]) -> Real:
     values = list(values)
     if not values:
         raise Undefined("an extreme over no coordinates")
-    kinds = set(map(type, values))
-    if Interval in kinds:
-        lows, highs = zip(*map(bounds, values), strict=True)
-        return between(max(lows), max(highs))
-    return max(values, key=_signed_square) if Root in kinds else max(values)
+    rational = [x for x in values if isinstance(x, fmpq)]
+    if len(rational) == len(values):
+        return max(rational)
+    exact = [x for x in values if not isinstance(x, Interval)]
+    if len(exact) == len(values):
+        return max(exact, key=_signed_square)
+    lows, highs = zip(*map(bounds, values), strict=True)
+    return between(max(lows), max(highs))
 
 
 def least(values: Iterable[Real]) -> Real:
@@ -199,7 +224,7 @@ def least(values: Iterable[Real]) -> Real:
 
 def approximate(x: Real) -> float:
     """For ranking and display only."""
-    middle = x if type(x) is fmpq else sum(bounds(x)) / 2
+    middle = x if isinstance(x, fmpq) else sum(bounds(x), ZERO) / 2
     try:
         return float(middle)
     except OverflowError:

@@ -5,10 +5,11 @@ from importlib.resources import files
 
 import msgspec
 
+from claims.core.terms import Expr
 from claims.kernel.proof.certificate import Certificate
-from claims.kernel.proof.checker import Library
+from claims.kernel.proof.checker import Library, lemma_goal
 from claims.library import curvature, matrices, norms, numbers, optimality, probability, sets
-from claims.syntax.parse import Declared
+from claims.syntax.certificates import NamedGoal
 
 PROOFS = "proofs.json"
 LEMMAS = {
@@ -18,18 +19,18 @@ LEMMAS = {
 }
 
 
-def proof_key(key: str, declared: Declared) -> str:
-    return f"{key} ({', '.join(f'{label}: {kind}' for label, kind in declared)})"
-
-
 @cache
 def _stored() -> dict[str, msgspec.Raw]:
     return msgspec.json.decode(files(__name__).joinpath(PROOFS).read_bytes(), type=dict[str, msgspec.Raw])
 
 
-def _proof(key: str, declared: Declared) -> Certificate | None:
-    stored = _stored().get(proof_key(key, declared))
-    return None if stored is None else msgspec.json.decode(stored, type=Certificate)
+def stored_proof(key: str) -> Certificate[str] | None:
+    return msgspec.json.decode(_stored()[key], type=Certificate[str]) if key in _stored() else None
 
 
-LIBRARY = Library(LEMMAS, _proof)
+def _proof(key: str) -> Certificate[Expr] | None:
+    stored = stored_proof(key)
+    return None if stored is None else NamedGoal.like(lemma_goal(LEMMAS[key].fact)).terms_of(stored)
+
+
+LIBRARY = Library(tuple(LEMMAS), lambda key: LEMMAS[key].fact, _proof)

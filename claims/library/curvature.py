@@ -8,49 +8,34 @@ _LOST = f"(X @ v[Sc] - X @ {_MOVED})"
 _GAP = "(X.T @ X @ u / n - u)"
 
 LEMMAS = (
-    Lemma("column norms/each", "norm2(X[:, i])**2 <= n * col_max**2", on="col_max; norm2(X[:, i])"),
-    Lemma("column norms/ordered", "col_min <= col_max", on="col_min; col_max"),
+    Lemma("column norms/each", "norm2(X[:, i])**2 <= n * col_max**2"),
+    Lemma("column norms/ordered", "col_min <= col_max"),
     Lemma(
         "column norms/Cauchy-Schwarz",
         "norminf(X.T @ p) <= sqrt(n) * col_max * norm2(p)",
-        on="col_max; norminf(X.T @ p)",
-        level=2,
-        brings=2,
     ),
     Lemma(
         "column norms/triangle inequality",
         "norm2(X @ u) <= sqrt(n) * col_max * norm1(u)",
-        on="col_max; norm2(X @ u)",
-        level=2,
-        brings=2,
         hints=(
             "norminf(X.T @ X @ u) <= sqrt(n) * col_max * norm2(X @ u)",
             "norm2(X @ u)**2 <= norminf(X.T @ X @ u) * norm1(u)",
         ),
     ),
-    Lemma("incoherence/bound", f"norminf{_GAP} <= incoherence * norm1(u)", on="incoherence", level=2, brings=3),
+    Lemma("incoherence/bound", f"norminf{_GAP} <= incoherence * norm1(u)"),
     Lemma(
         "incoherence/maximum norm",
         "norminf(u) <= norminf(X.T @ X @ u) / n + incoherence * norm1(u)",
-        on="incoherence; norminf(u); norminf(X.T @ X @ u)",
-        level=2,
-        brings=1,
         hints=(f"norminf(u) <= norminf(X.T @ X @ u) / n + norminf{_GAP}",),
     ),
     Lemma(
         "incoherence/inner products",
         "-incoherence * norm1(u) * norm1(v) <= dot(X @ u, X @ v) / n - dot(u, v) <= incoherence * norm1(u) * norm1(v)",
-        on="incoherence; dot(X @ u, X @ v)",
-        level=1,
-        brings=3,
         hints=(f"abs(dot({_GAP}, v)) <= norminf{_GAP} * norm1(v)",),
     ),
     Lemma(
         "incoherence/curvature",
         "norm2(X @ u)**2 / n >= norm2(u[T])**2 - incoherence * norm1(u[T]) * (norm1(u[T]) + 2 * norm1(u[~T]))",
-        on="incoherence; norm2(X @ u)",
-        level=1,
-        brings=4,
         hints=(
             "norm2(X @ u[T])**2 / n >= norm2(u[T])**2 - incoherence * norm1(u[T])**2",
             "dot(X @ u[T], X @ u[~T]) / n >= -incoherence * norm1(u[T]) * norm1(u[~T])",
@@ -61,8 +46,6 @@ LEMMAS = (
         "irrepresentability/l1",
         "norm1(pinv(X[:, S]) @ X @ u[Sc]) <= irrepresentable * norm1(u[Sc])",
         "s > 0",
-        on="irrepresentable; norm1(pinv(X[:, S]) @ X @ u[Sc])",
-        brings=1,
         hints=("norm1(pinv(X[:, S]) @ X @ u[Sc]) <= opnorm1(pinv(X[:, S]) @ X[:, Sc]) * norm1(u[Sc])",),
     ),
     Lemma(
@@ -82,9 +65,6 @@ LEMMAS = (
         "irrepresentability/max",
         "norminf((X.T @ X @ u[S])[Sc]) <= irrepresentable * norminf((X.T @ X @ u[S])[S])",
         "s > 0",
-        on="irrepresentable",
-        level=2,
-        brings=3,
         hints=(
             "norminf((X.T @ X @ u[S])[Sc]) <= opnorminf((pinv(X[:, S]) @ X[:, Sc]).T) * norminf((X.T @ X @ u[S])[S])",
         ),

@@ -9,7 +9,6 @@ LEMMAS = (
         "full rank leaves no null vector",
         "norm2(u) == 0",
         "rank(M) == m and norm2(M @ u) == 0",
-        on="rank(M); norm2(u); norm2(M @ u)",
         hints=("norm2(pinv(M) @ M @ u - u) == 0", "norm2(pinv(M) @ M @ u) == 0"),
     ),
     Lemma(

@@ -10,51 +10,36 @@ LEMMAS = (
     Lemma(
         "a coordinate is at most the norm/l1",
         "-norm1(u) <= u[i] <= norm1(u)",
-        on="norm1(u)",
-        level=1,
-        brings=3,
         hints=("abs(u[i]) <= sum(abs(u))",),
     ),
     Lemma(
         "a coordinate is at most the norm/squared",
         "u[i]**2 <= norm2(u)**2",
-        on="norm2(u); u[i]",
         hints=("u[i]**2 <= sum(u * u)",),
     ),
     Lemma(
         "a coordinate is at most the norm/l2",
         "-norm2(u) <= u[i] <= norm2(u)",
-        on="norm2(u)",
-        level=1,
-        brings=3,
     ),
     Lemma(
         "counting/a coordinate",
         "u[i] == 0 or norm0(u) >= 1",
-        on="norm0(u)",
-        level=1,
-        brings=3,
         hints=("abs(sign(u[i])) <= sum(abs(sign(u)))",),
     ),
-    Lemma("counting/at most all", "norm0(u) <= m", on="norm0(u); d", brings=1),
-    Lemma("Hölder's inequality", _HOLDER, on="norminf(u); dot(u, v)", level=1, brings=3),
-    Lemma("order of the norms/max below l1", "norminf(u) <= norm1(u)", on="norminf(u); norm1(u)"),
-    Lemma("order of the norms/max below l2", "norminf(u) <= norm2(u)", on="norm2(u)", level=2, brings=1),
+    Lemma("counting/at most all", "norm0(u) <= m"),
+    Lemma("Hölder's inequality", _HOLDER),
+    Lemma("order of the norms/max below l1", "norminf(u) <= norm1(u)"),
+    Lemma("order of the norms/max below l2", "norminf(u) <= norm2(u)"),
     Lemma(
         "order of the norms/l2 below l1",
         "norm2(u) <= norm1(u)",
-        on="norm2(u); norm1(u)",
         hints=("norm2(u)**2 <= norminf(u) * norm1(u)",),
     ),
-    Lemma(
-        "order of the norms/l1 by its support", "norm1(u) <= norm0(u) * norminf(u)", on="norm1(u); norminf(u); norm0(u)"
-    ),
-    Lemma("order of the norms/l1 below max", "norm1(u) <= m * norminf(u)", on="norm1(u); norminf(u)", brings=1),
+    Lemma("order of the norms/l1 by its support", "norm1(u) <= norm0(u) * norminf(u)"),
+    Lemma("order of the norms/l1 below max", "norm1(u) <= m * norminf(u)"),
     Lemma(
         "order of the norms/l2 below max",
         "norm2(u) <= sqrt(m) * norminf(u)",
-        on="norm2(u); norminf(u)",
-        brings=1,
         hints=("norm2(u)**2 <= m * norminf(u)**2",),
     ),
     Lemma("only zero has norm zero/vector", "u == 0 and norm2(u) == 0 or u != 0 and norm2(u) > 0"),
@@ -66,7 +51,6 @@ LEMMAS = (
     Lemma(
         "Cauchy-Schwarz",
         _SCHWARZ,
-        on="norm2(u); norm2(v); dot(u, v)",
         hints=(
             "norm2(norm2(v) * u - norm2(u) * v)**2 == 2 * norm2(u) * norm2(v) * (norm2(u) * norm2(v) - dot(u, v))",
             "norm2(norm2(v) * u + norm2(u) * v)**2 == 2 * norm2(u) * norm2(v) * (norm2(u) * norm2(v) + dot(u, v))",
@@ -76,7 +60,6 @@ LEMMAS = (
     Lemma(
         "Young's inequality",
         "-norm2(u)**2 - norm2(v)**2 <= 2 * dot(u, v) <= norm2(u)**2 + norm2(v)**2",
-        on="norm2(u); norm2(v); dot(u, v)",
         hints=tuple(f"norm2(u {op} v)**2 == norm2(u)**2 {op} 2 * dot(u, v) + norm2(v)**2" for op in "+-"),
     ),
     Lemma("triangle inequality/norm0", "norm0(u + v) <= norm0(u) + norm0(v)"),
@@ -91,32 +74,22 @@ LEMMAS = (
         "the vector of signs",
         "dot(sign(u), u) == norm1(u) and norm1(sign(u)) == norm0(u) and norm2(sign(u))**2 == norm0(u)"
         " and norminf(sign(u)) <= 1",
-        on="sign(u)",
-        level=1,
-        brings=9,
         hints=("dot(sign(u), u) == norm1(u)", "norm1(sign(u)) == norm0(u)", "norm2(sign(u))**2 == norm0(u)"),
     ),
     Lemma(
         "Cauchy-Schwarz/on the support",
         "norm1(u) <= sqrt(norm0(u)) * norm2(u)",
-        on="norm1(u); norm2(u); norm0(u)",
         hints=("dot(sign(u), u) <= norm2(sign(u)) * norm2(u)", "norm2(sign(u)) == sqrt(norm0(u))"),
     ),
     Lemma(
         "Cauchy-Schwarz/with ones",
         "norm1(u) <= sqrt(m) * norm2(u)",
-        on="norm1(u); norm2(u)",
-        level=1,
-        brings=1,
         hints=("sqrt(norm0(u)) <= sqrt(m)",),
     ),
     Lemma(
         "norms see only sizes",
         "norm1(abs(u)) == norm1(u) and norm2(abs(u))**2 == norm2(u)**2 and norminf(abs(u)) == norminf(u)"
         " and norm0(abs(u)) == norm0(u)",
-        on="abs(u)",
-        level=1,
-        brings=9,
         hints=tuple(
             f"{norm}(abs(u)){k} == {norm}(u){k}" for norm, k in (("norm1", ""), ("norm2", "**2"), ("norm0", ""))
         ),

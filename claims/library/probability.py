@@ -8,18 +8,18 @@ _POSITIVE = "a >= 0 and b > 0"
 FORMS = {
     "one side": ("dot(p, eps)", "1", "norm2(p)**2 <= b"),
     "both sides": ("abs(dot(p, eps))", "2", "norm2(p)**2 <= b"),
-    "columns": ("norminf(Z.T @ eps)", "2 * d", "all(norm2(Z[:, l])**2 <= b for l in range(d))"),
+    "columns": ("norminf(Z.T @ eps)", "2 * m", "all(norm2(Z[:, l])**2 <= b for l in range(m))"),
     "some columns": ("norminf((Z.T @ eps)[T])", "2 * len(T)", "len(T) > 0 and all(norm2(Z[:, l])**2 <= b for l in T)"),
     "noise": ("norminf(eps)", "2 * n", "b >= 1"),
-    "columns, one side": ("max(Z.T @ eps)", "d", "all(norm2(Z[:, l])**2 <= b for l in range(d))"),
+    "columns, one side": ("max(Z.T @ eps)", "m", "all(norm2(Z[:, l])**2 <= b for l in range(m))"),
     "noise, one side": ("max(eps)", "n", "b >= 1"),
 }
 # What each coordinate contributes, over which indices, and on how many sides.
 _COORDINATES = {
-    "columns": ("abs((Z.T @ eps)[l])", "range(d)", 2),
+    "columns": ("abs((Z.T @ eps)[l])", "range(m)", 2),
     "some columns": ("abs((Z.T @ eps)[l])", "T", 2),
     "noise": ("abs(eps[l])", "range(n)", 2),
-    "columns, one side": ("(Z.T @ eps)[l]", "range(d)", 1),
+    "columns, one side": ("(Z.T @ eps)[l]", "range(m)", 1),
     "noise, one side": ("eps[l]", "range(n)", 1),
 }
 

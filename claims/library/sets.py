@@ -1,60 +1,44 @@
-"""Sets of columns, and vectors restricted to them."""
+"""Sets of indices, and vectors restricted to them."""
 
 from claims.library.lemma import Lemma
 
 LEMMAS = (
-    Lemma("a set has no negative size", "len(T) >= 0", on="len(T)", hints=("len(T) == norm2(ones(d)[T])**2",)),
+    Lemma("a set has no negative size", "len(T) >= 0", hints=("len(T) == norm2(ones(m)[T])**2",)),
     Lemma(
         "counting/a member",
         "len(T) >= 1",
         "i in T",
-        on="len(T)",
-        level=1,
-        brings=3,
-        hints=("ones(d)[T][i] <= sum(ones(d)[T][l] for l in range(d))",),
+        hints=("ones(m)[T][i] <= sum(ones(m)[T][l] for l in range(m))",),
     ),
-    Lemma("a sum over a set", "sum(u[l] for l in T) == dot(u[T], ones(d))"),
+    Lemma("a sum over a set", "sum(u[l] for l in T) == dot(u[T], ones(m))"),
     Lemma("largest coordinate/on a set", "norminf(u[T]) == max(abs(u[l]) for l in T)", "len(T) > 0"),
-    Lemma("splitting over a set/norm1", "norm1(u) == norm1(u[T]) + norm1(u[~T])", on="norm1(u[T])", level=1, brings=2),
-    Lemma("splitting over a set/norm0", "norm0(u) == norm0(u[T]) + norm0(u[~T])", on="norm0(u[T])", level=1, brings=2),
+    Lemma("splitting over a set/norm1", "norm1(u) == norm1(u[T]) + norm1(u[~T])"),
+    Lemma("splitting over a set/norm0", "norm0(u) == norm0(u[T]) + norm0(u[~T])"),
     Lemma(
         "splitting over a set/norminf",
         "norminf(u) == norminf(u[T]) or norminf(u) == norminf(u[~T])",
-        on="norminf(u[T]); norminf(u)",
-        level=1,
-        brings=1,
     ),
-    Lemma("a part is at most the whole/norminf", "norminf(u[T]) <= norminf(u)", on="norminf(u); norminf(u[T])"),
+    Lemma("a part is at most the whole/norminf", "norminf(u[T]) <= norminf(u)"),
     Lemma(
         "a part is at most the whole/norm2",
         "norm2(u[T]) <= norm2(u)",
-        on="norm2(u); norm2(u[T])",
         hints=("norm2(u)**2 == norm2(u[T])**2 + norm2(u[~T])**2",),
     ),
-    Lemma("counting/on a set", "norm0(u[T]) <= len(T)", on="norm0(u[T])", brings=1),
-    Lemma("definition of the support", "norm1(u[~supp(u)]) == 0", on="len(supp(u))", level=1, brings=2),
+    Lemma("counting/on a set", "norm0(u[T]) <= len(T)"),
+    Lemma("definition of the support", "norm1(u[~supp(u)]) == 0"),
     Lemma(
         "Cauchy-Schwarz/on a set",
         "norm1(u[T]) <= sqrt(len(T)) * norm2(u[T])",
-        on="norm1(u[T]); norm2(u[T])",
-        level=1,
-        brings=1,
         hints=("norm1(u[T]) <= sqrt(norm0(u[T])) * norm2(u[T])", "sqrt(norm0(u[T])) <= sqrt(len(T))"),
     ),
     Lemma(
         "Cauchy-Schwarz/on a set, by the whole",
         "norm1(u[T]) <= sqrt(len(T)) * norm2(u)",
-        on="norm2(u); norm1(u[T])",
-        level=2,
-        brings=1,
         hints=("norm2(u[T]) <= norm2(u)",),
     ),
     Lemma(
         "order of the norms/on a set",
         "norm1(u[T]) <= len(T) * norminf(u)",
-        on="norminf(u); norm1(u[T])",
-        level=2,
-        brings=1,
     ),
     Lemma("an empty set holds nothing", "norm2(u[T]) == 0", "len(T) == 0", hints=("norm0(u[T]) == 0",)),
     Lemma(

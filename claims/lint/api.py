@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.lint import output, run
 from claims.lint.records import Link, Skipped
 from claims.lint.status import Result

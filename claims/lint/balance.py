@@ -2,7 +2,9 @@
 
 from fractions import Fraction
 
-from claims.kernel.terms import COMPARISONS, Expr, against_zero, constant
+from claims.core.model import PARAMETER, RESPONSE, N, X
+from claims.core.shapes import against_zero
+from claims.core.terms import COMPARISONS, Expr, constant
 from claims.syntax.statement import Statement
 
 UNBALANCED = "one side outgrows the other when each observation is repeated; is a factor n misplaced?"
@@ -21,14 +23,16 @@ def _growth(term: Expr, lam: Fraction) -> Fraction:
     op, args = term.op, term.args
     if op == "name" and term.label in ("n", "lam"):
         return Fraction(1) if term.label == "n" else lam
-    if op in ("number", "len", "re", "compat") or (op == "name" and (term.label in _UNCHANGED or term.kind == "d")):
+    if op in ("number", "len", "re", "compat") or (
+        op == "name" and (term.label in _UNCHANGED or term.sort is PARAMETER)
+    ):
         return Fraction(0)
-    if op in _KEEPING and args[0].kind != "nn":
+    if op in _KEEPING and args[0].sort is not (X @ X.T).sort:
         return _growth(args[0], lam)
     if op in _OVER_ROWS:
-        return _growth(args[0], lam) + (_OVER_ROWS[op] if args[0].kind == "n" else 0)
+        return _growth(args[0], lam) + (_OVER_ROWS[op] if args[0].sort is RESPONSE else 0)
     if op in ("*", "@", "dot"):
-        return _growth(args[0], lam) + _growth(args[1], lam) + (op != "*" and args[1].kind[0] == "n")
+        return _growth(args[0], lam) + _growth(args[1], lam) + (op != "*" and args[1].length == N.label)
     if op == "/":
         return _growth(args[0], lam) - _growth(args[1], lam)
     if exponent := Fraction(1, 2) if op == "sqrt" else constant(args[1]) if op == "**" else None:

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from claims.audit.run import workers
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.lint.tasks import Answer, Task
 
 FOLDER = Path(".lasso-audit-cache")

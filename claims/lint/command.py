@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from claims.commands.options import Exit, echo, json_option
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.lint import api, output, run
 from claims.lint.drafting import draft_lines
 from claims.tex.source.files import CONTROL, printable

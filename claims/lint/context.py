@@ -7,8 +7,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from claims.kernel.terms import OVER_NOISE, Expr, against_zero, binder, conjuncts, connected, logic, name, number
-from claims.kernel.vocabulary import MINIMISERS, POSITIVE
+from claims.core.model import COLUMN, MINIMISERS, PARAMETER, POSITIVE, THETA_HAT, THETA_STAR, D
+from claims.core.shapes import against_zero
+from claims.core.sorts import NUMBER, Sort
+from claims.core.terms import OVER_NOISE, Expr, binder, conjuncts, connected, logic, name, number
 from claims.lint.endings import Endings, is_unsettled
 from claims.lint.roles import is_derived, is_step, role
 from claims.syntax.statement import Statement
@@ -22,7 +24,7 @@ from claims.tex.prose import Role
 
 LOOKED_AT, KEPT = 30, 12  # of the hypotheses in reach, the nearest
 SHORT = 7  # nodes in a term that a hypothesis may give a value to
-ERROR = name("theta_hat", "d") - name("theta_star", "d")
+ERROR = THETA_HAT - THETA_STAR
 _MODEL = frozenset({"Y", "X", "theta_star", "eps"})
 
 
@@ -42,7 +44,7 @@ class Hypothesis:
         link, statement = self.link, self.statement
         if role(link) is not Role.UNCLEAR or "j" in statement.names:
             return False
-        is_calculation = statement.op == "==" and all(side.size > SHORT for side in statement.args)
+        is_calculation = statement.op == "==" and all(side.nodes > SHORT for side in statement.args)
         is_conclusion = link.cue.role is Role.CLAIM and link.formula.sentence.scope.kind == "theorem"
         is_curvature = "X" in statement.names and not is_step(link)  # an eigenvalue condition, said of the error
         return (is_derived(link) and not is_curvature) or is_calculation or (is_conclusion and not _is_tuning(link))
@@ -145,17 +147,17 @@ class Context:
             if (offset := prose.otherwise(sentence)) is not None:
                 self._turns.setdefault(sentence.paragraph, []).append((sentence, offset))
 
-    def free(self, link: Link, names: frozenset[str]) -> dict[str, str]:
+    def free(self, link: Link, names: frozenset[str]) -> dict[str, Sort]:
         """Those of the names that stand for anything, with their kinds."""
         own = {label: kind for label, kind in link.setting.declared if label not in link.setting.minimisers}
-        usual = {"t": "number", "delta": "number", "C": "number", "j": "column"}
+        usual = {"t": NUMBER, "delta": NUMBER, "C": NUMBER, "j": COLUMN}
         kinds = ((label, self.glossary.kinds.get(label) or own.get(label) or usual.get(label)) for label in names)
         return {label: kind for label, kind in kinds if kind}
 
     def constants(self, link: Link) -> set[str]:
         """The numbers whose meaning this hypothesis gives, wherever they are used later."""
         names = mentioned(link)
-        numbers = {label for label, kind in self.free(link, names).items() if kind == "number"} - {"t", "delta"}
+        numbers = {label for label, kind in self.free(link, names).items() if kind == NUMBER} - {"t", "delta"}
         return set() if "lam" in names else numbers
 
     def _before(self, place: object, here: int) -> list[Link]:
@@ -254,12 +256,12 @@ class Context:
             is_general = is_general or statement.names <= {"j", "X", "n", "C"}
             for limit in ranges if is_general or universal else ():
                 statement = logic("or", logic("not", limit), statement)
-            statement = binder("all", "j", name("d"), statement) if is_general else statement
+            statement = binder("all", "j", D, statement) if is_general else statement
         free = self.free(other, statement.names)
-        vectors = [label for label, kind in free.items() if kind == "d"]
+        vectors = [label for label, kind in free.items() if kind == PARAMETER]
         is_linked = free.keys() & names or other.is_uniform or (universal and role(other) is Role.HYPOTHESIS)
         if len(vectors) == 1 and vectors[0] not in names and is_linked and "X" in statement.names:
-            return Hypothesis(statement.replace({name(vectors[0], "d"): ERROR}), other, is_weakened=True)
+            return Hypothesis(statement.replace({name(vectors[0], PARAMETER): ERROR}), other, is_weakened=True)
         return Hypothesis(statement, other)
 
     def _relevant(self, link: Link, names: frozenset[str], found: Sequence[Hypothesis]) -> list[Hypothesis]:
@@ -271,9 +273,9 @@ class Context:
                 used = each.statement.names
                 is_foreign = any(label in used - declared for label, _ in each.link.setting.declared)
                 own = self.free(each.link, used) | dict.fromkeys(
-                    used & {*declared, *self.glossary.estimators} - self.free(each.link, used).keys(), "d"
+                    used & {*declared, *self.glossary.estimators} - self.free(each.link, used).keys(), PARAMETER
                 )
-                about_setting = set(own.values()) <= {"number"} and (not own or used - own.keys() - {"n", "d"})
+                about_setting = set(own.values()) <= {NUMBER} and (not own or used - own.keys() - {"n", "d"})
                 if not is_foreign and (own.keys() & names or about_setting) and len(kept) < KEPT:
                     kept.add(each)
                     names |= used
@@ -290,7 +292,7 @@ def standard(link: Link, setting: Statement, conclusion: Expr, stated: Sequence[
     is_tuned = is_tuned or (not chosen and prose.is_for_every_penalty(link.formula))
     if not is_tuned and names & {"lam", "theta_hat", "theta_alt", "Delta"} and not conclusion.ops & {*OVER_NOISE}:
         loss, penalty = setting.scales
-        twice_the_noise = scaled(setting.read("norminf(X.T @ eps)", "number"), number(4) * loss / penalty)
+        twice_the_noise = scaled(setting.read("norminf(X.T @ eps)", NUMBER), number(4) * loss / penalty)
         yield f"lam >= {setting.write(twice_the_noise)}"
     about_columns = conclusion.ops & {"prob", "column"} or {"sigma", "X"} <= names
     if about_columns and not any(map(_bounds_columns, parts)):

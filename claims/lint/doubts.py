@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from claims.kernel.terms import OVER_NOISE, Expr
-from claims.kernel.vocabulary import WORDS, noisy_names
+from claims.core.model import PARAMETER, WORDS, noisy_names
+from claims.core.sorts import NUMBER
+from claims.core.terms import OVER_NOISE, Expr
 from claims.lint.context import Context, Hypothesis, mentioned
 from claims.lint.endings import is_unsettled
 from claims.lint.records import DoubtKind
@@ -154,7 +155,7 @@ class Doubts:
         if whole.names & {"theta_hat", "Delta"}:
             yield from self._estimate(link, "lam" in whole.names)
         free = self.context.free(link, whole.names)
-        is_about_error = is_derived(link) and "d" not in free.values()
+        is_about_error = is_derived(link) and PARAMETER not in free.values()
         for each in found:
             if is_unsettled(each.link, link):
                 yield Doubt(f"it is not clear whether it is meant for the case of line {each.link.line}")
@@ -237,7 +238,7 @@ class Doubts:
             return  # it is a definition or a calculation, and the text has moved on
         elif "lam" in about:
             others = about - {"lam", "n", "d", "sigma"}
-            is_level = set(self.context.free(other, others).items()) == {(label, "number") for label in others}
+            is_level = set(self.context.free(other, others).items()) == {(label, NUMBER) for label in others}
             if {"lam", "sigma"} <= names or (solved and not is_level):
                 yield Doubt(reason)
             elif solved and others:

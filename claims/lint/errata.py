@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from claims.audit.records import FORMAT, Audit, Finding
 from claims.audit.store import dumps, read_audit
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.lint.output import counterexample, summary
 from claims.lint.records import Link
 from claims.lint.status import Result

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.lint.api import Linted
 from claims.lint.errata import page
 from claims.lint.output import described, summary

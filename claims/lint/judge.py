@@ -8,10 +8,9 @@ from functools import lru_cache, partial
 from claims.audit.evidence import case, refutation
 from claims.audit.records import Outcome, Stated
 from claims.audit.repair import Mend, Surroundings, mends
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import UNDEFINED
-from claims.kernel.instance import read_instance
-from claims.kernel.terms import Expr, conjuncts
+from claims.core.errors import BadInput
+from claims.core.terms import Expr, conjuncts
+from claims.kernel.evaluate.truth import UNDEFINED
 from claims.lint.mend import event_of, written_sides
 from claims.lint.question import Problem
 from claims.lint.tasks import Answer, Consequence, Mending
@@ -21,6 +20,7 @@ from claims.search.refute import refute, search, smallest
 from claims.search.shrink import size
 from claims.search.small import small_worlds
 from claims.search.tally import Tally
+from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
 
 SEED, GLANCE, ROUNDS = 0, 16, 1  # a glance is that many tiny problems

@@ -8,8 +8,8 @@ from difflib import SequenceMatcher
 
 from claims.audit.likeness import shape
 from claims.audit.slips import changes
-from claims.kernel.errors import BadInput
-from claims.kernel.terms import COMPARISONS, NORMS, Expr
+from claims.core.errors import BadInput
+from claims.core.terms import COMPARISONS, NORMS, Expr
 from claims.lint.records import Change
 from claims.syntax.kinds import common_domain
 from claims.syntax.latex import latex

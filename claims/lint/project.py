@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.tex.reader import read_document
 from claims.tex.source.files import SUFFIXES, Source, load
 from claims.tex.table import TABLE, folders_above, read_table

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from claims.kernel.errors import BadInput
-from claims.kernel.terms import OVER_NOISE, Expr, logic, name
-from claims.kernel.vocabulary import noisy_names
+from claims.core.errors import BadInput
+from claims.core.model import LAM, noisy_names
+from claims.core.terms import OVER_NOISE, Expr, logic
 from claims.lint.context import Context, Hypothesis, standard
 from claims.lint.doubts import BY_ROLE, Doubt, Doubts
 from claims.lint.records import DoubtKind, Need
@@ -110,7 +110,7 @@ def _problem(
     found, doubts = [each for each in found if not each.is_uncertain], [*doubts, *open_questions]
     usual = tuple(standard(link, statement, conclusion, found))
     # An equation defines its first free name, so `t == lam` must come after the one that gives lam.
-    found.sort(key=lambda each: each.statement.op == "==" and each.statement.size == 3)
+    found.sort(key=lambda each: each.statement.op == "==" and each.statement.nodes == 3)
     cautions = tuple(dict.fromkeys(part for doubt in doubts for part in doubt.unless if fits(setting.read(part))))
     room = max(MAX_HYPOTHESES - len(declared) - len(usual) - len(cautions) - DEFINEDNESS, 0)
     needs = [_need(setting, each) for each in found[:room]]
@@ -125,7 +125,7 @@ def _with_chance(link: Link, reading: Expr, chance: Expr, found: Sequence[Hypoth
     """The weakest thing that "with probability" can mean: it holds that often, or a hypothesis on the noise fails."""
     event, parts = reading, (*link.setting.hypotheses, *link.conditions, *(each.statement for each in found))
     # Where the penalty is given a value, the probability is that of its being large enough.
-    is_tuned = any(part.op == "==" and name("lam") in part.args and "sigma" in part.names for part in parts)
+    is_tuned = any(part.op == "==" and LAM in part.args and "sigma" in part.names for part in parts)
     for part in parts:
         if _is_noisy(part, link.setting) and not (is_tuned and "lam" in part.names):
             event = logic("or", logic("not", part), event)

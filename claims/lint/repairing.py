@@ -7,8 +7,8 @@ from dataclasses import replace
 from claims.audit.likeness import phrases
 from claims.audit.records import Stated
 from claims.audit.slips import MAX_EDITS
-from claims.kernel.errors import BadInput
-from claims.kernel.terms import COMPARISONS, Expr
+from claims.core.errors import BadInput
+from claims.core.terms import COMPARISONS, Expr
 from claims.lint.mend import changed_sides, event_of, mended, written_sides
 from claims.lint.status import Result
 from claims.lint.tasks import Answer, Mending

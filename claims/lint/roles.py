@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from claims.kernel.terms import OVER_NOISE, VECTORS
+from claims.core.terms import OVER_NOISE
 from claims.tex.links import Link
 from claims.tex.objective import problem
 from claims.tex.prose import Role
@@ -34,7 +34,7 @@ def _is_choice(link: Link) -> bool:
     one_sided = reading.args[0].names ^ reading.args[-1].names
     left = link.clause.terms[0]
     names_a_symbol = link.at == 0 and len(left) == 1 and left[0].is_symbol and (link.sign.text == "=" or restricts)
-    vectors = {node.label for node in reading.walk() if node.op == "name" and node.kind in VECTORS}
+    vectors = {node.label for node in reading.walk() if node.op == "name" and node.is_vector}
     if restricts and vectors <= {"theta_star"} and one_sided & DESIGN and not reading.names & _DATA:
         return True
     is_lone = len(link.clause.signs) == 1 and restricts and vectors <= {"theta_star", "eps", "Y"}

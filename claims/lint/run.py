@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from claims.kernel.errors import BadInput
-from claims.kernel.terms import Expr, name
+from claims.core.errors import BadInput
+from claims.core.model import PARAMETER, THETA_STAR
+from claims.core.terms import Expr, name
 from claims.lint import project
 from claims.lint.cache import Cache
 from claims.lint.mend import spellings
@@ -165,9 +166,7 @@ def _premises(results: Sequence[Result], k: int, earlier: Sequence[int]) -> dict
             and not statement.probabilistic
         ):
             foreign = (name(*vector) for vector in premise.free_vectors if vector[0] not in statement.names)
-            assumed = premise.conclusion.replace(
-                {vector: name("theta_star", "d") for vector in foreign if vector.kind == "d"}
-            )
+            assumed = premise.conclusion.replace({vector: THETA_STAR for vector in foreign if vector.sort is PARAMETER})
             with suppress(BadInput):  # it may be in other names, or about a probability
                 narrowed = replace(statement, assume=(*statement.assume, statement.write(assumed)))
                 found |= {narrowed: other} if narrowed.parts else {}

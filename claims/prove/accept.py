@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-import msgspec
-
-from claims.kernel.errors import BadCertificate, BadInput
+from claims.core.errors import BadCertificate, BadInput
+from claims.core.sorts import STATEMENT
+from claims.core.terms import Expr
 from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import HYPOTHESIS, Checker, check
-from claims.kernel.proof.goal import Goal
-from claims.kernel.proof.polynomial import TooLarge
+from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.kernel.proof.refutation import Branch
-from claims.kernel.terms import Expr
 from claims.library import LIBRARY
 from claims.prove.explain import Explainer, citations, fact_name
+from claims.syntax.certificates import NamedGoal, decoded, encoded
 from claims.syntax.statement import Statement
 
 
@@ -26,21 +25,23 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Proof:
-    checker: Checker
+    goal: NamedGoal
+    written: Certificate[str]
+    checker: Checker  # which holds the same as terms
     starts: list[Branch]
 
     @property
     def certificate(self) -> Any:
-        return msgspec.json.decode(msgspec.json.encode(self.checker.certificate))
+        return encoded(self.written)
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        explainer, lines = Explainer(self.checker, self.starts), self.checker.certificate.lines
+        explainer, lines = Explainer(self.goal, self.checker, self.starts), self.written.lines
         return tuple(Step(line.says, explainer.reason(number)) for number, line in enumerate(lines, 1))
 
     def is_told_by(self, steps: Sequence[tuple[str, str]]) -> bool:
         """Whether these say the same terms as its lines, and cite the same lines and facts, in whatever words."""
-        read = partial(self.checker.read, kind="statement")
+        read = partial(self.goal.read, sort=STATEMENT, names=self.goal.own_names(self.written))
         return len(steps) == len(self.steps) and all(
             (says == own.says or read(says) is read(own.says)) and citations(by) == citations(own.by)
             for (says, by), own in zip(steps, self.steps, strict=True)
@@ -58,9 +59,9 @@ class Proof:
         return tuple(self.checker.goal.hypotheses[number - 1] for number in sorted({use.number for use in uses}))
 
 
-def checked(goal: Goal, certificate: Certificate) -> Proof:
+def checked(goal: NamedGoal, certificate: Certificate[str]) -> Proof:
     try:
-        return Proof(*check(goal, certificate, LIBRARY))
+        return Proof(goal, certificate, *check(goal, goal.terms_of(certificate), LIBRARY))
     except BadCertificate:
         raise
     except BadInput as problem:
@@ -71,8 +72,4 @@ def checked(goal: Goal, certificate: Certificate) -> Proof:
 
 def accept(statement: Statement, certificate: Any, contradiction: bool = False) -> Proof:
     """Raises BadCertificate unless the JSON value proves the statement, or else that its hypotheses are absurd."""
-    try:
-        read = msgspec.convert(certificate, Certificate)
-    except (msgspec.ValidationError, UnicodeError, RecursionError) as problem:
-        raise BadCertificate(f"the proof is malformed: {problem}") from None
-    return checked(Goal.of(statement, contradiction), read)
+    return checked(NamedGoal.of(statement, contradiction), decoded(certificate))

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from claims.kernel.proof.formulas import Literal, negation
-from claims.kernel.proof.polynomial import NOUGHT, ONE, Polynomial
+from claims.core.terms import Expr
+from claims.kernel.proof.normal.formulas import Literal, negation
+from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, Polynomial
 from claims.kernel.proof.refutation import known_signs
-from claims.kernel.terms import Expr
 from claims.prove.derive import Derivation
 from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, shown
 from claims.prove.elimination import Product

@@ -1,17 +1,19 @@
 """Turns an outline into a certificate: terms become text, and formulas their places in the checker's branch."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count
 
 from msgspec.structs import replace
 
+from claims.core.model import COLUMN, RESERVED, RESPONSE, ROW
+from claims.core.sorts import NUMBER, Indices, Matrices, Sets, Vectors
+from claims.core.terms import BINDERS, Expr, name
 from claims.kernel.proof.certificate import Cases, Certificate, Clash, Line, Product, Refutation, Sum, Use
 from claims.kernel.proof.checker import Checker, Library
-from claims.kernel.proof.formulas import Junction, negation, written
-from claims.kernel.proof.polynomial import ONE, Polynomial
+from claims.kernel.proof.normal.formulas import Junction, negation, written
+from claims.kernel.proof.normal.polynomial import ONE, Polynomial
 from claims.kernel.proof.refutation import Branch, extended
-from claims.kernel.terms import BINDERS, Expr, name
-from claims.kernel.vocabulary import RESERVED
 from claims.prove.connectives import with_lettered_indices
 from claims.prove.drafts import Draft, NoCertificate
 from claims.prove.explain import ARBITRARY
@@ -20,9 +22,14 @@ from claims.prove.notation import UNWRITTEN
 from claims.prove.outline import Outline
 from claims.prove.tableau import Tree, refute
 from claims.prove.theory import Context
+from claims.syntax.certificates import spelled
 from claims.syntax.text import text
 
-_LETTERS = {"column": "jk", "row": "r", "d": "wvu", "n": "zpq", "number": "xy"}
+# For the proof's own names: by sort, or else by the class of the sort.
+_LETTERS: Mapping[object, str] = {
+    **{COLUMN: "jk", ROW: "r", RESPONSE: "zpq", NUMBER: "xy"},
+    **{Indices: "ikl", Vectors: "wvu", Sets: "UVW", Matrices: "W"},
+}
 
 
 @dataclass
@@ -34,7 +41,7 @@ class _Writer:
     ancestry: dict[Draft, dict[Draft, None]] = field(default_factory=dict)
     choosers: dict[str, Draft] = field(default_factory=dict)  # the line that brings in each witness
     renamed: dict[Expr, Expr] = field(default_factory=dict)
-    chosen: dict[Expr, Use] = field(default_factory=dict)
+    chosen: dict[Expr, Use[str]] = field(default_factory=dict)
 
     def number_lines(self, last: Draft) -> None:
         """A fact stands just before the line that needs it, and a witness is chosen before it is spoken of."""
@@ -70,16 +77,18 @@ class _Writer:
 
     def _name(self, own: Expr) -> None:
         """Give one of the prover's names a readable one. A witness needs those that it was chosen from."""
-        goal, letters = self.context.goal, _LETTERS.get(own.kind, "W")
+        goal, letters = self.context.goal, _LETTERS.get(own.sort) or _LETTERS[type(own.sort)]
         taken = {
             *(RESERVED - {"j"}),
             *goal.names,
+            *goal.sizes,
+            *dict(goal.declared),
             *self.outline.notation.taken,
             *(new.label for new in self.renamed.values()),
         }
         labels = chain(letters, (f"{letters[0]}{k}" for k in count(1)))
         bound = {x.label for part in (*goal.hypotheses, goal.conclusion) for x in part.walk()}
-        self.renamed[own] = name(next(label for label in labels if label not in taken | bound), own.kind)
+        self.renamed[own] = name(next(label for label in labels if label not in taken | bound), own.sort)
         for (key, terms), witness in self.context.witnesses.items():
             if witness is own:
                 self.chosen[own] = Use(key, self.terms(key, (*terms, (self.context.exists(key), own))))
@@ -92,18 +101,18 @@ class _Writer:
             if own.op == "name" and own.label[0] == "_" and own.label in term.names and own not in self.renamed:
                 self._name(own)
         readable = with_lettered_indices(term.replace(self.renamed), self.outline.notation.taken)
-        return text(readable, dict(self.context.goal.abbreviations))
+        return text(readable, dict(self.context.goal.abbreviations), dict(self.context.goal.declared))
 
     def terms(self, key: str, terms: Arguments) -> dict[str, str]:
         notation = self.outline.notation
         tidied = ((label, notation.form(term) if term.op in BINDERS else notation.tidy(term)) for label, term in terms)
         return {label: self.text(term, tidy=False) for label, term in tidied}
 
-    def use(self, given: Given) -> Use:
+    def use(self, given: Given) -> Use[str]:
         number = self.order[self.outline.steps[given.owes].whole] if given.owes else given.number
         return Use(given.fact, self.terms(given.fact, given.terms), number)
 
-    def line(self, draft: Draft, says: str) -> Line:
+    def line(self, draft: Draft, says: str) -> Line[str]:
         sources = draft.sources or ()
         after = sorted({self.order[x.whole] for x in sources if isinstance(x, Draft) and x.sources is not None})
         using = [self.use(x) for x in sources if isinstance(x, Given)]
@@ -111,10 +120,10 @@ class _Writer:
             says, Clash((0, 0)), tuple(after), tuple(x for k, x in enumerate(using) if x not in using[:k]), draft.title
         )
 
-    def number(self, value: Polynomial) -> str:
-        return "1" if value == ONE else self.text(self.outline.notation.number(value), tidy=False)
+    def number(self, value: Polynomial) -> str | None:
+        return None if value == ONE else self.text(self.outline.notation.number(value), tidy=False)
 
-    def refutation(self, branch: Branch, tree: Tree) -> Refutation:
+    def refutation(self, branch: Branch, tree: Tree) -> Refutation[str]:
         if tree.on is not None:
             cases = (self.refutation(extended(branch, [x]), y) for x, y in zip(tree.options, tree.cases, strict=True))
             return Cases(self.text(written(tree.on)) if tree.cut else branch.index(tree.on), tuple(cases))
@@ -138,21 +147,22 @@ def _fitted(branch: Branch, tree: Tree | None) -> Tree | None:
     return None
 
 
-def certify(context: Context, outline: Outline, last: Draft, claim: str, library: Library) -> Certificate:
+def certify(context: Context, outline: Outline, last: Draft, claim: str, library: Library) -> Certificate[str]:
     """`claim` is the text of the last line."""
     writer = _Writer(context, outline)
     writer.number_lines(last)
     lines = [writer.line(x, claim if x is last else writer.text(x.whole, tidy=False)) for x in writer.lines]
-    names = {new.label: new.kind for new in writer.renamed.values() if new.label != "j"}
+    names = {new.label: spelled(new.sort) for new in writer.renamed.values() if new.label != "j"}
     witnesses = tuple(writer.chosen[own] for own in context.witnesses.values() if own in writer.chosen)
     certificate = Certificate(tuple(lines), names, witnesses)
-    checker = Checker(context.goal, certificate, library)
-    for k, (draft, line) in enumerate(zip(writer.lines, lines, strict=True)):
+    read = context.goal.terms_of(certificate)
+    checker = Checker(context.goal, read, library)
+    for k, (draft, line) in enumerate(zip(writer.lines, read.lines, strict=True)):
         says = checker.says(line)
         premises = checker.premises(line, says)
         start = extended((), premises)
         if (tree := _fitted(start, draft.tree) or refute(premises)) is None:
             raise NoCertificate
-        lines[k] = replace(line, absurd=writer.refutation(start, tree))
+        lines[k] = replace(lines[k], absurd=writer.refutation(start, tree))
         checker.lines.append(says)
     return replace(certificate, lines=tuple(lines))

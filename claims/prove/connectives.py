@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Set
 
-from claims.kernel.terms import BINDERS, Expr, binder, conjuncts, connected, fresh, index_over, logic
+from claims.core.terms import BINDERS, Expr, binder, conjuncts, connected, fresh, index_over, labels_in, logic
 
 _DENIED = {"<=": ">", "<": ">=", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
 _DUAL = {"and": "or", "or": "and", "all": "any", "any": "all"}
@@ -54,6 +54,6 @@ def with_lettered_indices(term: Expr, taken: Set[str]) -> Expr:
         return term
     if term.op not in BINDERS:
         return term.with_args(*(with_lettered_indices(arg, taken) for arg in term.args))
-    label = term.label if term.label[0].isalpha() else fresh({*taken, *term.body.names})
+    label = term.label if term.label[0].isalpha() else fresh({*taken, *labels_in(*term.args)})
     body = with_lettered_indices(term.body_at(index_over(term.domain, label)), {*taken, label})
     return binder(term.op, label, with_lettered_indices(term.domain, taken), body)

@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 from itertools import count
 from math import inf
 
-from claims.kernel.proof.polynomial import ONE, POSITIVE, Known, Polynomial
+from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, Known, Polynomial
 from claims.prove.gaps import SAME, Rescaling, never_negative, rescaling
 from claims.prove.given import optimistic
 from claims.prove.moves import MAX_WRITTEN, Moves, Parts, Row

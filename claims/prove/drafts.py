@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from claims.core.terms import Expr, sides
 from claims.kernel.proof.definedness import holds
-from claims.kernel.proof.formulas import Formula, negation
-from claims.kernel.proof.normal import Normaliser
+from claims.kernel.proof.normal.formulas import Formula, negation
+from claims.kernel.proof.normal.normaliser import Normaliser
 from claims.kernel.proof.refutation import extended
-from claims.kernel.terms import Expr, sides
 from claims.prove import relevance
 from claims.prove.connectives import implication
 from claims.prove.given import Given

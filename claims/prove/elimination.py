@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from claims.kernel.proof.formulas import Literal
-from claims.kernel.proof.polynomial import (
+from claims.kernel.proof.normal.formulas import Literal
+from claims.kernel.proof.normal.polynomial import (
     NONNEGATIVE,
     NOUGHT,
     ONE,

@@ -5,23 +5,26 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from claims.core.model import COLUMN, ROW
+from claims.core.sorts import Sort
+from claims.core.terms import Expr, conjuncts, name
 from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.certificate import Use
 from claims.kernel.proof.checker import HYPOTHESIS, Checker
 from claims.kernel.proof.definedness import holds
-from claims.kernel.proof.polynomial import ONE, POSITIVE, Polynomial, TooLarge
+from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, Polynomial, TooLarge
 from claims.kernel.proof.refutation import Branch, known_signs
 from claims.kernel.proof.schemas import SCHEMAS
-from claims.kernel.terms import Expr, conjuncts, name
 from claims.library import LEMMAS
 from claims.prove.connectives import if_then, is_conditional, with_lettered_indices
 from claims.prove.gaps import ROOT, SAME, SQUARE, Rescaling, never_negative
 from claims.prove.inference import IDENTITIES, Inference, Square, Summand, WeightedSum
 from claims.prove.notation import Notation
+from claims.syntax.certificates import NamedGoal
 from claims.syntax.pretty import pretty
 
 ARBITRARY, FIRST_ORDER = "choice of an index", "optimality/first order"
-_NOUNS = {"column": "an index", "row": "an index", "d": "a vector", "n": "a vector", "number": "a number"}
+_OF_THE_MODEL: dict[Sort, str] = {COLUMN: "column", ROW: "row"}
 # Facts that read as a remark after the lines that they are used on.
 _REMARKS = IDENTITIES | {
     "equals for equals": "by substitution",
@@ -65,9 +68,9 @@ def _is_negative(weight: Polynomial) -> bool:
 
 
 class Explainer:
-    def __init__(self, checker: Checker, starts: Sequence[Branch]) -> None:
-        self.checker, self.starts, self.goal = checker, starts, checker.goal
-        self.said = [checker.read(line.says, "statement") for line in checker.certificate.lines]
+    def __init__(self, goal: NamedGoal, checker: Checker, starts: Sequence[Branch]) -> None:
+        self.checker, self.starts, self.goal = checker, starts, goal
+        self.said = [line.says for line in checker.certificate.lines]
 
     @cached_property
     def _notation(self) -> Notation:
@@ -78,7 +81,7 @@ class Explainer:
         """The indices of which nothing is assumed, each with the first line that speaks of it."""
         found = {}
         for line, said in zip(self.checker.certificate.lines, self.said, strict=True):
-            for index in (self.checker.terms(use)["i"] for use in line.using if use.fact == ARBITRARY):
+            for index in (use.terms["i"] for use in line.using if use.fact == ARBITRARY):
                 if index.label not in said.names:
                     found[index] = next((k for k, each in enumerate(self.said, 1) if index.label in each.names), 0)
         return found
@@ -147,26 +150,26 @@ class Explainer:
             return self._given_away(line, line.goal), ()
         return None
 
-    def _optimality(self, use: Use) -> str:
-        terms = self.checker.terms(use)
+    def _optimality(self, use: Use[Expr]) -> str:
+        terms = use.terms
         moved = {label: term for label, term in terms.items() if term.label != label} or terms
-        variables = _listed(self._show(name(label, term.kind)) for label, term in moved.items())
+        variables = _listed(self._show(name(label, term.sort)) for label, term in moved.items())
         order = "first-order " if use.fact == FIRST_ORDER else ""
         return f"{order}optimality of {variables}, against {_listed(map(self._show, moved.values()))}"
 
-    def _witness(self, line: Inference, use: Use) -> str:
-        chosen = self.checker.terms(use)[self.checker.exists(use)]
-        let = f"let {self._show(chosen)} be such {_NOUNS.get(chosen.kind, 'a matrix')}"
+    def _witness(self, line: Inference, use: Use[Expr]) -> str:
+        chosen = use.terms[self.checker.fact(use.fact).exists]
+        let = f"let {self._show(chosen)} be such {chosen.sort.noun}"
         if use.fact != ARBITRARY:
             return f"{fact_name(use.fact)}: {let}"
         return let if chosen.label in line.says.names else f"as {self._show(chosen)} was arbitrary"
 
-    def _fact(self, line: Inference, use: Use) -> str:
+    def _fact(self, line: Inference, use: Use[Expr]) -> str:
         label = fact_name(use.fact)
         if label == "optimality":
             return self._optimality(use)
         if label == "for all":
-            return f"at the index {self._show(self.checker.terms(use)['i'])}"
+            return f"at the index {self._show(use.terms['i'])}"
         if use in self.checker.certificate.witnesses:
             return self._witness(line, use)
         if use.number:
@@ -208,6 +211,10 @@ class Explainer:
         argument, cited = self._argument(line, is_conditional(self.said[number - 1]))
         others = _cited(k for k in line.line.after if k not in cited)
         since = _listed(self._show(x) for each in line.assumed if each not in cited for x in self._needed(each))
-        indices = [f"for any {x.kind} {self._show(x)}" for x, first in self._arbitrary.items() if first == number]
+        indices = [
+            f"for any {_OF_THE_MODEL.get(x.sort) or x.sort.noun.split()[1]} {self._show(x)}"
+            for x, first in self._arbitrary.items()
+            if first == number
+        ]
         reason = _joined(argument, others and f"with {others}", since and f"since {since}", *indices)
         return f"{line.line.title}: {reason}" if line.line.title else reason

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from claims.core.terms import Expr, conjuncts
 from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import HYPOTHESIS, Library
 from claims.kernel.proof.definedness import holds
-from claims.kernel.proof.formulas import Literal
-from claims.kernel.proof.goal import Goal
-from claims.kernel.proof.polynomial import TooLarge
-from claims.kernel.terms import Expr, conjuncts
+from claims.kernel.proof.normal.formulas import Literal
+from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.prove import relevance, rules, writing
 from claims.prove.given import STEP, Given, Result
 from claims.prove.rules.patterns import FOR_PAIRS
 from claims.prove.theory import Context, Theory
+from claims.syntax.certificates import NamedGoal
 
 _LONG = 4  # terms
 
@@ -41,9 +41,9 @@ def _is_unwieldy(given: Given) -> bool:
 
 
 class Finder:
-    def __init__(self, goal: Goal, library: Library, effort: Effort) -> None:
+    def __init__(self, goal: NamedGoal, library: Library, effort: Effort) -> None:
         self.goal, self.library, self.effort = goal, library, effort
-        self.context = Context(goal, library.lemmas)
+        self.context = Context(goal, library)
         self.results: dict[Expr, Result | None] = {}  # in the order in which they were settled
         self.steps: list[Expr] = []  # the hints that were proved
         self.debts = effort.debts
@@ -116,7 +116,7 @@ class Finder:
                 self.debts = self.effort.debts
         return statement in self.steps
 
-    def certificates(self, claim: str, levels: int) -> Iterator[Certificate]:
+    def certificates(self, claim: str, levels: int) -> Iterator[Certificate[str]]:
         """Candidates for the kernel. `claim` is the conclusion as text."""
         for core in self.cores(self.goal.conclusion, levels, defined=True):
             yield from writing.certificates(self.context, core, self.results, claim, self.library)

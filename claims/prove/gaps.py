@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from claims.kernel.proof.formulas import Formula, Literal
-from claims.kernel.proof.normal import Normaliser
-from claims.kernel.proof.polynomial import (
+from claims.core.terms import Expr, sides
+from claims.kernel.proof.normal.formulas import Formula, Literal
+from claims.kernel.proof.normal.normaliser import Normaliser
+from claims.kernel.proof.normal.polynomial import (
     NONNEGATIVE,
     NOUGHT,
     ONE,
@@ -21,7 +22,6 @@ from claims.kernel.proof.polynomial import (
     factored,
     order,
 )
-from claims.kernel.terms import Expr, sides
 from claims.prove.given import optimistic
 
 SQUARE, SAME, ROOT = Fraction(2), Fraction(1), Fraction(1, 2)
@@ -30,7 +30,7 @@ SQUARE, SAME, ROOT = Fraction(2), Fraction(1), Fraction(1, 2)
 def gap_of(statement: Expr, normal: Normaliser) -> Polynomial | None:
     """An equation is read from left to right, as if it were <=."""
     pair = statement.args if statement.op == "==" else sides(statement)
-    if pair is None or pair[0].kind != "number":
+    if pair is None or not pair[0].is_number:
         return None
     return optimistic(normal.number(pair[1]) - normal.number(pair[0]))
 

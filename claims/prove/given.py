@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from claims.kernel.proof.formulas import Formula, Junction, Literal, Proposition
-from claims.kernel.proof.polynomial import POSITIVE, Atom, Exponent, Monomial, Polynomial, order
-from claims.kernel.terms import Expr
+from claims.core.model import DEFINITIONS
+from claims.core.terms import Expr
+from claims.kernel.proof.normal.formulas import Formula, Junction, Literal, Proposition
+from claims.kernel.proof.normal.polynomial import POSITIVE, Atom, Exponent, Monomial, Polynomial, order
 
 STEP = ""  # in place of a fact: the statement is an earlier step of this proof
 Arguments = tuple[tuple[str, Expr], ...]
@@ -41,6 +42,11 @@ def ends(formula: Formula) -> Iterator[Literal | Proposition]:
             yield from ends(part)
     else:
         yield formula
+
+
+def is_a_size(whole: Expr) -> bool:
+    """For a whole number."""
+    return whole.op == "name" and whole not in DEFINITIONS
 
 
 def optimistic(value: Polynomial) -> Polynomial:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from claims.core.terms import Expr, conjuncts, logic, number
 from claims.kernel.proof.certificate import Sum, Use
 from claims.kernel.proof.checker import HYPOTHESIS, Checker, implication
-from claims.kernel.proof.formulas import Literal, negation
-from claims.kernel.proof.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
+from claims.kernel.proof.normal.formulas import Literal, negation
+from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
 from claims.kernel.proof.refutation import Branch, known_signs, leaves
-from claims.kernel.terms import Expr, conjuncts, logic, number
 from claims.prove.connectives import if_then
 from claims.prove.gaps import Rescaling, divides_safely, gap_of, multiple, never_negative, quotient, rescaling, terms_of
-from claims.prove.given import optimistic
+from claims.prove.given import is_a_size, optimistic
 
 # Facts that a weighted sum may use without a line of their own, and how its reason says so.
 IDENTITIES = {
@@ -34,8 +34,8 @@ class WeightedSum(NamedTuple):
     slack: Polynomial
 
 
-def _is_size(use: Use) -> bool:
-    return use.fact == "counting" and use.terms.get("a") in ("n", "d")
+def _is_size(use: Use[Expr]) -> bool:
+    return use.fact == "counting" and is_a_size(use.terms["a"])
 
 
 class Inference:
@@ -47,14 +47,14 @@ class Inference:
         using = self.line.using
         self.facts = [use for use in using if use.fact != HYPOTHESIS and not _is_size(use)]
         self.assumed = [checker.goal.hypotheses[use.number - 1] for use in using if use.fact == HYPOTHESIS]
-        self.assumed += [logic(">=", checker.terms(use)["a"], number(1)) for use in using if _is_size(use)]
+        self.assumed += [logic(">=", use.terms["a"], number(1)) for use in using if _is_size(use)]
 
     @cached_property
     def summands(self) -> dict[Summand, Expr]:
         """The statements at hand that hold wherever the line's suppositions do."""
         stated = [x for each in (*self.assumed, *self.supposed) for x in conjuncts(each)]
         for use in (use for use in self.facts if use.fact in IDENTITIES):
-            stated.append(implication(self.checker.goal, self.checker.fact(use.fact), self.checker.terms(use))[1])
+            stated.append(implication(self.checker.goal, self.checker.fact(use.fact), use.terms)[1])
         found: dict[Summand, Expr] = {part: part for statement in stated for part in conjuncts(statement)}
         for k in self.line.after:
             supposed, says = if_then(self.said[k - 1])
@@ -117,14 +117,14 @@ class Inference:
     def _products(self) -> tuple[dict[Summand, Polynomial], list[Square], Polynomial] | None:
         """In the longest sum of the refutation: the summands' weights, the squares, and the weight of the denial."""
         assert self.goal
-        ends = leaves(self.start, self.line.absurd, self.normal, self.checker.read)
+        ends = leaves(self.start, self.line.absurd, self.normal)
         sums = [(branch, leaf) for branch, leaf in ends if isinstance(leaf, Sum)]
         branch, leaf = max(sums, key=lambda pair: len(pair[1].products), default=((), Sum(())))
         places = {self.normal.formula(self.summands[place]): place for place in self.gaps}
         weights: dict[Summand, Polynomial] = {}
         squares, denial = [], ZERO
         for product in leaf.products:
-            weight, root = (self.normal.number(self.checker.read(x, "number")) for x in (product.times, product.square))
+            weight, root = (self.normal.number(x) if x else ONE for x in (product.times, product.square))
             if not product.of:
                 squares += [(weight, root)] if root != ONE else []
                 continue

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from claims.kernel.proof.polynomial import ONE, POSITIVE, Atom, Known, Polynomial
+from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, Atom, Known, Polynomial
 from claims.prove import gaps
 from claims.prove.gaps import ROOT, SQUARE, atoms_in, exponent, parted, quotient, terms_of
 from claims.prove.given import optimistic

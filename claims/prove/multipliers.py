@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from claims.kernel.proof.formulas import Literal
-from claims.kernel.proof.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
+from claims.kernel.proof.normal.formulas import Literal
+from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
 from claims.kernel.proof.refutation import known_signs
 from claims.prove.elimination import Product, Row, eliminated
 from claims.prove.given import atoms_in, optimistic

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from claims.core.terms import BINDERS, Expr, binder
 from claims.kernel.proof.definedness import conditions
-from claims.kernel.terms import BINDERS, Expr, binder
 
 OF_EVERY_NOISE = ("always", "integrable")  # only proofs hold these: no formula says them, and no instance shows them
 

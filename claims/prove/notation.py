@@ -5,56 +5,51 @@ from functools import reduce
 from itertools import combinations, product, starmap
 from operator import add
 
-from claims.kernel.proof import words
-from claims.kernel.proof.formulas import FALSE, TRUE, Literal, negation
-from claims.kernel.proof.goal import Goal
-from claims.kernel.proof.normal import SHORTHANDS
-from claims.kernel.proof.polynomial import ONE, Atom, Monomial, Polynomial
-from claims.kernel.proof.schemas import ALWAYS
-from claims.kernel.terms import (
+from claims.core.model import DELTA, EPS, PARAMETER, THETA_HAT, THETA_STAR, S, X, Y
+from claims.core.sorts import Matrices, Numbers, Sets, Sort, Vectors
+from claims.core.terms import (
     BINDERS,
     COMPARISONS,
-    INDICES,
-    MATRICES,
     NORMS,
-    VECTORS,
     Expr,
-    Kind,
-    S,
-    X,
     binder,
     call,
     constant,
     fresh,
     index_over,
     logic,
-    name,
     restrict,
 )
+from claims.kernel.proof.fact import ALWAYS
+from claims.kernel.proof.normal import words
+from claims.kernel.proof.normal.formulas import FALSE, TRUE, Literal, negation
+from claims.kernel.proof.normal.normaliser import SHORTHANDS
+from claims.kernel.proof.normal.polynomial import ONE, Atom, Monomial, Polynomial
 from claims.prove import products
 from claims.prove.connectives import denied
 from claims.prove.gaps import atoms_in, parted
 from claims.prove.stock import closed_terms
+from claims.syntax.certificates import NamedGoal
 
 _MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 UNWRITTEN = {"always", "integrable"}  # the vocabulary has no words for these
 
 
 class Notation:
-    def __init__(self, goal: Goal, statements: Iterable[Expr]) -> None:
+    def __init__(self, goal: NamedGoal, statements: Iterable[Expr]) -> None:
         """Terms are spelled as `statements` spell them, where these have them."""
         self.normal, statements = goal.normal, list(statements)
         self.taken = {label for label, _ in (*goal.declared, *goal.abbreviations)}
         self.short = {term for _, term in goal.abbreviations}
         self.known: dict[object, Expr] = {}
         self.done: dict[Expr, Expr] = {}
-        residual = name("Y", "n") - X @ name("theta_hat", "d")
-        usual = [*(name(label, "d") for label in ("theta_hat", "Delta", "theta_star")), residual, *residual.args]
+        residual = Y - X @ THETA_HAT
+        usual = [THETA_HAT, DELTA, THETA_STAR, residual, *residual.args]
         written = [term for statement in statements for term in closed_terms(statement)]
-        self.sets = [~S, *(~term for term in written if term.kind == "set" and term.op != "~")]
+        self.sets = [~S, *(~term for term in written if term.is_set and term.op != "~")]
         shorthands = [word for word in SHORTHANDS if word.label in {"s", "rank", *goal.names}]
-        for term in (*self.short, *written, *usual, name("eps", "n"), *shorthands):
-            if term.names and (term.kind in ("number", "set", *VECTORS, *MATRICES) or term.op in ("all", "any")):
+        for term in (*self.short, *written, *usual, EPS, *shorthands):
+            if term.names and (isinstance(term.sort, Numbers | Sets | Vectors | Matrices) or term.op in ("all", "any")):
                 key = self._key(term)
                 self.known[key] = min(self.known.get(key, term), term, key=self._length)
         for event in (x.args[0] for each in statements for x in each.walk(BINDERS) if x.op in ("prob", "some")):
@@ -71,16 +66,16 @@ class Notation:
 
     def _parts(self, written: Sequence[Expr]) -> dict[object, Expr]:
         """If the claim is about an error b - theta_star, its parts are written as such, and b[Sc] is not."""
-        errors = [x for x in written if x.kind == "d" and x.op == "-" and words.THETA_STAR in x.args]
+        errors = [x for x in written if x.sort is PARAMETER and x.op == "-" and THETA_STAR in x.args]
         parts = [restrict(error, kept) for error in errors for kept in (S, ~S)]
         return {key: part for part in parts if (key := self._key(part)) not in self.known}
 
     def _meet(self, index: Expr) -> None:
         """What the claim's loops say of their index is spelled alike at any other."""
         self.indices.add(index)
-        bodies = (loop.body_at(index) for loop in self.loops if loop.index.kind == index.kind)
+        bodies = (loop.body_at(index) for loop in self.loops if loop.index.sort is index.sort)
         for term in (x for body in bodies for x in body.walk(BINDERS) if index.label in x.names and x.args):
-            if term.kind == "number":
+            if term.is_number:
                 self.known.setdefault(self._key(term), term)
             elif term.op in COMPARISONS:
                 self._remember(term)
@@ -103,18 +98,18 @@ class Notation:
         return self.known.setdefault(formula, statement)
 
     def _key(self, term: Expr) -> object:
-        if term.kind == "number":
+        if term.is_number:
             return self.normal.number(term)
-        if term.kind == "statement":
+        if term.is_statement:
             return self.normal.formula(term)
-        return term.kind, frozenset(self.normal.linear(term).items())
+        return term.sort, frozenset(self.normal.linear(term).items())
 
     def _length(self, term: Expr) -> int:
         return 1 if term in self.short else 1 + sum(map(self._length, term.args))
 
     def tidy(self, term: Expr) -> Expr:
         if term not in self.done:
-            for index in {x for x in term.walk(BINDERS) if x.kind in INDICES} - self.indices:
+            for index in {x for x in term.walk(BINDERS) if x.is_index} - self.indices:
                 self._meet(index)
             self.done[term] = term  # in case it comes up again within itself
             self.done[term] = self._tidy(term) if term.args and term.op != "identity" else term
@@ -143,7 +138,7 @@ class Notation:
         return self._remember(found)
 
     def _varies(self, term: Expr) -> bool:
-        return self.normal.is_noisy(term) or any(x.kind in INDICES for x in term.walk(BINDERS))
+        return self.normal.is_noisy(term) or any(x.is_index for x in term.walk(BINDERS))
 
     def form(self, term: Expr) -> Expr:
         """The same operation on tidy arguments."""
@@ -151,7 +146,7 @@ class Notation:
             label = term.label if term.label[0].isalpha() else fresh(self.taken | term.body.names)
             domain = self.tidy(term.domain)
             body = term.body_at(index_over(term.domain, label))
-            return binder(term.op, label, domain, self.event(body) if body.kind == "statement" else self.tidy(body))
+            return binder(term.op, label, domain, self.event(body) if body.is_statement else self.tidy(body))
         args = list(map(self.event if term.op == "prob" else self.tidy, term.args))
         if term.op == "dot":  # theta_star is zero off S, so the other factor need not be restricted
             bare = [x.args[0] if x.op == "on" else x for x in args]
@@ -167,17 +162,17 @@ class Notation:
         return term.with_args(*args)
 
     def _tidy(self, term: Expr) -> Expr:
-        if term.kind == "statement":
+        if term.is_statement:
             return self._statement(term)
         if (known := self.known.get(key := self._key(term))) and self._length(known) <= self._length(term):
             return known
         if term.op in NORMS and (part := self.parts.get(self._key(term.args[0]))):
             return term.with_args(part)
         forms = [self.form(term)]
-        if term.kind == "number":
+        if term.is_number:
             forms.append(self._expanded(self.normal.number(term)))
-        elif term.kind != "set" and (linear := self.normal.linear(term)):
-            forms.append(self._linear(linear, term.kind))
+        elif not term.is_set and (linear := self.normal.linear(term)):
+            forms.append(self._linear(linear, term.sort))
         found = min((form for form in forms if self._key(form) == key), key=self._length, default=term)
         if found.op == "dot" and len(self.normal.number(found).terms) > 1:
             self.folds.setdefault(self.normal.number(found), found)
@@ -225,10 +220,10 @@ class Notation:
         known = self.known.get(self._key(term), form)
         return form if self._length(form) < self._length(known) else known
 
-    def _linear(self, linear: words.Linear, kind: Kind) -> Expr:
-        plain = words.word_sum(linear, kind)
+    def _linear(self, linear: words.Linear, sort: Sort) -> Expr:
+        plain = words.word_sum(linear, sort)
         scale, rest = words.scale_of(linear)
-        ways = ((scale * way, self._unscaled(words.scaled(rest, way), kind)) for way in (ONE, -ONE))
+        ways = ((scale * way, self._unscaled(words.scaled(rest, way), sort)) for way in (ONE, -ONE))
         return self.known.get(self._key(plain)) or min([*starmap(self._scaled, ways), plain], key=self._length)
 
     def _scaled(self, scale: Polynomial, term: Expr) -> Expr:
@@ -240,26 +235,28 @@ class Notation:
         term = term / bottom if bottom else term
         return term if coefficient > 0 else -term
 
-    def _unscaled(self, linear: words.Linear, kind: Kind) -> Expr:
-        plain = words.word_sum(linear, kind)
-        forms = [*self._vector(linear, plain), plain] if kind in VECTORS else [plain]
+    def _unscaled(self, linear: words.Linear, sort: Sort) -> Expr:
+        plain = words.word_sum(linear, sort)
+        forms = [*self._vector(linear, plain), plain] if plain.is_vector else [plain]
         return self.known.get(self._key(plain)) or min(forms, key=self._length)
 
     def _vector(self, linear: words.Linear, plain: Expr) -> list[Expr]:
         """A common first factor is taken out, and u - u[T] is u[~T]."""
         forms = []
         firsts = {word[0] for word in linear}
-        if len(firsts) == 1 and min(map(len, linear)) > 1 and plain is not words.THETA_STAR:
+        if len(firsts) == 1 and min(map(len, linear)) > 1 and plain is not THETA_STAR:
             first, rest = firsts.pop(), {word[1:]: c for word, c in linear.items()}
-            inner = self.tidy(words.word_sum(rest, "n" if first.term.kind[1] == "n" else "d"))
+            inner = self.tidy(words.word_sum(rest, Vectors(first.term.width)))
             forms.append(
                 restrict(inner, self.tidy(first.term.args[1])) if first.sets else self.tidy(first.term) @ inner
             )
         outside = {word: c for word, c in linear.items() if not word[0].sets}
-        if plain.kind == "d" and outside and len(outside) < len(linear):
-            whole = words.word_sum(outside, "d")
+        if outside and len(outside) < len(linear):
+            whole = words.word_sum(outside, plain.sort)
             forms += [
-                restrict(self.tidy(whole), T) for T in self.sets if self._key(restrict(whole, T)) == self._key(plain)
+                restrict(self.tidy(whole), T)
+                for T in self.sets
+                if T.length == whole.length and self._key(restrict(whole, T)) == self._key(plain)
             ]
         return forms
 
@@ -279,7 +276,7 @@ class Notation:
         if term.op in ("and", "or"):
             parts = [arg for arg in form.args if self.normal.formula(arg) != (TRUE if term.op == "and" else FALSE)]
             return form if not parts else parts[0] if len(parts) == 1 else logic(term.op, *parts)
-        if term.op in (">=", ">") and term.args[0].kind == "number" and constant(term.args[1]) == 0:
+        if term.op in (">=", ">") and term.args[0].is_number and constant(term.args[1]) == 0:
             return self._two_sided(form)
         return form
 

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from claims.core.terms import Expr, conjuncts, logic, name
 from claims.kernel.proof.checker import HYPOTHESIS
 from claims.kernel.proof.definedness import holds
-from claims.kernel.proof.formulas import FALSE, TRUE, Junction, Literal, Proposition, negation
-from claims.kernel.proof.goal import Goal
+from claims.kernel.proof.normal.formulas import FALSE, TRUE, Junction, Literal, Proposition, negation
 from claims.kernel.proof.refutation import known_signs
-from claims.kernel.terms import Expr, conjuncts, logic, name, number
 from claims.prove.arithmetic import Arithmetic
 from claims.prove.connectives import denied, disjuncts, either, implication, is_conditional
 from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough, shown, used_in
 from claims.prove.explain import ARBITRARY
-from claims.prove.given import STEP, Given, Result, ends
+from claims.prove.given import STEP, Given, Result, ends, is_a_size
 from claims.prove.notation import UNWRITTEN, Notation
 from claims.prove.tableau import Tree
+from claims.syntax.certificates import NamedGoal
 
 # Facts that a line names but does not spell out.
 _ROUTINE = (
@@ -31,13 +31,12 @@ _BY_CASES = (
 )
 _MAX_CASES = 3  # that one line may hide
 # That n and d are at least 1 may go without saying, even where the search did not ask for it.
-_SIZES = (name("n"), name("d"))
 
 
 def _is_routine(given: Given) -> bool:
     hidden = any(end.term.ops & UNWRITTEN for end in ends(given.formula) if isinstance(end, Proposition))
     is_sign = given.fact == HYPOTHESIS and bool(known_signs([given.formula]))
-    is_size = given.fact == "counting" and dict(given.terms)["a"] in _SIZES
+    is_size = given.fact == "counting" and is_a_size(dict(given.terms)["a"])
     return given.fact != STEP and (hidden or is_sign or is_size or given.fact.partition("/")[0] in _ROUTINE)
 
 
@@ -54,11 +53,11 @@ def _is_long(line: Draft) -> bool:
 
 
 class Outline:
-    def __init__(self, goal: Goal, notation: Notation) -> None:
-        self.hypotheses = goal.hypotheses
+    def __init__(self, goal: NamedGoal, notation: Notation) -> None:
+        self.goal, self.hypotheses = goal, goal.hypotheses
         self.notation, self.normal = notation, notation.normal
         self.drafts = Drafts(self.normal)
-        at_least_one = {size: logic(">=", size, number(1)) for size in _SIZES}
+        at_least_one = {size: logic(">=", size, 1) for size in map(name, goal.sizes)}
         self.sizes = [Given(self.normal.formula(x), x, (), "counting", (("a", a),)) for a, x in at_least_one.items()]
         self.steps: dict[Expr, Draft] = {}  # the statements that were proved on the way
 
@@ -115,7 +114,7 @@ class Outline:
         """The alternatives that the pool denies, with the reasons."""
         found = {}
         for option in options:
-            sources = self.sizes if option.names <= {"n", "d"} else pool
+            sources = self.sizes if option.names <= {*self.goal.sizes} else pool
             if (why := enough(negation(self.normal.formula(option)), sources)) is not None:
                 found[option] = why
         return found

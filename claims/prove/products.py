@@ -6,8 +6,8 @@ from operator import add, mul
 
 from flint import fmpq
 
-from claims.kernel.proof.polynomial import Exponent, Monomial, Polynomial, order
-from claims.kernel.terms import Expr, call, constant, number
+from claims.core.terms import Expr, call, constant, number
+from claims.kernel.proof.normal.polynomial import Exponent, Monomial, Polynomial, order
 from claims.prove.gaps import atoms_in, quotient, terms_of
 from claims.syntax.tokens import GREEK
 

@@ -5,11 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from claims.kernel.errors import BadCertificate, BadInput
+from claims.core.errors import BadCertificate, BadInput
+from claims.core.terms import Expr, logic
 from claims.kernel.proof.definedness import fails
-from claims.kernel.proof.goal import Goal
-from claims.kernel.proof.polynomial import TooLarge
-from claims.kernel.terms import Expr, logic
+from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.library import LIBRARY
 from claims.prove.accept import Proof, checked
 from claims.prove.connectives import denied, either
@@ -17,6 +16,7 @@ from claims.prove.find import BARE, FULL, QUICK, Effort, Finder
 from claims.prove.needs import needs
 from claims.prove.rules.errors import usual_steps
 from claims.prove.rules.steps import size_bounds, suggested
+from claims.syntax.certificates import NamedGoal
 from claims.syntax.statement import Statement
 
 __all__ = ["BARE", "FULL", "QUICK", "Effort", "Proof", "contradiction", "missing_conditions", "prove", "unproved_hints"]
@@ -46,7 +46,7 @@ def _borrowed(statement: Statement, earlier: Earlier) -> Iterator[tuple[Expr, st
 
 def _attempts(statement: Statement, earlier: Earlier, effort: Effort) -> Iterator[tuple[Finder, int]]:
     """Each finder, with the steps that it has proved by then, and the number of levels to give it."""
-    goal = Goal.of(statement)
+    goal = NamedGoal.of(statement)
     plain, helped = Finder(goal, LIBRARY, effort), Finder(goal, LIBRARY, effort)
     steps = [*_borrowed(statement, earlier), *((hint, "hint") for hint in statement.hinted)]
     steps += [(step, "") for step in suggested(helped.context)] if effort.levels else []
@@ -83,17 +83,17 @@ def prove(statement: Statement, earlier: Earlier = (), effort: Effort = FULL) ->
 
 def contradiction(statement: Statement) -> Proof | None:
     """A proof that no instance meets the hypotheses."""
-    return _first(Finder(Goal.of(statement, contradiction=True), LIBRARY, QUICK), "0 != 0", QUICK.levels)
+    return _first(Finder(NamedGoal.of(statement, contradiction=True), LIBRARY, QUICK), "0 != 0", QUICK.levels)
 
 
 def unproved_hints(statement: Statement) -> list[str]:
-    finder = Finder(Goal.of(statement), LIBRARY, FULL)
+    finder = Finder(NamedGoal.of(statement), LIBRARY, FULL)
     return [source for source, hint in zip(statement.hints, statement.hinted, strict=True) if not finder.hint(hint)]
 
 
 def missing_conditions(statement: Statement) -> list[str]:
     """If the conclusion seems to hold wherever it is defined: what else it would take for it to be defined."""
-    goal = Goal.of(statement)
+    goal = NamedGoal.of(statement)
     missing = []
     with suppress(*_TOO_LARGE):
         finder = Finder(goal, LIBRARY, QUICK)

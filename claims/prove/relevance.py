@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from claims.kernel.proof.formulas import Formula, Junction, Literal
-from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, Atom, monomial_signs
+from claims.kernel.proof.normal.formulas import Formula, Junction, Literal
+from claims.kernel.proof.normal.polynomial import NONNEGATIVE, NOUGHT, Atom, monomial_signs
 from claims.prove.given import ends
 from claims.prove.smt import Answer, Engine, Method, Oracle
 

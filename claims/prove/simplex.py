@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat
 
-from claims.kernel.errors import InternalError
+from claims.core.errors import InternalError
 
 STRICTNESS = 64
 _STRICT = "strict"  # the row in which strictness is added up

@@ -9,8 +9,16 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from claims.kernel.proof.formulas import Formula, Junction, Literal
-from claims.kernel.proof.polynomial import NONNEGATIVE, POSITIVE, Atom, Exponent, Monomial, Polynomial, monomial_signs
+from claims.kernel.proof.normal.formulas import Formula, Junction, Literal
+from claims.kernel.proof.normal.polynomial import (
+    NONNEGATIVE,
+    POSITIVE,
+    Atom,
+    Exponent,
+    Monomial,
+    Polynomial,
+    monomial_signs,
+)
 from claims.prove.given import atoms_of, ends, in_order
 
 MAX_DEGREE = 12

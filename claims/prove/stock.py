@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from claims.kernel.blocks import complement
-from claims.kernel.proof import words
-from claims.kernel.proof.formulas import Formula, Literal, Proposition
-from claims.kernel.proof.normal import Normaliser
-from claims.kernel.proof.polynomial import Atom, Polynomial
-from claims.kernel.terms import BINDERS, INDICES, NORMS, OVER_NOISE, VECTORS, Expr, Kind, S, number
+from claims.core.blocks import complement
+from claims.core.model import THETA_STAR, N, S
+from claims.core.sorts import Size, Vectors
+from claims.core.terms import BINDERS, NORMS, OVER_NOISE, Expr, number
+from claims.kernel.proof.normal import words
+from claims.kernel.proof.normal.formulas import Formula, Literal, Proposition
+from claims.kernel.proof.normal.normaliser import Normaliser
+from claims.kernel.proof.normal.polynomial import Atom, Polynomial
 from claims.prove.given import atoms_in, atoms_of, ends
 
 _OF_NUMBERS = ("+", "-", "sqrt", "abs", "sign", "log", "exp", "max", "min")
@@ -31,8 +33,8 @@ def closed_terms(term: Expr, bound: frozenset[str] = frozenset()) -> Iterator[Ex
 def _looks_into_rows(term: Expr) -> bool:
     """Whether a rotation of the rows, which the Lasso does not feel, may change the term."""
     if term.op in BINDERS:
-        return term.index.kind == "row"
-    return term.op in _OF_COORDINATES and "n" in term.args[0].kind
+        return term.index.length == N.label
+    return term.op in _OF_COORDINATES and N.label in term.args[0].sort.sizes
 
 
 @lru_cache(maxsize=1 << 14)
@@ -64,12 +66,15 @@ class Stock:
         found = (end for end, own in self.ends.items() if own <= age and isinstance(end, Proposition))
         return [end for end in found if end.term.op == op]
 
-    def vectors(self, kind: Kind) -> list[Expr]:
-        return [vector for vector in self.focus.values() if vector.kind == kind]
+    def vectors(self, size: Size) -> list[Expr]:
+        return [vector for vector in self.focus.values() if vector.length == size]
 
-    def places(self, size: str, age: int = 99) -> list[Expr]:
+    def sets_of(self, size: Size) -> list[Expr]:
+        return [kept for kept in self.sets.values() if kept.length == size]
+
+    def places(self, size: Size, age: int = 99) -> list[Expr]:
         """The indices into vectors of this length."""
-        return [index for index, own in self.indices.items() if own <= age and (index.kind == "row") == (size == "n")]
+        return [index for index, own in self.indices.items() if own <= age and index.length == size]
 
     def age(self, term: Expr) -> int | None:
         """That of this number's oldest atom, or None unless they are at hand. Half will do for an inner product."""
@@ -102,16 +107,16 @@ class Stock:
             for each in atoms_in([self.normal.number(part)]):
                 self._add_atom(each, age)
         self._add_parts(term, age)
-        if age == 0 and term.op in (*NORMS, "at") and term.args[0] is not words.THETA_STAR:
+        if age == 0 and term.op in (*NORMS, "at") and term.args[0] is not THETA_STAR:
             self.attend(term.args[0])
 
     def _add_parts(self, term: Expr, age: int) -> None:
         for part in closed_terms(term):
-            if part.kind in INDICES:
+            if part.is_index:
                 self.indices[part] = min(age, self.indices.get(part, age))
-            elif part.op == "pinv" or (part.op in ("abs", "sign") and part.kind in VECTORS):
+            elif part.op == "pinv" or (part.op in ("abs", "sign") and part.is_vector):
                 self.terms[part.op][part] = min(age, self.terms[part.op].get(part, age))
-            elif part.kind == "number" and part is not term and term.op not in _OF_NUMBERS:
+            elif part.is_number and part is not term and term.op not in _OF_NUMBERS:
                 for atom in atoms_in([self.normal.number(part)]):
                     self._add_atom(atom, age)
 
@@ -125,11 +130,11 @@ class Stock:
         if not (direction := self.direction(vector)) or direction in self.focus:
             return
         rest = dict(direction)
-        self.focus[direction] = words.word_sum(rest, vector.kind)
+        self.focus[direction] = words.word_sum(rest, vector.sort)
         firsts = {word[0] for word in rest}
         if len(firsts) == 1 and min(map(len, rest)) > 1 and "pinv" not in self.focus[direction].ops:
             inner = {word[1:]: coefficient for word, coefficient in rest.items()}
-            self.attend(words.word_sum(inner, "n" if firsts.pop().term.kind[1] == "n" else "d"))
+            self.attend(words.word_sum(inner, Vectors(firsts.pop().term.width)))
 
     def attend_set(self, kept: Expr) -> None:
         for each in (kept, complement(kept)):
@@ -142,9 +147,9 @@ class Stock:
             self.about_rows = self.about_rows or _looks_into_rows(term)
             if term.op == "@" and term.ops & {"inv", "pinv"}:
                 continue
-            if term.kind in VECTORS and not (term.op == "@" and term.args[1].label in ("theta_hat", "theta_star")):
+            if term.is_vector and not (term.op == "@" and term.args[1].label in ("theta_hat", "theta_star")):
                 self.attend(term)
-            elif term.kind == "set":
+            elif term.is_set:
                 self.attend_set(term)
             elif term.op == "name" and term.label in ("s", "kappa", "irrepresentable"):
                 self.attend_set(S)

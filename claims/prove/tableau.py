@@ -8,9 +8,9 @@ from fractions import Fraction
 from functools import lru_cache
 from operator import itemgetter
 
-from claims.kernel.proof import scalars
-from claims.kernel.proof.formulas import FALSE, TRUE, Formula, Junction, Literal, compared, negation
-from claims.kernel.proof.polynomial import NONNEGATIVE, NOUGHT, ONE, POSITIVE, Atom, Polynomial, TooLarge
+from claims.kernel.proof.normal import scalars
+from claims.kernel.proof.normal.formulas import FALSE, TRUE, Formula, Junction, Literal, compared, negation
+from claims.kernel.proof.normal.polynomial import NONNEGATIVE, NOUGHT, ONE, POSITIVE, Atom, Polynomial, TooLarge
 from claims.kernel.proof.refutation import Branch, alternatives, deny, extended, known_signs, sum_is_absurd
 from claims.prove import relevance
 from claims.prove.elimination import Product

@@ -6,21 +6,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from claims.kernel.errors import BadInput
-from claims.kernel.proof.axioms import AXIOMS
-from claims.kernel.proof.checker import implication
+from claims.core.errors import BadInput
+from claims.core.model import DATA_NAMES, DATA_OPERATIONS, PARAMETER, X, noisy_names
+from claims.core.sorts import Matrices, Sort
+from claims.core.terms import NORMS, Expr, conjuncts, name
+from claims.kernel.proof.checker import Library, implication
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.fact import Fact
-from claims.kernel.proof.formulas import TRUE, Formula, Literal, joined, negation
-from claims.kernel.proof.goal import Goal
-from claims.kernel.proof.polynomial import TooLarge
-from claims.kernel.proof.schemas import SCHEMAS
-from claims.kernel.terms import NORMS, Expr, Kind, conjuncts, name
-from claims.kernel.vocabulary import noisy_names
+from claims.kernel.proof.normal.formulas import TRUE, Formula, Literal, joined, negation
+from claims.kernel.proof.normal.polynomial import TooLarge
+from claims.kernel.proof.schemas import Schema
 from claims.prove.given import STEP, Arguments, Given, ends
 from claims.prove.stock import Stock
+from claims.syntax.certificates import NamedGoal
 
-ANY_NUMBER = 99
+UNLIMITED = 99
 MAX_GIVENS = 900
 
 
@@ -28,21 +28,24 @@ MAX_GIVENS = 900
 class Context:
     """What all the statements of one proof share."""
 
-    goal: Goal
-    lemmas: Mapping[str, Fact]
+    goal: NamedGoal
+    library: Library
     witnesses: dict[tuple[str, Arguments], Expr] = field(default_factory=dict)
     clauses: dict[tuple[str, Arguments], list[Given]] = field(default_factory=dict)
     moving: set[str] = field(default_factory=set)  # the witnesses that move with the noise
 
-    def fact(self, key: str) -> str | Fact | None:
-        return key if key in SCHEMAS else AXIOMS.get(key) or self.lemmas.get(key)
-
     def exists(self, key: str) -> str:
-        fact = self.fact(key)
-        return "" if fact is None else (SCHEMAS[fact] if isinstance(fact, str) else fact).exists
+        fact = self.library.fact(key)
+        return fact.exists if fact else ""
 
-    def witness(self, key: str, terms: Mapping[str, Expr], kind: Kind) -> Expr:
-        made = name(f"_{len(self.witnesses)}", kind)
+    def _witness_sort(self, key: str, terms: Mapping[str, Expr]) -> Sort:
+        fact = self.library.fact(key)
+        if isinstance(fact, Fact):
+            return fact.placeholders[fact.exists].sort.resized(fact.sizes(terms) or {})
+        return next(iter(terms.values())).index.sort  # a schema chooses from the domain of its loop
+
+    def witness(self, key: str, terms: Mapping[str, Expr]) -> Expr:
+        made = name(f"_{len(self.witnesses)}", self._witness_sort(key, terms))
         chosen = self.witnesses.setdefault((key, tuple(terms.items())), made)
         if any(noisy_names(term, self.goal.normal.noisy | self.moving) for term in terms.values()):
             self.moving.add(chosen.label)
@@ -69,6 +72,14 @@ class Theory:
         """Whether it takes no more instances."""
         return len(self.givens) > MAX_GIVENS
 
+    @property
+    def matrices(self) -> list[Expr]:
+        """Those that have a name: X if the claim is about the model, and the user's own."""
+        parts = (*self.goal.hypotheses, self.goal.conclusion)
+        about_model = self.goal.names & DATA_NAMES or any(part.ops & DATA_OPERATIONS for part in parts)
+        own = [name(label, sort) for label, sort in self.goal.declared if isinstance(sort, Matrices)]
+        return [X] * bool(about_model) + [matrix for matrix in own if matrix.label in self.goal.names]
+
     def first_time(self, *key: object) -> bool:
         """Lets a rule that runs again and again do each thing once."""
         known = key in self._seen
@@ -77,7 +88,7 @@ class Theory:
 
     def wants_extreme_vectors(self) -> bool:
         """A claim about the size of an error seldom needs the vectors at which constants of the design are attained."""
-        own = self.goal.minimisers.union({"Delta"}, (label for label, kind in self.goal.declared if kind == "d"))
+        own = self.goal.minimisers.union({"Delta"}, (label for label, sort in self.goal.declared if sort is PARAMETER))
         return self.level >= 4 or not any(x.op in NORMS and x.args[0].names & own for x in self.target.walk())
 
     def assume(self, given: Given) -> None:
@@ -95,7 +106,7 @@ class Theory:
                 for part in (*given.assume, given.says):
                     self.stock.read(part)
 
-    def use(self, key: str, terms: Mapping[str, Expr], age: int = 1, brings: int = ANY_NUMBER) -> list[Given]:
+    def use(self, key: str, terms: Mapping[str, Expr], age: int = 1, brings: int = UNLIMITED) -> list[Given]:
         """Add each clause of an instance that brings in few enough new atoms. Gives all its clauses."""
         instance, known = (key, tuple(terms.items())), self.context.clauses
         if instance in self._settled or self.is_full:
@@ -105,23 +116,23 @@ class Theory:
             with suppress(BadInput, TooLarge):  # the terms do not fit the fact
                 known[instance] = self._instantiate(key, terms)
         clauses = known[instance]
-        wanted = [each for each in clauses if brings == ANY_NUMBER or self.stock.novelty(each.formula) <= brings]
+        wanted = [each for each in clauses if brings == UNLIMITED or self.stock.novelty(each.formula) <= brings]
         for clause in wanted:
             self.admit(clause, age)
         if len(wanted) == len(clauses):
             self._settled.add(instance)
         return clauses
 
-    def choose(self, key: str, terms: Mapping[str, Expr], kind: Kind, age: int = 1) -> Expr:
+    def choose(self, key: str, terms: Mapping[str, Expr], age: int = 1) -> Expr:
         """Use a fact that says "there is", and name what it gives."""
-        witness = self.context.witness(key, terms, kind)
+        witness = self.context.witness(key, terms)
         self.use(key, {**terms, self.context.exists(key): witness}, age)
         return witness
 
     def _instantiate(self, key: str, terms: Mapping[str, Expr]) -> list[Given]:
-        if (fact := self.context.fact(key)) is None:
+        if (fact := self.context.library.fact(key)) is None:
             return []
-        rests_on = SCHEMAS[fact].rests_on if isinstance(fact, str) else None
+        rests_on = fact.rests_on if isinstance(fact, Schema) else None
         assume, says = implication(self.goal, fact, terms)
         held_fixed = (x for part in (assume, says) for x in part.walk() if x.op in ("prob", "expectation", "some"))
         if (rests_on and self.goal.assumes_of_noise) or (

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
+from claims.core.terms import Expr
 from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import Library
-from claims.kernel.proof.polynomial import TooLarge
-from claims.kernel.terms import Expr
+from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.prove.certify import certify
 from claims.prove.drafts import NoCertificate
 from claims.prove.given import STEP, Given, Result
@@ -30,7 +30,7 @@ def _steps(core: Sequence[Given], results: Results, found: dict[Expr, Result]) -
 
 def certificates(
     context: Context, core: tuple[Given, ...], results: Results, claim: str, library: Library
-) -> Iterator[Certificate]:
+) -> Iterator[Certificate[str]]:
     """Candidates for the kernel. `results` has what was proved on the way, and `claim` is the conclusion as text."""
     goal, steps = context.goal, _steps(core, results, {})
     hints = [result.statement for result in steps.values() if result.title]

@@ -11,7 +11,7 @@ from claims.audit.records import FORMAT, Audit, Finding
 from claims.audit.run import uninterrupted
 from claims.audit.source import LECTURE, Source
 from claims.audit.store import dumps, read_audit
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.report import figures, markdown
 from claims.report.layout import INDEX, Layout
 from claims.report.typeset import escape

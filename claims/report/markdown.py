@@ -9,7 +9,9 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Stated
-from claims.kernel.terms import Expr
+from claims.core.model import PARAMETER
+from claims.core.sorts import NUMBER
+from claims.core.terms import Expr
 from claims.prove.explain import FIRST_ORDER
 from claims.report import shown, summary, typeset
 from claims.report.layout import INDEX, Layout
@@ -34,7 +36,7 @@ def _objective(stated: Stated) -> Expr:
     statement = stated.statement
     loss = "" if statement.loss_scale == "1" else f"({statement.loss_scale}) * "
     penalty = "" if statement.penalty_scale == "1" else f"({statement.penalty_scale}) * "
-    return parse(f"{loss}norm2(Y - X @ theta)**2 + {penalty}lam * norm1(theta)", (("theta", "d"),), "number")
+    return parse(f"{loss}norm2(Y - X @ theta)**2 + {penalty}lam * norm1(theta)", (("theta", PARAMETER),), NUMBER)
 
 
 def _claimed(stated: Stated) -> Expr:

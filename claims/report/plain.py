@@ -7,8 +7,8 @@ from typing import Any
 
 from claims.audit.budget import Budget
 from claims.audit.records import Case, Constant, Counts, Evaluation, Evidence, Finding, Outcome, Stated
-from claims.kernel.laws import LAWS
-from claims.kernel.terms import Expr
+from claims.core.terms import Expr
+from claims.kernel.evaluate.noise.laws import LAWS
 from claims.report import shown
 from claims.report.summary import arguments, nothing_was_tried, scaling_remark, why_open
 from claims.report.visible import one_line, visible

@@ -3,22 +3,33 @@
 import re
 from collections.abc import Iterator
 from decimal import ROUND_HALF_EVEN, Context, Decimal
+from math import prod
 from typing import Any
-
-import msgspec
 
 from claims.audit.describe import rounded
 from claims.audit.records import Case, Evidence, Stated
-from claims.kernel.entries import rational
-from claims.kernel.errors import BadInput
-from claims.kernel.proof.certificate import Certificate
-from claims.kernel.terms import Expr
+from claims.core.errors import BadInput
+from claims.core.sorts import STATEMENT
+from claims.core.terms import Expr
+from claims.syntax.certificates import NamedGoal, decoded
+from claims.syntax.entries import rational
+from claims.syntax.instance_writer import OTHER_COUNTS, POINTS, PROOFS
 from claims.syntax.statement import GAUSSIAN
 
 MAX_ENTRIES = 150  # of an X that is shown
 MAX_LENGTH = 24  # of a number that is shown exactly
 DIGITS = 6
-_SHOWN_APART = ("row_counts", "column_counts", "outcomes", "witnesses", "certificates", "multipliers")
+_SHOWN_APART = (
+    "row_counts",
+    "column_counts",
+    "outcomes",
+    "witnesses",
+    "certificates",
+    "multipliers",
+    OTHER_COUNTS,
+    POINTS,
+    PROOFS,
+)
 
 
 def about(spelled: str, digits: int = DIGITS) -> str:
@@ -47,13 +58,13 @@ def power_of_ten(count: int) -> str:
 
 
 def size(instance: Evidence) -> tuple[int, int]:
-    """Of X as it is stored."""
-    return len(instance["X"]), len(instance["X"][0])
+    """Of its largest matrix or vector, as it is stored."""
+    arrays = (value for value in fields(instance).values() if isinstance(value, list) and value)
+    return max(((len(x), len(x[0]) if isinstance(x[0], list) else 1) for x in arrays), key=prod, default=(1, 1))
 
 
 def is_large(instance: Evidence) -> bool:
-    n, d = size(instance)
-    return n * d > MAX_ENTRIES
+    return prod(size(instance)) > MAX_ENTRIES
 
 
 def repeats(instance: Evidence) -> Iterator[str]:
@@ -100,7 +111,7 @@ def numbers(case: Case) -> tuple[dict[str, Any], dict[str, str]]:
 def reading(stated: Stated, source: str) -> Expr | None:
     """A formula in the record's setting and its proof's own names, or None if it holds words."""
     try:
-        names = msgspec.convert(stated.proof, Certificate).names if stated.proof else {}
-        return stated.statement.read(source, declared=tuple(names.items()))
-    except (BadInput, msgspec.ValidationError):
+        goal = NamedGoal.of(stated.statement)
+        return goal.read(source, STATEMENT, goal.own_names(decoded(stated.proof)) if stated.proof else ())
+    except BadInput:
         return None

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from claims.audit.records import Case, Evidence, Stated
-from claims.kernel.terms import COMPARISONS, Expr, name
+from claims.core.terms import COMPARISONS, Expr, name
 from claims.report import shown
 from claims.report.visible import visible
 from claims.syntax.latex import latex

@@ -13,11 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from claims.kernel.errors import InternalError
-from claims.kernel.estimators import Estimator
-from claims.kernel.problem import Problem
-from claims.kernel.terms import BINDERS, COMPARISONS, OVER_NOISE, Expr, Kind, X, against_zero, name, position
-from claims.kernel.vocabulary import NOISY, POSITIVE
+from claims.core.errors import InternalError
+from claims.core.estimators import Estimator
+from claims.core.model import NOISY, POSITIVE, SIGMA, THETA_HAT, N, X, Y
+from claims.core.shapes import against_zero
+from claims.core.sorts import Size
+from claims.core.terms import BINDERS, COMPARISONS, OVER_NOISE, Expr, position
+from claims.kernel.evaluate.minima.problem import Problem
 from claims.search import arrays
 from claims.search.arrays import added, summed, times
 from claims.search.chance import outcomes
@@ -69,7 +71,7 @@ KNOWN_WORDS = frozenset({*OF_DESIGN, *NOISY, *POSITIVE, "X", "S", "theta_star", 
 
 @lru_cache(maxsize=4096)
 def _body(binder: Expr, k: int) -> Expr:
-    return binder.body_at(position(k, binder.index.kind))
+    return binder.body_at(position(k, binder.index.length))
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ class Batch:
         if expr.op in _PLAIN:
             return _PLAIN[expr.op](*args)
         if expr.op in _WEIGHTED:
-            return _WEIGHTED[expr.op](self.weights["n" if expr.args[0].kind == "n" else "d"], *args)
+            return _WEIGHTED[expr.op](self.weights[expr.args[0].length], *args)
         if expr.op in OF_MATRICES:
             return OF_MATRICES[expr.op](self, expr, *args)
         raise InternalError(f"the operation {expr.op!r} is unknown")
@@ -124,14 +126,14 @@ class Batch:
     def apply(self, expr: Expr, args: Sequence[Any]) -> Any:
         return self._operation(expr, [self._stacked(arg) if type(arg) is list else arg for arg in args])
 
-    def counts(self, kind: Kind) -> Sequence[Any]:
-        return list(self.weights[kind])
+    def counts(self, size: Size) -> Sequence[Any]:
+        return list(self.weights[size])
 
     def counted_bodies(self, binder: Expr) -> Iterator[tuple[Any, Expr]]:
         return ((count, _body(binder, k)) for k, count in enumerate(self._within(binder.domain)))
 
     def _within(self, domain: Expr) -> Array:
-        return self.weights["d"] * self.value(domain) if domain.kind == "set" else self.weights[domain.label]
+        return self.weights[domain.length] * self.value(domain) if domain.is_set else self.weights[domain.label]
 
     def _stacked(self, entries: Sequence[Any]) -> Array:
         stack = np.empty((len(entries), self.size))
@@ -159,9 +161,9 @@ class Batch:
             case "index":
                 return int(expr.label)
             case "ones":
-                return np.ones_like(self.weights[expr.kind])
+                return np.ones_like(self.weights[expr.length])
             case "identity":
-                return np.eye(len(self.weights[expr.kind[0]]))[:, :, None] * np.ones(self.size)
+                return np.eye(len(self.weights[expr.length]))[:, :, None] * np.ones(self.size)
         return self._named(expr)
 
     def _named(self, expr: Expr) -> Any:
@@ -180,7 +182,7 @@ class Batch:
             case "theta_hat" | "theta_alt":
                 return self._lasso(self.setting.mu)
             case "Delta":
-                return added(self.value(name("theta_hat", "d")), -given["theta_star"])
+                return added(self.value(THETA_HAT), -given["theta_star"])
         if label in OF_DESIGN:
             return OF_DESIGN[label](self)
         if label in self.setting.definitions:
@@ -195,11 +197,11 @@ class Batch:
 
     def noise_for(self, correlations: Array) -> Array:
         """The shortest eps with X.T @ eps / n == correlations."""
-        right = correlations * self.weights["d"] * self.value(name("n"))
+        right = correlations * self.weights["d"] * self.value(N)
         return times(self.given["X"], arrays.solve_definite(self.inner, right))
 
     def _lasso(self, mu: Expr) -> Array:
-        pull = self.value(X.T @ name("Y", "n")) * self.weights["d"]
+        pull = self.value(X.T @ Y) * self.weights["d"]
         return arrays.lasso_solution(self.inner, pull, self.value(mu) * self.weights["d"])
 
     def _minimiser(self, estimator: Estimator) -> dict[Expr, Array]:
@@ -219,7 +221,7 @@ class Batch:
 
     @cached_property
     def _outcomes(self) -> tuple[Array, Batch]:
-        masses, noises = outcomes(self.law, self.given["eps"], self.weights["n"], self.value(name("sigma")))
+        masses, noises = outcomes(self.law, self.given["eps"], self.weights["n"], self.value(SIGMA))
         return masses, self.repeated(len(masses), eps=np.concatenate(noises, 1))
 
     def blurring(self) -> Batch:
@@ -248,7 +250,7 @@ class Batch:
             terms, counts = self._bodies(statement, lambda body: self.margin(body, holds))
             return worst.reduce(np.where(counts > 0, terms, default))
         left, right = map(self.value, args)
-        if op == "in" or args[0].kind != "number":
+        if op == "in" or not args[0].is_number:
             true = right[left] if op == "in" else (left == right) == (op == "==")
             return np.where(true == holds, -1.0, 1.0)
         return _compared(statement, left, right, holds)

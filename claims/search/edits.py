@@ -8,18 +8,31 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from claims.kernel.design import Design, Vector, dot, times
-from claims.kernel.instance import Instance
+from claims.kernel.evaluate.algebra.matrices import Vector, dot, times
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.instance import Instance, Regression
 from claims.kernel.numbers import ONE, ZERO, Real, bounds, sqrt
 from claims.solve.floats import on_grid, scaled_design, simplest
 from claims.syntax.statement import Statement
 
 Arrays = dict[str, list[fmpq]]
-_PROBLEM = ("design", "theta_star", "eps", "scalars", "vectors", "sets", "j", "law")  # the rest is evidence
+_PROBLEM = (
+    "regression",
+    "scalars",
+    "vectors",
+    "sets",
+    "j",
+    "law",
+    "matrices",
+    "functions",
+    "sizes",
+)  # the rest is evidence
 
 
 def changed(instance: Instance, **changes: Any) -> Instance:
     kept: dict[str, Any] = {key: getattr(instance, key) for key in _PROBLEM}
+    if data := {key: changes.pop(key) for key in Regression._fields if key in changes}:
+        changes["regression"] = Regression(instance.design, instance.theta_star, instance.eps)._replace(**data)
     return Instance(**kept | changes)
 
 

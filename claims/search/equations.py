@@ -11,20 +11,22 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from claims.kernel.convex import excess, is_affine
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import TRUE, World
-from claims.kernel.instance import Instance
-from claims.kernel.linear import CONSTANT, solution
+from claims.core.convex import excess, is_affine
+from claims.core.errors import BadInput
+from claims.core.model import EPS, THETA_STAR, X, Y
+from claims.core.terms import COMPARISONS, NORMS, Expr, constant, sides
+from claims.kernel.evaluate.algebra.linear import CONSTANT, solution
+from claims.kernel.evaluate.design.quantities import QUANTITIES
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.truth import TRUE
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined, bounds
-from claims.kernel.proof import formulas
-from claims.kernel.proof.goal import Goal
-from claims.kernel.proof.polynomial import TooLarge
-from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import COMPARISONS, NORMS, Expr, X, constant, name, sides
+from claims.kernel.proof.normal import formulas
+from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.search.arrays import added, pseudoinverse, times
 from claims.search.batch import Batch
 from claims.search.edits import arrays, rounded, with_arrays
+from claims.syntax.certificates import NamedGoal
 from claims.syntax.statement import Statement
 
 _STEPS = 7
@@ -33,7 +35,7 @@ _STEPPED = frozenset({"sign", "norm0", "rank", "len", "in", "prob"})
 _LINEAR_IN_DESIGN = frozenset(
     {"name", "number", "ones", "+", "-", "neg", "*", "/", "@", "T", "column", "columns", "at", "on", "dot", "sum over"}
 )
-_RESPONSE = {name("Y", "n"): X @ name("theta_star", "d") + name("eps", "n")}
+_RESPONSE = {Y: X @ THETA_STAR + EPS}
 
 
 def _vanishing(comparison: Expr, anything: bool = False) -> Expr | None:
@@ -59,7 +61,7 @@ def _innermost(hypothesis: Expr) -> Expr:
 def residual(hypothesis: Expr) -> Expr | None:
     """The number or vector that is zero where an equation holds, at each index of its loops. None for no equation."""
     comparison = _innermost(hypothesis)
-    if comparison.op not in COMPARISONS or comparison.args[0].kind != "number":
+    if comparison.op not in COMPARISONS or not comparison.args[0].is_number:
         return None
     return _vanishing(comparison) or (excess(comparison) if comparison.op == "==" else None)
 
@@ -76,7 +78,7 @@ def _comparisons(scope: World | Batch, hypothesis: Expr, asked: Any = True) -> I
         for part in hypothesis.args[:-1]:
             asked = asked & (scope.margin(part) > 0 if isinstance(scope, Batch) else scope.truth(part) is not TRUE)
         yield from _comparisons(scope, hypothesis.args[-1], asked)
-    elif hypothesis.op in COMPARISONS and hypothesis.args[0].kind == "number":
+    elif hypothesis.op in COMPARISONS and hypothesis.args[0].is_number:
         yield asked, hypothesis
 
 
@@ -105,13 +107,13 @@ def is_linear(setting: Statement, label: str, hypothesis: Expr) -> bool:
 def unknowns(setting: Statement, hypothesis: Expr) -> list[str]:
     """The arrays that a hypothesis may be solved for: first those in which it is affine, and the user's own."""
     comparison = _innermost(hypothesis)
-    if comparison.op not in COMPARISONS or comparison.args[0].kind != "number":
+    if comparison.op not in COMPARISONS or not comparison.args[0].is_number:
         return []
     target = residual(hypothesis) or excess(comparison)
     scalars = [label for label in reversed(setting.free_scalars) if label not in setting.definitions]
     scalars = [label for label in scalars if label != "lam" or not setting.zero_penalty]
     arrays = [*reversed(dict(setting.free_vectors)), "eps", "theta_star"]
-    free = [*arrays, *scalars] if hypothesis.op == "all" or target.kind != "number" else [*scalars, *arrays]
+    free = [*arrays, *scalars] if hypothesis.op == "all" or not target.is_number else [*scalars, *arrays]
     named = [label for label in free if label in reach(setting, target)]
     linear = [label for label in named if is_linear(setting, label, hypothesis)]
     if residual(hypothesis) and is_linear(setting, "X", hypothesis) and not linear:
@@ -122,7 +124,7 @@ def unknowns(setting: Statement, hypothesis: Expr) -> list[str]:
 def _is_identity(setting: Statement, equation: Expr) -> bool:
     """As `Delta == theta_hat - theta_star` is, which would cost a Lasso for each step in each coordinate."""
     with suppress(BadInput, TooLarge):
-        return Goal.of(setting).normal.formula(equation) == formulas.TRUE
+        return NamedGoal.of(setting).normal.formula(equation) == formulas.TRUE
     return False
 
 
@@ -182,7 +184,7 @@ def _targets(world: World, hypotheses: Sequence[Expr]) -> list[tuple[Expr, bool]
 
 
 def _values(world: World, targets: Sequence[tuple[Expr, bool]]) -> list[tuple[fmpq, bool]]:
-    entries = (([world.value(e)] if e.kind == "number" else world.value(e), beyond) for e, beyond in targets)
+    entries = (([world.value(e)] if e.is_number else world.value(e), beyond) for e, beyond in targets)
     return [(bounds(x)[0], beyond) for values, beyond in entries for x in values]
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from claims.kernel.instance import Instance
-from claims.kernel.terms import INDICES, Expr, X, against_zero, loop_depth, name, sides
-from claims.kernel.vocabulary import MINIMISERS, POSITIVE, WORDS
+from claims.core.model import MINIMISERS, POSITIVE, ROW, THETA_HAT, WORDS, D, X, Y
+from claims.core.shapes import against_zero, loop_depth
+from claims.core.terms import Expr, name, sides
+from claims.kernel.evaluate.instance import Instance
 from claims.search.batch import KNOWN_WORDS, TIE, Batch
 from claims.search.chance import NO_NOISE
 from claims.search.equations import plan
@@ -47,7 +48,7 @@ def _nodes(statement: Statement) -> Iterator[Expr]:
 
 
 def _takes_copies(statement: Statement) -> bool:
-    singles_out = any(node.op in ("==", "!=") and node.args[0].kind in INDICES for node in _nodes(statement))
+    singles_out = any(node.op in ("==", "!=") and node.args[0].is_index for node in _nodes(statement))
     counts_supports = any("norm0" in term.ops for term in statement.terms[len(statement.parts) :])
     of_entries = statement.ops & _OF_ENTRIES or statement.names & {"incoherence", "irrepresentable"}
     # Nested loops over many columns are slow to check exactly.
@@ -56,7 +57,7 @@ def _takes_copies(statement: Statement) -> bool:
 
 def _on_schedule(statement: Statement, dense_only: bool) -> Iterator[tuple[Family, int]]:
     general = has_argmin(statement)
-    idle = any(name("d") in (node.args[1:] if node.label else node.args) for node in _nodes(statement))
+    idle = any(D in (node.args[1:] if node.label else node.args) for node in _nodes(statement))
     idle &= not statement.names & {"c_min", "col_min", "incoherence"}
     for shape, groups, rows, generations in _SCHEDULE:
         if shape is Shape.DENSE or not (dense_only or (shape is Shape.COPIES and not _takes_copies(statement))):
@@ -71,7 +72,7 @@ def families(statement: Statement) -> list[tuple[Family, int]]:
     unknown = statement.names & WORDS.keys() - KNOWN_WORDS
     if unknown or "some" in statement.ops or (gaussian and "prob" in statement.ops):
         return []
-    by_row = any(node.kind == "row" or node.op == "ones" for node in _nodes(statement))
+    by_row = any(node.sort is ROW or node.op == "ones" for node in _nodes(statement))
     solving_design = "X" in plan(statement.setting)
     found = list(_on_schedule(statement, by_row or solving_design or "n" in dict(statement.free_vectors).values()))
     if not statement.probabilistic:
@@ -94,8 +95,8 @@ def families(statement: Statement) -> list[tuple[Family, int]]:
 
 def _entry_nearness(batch: Batch) -> Array:
     """From 0 to 1: how near a zero coefficient off the support is to entering."""
-    theta = name("theta_hat", "d")
-    pull = np.abs(batch.value(X.T @ (name("Y", "n") - X @ theta))) / batch.value(batch.setting.mu)
+    theta = THETA_HAT
+    pull = np.abs(batch.value(X.T @ (Y - X @ theta))) / batch.value(batch.setting.mu)
     return np.asarray(
         np.fmin(np.where((batch.given["theta_star"] != 0) | (batch.value(theta) != 0), 0, pull).max(0), 1)
     )

@@ -8,11 +8,10 @@ from itertools import accumulate
 import numpy as np
 from flint import fmpq
 
-from claims.kernel.design import Design
-from claims.kernel.entries import MAX_COUNT
-from claims.kernel.instance import Instance
+from claims.core.model import POSITIVE
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.instance import Instance, Regression
 from claims.kernel.numbers import ZERO
-from claims.kernel.vocabulary import POSITIVE
 from claims.search.batch import Batch
 from claims.search.chance import NO_NOISE
 from claims.search.edits import noise_for, normalised, with_arrays, with_idle_columns
@@ -20,6 +19,7 @@ from claims.search.equations import plan, solved_batch
 from claims.search.moves import boundaries
 from claims.search.spectra import PRIVATE, column_sizes
 from claims.solve.floats import Array, near
+from claims.syntax.entries import MAX_COUNT
 from claims.syntax.statement import Statement
 
 
@@ -214,7 +214,9 @@ class Family:
         law, eps = ("rademacher", [ZERO] * len(eps)) if self.law == NO_NOISE else (self.law, eps)
         sets = {label: frozenset(j for j, k in enumerate(group) if exact[label][k]) for label in setting.free_sets}
         scalars |= {"lam": ZERO} if setting.zero_penalty else {}
-        found = Instance(design, vectors.pop("theta_star"), eps, scalars, vectors, len(group) - 1, law, sets=sets)
+        found = Instance(
+            Regression(design, vectors.pop("theta_star"), eps), scalars, vectors, len(group) - 1, law, sets=sets
+        )
         return with_idle_columns(setting, self._as_solved(found, p, relative), 10 ** int(p[Part.IDLE].sum()) - 1)
 
     def _as_solved(self, instance: Instance, p: Parameters, relative: float) -> Instance:

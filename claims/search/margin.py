@@ -4,9 +4,10 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, UNDEFINED, Truth, World
+from claims.core.terms import BINDERS, COMPARISONS, Expr, number
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED, UNDEFINED, Truth
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, approximate
-from claims.kernel.terms import BINDERS, COMPARISONS, Expr, number
 from claims.syntax.statement import Statement
 
 _SEVERITY = {None: 0, TRUE: 1, UNDECIDED: 2, UNDEFINED: 3, FALSE: 4}
@@ -38,7 +39,7 @@ def _margin(world: World, statement: Expr, holds: bool) -> float:
         parts = statement.args if op in ("and", "or") else world.bodies(statement)
         worst, default = (max, -1.0) if (op in ("and", "all")) == holds else (min, 1.0)
         return worst((margin(world, part, holds) for part in parts), default=default)
-    of_numbers = op in COMPARISONS and statement.args[0].kind == "number"
+    of_numbers = op in COMPARISONS and statement.args[0].is_number
     left, right = map(approximate, map(world.value, statement.args)) if of_numbers else (0, 0)
     if left == right == 0:
         return 1.0 if world.truth(statement) is (FALSE if holds else TRUE) else -1.0

@@ -9,13 +9,14 @@ from operator import sub
 
 from flint import fmpq
 
-from claims.kernel.design import Design
-from claims.kernel.evaluate import World
-from claims.kernel.instance import Instance
+from claims.core.model import POSITIVE, THETA_HAT, Y
+from claims.core.shapes import against_zero, isolate
+from claims.core.terms import BINDERS, COMPARISONS, OVER_NOISE, Expr, logic, name
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.design.quantities import QUANTITIES
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined, approximate, bounds, inverse, sqrt
-from claims.kernel.quantities import QUANTITIES
-from claims.kernel.terms import BINDERS, COMPARISONS, OVER_NOISE, Expr, against_zero, isolate, logic, name
-from claims.kernel.vocabulary import POSITIVE
 from claims.search.edits import (
     arrays,
     changed,
@@ -131,7 +132,7 @@ def _other_choices(world: World, hypothesis: Expr) -> Iterator[Instance]:
         yield from (changed(instance, j=j) for j in every)
     for label in (label for label in instance.sets if label in hypothesis.names):
         present = instance.sets[label]
-        named = (node for node in hypothesis.walk(BINDERS + OVER_NOISE) if node.kind == "set")
+        named = (node for node in hypothesis.walk(BINDERS + OVER_NOISE) if node.is_set)
         others = [
             frozenset(world.value(node)) for node in (*named, *_sets_of_loop(hypothesis)) if label not in node.names
         ]
@@ -145,7 +146,7 @@ def _sets_of_loop(hypothesis: Expr) -> Iterator[Expr]:
     """The two sets of an inclusion."""
     if hypothesis.op in BINDERS:
         nodes = (*hypothesis.domain.walk(BINDERS), *hypothesis.body.walk(BINDERS + OVER_NOISE))
-        yield from (node for node in nodes if node.kind == "set" and hypothesis.label not in node.names)
+        yield from (node for node in nodes if node.is_set and hypothesis.label not in node.names)
 
 
 def _better_conditioned(world: World) -> Iterator[Instance]:
@@ -173,8 +174,8 @@ def _identity(n: int, d: int) -> list[list[fmpq]]:
 
 def _quieter(world: World, solved: bool) -> Iterator[Instance]:
     if solved:  # the same Y with a minimiser as the truth, then no noise at all
-        theta = [bounds(x)[0] for x in world.value(name("theta_hat", "d"))]
-        residual = map(sub, world.value(name("Y", "n")), world.design.times(theta))
+        theta = [bounds(x)[0] for x in world.value(THETA_HAT)]
+        residual = map(sub, world.value(Y), world.design.times(theta))
         yield changed(world.instance, theta_star=theta, eps=list(residual))
     yield rescaled(world.instance, {"eps": ZERO})
     yield rescaled(world.instance, {"eps": ZERO, "theta_star": ZERO})

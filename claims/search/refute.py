@@ -6,9 +6,10 @@ from random import Random
 
 import numpy as np
 
-from claims.kernel.evaluate import FALSE, World
-from claims.kernel.instance import Instance
-from claims.kernel.terms import NORMS, logic
+from claims.core.terms import NORMS, logic
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.truth import FALSE
+from claims.kernel.evaluate.world import World
 from claims.search.edits import changed, written_out
 from claims.search.evolve import evolve, families
 from claims.search.margin import Case, event_slope, examine, margin

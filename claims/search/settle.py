@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from claims.kernel.evaluate import TRUE, World
-from claims.kernel.instance import Instance
+from claims.core.terms import Expr, logic
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.truth import TRUE
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
-from claims.kernel.terms import Expr, logic
 from claims.search.edits import with_arrays
 from claims.search.equations import plan
 from claims.search.moves import at_boundary, boundaries, moves

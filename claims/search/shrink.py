@@ -5,10 +5,9 @@ from itertools import cycle, product
 
 from flint import fmpq
 
-from claims.kernel.design import Design
-from claims.kernel.entries import MAX_COUNT
-from claims.kernel.evaluate import World
-from claims.kernel.instance import Instance
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO
 from claims.search.edits import (
     arrays,
@@ -29,6 +28,7 @@ from claims.search.edits import (
 from claims.search.moves import boundaries
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
+from claims.syntax.entries import MAX_COUNT
 from claims.syntax.statement import Statement
 
 # Work is counted in entries of X, not in seconds, so that the result does not depend on the machine's load.

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from claims.kernel.design import Design
-from claims.kernel.instance import Instance
+from claims.core.terms import BINDERS, OVER_NOISE, Expr, constant
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.instance import Instance
 from claims.kernel.numbers import ONE, ZERO
-from claims.kernel.terms import BINDERS, OVER_NOISE, Expr, constant
 from claims.search.batch import Batch
 from claims.search.edits import changed, selected, with_count, with_idle_columns, with_idle_rows, with_rows
 from claims.solve.floats import Array

@@ -7,12 +7,11 @@ from random import Random
 
 from flint import fmpq
 
-from claims.kernel.design import Design
-from claims.kernel.evaluate import World
-from claims.kernel.instance import Instance
+from claims.core.model import DELTA, EPS, LAM, POSITIVE, THETA_HAT, THETA_STAR, N, X, Y
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.instance import Instance, Regression
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
-from claims.kernel.terms import X, name
-from claims.kernel.vocabulary import POSITIVE
 from claims.search.edits import rounded, with_arrays
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
@@ -22,10 +21,10 @@ COUNT = 60
 _SPARE = [fmpq(x) for x in ("1", "2", "1/2", "3", "1/4", "1/10", "5")]
 _ENTRIES = [fmpq(x) for x in (1, 1, 1, -1, -1, 0, 0, 2, -2, 3)]
 _UNITS = [fmpq(x) for x in ("1", "1/2", "2", "1/4", "3")]
-_HAT, _RESIDUAL = name("theta_hat", "d"), name("Y", "n") - X @ name("theta_hat", "d")
+_HAT, _RESIDUAL = THETA_HAT, Y - X @ THETA_HAT
 _OWN_VECTORS = {
-    "d": (_HAT, _HAT, _HAT, name("Delta", "d"), name("theta_star", "d"), X.T @ _RESIDUAL / name("n") / name("lam")),
-    "n": (_RESIDUAL, _RESIDUAL, _RESIDUAL / name("n") / name("lam"), name("eps", "n")),
+    "d": (_HAT, _HAT, _HAT, DELTA, THETA_STAR, X.T @ _RESIDUAL / N / LAM),
+    "n": (_RESIDUAL, _RESIDUAL, _RESIDUAL / N / LAM, EPS),
 }
 _SHAPES = ((1, 1), (2, 2), (1, 2), (2, 1), (2, 2), (3, 2), (2, 3), (3, 3))
 
@@ -55,7 +54,7 @@ def completed(setting: Statement, instance: Instance, random: Random) -> Instanc
     if setting.probabilistic and setting.noise == GAUSSIAN:
         law = GAUSSIAN
     j = random.randrange(design.d) if "j" in setting.names else 0
-    return Instance(design, instance.theta_star, instance.eps, scalars, vectors, j, law, sets=sets)
+    return Instance(instance.regression, scalars, vectors, j, law, sets=sets)
 
 
 def _problem(n: int, d: int, random: Random) -> Instance:
@@ -67,12 +66,12 @@ def _problem(n: int, d: int, random: Random) -> Instance:
     signal = random.choice((1, 1, 1, 4))
     theta_star = [x * signal if random.random() < 0.7 else ZERO for x in random.choices(_ENTRIES, k=d)]
     eps = random.choices(_ENTRIES, k=n) if random.random() < 0.75 else [ZERO] * n
-    return Instance(Design(zip(*columns, strict=True)), theta_star, eps, {"lam": random.choice(_SPARE)})
+    return Instance(Regression(Design(zip(*columns, strict=True)), theta_star, eps), {"lam": random.choice(_SPARE)})
 
 
 def _single_entries() -> Iterator[Instance]:
     for x, eps, star in product(_UNITS, (0, 1, -1), (2, 1, 0, 10)):
-        yield Instance(Design([[x]]), [fmpq(star)], [fmpq(eps)], {"lam": ONE})
+        yield Instance(Regression(Design([[x]]), [fmpq(star)], [fmpq(eps)]), {"lam": ONE})
 
 
 def _near_the_solution(setting: Statement, instance: Instance, random: Random) -> Instance:
@@ -87,7 +86,7 @@ def _near_the_solution(setting: Statement, instance: Instance, random: Random) -
 
 def _settled(setting: Statement, problem: Instance, random: Random) -> World:
     instance = completed(setting, problem, random)
-    if setting.free_vectors and random.random() < 0.3:
+    if setting.uses_model and setting.free_vectors and random.random() < 0.3:
         instance = _near_the_solution(setting, instance, random)
     return settle(setting, instance, Solver(), tight=random.random() < 0.4)
 

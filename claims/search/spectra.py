@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from claims.kernel.terms import Expr, S, X, call, name, number
+from claims.core.model import D, N, S, X
+from claims.core.sorts import Sort
+from claims.core.terms import Expr, call, name, number
 from claims.search import arrays
 from claims.search.arrays import each_matrix, pseudoinverse, singular_values
 from claims.solve.floats import Array
@@ -18,19 +20,19 @@ if TYPE_CHECKING:
 PRIVATE = "private entries"  # given among copies: the entry that each column of a group has in a row of its own
 
 
-def _roots(batch: Batch, kind: str) -> Array:
+def _roots(batch: Batch, sort: Sort) -> Array:
     """A matrix times these is its action in orthonormal bases."""
-    rows, columns = (np.sqrt(np.maximum(batch.weights[size], 1)) for size in kind)
+    rows, columns = (np.sqrt(np.maximum(batch.weights[size], 1)) for size in sort.sizes)
     return np.asarray(rows[:, None] / columns)
 
 
 def _transposed(batch: Batch, expr: Expr, matrix: Array) -> Array:
-    rows, columns = (batch.weights[size] for size in expr.args[0].kind)
+    rows, columns = (batch.weights[size] for size in expr.args[0].sort.sizes)
     return np.asarray((matrix * rows[:, None] / np.maximum(columns, 1)).transpose(1, 0, 2))
 
 
 def _pseudoinverse(batch: Batch, expr: Expr, matrix: Array) -> Array:
-    return pseudoinverse(matrix * _roots(batch, expr.args[0].kind)) / _roots(batch, expr.kind)
+    return pseudoinverse(matrix * _roots(batch, expr.args[0].sort)) / _roots(batch, expr.sort)
 
 
 def _inverse(batch: Batch, expr: Expr, matrix: Array, inside: Array | None = None) -> Array:
@@ -54,14 +56,14 @@ def _extreme_eigenvalue(batch: Batch, expr: Expr, matrix: Array, inside: Array |
 
 def _gram(batch: Batch) -> Array:
     root = np.sqrt(batch.weights["d"])
-    return np.asarray(batch.inner / root / root[:, None] / batch.value(name("n")))
+    return np.asarray(batch.inner / root / root[:, None] / batch.value(N))
 
 
 def _eigenvalue(batch: Batch, sign: int) -> Array:
     """The greatest eigenvalue of X.T @ X / n, or with the sign -1 the least."""
     extreme = _largest_eigenvalue(sign * _gram(batch))
     if PRIVATE in batch.given:  # a difference within a group meets only the rows that its columns have to themselves
-        within = np.where(batch.weights["d"] > 1, sign * batch.given[PRIVATE] ** 2 / batch.value(name("n")), -np.inf)
+        within = np.where(batch.weights["d"] > 1, sign * batch.given[PRIVATE] ** 2 / batch.value(N), -np.inf)
         extreme = np.maximum(extreme, within.max(0))
     return sign * extreme
 
@@ -70,7 +72,7 @@ def _cone_constant(batch: Batch, expr: Expr, alpha: Array, inside: Array) -> Arr
     """compat itself. For re, and among copies, a lower bound that is cheap to certify, and that worst cases meet."""
     least = np.where(inside.any(0) & (alpha >= 0), batch.value(name("c_min")), np.nan)
     if expr.op == "re":  # the cone can spend all of its room off the set on one column of zeros
-        least = least / np.where(batch.value(name("d")) > batch.weights["d"].sum(0), inside.sum(0) * (1 + alpha**2), 1)
+        least = least / np.where(batch.value(D) > batch.weights["d"].sum(0), inside.sum(0) * (1 + alpha**2), 1)
     if PRIVATE in batch.given or (expr.op == "re" and len(batch.weights["n"]) >= len(inside)):
         return least
     compat = arrays.compatibility(_gram(batch), inside, alpha)
@@ -81,7 +83,7 @@ def column_sizes(batch: Batch) -> Array:
     """norm2 over sqrt(n), for one column of each group."""
     copies, private = batch.weights["d"], batch.given.get(PRIVATE, 0.0)
     shared = (np.einsum("kkb->kb", batch.inner) - copies * private**2) / copies**2
-    return np.asarray(np.sqrt((np.maximum(shared, 0) + private**2) / batch.value(name("n"))))
+    return np.asarray(np.sqrt((np.maximum(shared, 0) + private**2) / batch.value(N)))
 
 
 def _irrepresentable(batch: Batch) -> Array:
@@ -91,7 +93,7 @@ def _irrepresentable(batch: Batch) -> Array:
 
 
 def _trace(batch: Batch, expr: Expr, matrix: Array) -> Array:
-    return np.asarray(np.einsum("kkb,kb->b", matrix, batch.weights[expr.args[0].kind[0]]))
+    return np.asarray(np.einsum("kkb,kb->b", matrix, batch.weights[expr.args[0].length]))
 
 
 def _rank(batch: Batch, expr: Expr, matrix: Array) -> Array:
@@ -99,7 +101,7 @@ def _rank(batch: Batch, expr: Expr, matrix: Array) -> Array:
 
 
 def _spectral_norm(batch: Batch, expr: Expr, matrix: Array) -> Array:
-    return np.asarray(singular_values(matrix * _roots(batch, expr.args[0].kind))[0])
+    return np.asarray(singular_values(matrix * _roots(batch, expr.args[0].sort))[0])
 
 
 def _entry_sums(batch: Batch, expr: Expr, matrix: Array) -> Array:
@@ -127,7 +129,7 @@ OF_DESIGN: dict[str, Callable[[Batch], Any]] = {
     "c_max": lambda batch: _eigenvalue(batch, 1),
     "col_min": lambda batch: column_sizes(batch).min(0),
     "col_max": lambda batch: column_sizes(batch).max(0),
-    "rank": lambda batch: batch.value(name("d") if PRIVATE in batch.given else call("rank", X)),
+    "rank": lambda batch: batch.value(D if PRIVATE in batch.given else call("rank", X)),
     "incoherence": lambda batch: np.abs(_gram(batch) - np.eye(len(batch.inner))[:, :, None]).max((0, 1)),
     "irrepresentable": _irrepresentable,
 }

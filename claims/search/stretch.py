@@ -7,12 +7,11 @@ from random import Random
 
 from flint import fmpq
 
-from claims.kernel.design import Design
-from claims.kernel.entries import MAX_COUNT
-from claims.kernel.evaluate import World
-from claims.kernel.instance import Instance
+from claims.core.model import LAM
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.instance import Instance, Regression
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
-from claims.kernel.terms import name
 from claims.search.edits import (
     changed,
     rescaled,
@@ -27,6 +26,7 @@ from claims.search.edits import (
 from claims.search.settle import settle
 from claims.search.small import completed
 from claims.solve.lasso import Solver
+from claims.syntax.entries import MAX_COUNT
 from claims.syntax.statement import Statement
 
 ROOTS = (10, 100, 1000, 1000, 10**6, 10**15, 10**45)  # of the counts, so that sqrt(n) stays rational
@@ -72,11 +72,11 @@ def stretched(setting: Statement, instance: Instance, random: Random) -> Instanc
 def widenings(setting: Statement, random: Random) -> Iterator[World]:
     """One signal with no noise among very many idle columns, so that the whole error is the bias that lam causes."""
     for exponent, widen, size in product((4, 12, 90), _WIDENINGS, (1, 10**4)):
-        plain = completed(setting, Instance(Design([[ONE]]), [ONE], [ZERO], {"lam": ONE}), random)
+        plain = completed(setting, Instance(Regression(Design([[ONE]]), [ONE], [ZERO]), {"lam": ONE}), random)
         scalars = {label: _MODERATE.get(label, x) for label, x in plain.scalars.items()}
         wide = settle(setting, widen(setting, changed(plain, scalars=scalars), 10**exponent), Solver())
         with suppress(Undefined):
-            signal = size * rounded(wide.value(name("lam")), fmpq(1, 10)) or ONE
+            signal = size * rounded(wide.value(LAM), fmpq(1, 10)) or ONE
             yield settle(setting, rescaled(wide.instance, {"theta_star": signal}), Solver())
 
 

@@ -11,9 +11,10 @@ from random import Random
 
 import hypothesis
 
-from claims.kernel.design import Design
-from claims.kernel.evaluate import FALSE, World
-from claims.kernel.instance import Instance
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.instance import Instance, Regression
+from claims.kernel.evaluate.truth import FALSE
+from claims.kernel.evaluate.world import World
 from claims.search.margin import Case, examine
 from claims.search.settle import settle
 from claims.search.small import completed
@@ -52,7 +53,7 @@ class Drawn:
     def of(cls, problem: Problem) -> "Drawn":
         design = Design(map(exact, row) for row in problem.X)
         theta_star, eps = list(map(exact, problem.theta_star)), list(map(exact, problem.eps))
-        return cls(Instance(design, theta_star, eps, {"lam": exact(problem.lam)}), problem.regime)
+        return cls(Instance(Regression(design, theta_star, eps), {"lam": exact(problem.lam)}), problem.regime)
 
 
 @lru_cache(maxsize=4)

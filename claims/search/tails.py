@@ -8,12 +8,12 @@ from random import Random
 
 from flint import fmpq
 
-from claims.kernel.design import Design
-from claims.kernel.evaluate import World
-from claims.kernel.instance import Instance
+from claims.core.model import MINIMISERS
+from claims.core.terms import BINDERS
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.instance import Instance, Regression
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
-from claims.kernel.terms import BINDERS
-from claims.kernel.vocabulary import MINIMISERS
 from claims.search.edits import changed, in_other_units, rescaled
 from claims.search.settle import settle
 from claims.search.small import completed
@@ -28,19 +28,23 @@ _UNITS = (ONE, ONE, ONE, fmpq(1, 100), fmpq(100))
 
 def _one_column(n: int, random: Random) -> Instance:
     """A constant column, and a rare spike along it: the worst case of a tail bound."""
-    return Instance(Design([[ONE]] * n), [ONE], [near(random.uniform(0.2, 3.2) / n**0.5, 0.01)] * n, {}, law="spike")
+    return Instance(
+        Regression(Design([[ONE]] * n), [ONE], [near(random.uniform(0.2, 3.2) / n**0.5, 0.01)] * n), law="spike"
+    )
 
 
 def _every_sign(n: int, random: Random) -> Instance:
     """A column for each pattern of signs, so that some column always lines up with the noise: that of a union bound."""
     design = Design(zip(*((ONE, *rest) for rest in product((ONE, -ONE), repeat=n - 1)), strict=True))
-    return Instance(design, [ONE] + [ZERO] * (design.d - 1), [ONE] * n, {})
+    return Instance(Regression(design, [ONE] + [ZERO] * (design.d - 1), [ONE] * n))
 
 
 def _orthogonal(n: int, random: Random) -> Instance:
     """Independent Gaussian coordinates, whose greatest outgrows any bound that lacks their number."""
     design = Design([fmpq(isqrt(n) * (i == j)) for j in range(n)] for i in range(n))
-    return Instance(design, [ONE] + [ZERO] * (n - 1), [near(random.uniform(0.5, 3), 0.05)] * n, {}, law=GAUSSIAN)
+    return Instance(
+        Regression(design, [ONE] + [ZERO] * (n - 1), [near(random.uniform(0.5, 3), 0.05)] * n), law=GAUSSIAN
+    )
 
 
 def _templates(setting: Statement) -> Sequence[tuple[Callable[[int, Random], Instance], int]]:

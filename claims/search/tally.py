@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from claims.kernel.evaluate import FALSE
-from claims.kernel.instance import Instance
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.truth import FALSE
 from claims.search.margin import Case
 from claims.search.shrink import entries, size
 

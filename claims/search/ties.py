@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from claims.kernel.evaluate import World
-from claims.kernel.terms import Expr, binder, call, conjuncts, logic, number
+from claims.core.terms import Expr, binder, call, conjuncts, logic, number
+from claims.kernel.evaluate.world import World
 from claims.search.edits import changed
 from claims.search.small import small_worlds
 from claims.solve.lasso import Solver
@@ -12,7 +12,7 @@ from claims.syntax.statement import MAX_HYPOTHESES, Statement
 
 
 def _tie(claim: Expr) -> Expr | None:
-    if claim.op in ("!=", "<", ">") and claim.args[0].kind == "number":
+    if claim.op in ("!=", "<", ">") and claim.args[0].is_number:
         return logic("==", *claim.args)
     if claim.op == "in" and claim.args[1].op == "supp":
         return logic("==", call("at", claim.args[1].args[0], claim.args[0]), number(0))

@@ -5,9 +5,8 @@ from random import Random
 
 from flint import fmpq
 
-from claims.kernel.entries import MAX_COUNT
-from claims.kernel.evaluate import World
-from claims.kernel.instance import Instance
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO
 from claims.search.edits import (
     arrays,
@@ -24,6 +23,7 @@ from claims.search.settle import settle
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
 from claims.solve.programs import has_argmin
+from claims.syntax.entries import MAX_COUNT
 from claims.syntax.statement import Statement
 
 MAX_ROWS, MAX_COLUMNS = 64, 8

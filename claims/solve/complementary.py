@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from claims.kernel.linear import CONSTANT, Row
+from claims.kernel.evaluate.algebra.linear import CONSTANT, Row
+from claims.kernel.evaluate.minima.problem import Quadratic
 from claims.kernel.numbers import Real
-from claims.kernel.problem import Quadratic
 from claims.solve.floats import Array
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from claims.kernel.linear import CONSTANT, Row
+from claims.kernel.evaluate.algebra.linear import CONSTANT, Row
+from claims.kernel.evaluate.minima.problem import Quadratic
 from claims.kernel.numbers import approximate
-from claims.kernel.problem import Quadratic
 from claims.solve.floats import Array, exact
 
 Guess = tuple[list[fmpq], list[fmpq]]  # the unknowns, and multipliers that are zero exactly on the slack inequalities

@@ -7,7 +7,9 @@ from dataclasses import replace
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from claims.kernel.curvature import (
+from claims.core.errors import BadCertificate
+from claims.kernel.evaluate.algebra.matrices import Vector, dot, times
+from claims.kernel.evaluate.design.curvature import (
     Certificate,
     cone_constant,
     diagonal,
@@ -15,10 +17,9 @@ from claims.kernel.curvature import (
     generators,
     patterns,
 )
-from claims.kernel.design import Design, Vector, dot, norm1, times
-from claims.kernel.errors import BadCertificate
+from claims.kernel.evaluate.design.matrix import Design, norm1
+from claims.kernel.evaluate.design.quantities import least_curvature
 from claims.kernel.numbers import ONE, ZERO, approximate, bounds
-from claims.kernel.quantities import least_curvature
 from claims.solve.floats import Array, exact, near, on_grid, scaled_design, simplest
 from claims.solve.pivots import active_system, null_vector
 

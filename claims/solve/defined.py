@@ -6,10 +6,10 @@ from typing import Any
 
 from flint import fmpq
 
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import World
-from claims.kernel.instance import read_instance
+from claims.core.errors import BadInput
+from claims.kernel.evaluate.world import World
 from claims.solve.lasso import Solver
+from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from claims.kernel.design import Design, Vector
+from claims.kernel.evaluate.algebra.matrices import Vector
+from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.numbers import ONE, ZERO, approximate
 
 Array: TypeAlias = NDArray[Any]

@@ -8,19 +8,23 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from claims.kernel.curvature import Certificate
-from claims.kernel.design import Design, Vector
-from claims.kernel.entries import rational, read_design, vector
-from claims.kernel.errors import BadCertificate, BadInput
-from claims.kernel.lasso import Solution, certify_solution
+from claims.core.errors import BadCertificate, BadInput
+from claims.core.terms import Expr
+from claims.kernel.evaluate.algebra.matrices import Rationals, Vector
+from claims.kernel.evaluate.design.curvature import Certificate
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.minima.lasso import Solution, certify_solution
+from claims.kernel.evaluate.minima.problem import Problem
 from claims.kernel.numbers import ZERO, Real, Undefined, bounds
-from claims.kernel.problem import Problem
+from claims.kernel.proof.certificate import Certificate as ProofCertificate
+from claims.kernel.proof.goal import Goal
 from claims.solve import programs
 from claims.solve.conic import Guess
 from claims.solve.curvature import propose_certificate
 from claims.solve.descent import descend_to_signs
 from claims.solve.pivots import Signs, active_system, pivot, solution_set
 from claims.solve.stacked import propose_signs
+from claims.syntax.entries import rational, read_design, vector
 
 # Above this many entries of X, a guess in floats costs less than pivoting from zero.
 _LARGE = 2000
@@ -45,6 +49,16 @@ class Solver:
         if self.last is None or self.last[0] != (design, Y, mu):
             self.last = (design, Y, mu), _spread(design, self._solve(design.distinct, Y, mu))
         return self.last[1]
+
+    def point(self, goal: Goal, unknowns: Sequence[Expr]) -> Rationals | None:
+        from claims.prove import coordinates  # only a statement about all vectors needs z3
+
+        return coordinates.point(goal, unknowns)
+
+    def proof(self, goal: Goal) -> ProofCertificate[Expr] | None:
+        from claims.prove import coordinates
+
+        return coordinates.proof(goal)
 
     def _solve(self, design: Design, Y: Vector, mu: Real) -> Solution:
         low, high = bounds(mu)

@@ -5,9 +5,9 @@ from itertools import islice
 
 from flint import fmpq, fmpq_mat
 
-from claims.kernel.design import Design, Vector, dot, times
-from claims.kernel.lasso import correlations
-from claims.kernel.matrices import weighted
+from claims.kernel.evaluate.algebra.matrices import Vector, dot, times, weighted
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.minima.lasso import correlations
 from claims.kernel.numbers import ONE, ZERO
 
 MAX_BASES = 64  # whose neighbours are listed

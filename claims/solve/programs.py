@@ -7,12 +7,22 @@ from itertools import islice
 
 from flint import fmpq
 
-from claims.kernel.errors import BadCertificate
-from claims.kernel.linear import CONSTANT, combination, null_space, value_at
+from claims.core.errors import BadCertificate
+from claims.core.model import PARAMETER, J
+from claims.kernel.evaluate.algebra.linear import CONSTANT, combination, null_space, value_at
+from claims.kernel.evaluate.minima.optimality import (
+    NoMinimiser,
+    Numbers,
+    feasible,
+    floor,
+    held,
+    lifted,
+    programs,
+    rounded,
+    stationary,
+)
+from claims.kernel.evaluate.minima.problem import Problem, Quadratic
 from claims.kernel.numbers import ONE, ZERO, Undefined, approximate
-from claims.kernel.optimality import NoMinimiser, Numbers, feasible, floor, held, lifted, programs, rounded, stationary
-from claims.kernel.problem import Problem, Quadratic
-from claims.kernel.terms import name
 from claims.solve.complementary import exact_pivots
 from claims.solve.conic import Guess, propose_guesses
 from claims.syntax.statement import Statement
@@ -108,8 +118,8 @@ def _on_face(program: Quadratic, multipliers: Numbers, centre: Numbers, axes: Se
 def others(problem: Problem, point: Sequence[fmpq], multipliers: Sequence[Sequence[fmpq]]) -> list[list[fmpq]]:
     """Other minimisers: the extremes in each coordinate, and without norm0 the centre of those too."""
     full, found = lifted(problem, point), [list(point)]
-    j = problem.scope.value(name("j", "column"))  # not all are listed, so the column that a claim may name goes first
-    singled = {place[j] for variable, place in problem.places.items() if variable.kind == "d"}
+    j = problem.scope.value(J)  # not all are listed, so the column that a claim may name goes first
+    singled = {place[j] for variable, place in problem.places.items() if variable.sort is PARAMETER}
     axes = sorted(range(len(point)), key=lambda key: key not in singled)
     support = tuple(bool(value_at(row, full)) for row in problem.counted)
     reached = approximate(rounded(problem.on(support)).objective(full) + problem.price(support))

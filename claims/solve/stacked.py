@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from flint import fmpq
 
-from claims.kernel.design import Design, Vector
+from claims.kernel.evaluate.algebra.matrices import Vector
+from claims.kernel.evaluate.design.matrix import Design
 from claims.solve.floats import scaled_problem
 from claims.solve.pivots import Signs
 

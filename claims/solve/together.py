@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from claims.kernel.convex import recognise
-from claims.kernel.estimators import Estimator
-from claims.kernel.evaluate import World
+from claims.core.convex import recognise
+from claims.core.estimators import Estimator
+from claims.core.model import MINIMISERS
+from claims.kernel.evaluate.minima.optimality import programs, rounded
+from claims.kernel.evaluate.minima.problem import Problem
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, bounds
-from claims.kernel.optimality import programs, rounded
-from claims.kernel.problem import Problem
-from claims.kernel.vocabulary import MINIMISERS
 from claims.solve.conic import propose_guesses
 from claims.solve.lasso import Solver
 from claims.solve.stacked import propose_signs

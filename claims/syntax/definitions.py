@@ -1,4 +1,4 @@
-"""A user's own names: free numbers, vectors and sets, abbreviations and estimators."""
+"""A user's own names: free ones, their sizes, abbreviations and estimators."""
 
 import ast
 import keyword
@@ -6,18 +6,29 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
-from claims.kernel.convex import CLASS, OutsideClass, recognise
-from claims.kernel.errors import BadInput
-from claims.kernel.estimators import Estimator, lasso
-from claims.kernel.terms import OVER_NOISE, Expr, Kind, conjuncts, name
-from claims.kernel.vocabulary import INSTANCE_KEYS, RESERVED
-from claims.syntax.parse import Abbreviations, Declared, Reader
+from claims.core.convex import CLASS, OutsideClass, recognise
+from claims.core.errors import BadInput
+from claims.core.estimators import Estimator
+from claims.core.model import PARAMETER, RESERVED, SIZES, D, N, lasso
+from claims.core.sorts import FUNCTION, NUMBER, STATEMENT, Declared, Matrices, Sets, Sort, Vectors
+from claims.core.terms import OVER_NOISE, Expr, conjuncts, name
+from claims.syntax.kinds import FUNCTIONS
+from claims.syntax.parse import Abbreviations, Reader
 from claims.syntax.spelling import RANDOM_DESIGN, respell
 from claims.syntax.text import text
 
 MAX_DEFINITIONS = 32
+MAX_SIZES = 8
+# An instance keeps these beside the user's names. Later keys have a space in them, and so cannot clash with a name.
+INSTANCE_KEYS = ("law", "outcomes", "witnesses", "certificates")
+LATER_KEYS = ("row_counts", "column_counts", "multipliers")  # a name of the user's takes precedence over these
 _SPARE = ("C", "t", "delta")  # these mean nothing until a formula uses them, so an abbreviation may take them
+
+
+class _Unsupported(BadInput):
+    """An estimator that was read, but that no exact check here can certify."""
 
 
 @dataclass(frozen=True)
@@ -45,29 +56,57 @@ def _unreserved(label: str) -> bool:
     return label not in RESERVED and label not in INSTANCE_KEYS
 
 
-def _declarations(scalars: tuple[str, ...], vectors: tuple[str, ...], sets: tuple[str, ...]) -> Declared:
-    entries: list[tuple[str, Kind]] = [(entry, "number") for entry in scalars]
-    for entry in vectors:
-        sized = re.fullmatch(r"(.*):\s*([dn])\s*", entry)
-        entries.append((sized[1], "n" if sized[2] == "n" else "d") if sized else (entry, "d"))
-    entries += [(entry, "set") for entry in sets]
-    found: dict[str, Kind] = {}
-    for entry, kind in entries:
-        found[_label(entry, lambda label: _unreserved(label) and label not in found)] = kind
+class Declarations(NamedTuple):
+    """As the user gives them. After a colon stand the sizes, as in "w:n" or "A:m,k"."""
+
+    scalars: tuple[str, ...] = ()
+    vectors: tuple[str, ...] = ()
+    sets: tuple[str, ...] = ()
+    matrices: tuple[str, ...] = ()
+    functions: tuple[str, ...] = ()
+
+
+def _sized(entry: str, cls: type[Sort]) -> tuple[str, Sort]:
+    """A vector or a set has the size d unless it is given another."""
+    label, colon, listed = entry.partition(":")
+    written = listed.split(",") if colon else [D.label]
+    if len(written) != (2 if cls is Matrices else 1):
+        example = "A:m,k with m rows and k columns" if cls is Matrices else "v:m, with one size"
+        raise BadInput(f"cannot declare {entry!r}; write {cls.noun} as {example}")
+    try:
+        return label, cls(*(_label(size, lambda size: size in SIZES or _unreserved(size)) for size in written))
+    except BadInput:
+        raise BadInput(f"cannot declare {entry!r}: a size is n, d or a new name, such as m") from None
+
+
+def _declared(given: Declarations) -> Declared:
+    entries: list[tuple[str, Sort]] = [(entry, NUMBER) for entry in given.scalars]
+    for listed, cls in ((given.vectors, Vectors), (given.sets, Sets), (given.matrices, Matrices)):
+        entries += [_sized(entry, cls) for entry in listed]
+    entries += [(entry, FUNCTION) for entry in given.functions]
+    sizes = {size for _, sort in entries for size in sort.sizes}
+    if len(sizes - {*SIZES}) > MAX_SIZES:
+        raise BadInput(f"there are {len(sizes - {*SIZES})} sizes of your own; the limit is {MAX_SIZES}")
+    found: dict[str, Sort] = {}
+    for entry, sort in entries:
+        label = _label(entry, _unreserved)
+        if label in found or label in sizes or (sort is FUNCTION and label in FUNCTIONS):
+            raise BadInput(f"cannot declare {entry!r}: the name already has a meaning")
+        found[label] = sort
     return tuple(found.items())
 
 
 def _estimator(reader: Reader, call: ast.Call, variables: tuple[Expr, ...], scales: tuple[Expr, Expr]) -> Estimator:
     if ast.unparse(call.func) == "lasso":
-        if len(call.args) != 1 or [variable.kind for variable in variables] != ["d"]:
+        if len(call.args) != 1 or [variable.sort for variable in variables] != [PARAMETER]:
             raise reader.error(call, "lasso takes one penalty and gives one vector of length d, as in b = lasso(t)")
-        if variables[0].label in (penalty := reader.whole(call.args[0], "number")).names:
+        if variables[0].label in (penalty := reader.whole(call.args[0], NUMBER)).names:
             raise reader.error(call, f"the penalty cannot depend on {variables[0].label} itself")
         return lasso(variables[0], *scales, penalty)
-    if not call.args or any(variable.kind == "set" for variable in variables):
+    if not call.args or not all(variable.is_vector or variable.is_number for variable in variables):
         raise reader.error(call, "write b = argmin(OBJECTIVE, CONSTRAINT, ...), where b is a vector or a number")
-    constraints = [part for arg in call.args[1:] for part in conjuncts(reader.whole(arg, "statement"))]
-    return Estimator(variables, reader.whole(call.args[0], "number"), tuple(constraints))
+    constraints = [part for arg in call.args[1:] for part in conjuncts(reader.whole(arg, STATEMENT))]
+    return Estimator(variables, reader.whole(call.args[0], NUMBER), tuple(constraints))
 
 
 def _define(scope: Scope, definition: str, scales: tuple[Expr, Expr]) -> Scope:
@@ -77,23 +116,37 @@ def _define(scope: Scope, definition: str, scales: tuple[Expr, Expr]) -> Scope:
     if not parts:
         raise BadInput(f"cannot read the definition {definition!r}; write NAME = EXPRESSION, with a single =")
     left, right = parts.groups()
-    kinds = dict(scope.declared)
-    used = {*dict(scope.abbreviations)}.union(*(term.names for term in scope.terms))
+    sorts = dict(scope.declared)
+    sizes = dict.fromkeys([D.label, *(size for sort in sorts.values() for size in sort.sizes if size != N.label)])
+    used = {*dict(scope.abbreviations), *sizes}.union(*(term.names for term in scope.terms))
     used = used.union(*(each.labels for each in scope.estimators))
     if not re.match(r"\s*(argmin|lasso)\s*\(", right):
         reader = Reader(right, scope.declared, scope.abbreviations)
         value = reader.whole(reader.tree, None)
         if reader.tree in reader.row_vectors:
             raise reader.error(reader.tree, "a name cannot stand for a row vector; name it without the transpose")
-        taken = used | value.names | kinds.keys()
+        taken = used | value.names | sorts.keys()
         label = _label(left.strip(), lambda label: label not in taken and (label in _SPARE or _unreserved(label)))
         return replace(scope, abbreviations=(*scope.abbreviations, (label, value)))
-    variables = []
+    labels: list[str] = []
     for entry in left.strip(" ()").split(","):
-        label = _label(entry.strip(), lambda label: _unreserved(label) and label not in used)
-        variables.append(name(label, kinds.setdefault(label, "d")))
-        used.add(label)
-    reader = Reader(right, tuple(kinds.items()), scope.abbreviations)
+        labels.append(_label(entry.strip(), lambda label: _unreserved(label) and label not in {*used, *labels}))
+    if "multipliers" in {*sorts, *labels, *sizes}:
+        raise BadInput("an instance keeps an estimator's evidence under multipliers; give your own another name")
+    # A variable that is not declared is a vector, of length d if the definition can be read so.
+    problems = []
+    for size in sizes:
+        declared = sorts | {label: sorts.get(label, Vectors(size)) for label in labels}
+        try:
+            return _with_estimator(replace(scope, declared=tuple(declared.items())), labels, right, scales)
+        except BadInput as problem:
+            problems.append(problem)
+    raise next((each for each in problems if isinstance(each, _Unsupported)), problems[0])
+
+
+def _with_estimator(scope: Scope, labels: list[str], source: str, scales: tuple[Expr, Expr]) -> Scope:
+    variables = [name(label, dict(scope.declared)[label]) for label in labels]
+    reader = Reader(source, scope.declared, scope.abbreviations)
     if not (isinstance(reader.tree, ast.Call) and isinstance(reader.tree.func, ast.Name)) or reader.tree.keywords:
         raise reader.error(reader.tree, "an estimator is defined by itself; name what is made of it in another let")
     estimator = _estimator(reader, reader.tree, tuple(variables), scales)
@@ -103,22 +156,16 @@ def _define(scope: Scope, definition: str, scales: tuple[Expr, Expr]) -> Scope:
         recognise(estimator)
     except OutsideClass as problem:
         part = text(problem.part, dict(scope.abbreviations))
-        raise BadInput(f"cannot define {left.strip()}: {part} {problem.reason}. {CLASS}") from None
-    return Scope(tuple(kinds.items()), scope.abbreviations, (*scope.estimators, estimator))
+        raise _Unsupported(f"cannot define {', '.join(labels)}: {part} {problem.reason}. {CLASS}") from None
+    return replace(scope, estimators=(*scope.estimators, estimator))
 
 
 @lru_cache(maxsize=1024)
-def read_scope(
-    scalars: tuple[str, ...],
-    vectors: tuple[str, ...],
-    sets: tuple[str, ...],
-    let: tuple[str, ...],
-    scales: tuple[Expr, Expr],
-) -> Scope:
+def read_scope(given: Declarations, let: tuple[str, ...], scales: tuple[Expr, Expr]) -> Scope:
     """The declarations, then each definition in turn. `scales` are those of the setting's loss and penalty."""
     if len(let) > MAX_DEFINITIONS:
         raise BadInput(f"there are {len(let)} definitions; the limit is {MAX_DEFINITIONS}")
-    scope = Scope(_declarations(scalars, vectors, sets))
+    scope = Scope(_declared(given))
     for definition in let:
         scope = _define(scope, definition, scales)
     return scope

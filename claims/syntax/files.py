@@ -7,8 +7,8 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from claims.kernel.entries import MAX_ENTRIES, require_size
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
+from claims.syntax.entries import MAX_ENTRIES, require_size
 
 MAX_BYTES = 200_000_000
 _LONG = 100  # digits; Python refuses to read a much longer integer, so from here on it stays text

@@ -2,15 +2,32 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 
-from claims.kernel.terms import Expr
-from claims.kernel.vocabulary import WORDS
+from claims.core.terms import Expr
+from claims.syntax.forms import Form
 from claims.syntax.kinds import EVERY, UNSIZED
 from claims.syntax.notation import Level, Notation, notation
 from claims.syntax.printer import Printer, Written
 from claims.syntax.tokens import GREEK
 
+_OF_THE_MODEL = {
+    "eps": r"\epsilon",
+    "lam": r"\lambda",
+    "Delta": r"\Delta",
+    "theta_star": r"\theta^\ast",
+    "theta_hat": r"\hat\theta",
+    "theta_alt": r"\tilde\theta",
+    "Sc": "S^c",
+    "c_min": r"c_{\min}",
+    "c_max": r"c_{\max}",
+    "col_min": r"\mathrm{col}_{\min}",
+    "col_max": r"\mathrm{col}_{\max}",
+    "rank": r"\mathrm{rank}(X)",
+    "incoherence": r"\mathrm{incoh}",
+    "irrepresentable": r"\mathrm{irrep}",
+}
 _ACCENTS = {"hat": r"\hat", "tilde": r"\tilde", "bar": r"\bar"}
 
 
@@ -35,12 +52,10 @@ def _spelled_out(label: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _symbol(label: str) -> str:
-    if label in WORDS:
-        return WORDS[label].latex
+    if label in _OF_THE_MODEL:
+        return _OF_THE_MODEL[label]
     if label in GREEK.values():
         return "\\" + label
-    if label == "Sc":
-        return "S^c"
     stem, _, suffix = label.rpartition("_")
     if stem and suffix in _ACCENTS:
         return f"{_ACCENTS[suffix]}{{{_symbol(stem)}}}"
@@ -53,8 +68,8 @@ def _symbol(label: str) -> str:
     return label if label.startswith("\\") else _spelled_out(label)
 
 
-def _has_inner_product(term: Expr) -> bool:
-    is_product = term.kind == "number" and term.op in ("*", "neg")
+def _has_inner_product(term: Form) -> bool:
+    is_product = term.is_number and term.op in ("*", "neg")
     return term.op == "dot" or (is_product and any(map(_has_inner_product, term.args)))
 
 
@@ -68,7 +83,7 @@ class _Latex(Printer):
     def spelled_out(self, label: str) -> str:
         return _spelled_out(label)
 
-    def fenced(self, opening: str, inner: str, closing: str, content: Expr) -> str:
+    def fenced(self, opening: str, inner: str, closing: str, content: Form) -> str:
         if content.ops & {"/", "sum over"}:
             return rf"\left{opening} {inner} \right{closing}"
         return f"{opening} {inner} {closing}"
@@ -76,68 +91,71 @@ class _Latex(Printer):
     def below(self, symbol: str, script: str) -> str:
         return f"{symbol}_{_group(script)}"
 
-    def between_factors(self, left: Expr, first: str, right: Expr, last: str) -> str:
+    def among_all(self, size: str, of_sets: bool) -> str:
+        return rf"\subseteq [{size}]" if of_sets else rf"\in \mathbb R^{_group(size)}"
+
+    def between_factors(self, left: Form, first: str, right: Form, last: str) -> str:
         is_mixed_number = last.startswith(r"\frac") and re.search(r"(^|[ -])[\d.]+$", first)
         functions = (notation("re").latex, notation("compat").latex)
         is_call = first.endswith(functions) and last.startswith(("(", r"\left("))
         return r" \cdot " if last[0] in "0123456789." or is_mixed_number or is_call else " "
 
-    def _base(self, expr: Expr) -> str:
+    def _base(self, expr: Form) -> str:
         """What takes a superscript."""
         entry, written = notation(expr.op), self.write(expr)
         is_closed = entry.shape in ("leaf", "subscript") or "{}" in entry.latex
         return (written if is_closed else self.bracketed(expr, written)).source
 
-    def leaf(self, expr: Expr) -> Written:
+    def leaf(self, expr: Form) -> Written:
         if expr.op == "number":
             digits, _, power = expr.label.lower().partition("e")
             return Written(rf"({digits} \times 10^{{{int(power)}}})" if power else digits)
-        if expr.op in ("identity", "ones") and expr.kind != UNSIZED:
-            return Written(f"{self.sign(expr)}_{expr.kind[0]}")
+        if expr.op in ("identity", "ones") and expr.sort is not UNSIZED:
+            return Written(self.below(self.sign(expr), self.word(expr.sort.sizes[0])))
         return super().leaf(expr)
 
-    def function(self, expr: Expr) -> Written:
+    def function(self, expr: Form) -> Written:
         if len(expr.args) == 1:
             return super().function(expr)
         return Written(rf"{self.sign(expr)}\left( {', '.join(map(self.source, expr.args))} \right)")
 
-    def product(self, expr: Expr) -> Written:
+    def product(self, expr: Form) -> Written:
         """Beside a vector or a matrix, an inner product is bracketed, or its two halves would seem to be factors."""
         factors = (
-            Expr("verbatim", arg.kind, (), self.bracketed(arg, self.write(arg)).source)
-            if arg.kind != expr.kind and _has_inner_product(arg)
+            Form("verbatim", arg.sort, (), self.bracketed(arg, self.write(arg)).source)
+            if arg.sort is not expr.sort and _has_inner_product(arg)
             else arg
             for arg in expr.args
         )
-        return super().product(expr.with_args(*factors))
+        return super().product(replace(expr, args=tuple(factors)))
 
-    def inner_product(self, expr: Expr) -> Written:
+    def inner_product(self, expr: Form) -> Written:
         left, right = expr.args
         row = _scripted(self._base(left), "^", self.sign(expr))
         column = self.later_factor(right).source
         return Written(row + self.between_factors(left, row, right, column) + column, Level.PRODUCT)
 
-    def quotient(self, expr: Expr) -> Written:
+    def quotient(self, expr: Form) -> Written:
         top, bottom = (_group(self.source(arg)) for arg in expr.args)
         return Written(f"{self.sign(expr)} {top}{bottom}", Level.UNARY)
 
-    def power(self, expr: Expr) -> Written:
+    def power(self, expr: Form) -> Written:
         return Written(_scripted(self._base(expr.args[0]), "^", self.source(expr.args[1])), Level.POWER)
 
-    def root(self, expr: Expr) -> Written:
+    def root(self, expr: Form) -> Written:
         return Written(f"{self.sign(expr)} {_group(self.source(expr.args[0]))}")
 
-    def postfix(self, expr: Expr) -> Written:
+    def postfix(self, expr: Form) -> Written:
         value, *block = expr.args
         base = f"( {self._subscripted(value, *block, *block)} )" if block else self._base(value)
         return Written(_scripted(base, "^", self.sign(expr)))
 
-    def subscript(self, expr: Expr) -> Written:
+    def subscript(self, expr: Form) -> Written:
         return Written(self._subscripted(*expr.args))
 
-    def _subscripted(self, value: Expr, *places: Expr) -> str:
-        shown = places[1:] if places[0] is EVERY else places
-        script = ", ".join(r"\cdot" if place is EVERY else self.source(place) for place in shown)
+    def _subscripted(self, value: Form, *places: Form) -> str:
+        shown = places[1:] if places[0].label == EVERY.label else places
+        script = ", ".join(r"\cdot" if place.label == EVERY.label else self.source(place) for place in shown)
         base = self.write(value)
         if value.op not in ("name", "verbatim", "identity"):
             base = self.bracketed(value, base)

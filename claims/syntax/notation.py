@@ -3,7 +3,8 @@
 from enum import IntEnum, auto
 from typing import Literal, NamedTuple
 
-from claims.kernel.operations import operation
+from claims.core.errors import InternalError
+from claims.core.operations import OPERATIONS
 
 
 class Level(IntEnum):
@@ -29,6 +30,8 @@ class Level(IntEnum):
 # Each shape is a method of `Printer`.
 Shape = Literal[
     "leaf",
+    "listed",
+    "application",
     "function",
     "infix",
     "connective",
@@ -59,6 +62,8 @@ NOTATION = {
     "name": Notation("", "", "leaf"),
     "number": Notation("", "", "leaf"),
     "index": Notation("", "", "leaf"),
+    "listed": Notation("", "", "listed"),
+    "apply": Notation("", "", "application"),
     "verbatim": Notation("", "", "leaf"),
     "identity": Notation("I", "I", "leaf"),
     "ones": Notation("𝟏", r"\mathbf 1", "leaf"),
@@ -135,5 +140,6 @@ BETWEEN_SETS = {
 def notation(op: str) -> Notation:
     if op in NOTATION:
         return NOTATION[op]
-    operation(op)  # raises if there is no such operation
+    if op not in OPERATIONS:
+        raise InternalError(f"the operation {op!r} is unknown")
     return Notation(op, rf"\mathrm{{{op}}}")

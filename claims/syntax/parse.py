@@ -6,25 +6,14 @@ import re
 import warnings
 from functools import lru_cache, reduce
 
-from claims.kernel.errors import BadInput
-from claims.kernel.terms import (
-    MATRICES,
-    VECTORS,
-    Expr,
-    Kind,
-    S,
-    call,
-    connected,
-    constant,
-    index_over,
-    logic,
-    loop_depth,
-    name,
-    number,
-)
-from claims.kernel.vocabulary import RESERVED, WORDS
+from claims.core.errors import BadInput, IllTyped
+from claims.core.model import RESERVED, WORDS, S, known_sizes
+from claims.core.shapes import loop_depth
+from claims.core.sorts import FUNCTION, NUMBER, STATEMENT, Declared, Sets, Sort, Vectors
+from claims.core.terms import Expr, call, connected, constant, every, index_over, logic, name, number, numeral
 from claims.syntax import kinds, pointwise
 from claims.syntax.kinds import EVERY, FUNCTIONS, IDENTITY, UNSIZED, KindError, describe
+from claims.syntax.pointwise import Test
 from claims.syntax.spelling import BESIDE, Names, Source, respell
 
 MAX_DEPTH = 60
@@ -33,7 +22,6 @@ MAX_LOOPS = 3
 MAX_SIZE = 10_000  # nodes, once every name of a `let` is written out
 _GROUP = 32  # a sum of more than twice this many terms is read in groups, so that its tree stays shallow
 
-Declared = tuple[tuple[str, Kind], ...]
 Abbreviations = tuple[tuple[str, Expr], ...]
 
 _COMPARISONS = {ast.LtE: "<=", ast.Lt: "<", ast.Eq: "==", ast.GtE: ">=", ast.Gt: ">", ast.NotEq: "!="}
@@ -49,15 +37,20 @@ _TOO_DEEP = f"the formula is nested too deeply; the limit is {MAX_DEPTH} levels,
 
 
 def known_names(declared: Declared, abbreviations: Abbreviations) -> Names:
-    return (*declared, *((label, term.kind) for label, term in abbreviations))
+    return (
+        *((size, NUMBER) for size in known_sizes(declared)),
+        *declared,
+        *((label, term.sort) for label, term in abbreviations),
+    )
 
 
 class Reader:
     """Reads one source. `tree` is its syntax, and `expr` gives the term of any node in it."""
 
     def __init__(self, text: str, declared: Declared, abbreviations: Abbreviations) -> None:
-        self.words = {label: name(label, word.kind) for label, word in WORDS.items()} | {"Sc": ~S, "I": IDENTITY}
-        self.words |= {label: name(label, kind) for label, kind in declared} | dict(abbreviations)
+        self.sizes = known_sizes(declared)
+        self.words = {**WORDS, "Sc": ~S, "I": IDENTITY} | {size: name(size) for size in self.sizes}
+        self.words |= {label: name(label, sort) for label, sort in declared} | dict(abbreviations)
         self.source = respell(text, known_names(declared, abbreviations))
         self.tree = _syntax(self.source)
         self.bound: dict[str, Expr] = {}
@@ -68,34 +61,34 @@ class Reader:
     def error(self, node: ast.expr, message: str) -> BadInput:
         return self.source.error(node.col_offset, node.end_col_offset or 0, message)
 
-    def whole(self, node: ast.expr, kind: Kind | None) -> Expr:
+    def whole(self, node: ast.expr, sort: Sort | None) -> Expr:
         """A formula that stands by itself, within the limits."""
-        expr = self.expr(node, kind)
-        if expr.kind == UNSIZED:
-            raise self.error(node, "the size of I is unclear here; write eye(n) or eye(d)")
+        expr = self.expr(node, sort)
+        if expr.sort is UNSIZED or expr.sort is FUNCTION:
+            raise self.error(node, kinds.UNSIZED_IDENTITY if expr.is_matrix else "a function needs its arguments")
         if loop_depth(expr) > MAX_LOOPS:
             raise BadInput(
                 f"the limit is {MAX_LOOPS} nested loops; min, max, sum or a comparison of vectors is one too"
             )
         return expr
 
-    def expr(self, node: ast.expr, kind: Kind | None = None) -> Expr:
+    def expr(self, node: ast.expr, sort: Sort | None = None) -> Expr:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise self.error(node, _TOO_DEEP)
         try:
             value = self._read(node)
-        except KindError as problem:
+        except (KindError, IllTyped) as problem:
             raise self.error(node, str(problem)) from None
         self.depth -= 1
-        if value.size > MAX_SIZE or value.depth > 2 * MAX_DEPTH:
+        if value.nodes > MAX_SIZE or value.depth > 2 * MAX_DEPTH:
             raise self.error(node, f"written out, this passes the limit of {MAX_SIZE} terms or {2 * MAX_DEPTH} levels")
-        if kind == "statement" and value.kind != kind:
-            raise self.error(node, f"a comparison is missing: this is {describe(value.kind)}, not a statement")
-        if kind and value.kind != kind:
-            raise self.error(node, f"expected {describe(kind)}, but this is {describe(value.kind)}")
+        if sort is STATEMENT and value.sort is not sort:
+            raise self.error(node, f"a comparison is missing: this is {describe(value.sort)}, not a statement")
+        if sort and value.sort is not sort:
+            raise self.error(node, f"expected {describe(sort)}, but this is {describe(value.sort)}")
         inherited = any(child in self.row_vectors for child in ast.iter_child_nodes(node))
-        if value.kind in VECTORS and inherited != (node in self.transposes):
+        if value.is_vector and inherited != (node in self.transposes):
             self.row_vectors.add(node)
         return value
 
@@ -108,9 +101,9 @@ class Reader:
             case ast.Attribute(value, "T"):
                 return self.transposed(node, self.expr(value))
             case ast.UnaryOp(ast.Not(), operand):
-                return logic("not", self.expr(operand, "statement"))
+                return logic("not", self.expr(operand, STATEMENT))
             case ast.UnaryOp(ast.Invert(), operand):
-                return ~self.expr(operand, "set")
+                return ~kinds.require(self.expr(operand), Sets)
             case ast.UnaryOp(sign, operand):
                 return kinds.negated(self.expr(operand)) if isinstance(sign, ast.USub) else self.expr(operand)
             case ast.BinOp(_, ast.Add() | ast.Sub(), _):
@@ -118,10 +111,10 @@ class Reader:
             case ast.BinOp():
                 return self.binary(node)
             case ast.BoolOp(connective, values):
-                parts = (self.expr(value, "statement") for value in values)
+                parts = (self.expr(value, STATEMENT) for value in values)
                 return logic("and" if isinstance(connective, ast.And) else "or", *parts)
             case ast.Compare(left, [ast.In() | ast.NotIn() as op], [right]):
-                member = logic("in", self.expr(left, "column"), self.expr(right, "set"))
+                member = kinds.checked("in", self.expr(left), self.expr(right))
                 return member if isinstance(op, ast.In) else logic("not", member)
             case ast.Compare():
                 return connected("and", [kinds.compare(*link) for link in self.links(node)])
@@ -138,7 +131,7 @@ class Reader:
 
     def transposed(self, node: ast.expr, inner: Expr) -> Expr:
         self.transposes.add(node)
-        return inner if inner.kind in (*VECTORS, UNSIZED) else kinds.checked("T", inner)
+        return inner if inner.is_vector or inner.sort is UNSIZED else kinds.checked("T", inner)
 
     def word(self, label: str) -> Expr:
         if label in self.bound:
@@ -153,7 +146,9 @@ class Reader:
         words = sorted({*FUNCTIONS, *self.words})
         known = {word.lower(): word for word in words} | {word: word for word in words} | _SYNONYMS
         close = difflib.get_close_matches(label, known, n=1) or difflib.get_close_matches(label.lower(), known, n=1)
-        declare = "declare it with --scalar, --vector, --set or --let (scalars=, vectors=, sets=, let=)"
+        declare = (
+            "declare it with --scalar, --vector, --matrix, --set, --function or --let (in Python scalars=, and so on)"
+        )
         guess = _SYNONYMS.get(label) or (known[close[0]] if close and len(label) > 1 else None)
         hint = f"did you mean {guess}? If it is your own, {declare}" if guess else declare
         return f"unknown name {label!r}; {hint}"
@@ -179,7 +174,7 @@ class Reader:
         left, right = self.expr(node.left), self.expr(node.right)
         match node.op:
             case ast.BitOr() | ast.BitAnd():
-                if "set" not in (left.kind, right.kind):
+                if not (left.is_set or right.is_set):
                     raise KindError("| and & join sets; join statements by `or` and `and`, and write abs(x) for bars")
                 return kinds.checked("|" if isinstance(node.op, ast.BitOr) else "&", left, right)
             case ast.Div():
@@ -193,14 +188,14 @@ class Reader:
     def power(self, node: ast.BinOp) -> Expr:
         """The base says what is meant: T transposes a vector or a matrix, and c complements a set."""
         base, letter = self.expr(node.left), node.right.id if isinstance(node.right, ast.Name) else None
-        if base.kind == "set" and letter == "c":
+        if base.is_set and letter == "c":
             return ~base
-        if base.kind != "number" and letter == "T":
+        if not base.is_number and letter == "T":
             return self.transposed(node, base)
-        if base.kind in VECTORS:
+        if base.is_vector:
             raise KindError("a vector has no power; write norm2(v)**2, or v * v to square each coordinate")
         exponent = self.expr(node.right)
-        if base.kind in MATRICES:
+        if base.is_matrix and base.sort is not UNSIZED:
             if constant(exponent) != -1:
                 raise KindError("write M @ M for a power of a matrix, and inv(M) for its inverse")
             return kinds.apply("inv", [base])
@@ -213,13 +208,15 @@ class Reader:
     def times(self, node: ast.BinOp, left: Expr, right: Expr) -> Expr:
         """A product written with *, a centred dot, a cross, ⊙ or no sign."""
         sign = self.source.product_after(node.left.end_col_offset or 0)
-        if "number" in (left.kind, right.kind):
+        if left.is_number or right.is_number:
             return kinds.arithmetic("*", left, right)
-        if left.kind in VECTORS and right.kind in VECTORS:
+        if left.is_vector and right.is_vector:
             if sign == "⊙":
                 return kinds.arithmetic("*", left, right)
             if node.right in self.row_vectors:
-                raise KindError("there are no outer products; write dot(u, v), or u * v to multiply by coordinates")
+                raise KindError(
+                    "write outer(u, v) for an outer product, dot(u, v), or u * v to multiply by coordinates"
+                )
             if node.left in self.row_vectors or sign == "·":
                 return kinds.product(left, right)
             if sign == BESIDE:
@@ -228,8 +225,10 @@ class Reader:
         if sign == "⊙":
             raise KindError("⊙ multiplies two vectors by coordinates; write @ for a product with a matrix")
         # In NumPy these would multiply entry by entry, and on paper they would not.
-        entrywise = left.kind == right.kind or (left.kind in VECTORS and node.left not in self.row_vectors)
-        if sign == "*" and entrywise and right.kind in MATRICES:
+        entrywise = (left.sort is right.sort and left.sort is not UNSIZED) or (
+            left.is_vector and node.left not in self.row_vectors
+        )
+        if sign == "*" and entrywise and right.is_matrix and right.sort is not UNSIZED:
             raise KindError("write @ for a product of matrices")
         return kinds.product(left, right)
 
@@ -246,13 +245,13 @@ class Reader:
 
     def domain(self, node: ast.expr) -> Expr:
         match node:
-            case ast.Call(ast.Name("range"), [ast.Name("d" | "n" as size)], []):
-                return name(size)
-            case ast.Call(ast.Name("range")):
-                pass
-            case _ if (domain := self.expr(node)).kind == "set":
+            case ast.Call(ast.Name("range" | "vectors" | "sets" as whole), args, []):
+                if len(args) == 1 and (size := self.expr(args[0])) in map(name, self.sizes):
+                    return size if whole == "range" else every((Sets if whole == "sets" else Vectors)(size.label))
+            case _ if (domain := self.expr(node)).is_set:
                 return domain
-        raise self.error(node, "an index ranges over range(d), range(n) or a set, such as S")
+        ranges = ", ".join(f"range({size})" for size in self.sizes)
+        raise self.error(node, f"a loop ranges over {ranges} or a set, such as S; or over vectors(d) or sets(d)")
 
     def call(self, function: ast.Name, args: list[ast.expr]) -> Expr:
         match function.id, args:
@@ -266,26 +265,29 @@ class Reader:
                 return kinds.apply(label, [self.expr(matrix), self.domain(block)])
             case "argmin" | "lasso" as label, _:
                 raise KindError(f"{label}(...) defines an estimator by itself, as in --let 'b = {label}(...)'")
+            case label, _ if label not in self.bound and label in self.words and self.words[label].sort is FUNCTION:
+                return kinds.checked("apply", self.words[label], *map(self.expr, args))
             case label, _ if label not in FUNCTIONS:
                 raise self.error(function, "write * to multiply" if label in self.words else self.unknown(label))
-        return kinds.apply(function.id, [self.expr(arg) for arg in args])
+        return kinds.apply(function.id, [self.expr(arg) for arg in args], self.sizes)
 
-    def test(self, node: ast.expr) -> Expr:
+    def test(self, node: ast.expr) -> Test:
         """What stands in all(...), any(...) or where(...), with its comparisons not yet taken over coordinates."""
         match node:
             case ast.BoolOp(connective, values):
-                return logic("and" if isinstance(connective, ast.And) else "or", *map(self.inner_test, values))
+                return Test("and" if isinstance(connective, ast.And) else "or", tuple(map(self.inner_test, values)))
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as op, right):
-                return logic("and" if isinstance(op, ast.BitAnd) else "or", *map(self.inner_test, (left, right)))
+                return Test("and" if isinstance(op, ast.BitAnd) else "or", tuple(map(self.inner_test, (left, right))))
             case ast.UnaryOp(ast.Not() | ast.Invert(), operand):
-                return logic("not", self.inner_test(operand))
+                return Test("not", (self.inner_test(operand),))
             case ast.Compare(_, ops, _) if not isinstance(ops[0], ast.In | ast.NotIn):
-                return connected("and", [logic(*link) for link in self.links(node)])
-        if (statement := self.expr(node)).kind != "statement":
+                links = tuple(Test(op, terms=(left, right)) for op, left, right in self.links(node))
+                return Test("and", links) if len(links) > 1 else links[0]
+        if not (statement := self.expr(node)).is_statement:
             raise self.error(node, "a comparison of a vector is missing here, as in where(theta_hat > 0)")
         return pointwise.finished(statement, is_named=not isinstance(node, ast.Call | ast.Compare))
 
-    def inner_test(self, node: ast.expr) -> Expr:
+    def inner_test(self, node: ast.expr) -> Test:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise self.error(node, _TOO_DEEP)
@@ -298,12 +300,12 @@ class Reader:
         domain, label = self.domain(first.iter), ast.unparse(first.target)
         if not label.isidentifier() or (label in RESERVED and label != "j"):
             raise self.error(first.target, "choose an index name that is not in use, such as i, j or k")
-        if op == "where" and (others or domain is name("n")):
-            raise KindError("where(...) takes one loop, over columns")
+        if op == "where" and others:
+            raise KindError("where(...) takes one loop")
         outer, self.bound = self.bound, self.bound | {label: index_over(domain, label)}
-        tests = [self.expr(test, "statement") for test in first.ifs]
-        kind: Kind = "number" if op.endswith(" over") else "statement"
-        inner = self.loop(op, body, others) if others else self.expr(body, kind)
+        tests = [self.expr(test, STATEMENT) for test in first.ifs]
+        sort = NUMBER if op.endswith(" over") else STATEMENT
+        inner = self.loop(op, body, others) if others else self.expr(body, sort)
         index, self.bound = self.bound[label], outer
         if others and op in ("max over", "min over") and _may_be_empty_at(index, domain, tests, inner.domain):
             tests.append(logic(">", call("len", inner.domain), number(0)))
@@ -317,7 +319,7 @@ def _may_be_empty_at(index: Expr, domain: Expr, tests: list[Expr], inner: Expr) 
     """
     if index.label not in inner.names:
         return False
-    own = inner.args[1] if inner.op == "&" and inner.args[0] is domain else inner if domain is name("d") else None
+    own = inner.args[1] if inner.op == "&" and inner.args[0] is domain else inner if domain.is_number else None
     if tests or own is None or own.op != "where":
         return True
     return own.body not in (logic("!=", index, own.index), logic("!=", own.index, index))
@@ -329,7 +331,7 @@ def _literal(text: str) -> Expr:
         raise KindError("write numbers as integers, decimals or fractions")
     if len(match[1]) > MAX_DIGITS or abs(int(match[2] or 0)) > MAX_DIGITS:
         raise KindError(f"a number is limited to {MAX_DIGITS} digits and to powers of ten up to {MAX_DIGITS}")
-    return Expr("number", "number", (), text)
+    return numeral(text)
 
 
 def _syntax(source: Source) -> ast.expr:
@@ -348,9 +350,7 @@ def _syntax(source: Source) -> ast.expr:
 
 
 @lru_cache(maxsize=4096)
-def parse(
-    text: str, declared: Declared = (), kind: Kind | None = "statement", abbreviations: Abbreviations = ()
-) -> Expr:
-    """Read a formula of the given kind, or raise BadInput with a pointer to the place."""
+def parse(text: str, declared: Declared = (), sort: Sort | None = STATEMENT, abbreviations: Abbreviations = ()) -> Expr:
+    """Read a formula of the given sort, or raise BadInput with a pointer to the place."""
     reader = Reader(text, declared, abbreviations)
-    return reader.whole(reader.tree, kind)
+    return reader.whole(reader.tree, sort)

@@ -1,77 +1,82 @@
-"""all(...), any(...) and where(...) of comparisons of vectors, as NumPy means them: at one coordinate at a time.
+"""all(...), any(...) and where(...) of comparisons of vectors, as NumPy means them: at one coordinate at a time."""
 
-A test is a tree of `and`, `or` and `not`. Its leaves are comparisons whose sides are still whole, and finished
-statements, which have the same truth at every coordinate.
-"""
+from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from claims.kernel.coordinates import coordinate, hidden_index
-from claims.kernel.terms import COMPARISONS, MATRICES, VECTORS, Expr, binder, conjuncts, logic, name
+from claims.core.coordinates import coordinate, hidden_index
+from claims.core.model import D
+from claims.core.terms import COMPARISONS, Expr, binder, conjuncts, index_over, logic, name
 from claims.syntax import kinds
 from claims.syntax.kinds import KindError
 
-_CONNECTIVES = ("and", "or", "not")
-_ANY_COLUMN = name("#", "column")
 _QUANTIFIERS = frozenset({"all", "any"})
 
 
-def finished(statement: Expr, is_named: bool) -> Expr:
+@dataclass(frozen=True)
+class Test:
+    """A tree of `and`, `or` and `not`, with `parts`. Its leaves have `terms`.
+
+    A leaf is a comparison whose sides are still whole, or a finished statement, which has one truth at all coordinates.
+    """
+
+    op: str
+    parts: tuple[Test, ...] = ()
+    terms: tuple[Expr, ...] = ()
+
+    @property
+    def is_of_vectors(self) -> bool:
+        return self.op in COMPARISONS and any(side.is_vector for side in self.terms)
+
+    @property
+    def is_of_matrices(self) -> bool:
+        return self.op in COMPARISONS and any(side.is_matrix for side in self.terms)
+
+    def leaves(self) -> Iterator[Test]:
+        yield from (leaf for part in self.parts for leaf in part.leaves()) if self.parts else [self]
+
+
+def finished(statement: Expr, is_named: bool) -> Test:
     """A statement as a leaf. A definition no longer shows whether its loops were comparisons of vectors."""
-    return logic("named" if is_named and statement.ops & _QUANTIFIERS else "finished", statement)
+    return Test("named" if is_named and statement.ops & _QUANTIFIERS else "finished", terms=(statement,))
 
 
-def _leaves(test: Expr) -> Iterator[Expr]:
-    if test.op in _CONNECTIVES:
-        for arg in test.args:
-            yield from _leaves(arg)
-    else:
-        yield test
-
-
-def _is_of_vectors(leaf: Expr) -> bool:
-    return leaf.op in COMPARISONS and any(side.kind in VECTORS for side in leaf.args)
-
-
-def _is_of_matrices(leaf: Expr) -> bool:
-    return leaf.op in COMPARISONS and any(side.kind in MATRICES for side in leaf.args)
-
-
-def _whole(leaf: Expr) -> Expr:
+def _whole(leaf: Test) -> Expr:
     """A leaf that does not vary with the coordinate."""
     if leaf.op == "named":
         raise KindError("a named statement is about whole vectors; write its comparisons out here")
-    if _is_of_matrices(leaf):
+    if leaf.is_of_matrices:
         raise KindError("for the entries of a matrix, write a loop over its rows and one over its columns")
-    return leaf.args[0] if leaf.op == "finished" else kinds.compare(leaf.op, *leaf.args)
+    return leaf.terms[0] if leaf.op == "finished" else kinds.compare(leaf.op, *leaf.terms)
 
 
-def _at(test: Expr, index: Expr) -> Expr:
-    if test.op in _CONNECTIVES:
-        return test.with_args(*(_at(arg, index) for arg in test.args))
-    return test.with_args(*(coordinate(side, index) for side in test.args)) if _is_of_vectors(test) else _whole(test)
+def _at(test: Test, index: Expr) -> Expr:
+    if test.parts:
+        return logic(test.op, *(_at(part, index) for part in test.parts))
+    return logic(test.op, *(coordinate(side, index) for side in test.terms)) if test.is_of_vectors else _whole(test)
 
 
-def _quantified(quantifier: str, test: Expr) -> Expr:
+def _quantified(quantifier: str, test: Test) -> Expr:
     # Each part then keeps its own coordinates, so all(u[S] > 0 and w > 0) has a meaning.
     if test.op == ("and" if quantifier == "all" else "or"):
-        return test.with_args(*(_quantified(quantifier, arg) for arg in test.args))
-    if _is_of_matrices(test) and (quantifier, test.op) in (("all", "=="), ("any", "!=")):
-        return kinds.compare(test.op, *test.args)
+        return logic(test.op, *(_quantified(quantifier, part) for part in test.parts))
+    if test.is_of_matrices and (quantifier, test.op) in (("all", "=="), ("any", "!=")):
+        return kinds.compare(test.op, *test.terms)
     if test.op == "named" and quantifier == "all":
-        parts = conjuncts(test.args[0])
+        parts = conjuncts(test.terms[0])
         if all(part.op == "all" or not part.ops & _QUANTIFIERS for part in parts):
-            return test.args[0]
-    domains = {kinds.compare(leaf.op, *leaf.args).domain for leaf in _leaves(test) if _is_of_vectors(leaf)}
+            return test.terms[0]
+    domains = {kinds.compare(leaf.op, *leaf.terms).domain for leaf in test.leaves() if leaf.is_of_vectors}
     if len(domains) > 1:
         raise KindError(f"these comparisons range over different coordinates; write {quantifier}(... for k in T)")
     if not domains:
-        return _at(test, _ANY_COLUMN)
-    index = hidden_index(domain := domains.pop(), test)
+        return _at(test, index_over(D, "#"))
+    index = hidden_index(domain := domains.pop(), *(term for leaf in test.leaves() for term in leaf.terms))
     return binder(quantifier, index.label, domain, _at(test, index))
 
 
-def quantified(quantifier: str, test: Expr) -> Expr:
+def quantified(quantifier: str, test: Test) -> Expr:
     """The test holds at all coordinates, or at some."""
     statement = _quantified(quantifier, test)
     if not statement.ops & _QUANTIFIERS:
@@ -79,14 +84,16 @@ def quantified(quantifier: str, test: Expr) -> Expr:
     return statement
 
 
-def _selects(test: Expr, is_denied: bool) -> Expr:
-    if test.op in _CONNECTIVES:
-        return test.with_args(*(_selects(arg, is_denied != (test.op == "not")) for arg in test.args))
-    if _is_of_vectors(test):
-        return kinds.compare_at(test.op, test.args[0], test.args[1], _ANY_COLUMN, is_denied)
+def _selects(test: Test, index: Expr, is_denied: bool) -> Expr:
+    if test.parts:
+        return logic(test.op, *(_selects(part, index, is_denied != (test.op == "not")) for part in test.parts))
+    if test.is_of_vectors:
+        return kinds.compare_at(test.op, test.terms[0], test.terms[1], index, is_denied)
     return _whole(test)
 
 
-def where(test: Expr) -> Expr:
-    """The columns at which the test holds."""
-    return kinds.selection(_selects(test, is_denied=False), _ANY_COLUMN)
+def where(test: Test) -> Expr:
+    """The indices at which the test holds."""
+    lengths = (side.length for leaf in test.leaves() for side in leaf.terms if side.is_vector)
+    index = index_over(name(next(lengths, D.label)), "#")
+    return kinds.selection(_selects(test, index, is_denied=False), index)

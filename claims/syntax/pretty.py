@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from claims.kernel.blocks import everything
-from claims.kernel.terms import INDICES, Expr, name
+from claims.core.sorts import Indices
+from claims.core.terms import Expr
+from claims.syntax.forms import Form
 from claims.syntax.kinds import EVERY
 from claims.syntax.notation import Level, Notation
 from claims.syntax.printer import Printer, Written
@@ -26,15 +27,15 @@ def _symbol(label: str) -> str:
     return _LETTERS.get(label, label)
 
 
-def is_conditional(expr: Expr) -> bool:
+def is_conditional(expr: Expr | Form) -> bool:
     return expr.op == "or" and all(arg.op == "not" for arg in expr.args[:-1]) and expr.args[-1].op != "not"
 
 
-def _last_factor(expr: Expr) -> Expr:
+def _last_factor(expr: Form) -> Form:
     return _last_factor(expr.args[-1]) if expr.op in ("*", "@", "neg") else expr
 
 
-def _first_symbol(expr: Expr) -> Expr:
+def _first_symbol(expr: Form) -> Form:
     return _first_symbol(expr.args[0]) if expr.op in ("*", "@", "/", "**", "[]", "T") else expr
 
 
@@ -45,7 +46,7 @@ class _Unicode(Printer):
     def symbol(self, label: str) -> str:
         return _symbol(label)
 
-    def fenced(self, opening: str, inner: str, closing: str, content: Expr) -> str:
+    def fenced(self, opening: str, inner: str, closing: str, content: Form) -> str:
         if opening == "|" and re.search(r"[^ |(]\|[^|]+\|[^ |)]", inner):  # or |a|b|c| would have two readings
             inner = f"({inner})"
         return opening + inner + closing
@@ -53,7 +54,7 @@ class _Unicode(Printer):
     def below(self, symbol: str, script: str) -> str:
         return symbol + (script.translate(_LOWERED) if script in tuple("ijklr") else f"[{script}]")
 
-    def between_factors(self, left: Expr, first: str, right: Expr, last: str) -> str:
+    def between_factors(self, left: Form, first: str, right: Form, last: str) -> str:
         if last[0] in "0123456789." or first == "1" or first.endswith("*"):
             return "·"
         ending = _last_factor(left)
@@ -67,13 +68,13 @@ class _Unicode(Printer):
         is_apart = self._has_open_end(ending) or ends_in_word or opens_with_word or words_meet or fences_meet
         return " " if is_apart or self._spell_a_name(first, last) else ""
 
-    def _has_open_end(self, factor: Expr) -> bool:
+    def _has_open_end(self, factor: Form) -> bool:
         """Whether it is a root or a power with a caret, and no bracket closes it."""
         if factor.op == "sqrt":
             return not factor.args[0].args
         return factor.op == "**" and self._has_caret(factor) and self.write(factor.args[1]).level == Level.ATOM
 
-    def _is_letters(self, expr: Expr) -> bool:
+    def _is_letters(self, expr: Form) -> bool:
         """Whether it is a product of single letters, such as Xb, and so no word."""
         if expr.op in ("*", "@", "T"):
             return all(map(self._is_letters, expr.args))
@@ -81,7 +82,7 @@ class _Unicode(Printer):
             return len(self.word(expr.label).rstrip("".join(_MARKS.values()))) == 1
         return expr.op == "number"
 
-    def _is_word(self, expr: Expr) -> bool:
+    def _is_word(self, expr: Form) -> bool:
         return expr.op == "name" and len(expr.label) > 1 and self.word(expr.label) == expr.label
 
     def _spell_a_name(self, first: str, last: str) -> bool:
@@ -89,28 +90,28 @@ class _Unicode(Printer):
         before, after = re.search("[A-Za-z]+$", first), re.match("[A-Za-z]+[₀-₉]*", last)
         return bool(before and after and (before[0] + after[0]).translate(SUBSCRIPT_DIGITS) in self.names)
 
-    def _has_caret(self, power: Expr) -> bool:
+    def _has_caret(self, power: Form) -> bool:
         exponent = power.args[1].args[0] if power.args[1].op == "neg" else power.args[1]
         return not (exponent.op == "number" and exponent.label.isdigit())
 
-    def _base(self, expr: Expr) -> str:
+    def _base(self, expr: Form) -> str:
         """What a power or a subscript follows."""
         return f"({self.source(expr)})" if expr.op == "sqrt" else self.operand(expr, Level.ATOM).source
 
-    def connective(self, expr: Expr) -> Written:
+    def connective(self, expr: Form) -> Written:
         if not is_conditional(expr):
             return super().connective(expr)
         *unless, then = expr.args
         premises = " and ".join(self.operand(denial.args[0], Level.AND).source for denial in unless)
         return Written(f"if {premises}, then {self.source(then)}", Level.CONDITIONAL)
 
-    def quotient(self, expr: Expr) -> Written:
+    def quotient(self, expr: Form) -> Written:
         top, bottom = expr.args
         at_least = {"/": Level.PRODUCT, "neg": Level.SUM}.get(top.op, Level.QUOTIENT)
         first, last = self.operand(top, at_least), self.operand(bottom, Level.POWER)
         return Written(f"{first.source}/{last.source}", Level.QUOTIENT)
 
-    def power(self, expr: Expr) -> Written:
+    def power(self, expr: Form) -> Written:
         base, exponent = expr.args
         if base.op == "norm2" and exponent.label == "2":
             return Written(f"‖{self.source(base.args[0])}‖²", Level.POWER)
@@ -118,34 +119,36 @@ class _Unicode(Printer):
             return Written(f"{self._base(base)}^{self.operand(exponent, Level.ATOM).source}", Level.POWER)
         return Written(self._base(base) + self.source(exponent).translate(_RAISED), Level.POWER)
 
-    def root(self, expr: Expr) -> Written:
+    def root(self, expr: Form) -> Written:
         inner = self.source(expr.args[0])
         return Written(self.sign(expr) + (f"({inner})" if expr.args[0].args else inner))
 
-    def postfix(self, expr: Expr) -> Written:
+    def postfix(self, expr: Form) -> Written:
         if len(expr.args) > 1:
             return self.applied(expr.op, expr)
         return Written(self._base(expr.args[0]) + self.sign(expr))
 
-    def subscript(self, expr: Expr) -> Written:
+    def subscript(self, expr: Form) -> Written:
         return Written(self._subscripted(*expr.args))
 
-    def _subscripted(self, value: Expr, *places: Expr) -> str:
-        is_unit = value.op == "identity" and places[-1].kind in INDICES and places[0].kind not in INDICES
+    def _subscripted(self, value: Form, *places: Form) -> str:
+        is_unit = (
+            value.op == "identity" and isinstance(places[-1].sort, Indices) and not isinstance(places[0].sort, Indices)
+        )
         if is_unit and "e" not in self.names:
-            unit = self._subscripted(name("e"), places[-1])
-            return unit if places[0] is EVERY else f"({unit})_{self._base(places[0])}"
+            unit = self._subscripted(Form("name", value.sort, (), "e"), places[-1])
+            return unit if places[0].label == EVERY.label else f"({unit})_{self._base(places[0])}"
         base = f"({self.source(value)})" if value.op == "[]" else self._base(value)
         written = list(map(self.source, places))
-        shown = written[1:] if places[0] is EVERY else written
+        shown = written[1:] if places[0].label == EVERY.label else written
         if all(re.fullmatch("[ijklr][₀-₉]*", place) for place in shown):
             return base + "".join(shown).translate(_LOWERED)
         is_simple = len(shown) == 1 and re.fullmatch(r"\w+", shown[0]) and f"{base}_{shown[0]}" not in self.names
         return base + (f"_{shown[0]}" if is_simple else f"[{', '.join(written)}]")
 
-    def leaf(self, expr: Expr) -> Written:
+    def leaf(self, expr: Form) -> Written:
         if expr.op == "identity" and "I" in self.names:
-            return Written(f"eye({self.source(everything(expr))})")
+            return Written(f"eye({self.word(expr.sort.sizes[0])})")
         return super().leaf(expr)
 
 

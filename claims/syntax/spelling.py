@@ -7,16 +7,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from claims.kernel.errors import BadInput
-from claims.kernel.terms import MATRICES, Kind
-from claims.kernel.vocabulary import WORDS
+from claims.core.errors import BadInput
+from claims.core.model import WORDS
+from claims.core.sorts import NUMBER, Matrices, Sort
 from claims.syntax.tokens import Token, error_at, tokens
 
 MAX_LENGTH = 2000
 RANDOM_DESIGN = "X is fixed and only the noise eps is random; random designs are not supported"
 BESIDE = ""  # the sign between factors that stand side by side
 
-Names = tuple[tuple[str, Kind], ...]  # a user's own, with their kinds
+Names = tuple[tuple[str, Sort], ...]  # a user's own, with their sorts
 
 _PRODUCTS = ("*", "·", "×", "⊙")
 _POWERS = ("^", "**")
@@ -74,7 +74,7 @@ class _Speller:
     """Goes through the tokens once, and writes pieces of Python."""
 
     typed: str
-    kinds: Mapping[str, Kind]
+    sorts: Mapping[str, Sort]
     rest: list[Token]  # in reverse order
     pieces: list[Token] = field(default_factory=list)
     brackets: list[_Bracket] = field(default_factory=lambda: [_Bracket(_NOTHING)])
@@ -131,9 +131,13 @@ class _Speller:
             case _:
                 self.sign(token)
 
+    @property
+    def follows_matrix(self) -> bool:
+        return isinstance(self.sorts.get(self.previous.text), Matrices)
+
     def is_call(self, token: Token) -> bool:
         """A name before a bracket is a function, unless it is a matrix."""
-        return token.text == "(" and self.previous.kind == "name" and self.kinds.get(self.previous.text) not in MATRICES
+        return token.text == "(" and self.previous.kind == "name" and not self.follows_matrix
 
     def beside(self, token: Token) -> None:
         """A factor right after another, as in 2(lam + 1)."""
@@ -144,17 +148,17 @@ class _Speller:
 
     def number(self, token: Token) -> None:
         typed = self.typed[token.start : token.end]
-        if not typed.isascii() and any(letter in typed and letter in self.kinds for letter in "eE"):
+        if not typed.isascii() and any(letter in typed and letter in self.sorts for letter in "eE"):
             raise self.error(token, token, "this may be one number or a difference; write 2e-3 or 2*e - 3")
         self.put(token, token.text, ends_factor=True)
 
     def known(self, token: Token) -> str:
         """Of the names that are printed as this symbol, the one that exists: θ̃ is theta_alt, and x₁ may be x_1."""
-        if token.text in self.kinds or self.typed[token.start : token.end].isascii():
+        if token.text in self.sorts or self.typed[token.start : token.end].isascii():
             return token.text
         stem = token.text.rstrip("0123456789")
         others = (f"{stem}_{token.text[len(stem) :]}", token.text.replace("_tilde", "_alt"))
-        return next((label for label in others if label in self.kinds), token.text)
+        return next((label for label in others if label in self.sorts), token.text)
 
     def name(self, token: Token) -> None:
         if token.text in _LAWS and self.peek().text == "~":
@@ -168,13 +172,13 @@ class _Speller:
     def star_length(self, token: Token, label: str) -> int:
         """How many of the next tokens are the star of a name such as θ*."""
         star, after = self.peek(), self.peek(2)
-        if f"{label}_star" not in self.kinds or star.start != token.end:
+        if f"{label}_star" not in self.sorts or star.start != token.end:
             return 0
         if star.text == "^" and after.text in ("*", "⋆"):
             return 2
         if star.text != "*" or _starts_factor(after):
             return int(star.text == "⋆")
-        if label in self.kinds and after.text in ("+", "-"):
+        if label in self.sorts and after.text in ("+", "-"):
             if self.typed.isascii():  # it is Python, and means what it does there
                 return 0
             raise self.error(
@@ -210,14 +214,13 @@ class _Speller:
     def is_transposing_prime(self) -> bool:
         """After a vector, a prime with no factor behind it more likely names another vector."""
         following = self.peek(2) if self.peek().text in ("*", "@", "·") else self.peek()
-        after_matrix = self.kinds.get(self.previous.text) in MATRICES
-        return after_matrix or self.previous.text in (")", "]") or following.kind == "name"
+        return self.follows_matrix or self.previous.text in (")", "]") or following.kind == "name"
 
     def power(self, token: Token) -> None:
         """Only a number can be raised to a number T. After a bracket, the reader sees which the base is."""
         if self.peek().text in ("T", "{T}"):
             exponent = replace(self.rest.pop(), kind="name", text="T")
-            if self.kinds.get("T") != "number" or self.kinds.get(self.previous.text, "number") != "number":
+            if self.sorts.get("T") is not NUMBER or self.sorts.get(self.previous.text, NUMBER) is not NUMBER:
                 self.put(replace(token, text=".T", end=exponent.end), ".T", ends_factor=True)
                 return
             self.rest.append(exponent)
@@ -266,8 +269,8 @@ def respell(typed: str, names: Names = ()) -> Source:
         raise BadInput(f"the formula has {len(typed)} characters; the limit is {MAX_LENGTH}")
     if not (found := tokens(typed)):
         raise BadInput("the formula is empty")
-    kinds = {label: word.kind for label, word in WORDS.items()} | dict(names)
-    return _Speller(typed, kinds, found[::-1]).source()
+    sorts = {label: word.sort for label, word in WORDS.items()} | dict(names)
+    return _Speller(typed, sorts, found[::-1]).source()
 
 
 def words(typed: str, names: Names = ()) -> set[str]:

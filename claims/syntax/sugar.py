@@ -1,22 +1,33 @@
 """A term as a person would write it. Each shorthand is used only where the reader turns it back into that term.
 
 The result is for printers alone. Besides the kernel's operations it may hold comparisons of vectors, matrices and sets,
-one-argument `max`, `min`, `re` and `compat`, and the forms of SHORTHANDS.
+one-argument `max`, `min`, `re` and `compat`, "[]" for a value with its subscripts, "sum" for sum(v),
+"select" for where(u == v), "range" for a whole domain, "not in", and "verbatim" for what is written already.
 """
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
-from claims.kernel.blocks import everything, transposed
-from claims.kernel.operations import operation
-from claims.kernel.terms import BINDERS, COMPARISONS, MATRICES, VECTORS, Expr, S, name
+from claims.core.blocks import everything, transposed
+from claims.core.errors import IllTyped
+from claims.core.model import S
+from claims.core.sorts import STATEMENT, Sort
+from claims.core.terms import BINDERS, COMPARISONS, Expr, call, index_over
 from claims.syntax import kinds
+from claims.syntax.forms import Form
 from claims.syntax.kinds import EVERY, IDENTITY, UNSIZED, KindError
 
-# "[]" is a value with its subscripts, "sum" and "select" are sum(v) and where(u == v), and "range" is a whole domain.
-SHORTHANDS = ("[]", "sum", "select", "range", "not in", "verbatim")
 
-Candidate = tuple[str, tuple[Expr, ...], Callable[..., Expr]]  # an operation, its arguments, and how they are read
+class _Shorthand(NamedTuple):
+    """One inside another."""
+
+    op: str
+    sort: Sort
+    args: tuple[Expr, ...]
+
+
+Candidate = tuple[str, tuple[Expr | _Shorthand, ...], Callable[..., Expr]]  # an operation, its arguments, their reading
 
 
 def _whole(term: Expr, index: Expr) -> Expr:
@@ -28,10 +39,10 @@ def _unsized(term: Expr) -> Expr:
     """A multiple of an identity, with a bare I."""
     if term.op == "identity" or (term.op == "columns" and term.args[0].op == "identity"):
         return IDENTITY
-    if term.kind in MATRICES and term.op in ("*", "/", "neg"):
+    if term.is_matrix and term.op in ("*", "/", "neg"):
         args = tuple(map(_unsized, term.args))
-        if any(arg.kind == UNSIZED for arg in args):
-            return Expr(term.op, UNSIZED, args)
+        if any(arg.sort is UNSIZED for arg in args):
+            return term.with_args(*args)
     return term
 
 
@@ -49,11 +60,11 @@ def _loop_candidates(loop: Expr) -> Iterator[Candidate]:
         test = body.args[-1] if body.op == "and" else body
         if test.op in COMPARISONS:
             pair = tuple(_whole(side, index) for side in test.args)
-            free = name("#", "column")
-            if any(side.kind == "d" for side in pair):
+            free = index_over(loop.domain, "#")
+            if any(side.is_vector for side in pair):
                 yield (
                     "select",
-                    (Expr(test.op, "statement", pair),),
+                    (_Shorthand(test.op, STATEMENT, pair),),
                     lambda written: kinds.selection(
                         kinds.compare_at(test.op, written.args[0], written.args[1], free), free
                     ),
@@ -92,15 +103,15 @@ def _subscript_candidates(expr: Expr) -> Iterator[Candidate]:
 
 def _candidates(expr: Expr) -> Iterator[Candidate]:
     op, args = expr.op, expr.args
-    if op in BINDERS:
+    if op in BINDERS and expr.index.is_index:
         yield from _loop_candidates(expr)
     elif op in ("at", "on", "T", "column", "columns"):
         yield from _subscript_candidates(expr)
     elif op in ("re", "compat", "inv", "eigmin", "eigmax"):
         yield op, args[:1], lambda first: kinds.apply(op, [first])
         if len(args) == 1:
-            yield op, (*args, Expr("range", "set", (everything(*args),))), lambda *_: expr
-    elif op in ("+", "-") and expr.kind in MATRICES:
+            yield op, (*args, _Shorthand("range", expr.sort, (everything(*args),))), lambda *_: expr
+    elif op in ("+", "-") and expr.is_matrix:
         yield from _with_bare_identity(op, args[0], args[1], lambda *pair: kinds.arithmetic(op, *pair))
     elif op == "@" and "identity" in expr.ops:
         yield from _with_bare_identity(op, args[0], args[1], kinds.product)
@@ -108,7 +119,7 @@ def _candidates(expr: Expr) -> Iterator[Candidate]:
         yield "not in", args[0].args, lambda *_: expr
     elif op in ("and", "not"):
         first = (args[0] if op == "and" else args[0].args[0]) if op == "and" or args[0].op == "and" else expr
-        if first.op == "all" and first.body.op == "in":
+        if first.op == "all" and first.body.op == "in" and first.domain.is_set:
             for sign in ("==", "<", "!="):
                 yield sign, (first.domain, first.body.args[1]), _comparing(sign)
 
@@ -117,36 +128,40 @@ def _comparing(op: str) -> Callable[[Expr, Expr], Expr]:
     return lambda left, right: kinds.compare(op, left, right)
 
 
-def _named_product(expr: Expr, names: Mapping[Expr, Expr]) -> Expr | None:
+def _named_product(expr: Expr, names: Mapping[Expr, Form]) -> Expr | None:
     """Q @ v, where Q names a product that was multiplied into v factor by factor."""
-    for matrix in (value for value in names if value.kind in MATRICES and value.kind[0] == expr.kind):
+    for matrix in (value for value in names if value.is_matrix and expr.is_vector and value.length == expr.length):
         vector = expr
         while vector.op in ("@", "*", "/", "neg"):
-            vector = next(arg for arg in reversed(vector.args) if arg.kind in VECTORS)
-            if vector.kind == matrix.kind[1] and matrix @ vector is expr:
-                return Expr("@", expr.kind, (matrix, vector))
+            vector = next(arg for arg in reversed(vector.args) if arg.is_vector)
+            if vector.length == matrix.width and matrix @ vector is expr:
+                return call("@", matrix, vector)
     return None
 
 
-def _sweeten(expr: Expr, names: Mapping[Expr, Expr], bare_identity: bool) -> Expr:
-    if expr in names:
-        return names[expr]
-    if not (expr.op in SHORTHANDS or operation(expr.op)) or not expr.args:
-        return expr
+def _sweeten(expr: Expr | _Shorthand, names: Mapping[Expr, Form], bare_identity: bool) -> Form:
+    def formed(op: str, args: tuple[Expr | _Shorthand, ...]) -> Form:
+        return Form(op, expr.sort, tuple(_sweeten(arg, names, bare_identity) for arg in args))
+
+    if isinstance(expr, _Shorthand):
+        return formed(expr.op, expr.args)
+    if expr in names or not expr.args:
+        return names.get(expr) or Form.of_leaf(expr)
     expr = _named_product(expr, names) or expr
     for op, args, read in _candidates(expr):
-        if not bare_identity and any(arg.kind == UNSIZED for arg in args):
-            continue
-        with suppress(KindError):
-            if read(*args) is expr:
-                return Expr(op, expr.kind, tuple(_sweeten(arg, names, bare_identity) for arg in args))
-    if expr.op in BINDERS:
-        hidden = {
-            value for value, word in names.items() if word.op == "name" and expr.label in word.names | value.names
-        }
-        visible = {value: word for value, word in names.items() if value not in hidden}
-        return expr.with_args(_sweeten(expr.domain, names, bare_identity), _sweeten(expr.body, visible, bare_identity))
-    return expr.with_args(*(_sweeten(arg, names, bare_identity) for arg in expr.args))
+        if bare_identity or not any(arg.sort is UNSIZED for arg in args):
+            with suppress(KindError, IllTyped):
+                if read(*args) is expr:
+                    return formed(op, args)
+    if expr.op not in BINDERS:
+        return formed(expr.op, expr.args)
+    visible = {
+        value: word
+        for value, word in names.items()
+        if word.op != "name" or expr.label not in {word.label, *value.names}
+    }
+    parts = _sweeten(expr.domain, names, bare_identity), _sweeten(expr.body, visible, bare_identity)
+    return Form(expr.op, expr.sort, parts, expr.label)
 
 
 def sweetened(
@@ -154,12 +169,12 @@ def sweetened(
     abbreviations: Mapping[str, Expr] | None = None,
     spelled: Mapping[Expr, str] | None = None,
     bare_identity: bool = True,
-) -> Expr:
+) -> Form:
     """The term with its shorthands, and with a user's names for the terms that they abbreviate.
 
     Without `bare_identity`, the letter I is taken, so each identity keeps its size.
     """
     listed = {"Sc": ~S, **(abbreviations or {})}.items()
-    names = {value: name(label, value.kind) for label, value in listed if value.args and value.names}
-    names |= {value: Expr("verbatim", value.kind, (), source) for value, source in (spelled or {}).items()}
+    names = {value: Form("name", value.sort, (), label) for label, value in listed if value.args and value.names}
+    names |= {value: Form("verbatim", value.sort, (), source) for value, source in (spelled or {}).items()}
     return _sweeten(expr, names, bare_identity)

@@ -4,7 +4,7 @@ import keyword
 import re
 from dataclasses import dataclass
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 
 GREEK = {
     **{"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ζ": "zeta", "η": "eta", "θ": "theta", "κ": "kappa"},

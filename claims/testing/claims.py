@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from claims.audit.source import Source, collect, lecture
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.testing import reporter
 
 

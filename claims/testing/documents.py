@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.tex.source.files import SUFFIXES, printable
 
 if TYPE_CHECKING:

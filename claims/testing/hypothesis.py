@@ -13,13 +13,13 @@ import pytest
 from hypothesis import Phase, settings
 
 from claims.audit.budget import PROFILES, Budget
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import World
-from claims.kernel.instance import read_instance
+from claims.core.errors import BadInput
+from claims.kernel.evaluate.world import World
 from claims.search.margin import examine
 from claims.search.survey import MARGINS
 from claims.search.tally import Tally
 from claims.solve.lasso import Solver
+from claims.syntax.instances import read_instance
 
 if TYPE_CHECKING:
     from claims.audit.records import Finding

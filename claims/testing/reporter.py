@@ -11,7 +11,7 @@ from claims.audit.claim import Entry
 from claims.audit.records import Audit, Finding, Record
 from claims.audit.source import Source
 from claims.audit.store import assemble, decode
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 
 _PROPERTY = "lasso-audit"
 

@@ -8,9 +8,10 @@ from functools import reduce
 from operator import add
 from typing import TYPE_CHECKING
 
-from claims.kernel.blocks import transposed
-from claims.kernel.terms import Expr, call, constant, logic, name, number
-from claims.kernel.vocabulary import WORDS
+from claims.core.blocks import transposed
+from claims.core.model import PARAMETER, WORDS
+from claims.core.sorts import NUMBER
+from claims.core.terms import Expr, call, constant, logic, name, number
 from claims.syntax import kinds
 from claims.syntax.kinds import KindError
 from claims.tex import values
@@ -20,7 +21,7 @@ from claims.tex.unread import Unread, span
 if TYPE_CHECKING:
     from claims.tex.grammar import Reader
 
-_AT = name("at'", "d")  # no formula can hold this name
+_AT = name("at'", PARAMETER)  # no formula can hold this name
 _OUTSIDE = "this derivative is outside the vocabulary"
 
 
@@ -36,7 +37,7 @@ def _summands(expr: Expr, weight: Expr) -> Iterator[tuple[Expr, Expr]]:
     if op in ("+", "-", "neg"):
         for at, arg in enumerate(args, start=1):
             yield from _summands(arg, -weight if op != "+" and at == len(args) else weight)
-    elif op == "*" and fixed and fixed[0].kind == "number":
+    elif op == "*" and fixed and fixed[0].is_number:
         yield from _summands(args[args[0] is fixed[0]], _times(weight, fixed[0]))
     elif op == "/" and args[1] in fixed:
         yield from _summands(args[0], weight / args[1])
@@ -72,10 +73,10 @@ def _function(reader: Reader, nodes: Nodes, by: Nodes) -> tuple[Expr, Expr]:
     inside, hole = nodes[1].args[0], Node(r"\point", nodes[1].start, nodes[1].end)
     first, *others = split(inside, ",", ";")
     is_first = [node.text for node in by] == [node.text for node in first] if by else True
-    if not is_first or any(reader.term(other).kind == "d" for other in others if not by):
+    if not is_first or any(reader.term(other).sort is PARAMETER for other in others if not by):
         raise Unread("it is not clear which variable this derivative is by", span(nodes))
     opened = replace(nodes[1], args=((hole, *inside[len(first) :]),))
-    return reader.binding(hole, _AT).number((nodes[0], opened)), kinds.require(reader.term(first), "d")
+    return reader.binding(hole, _AT).number((nodes[0], opened)), kinds.require(reader.term(first), PARAMETER)
 
 
 def gradient(reader: Reader, nodes: Nodes, by: Nodes) -> Expr:
@@ -95,15 +96,15 @@ def derivative(reader: Reader, variable: Node, body: Nodes) -> Expr:
     """Of a term that is written out, by a vector or by one of its coordinates."""
     by = reader.term((variable,))
     vector = by.args[0] if by.op == "at" else by
-    if vector.op != "name" or vector.kind != "d" or vector.label in WORDS:
+    if vector.op != "name" or vector.sort is not PARAMETER or vector.label in WORDS:
         raise Unread(_OUTSIDE, span([variable]))
-    slope = _gradient_at(kinds.require(values.term(reader.product(body)), "number").replace({vector: _AT}), vector)
+    slope = _gradient_at(kinds.require(values.term(reader.product(body)), NUMBER).replace({vector: _AT}), vector)
     return kinds.subscript(slope, by.args[1]) if by.op == "at" else slope
 
 
 def _is_subgradient(slope: Expr, norm: Expr) -> Expr:
     point = norm.args[0]
-    kinds.require(slope, point.kind)
+    kinds.require(slope, point.sort)
     if norm.op == "abs":
         size, product = call("abs", slope), slope * point
     else:
@@ -131,7 +132,7 @@ def in_subdifferential(reader: Reader, member: Expr, right: Nodes) -> Expr:
         norm = reader.term(operand)
         if norm.op == "*" and norm.args[0].names <= {"lam", "n"} and not norm.args[0].ops & {"-", "neg"}:
             member, norm = kinds.arithmetic("/", member, norm.args[0]), norm.args[1]
-        if norm.op not in ("norm1", "abs") or norm.kind != "number" or not _is_a_point(norm.args[0]) or right[at].sub:
+        if norm.op not in ("norm1", "abs") or not norm.is_number or not _is_a_point(norm.args[0]) or right[at].sub:
             raise Unread(_OUTSIDE, span(right))
         return _is_subgradient(member, norm)
     value, point = _function(reader, operand, right[at].sub)

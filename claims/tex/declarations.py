@@ -7,8 +7,9 @@ from dataclasses import replace
 from itertools import pairwise, permutations
 from types import MappingProxyType
 
-from claims.kernel.terms import OVER_NOISE, Expr, Kind, name
-from claims.kernel.vocabulary import WORDS
+from claims.core.model import COLUMNS, EPS, LAM, PARAMETER, WORDS, D, J, N
+from claims.core.sorts import NUMBER, Sort
+from claims.core.terms import OVER_NOISE, Expr, name
 from claims.tex import loops, membership, operators, prose, scripts
 from claims.tex.clauses import Clause
 from claims.tex.descriptions import description
@@ -17,7 +18,7 @@ from claims.tex.draft import GREEK, latex_of
 from claims.tex.glossary import Glossary, Place, chapter
 from claims.tex.grammar import Reader
 from claims.tex.nodes import Node, Nodes, key, runs, split, walk
-from claims.tex.notation import INDEX_LETTERS, TRANSPOSES, J, Meaning
+from claims.tex.notation import INDEX_LETTERS, TRANSPOSES, Meaning
 from claims.tex.objective import subgradient
 from claims.tex.prose import Role
 from claims.tex.ranges import REALS, listed
@@ -73,7 +74,7 @@ def is_partial_range(reader: Reader, clause: Clause) -> bool:
     else:
         return False
     with suppress(Unread):
-        return Reader(reader.notation).term(end) not in (name("n"), name("d")) or first != "1"
+        return Reader(reader.notation).term(end) not in (N, D) or first != "1"
     return False
 
 
@@ -90,9 +91,9 @@ def is_new(reader: Reader, nodes: Nodes) -> bool:
     return len(nodes) == 1 and nodes[0].is_symbol and is_unknown(reader, nodes[0])
 
 
-def yields_to(known: Meaning, kind: Kind) -> bool:
+def yields_to(known: Meaning, kind: Sort) -> bool:
     """Whether the document may take the symbol for something of this other kind."""
-    if known.value is None or known.value.kind == kind:
+    if known.value is None or known.value.sort == kind:
         return False
     return known.origin in ("guess", "document") or (known.origin == "usual" and known.value.label in _SPARE)
 
@@ -103,14 +104,14 @@ def _listed(reader: Reader, nodes: Nodes) -> list[Node]:
     return [] if any(scripts.is_index(reader, part) for symbol in symbols for part in symbol.sub) else symbols
 
 
-def _in_words(reader: Reader, symbol: Node, formula: Formula) -> Kind | None:
+def _in_words(reader: Reader, symbol: Node, formula: Formula) -> Sort | None:
     plain = reader.notation.exactly(replace(symbol.bare, marks=symbol.marks & {"bold"}))
-    if plain and plain.value and plain.value.kind == "d" and prose.is_universal(formula):
-        return "d"
-    return "number" if re.search(r"\b(for some|constants?|scalars?|numbers?)\s*$", formula.before) else None
+    if plain and plain.value and plain.value.sort is PARAMETER and prose.is_universal(formula):
+        return PARAMETER
+    return NUMBER if re.search(r"\b(for some|constants?|scalars?|numbers?)\s*$", formula.before) else None
 
 
-def _declared(reader: Reader, clause: Clause, formula: Formula) -> tuple[list[Node], Kind | None]:
+def _declared(reader: Reader, clause: Clause, formula: Formula) -> tuple[list[Node], Sort | None]:
     signs, last = [sign.text for sign in clause.signs], clause.terms[-1]
     symbols = _listed(reader, clause.terms[0])
     if symbols and not signs and formula.inline:
@@ -118,15 +119,15 @@ def _declared(reader: Reader, clause: Clause, formula: Formula) -> tuple[list[No
     if signs == [r"\in"]:
         is_interval = len(last) == 1 and last[0].text[0] in "([" and any(len(split(a, ",")) == 2 for a in last[0].args)
         if last and (match := reader.notation.find(last)) and match.meaning.member:
-            return symbols, "d"
+            return symbols, PARAMETER
         whole = (replace(last[0], sub=()),) if last and key(last[1:2]) in ("", r"\setminus") else last
-        return symbols, membership.space(reader, whole) or ("number" if is_interval else None)
+        return symbols, membership.space(reader, whole) or (NUMBER if is_interval else None)
     if signs == [r"\subseteq"]:
         with suppress(Unread):
-            return symbols, "set" if reader.term(last) is loops.ALL_COLUMNS else None
+            return symbols, COLUMNS if reader.term(last) is loops.ALL_COLUMNS else None
     if signs in (["="], [":="]) and last:
-        return _parameters(reader, clause, formula), "number"
-    return (_bounded(reader, clause, formula), "number") if signs and set(signs) <= _ORDER else ([], None)
+        return _parameters(reader, clause, formula), NUMBER
+    return (_bounded(reader, clause, formula), NUMBER) if signs and set(signs) <= _ORDER else ([], None)
 
 
 def _bounded(reader: Reader, clause: Clause, formula: Formula) -> list[Node]:
@@ -149,12 +150,12 @@ def _parameters(reader: Reader, clause: Clause, formula: Formula) -> list[Node]:
     if len(right) == 1 and right[0].text == r"\{" and right[0].args and not loops.builder(right[0])[1]:
         return _numbers(reader, right[0].args[0])
     known = reader.notation.exactly(left[0]) if len(left) == 1 else None
-    is_choice = known and known.value is name("lam") and len(right) > 1 and prose.cue(formula).role is Role.HYPOTHESIS
+    is_choice = known and known.value is LAM and len(right) > 1 and prose.cue(formula).role is Role.HYPOTHESIS
     return _numbers(reader, clause.nodes) if is_choice else []
 
 
 def _numbers(reader: Reader, nodes: Nodes) -> list[Node]:
-    typings = list(_typings(reader, nodes, ("number",)))
+    typings = list(_typings(reader, nodes, (NUMBER,)))
     return list(typings[0][0]) if typings and not typings[0][1].ops & {*OVER_NOISE} else []
 
 
@@ -169,8 +170,8 @@ def _letter(reader: Reader, nodes: Nodes, why: Unknown) -> Node | None:
 
 
 def _typings(
-    reader: Reader, nodes: Nodes, allowed: Sequence[Kind], given: Mapping[Node, Kind] = MappingProxyType({})
-) -> Iterator[tuple[Mapping[Node, Kind], Expr]]:
+    reader: Reader, nodes: Nodes, allowed: Sequence[Sort], given: Mapping[Node, Sort] = MappingProxyType({})
+) -> Iterator[tuple[Mapping[Node, Sort], Expr]]:
     """Each way to give kinds to the few unknown letters of a statement that makes it well typed, with the reading."""
     bound = {symbol.key: name(f"{symbol.key}'", kind) for symbol, kind in given.items()}
     try:
@@ -190,7 +191,7 @@ def _generic(glossary: Glossary, formula: Formula, clause: Clause) -> None:
         return
     if any(reader.notation.find((node,)) for node in walk(clause.nodes) if node.is_symbol and node.text != "T"):
         return
-    typings = list(_typings(reader, clause.nodes, ("number", "d")))
+    typings = list(_typings(reader, clause.nodes, (NUMBER, PARAMETER)))
     is_plain = not re.search("matri|random|function|complex", formula.sentence.text.lower())
     if len(typings) != 1 or not is_plain or any(symbol.text.lstrip("\\")[0].isupper() for symbol in typings[0][0]):
         return
@@ -206,7 +207,7 @@ def _slope(glossary: Glossary, formula: Formula, clause: Clause) -> None:
     for weight, symbol in pairwise(nodes if [sign.text for sign in clause.signs] == ["="] else ()):
         known = reader.notation.exactly(weight)
         letter = replace(symbol, sub=())
-        if known and known.value is name("lam") and is_new(reader, (letter,)) and letter.base not in operators.NAMES:
+        if known and known.value is LAM and is_new(reader, (letter,)) and letter.base not in operators.NAMES:
             guess = Meaning((letter,), subgradient(glossary.setting(formula)), latex_of([letter]), "guess")
             trial = Reader(reader.notation.adding(guess))
             with suppress(Unread):
@@ -242,19 +243,21 @@ def declare(glossary: Glossary, formula: Formula, clauses: Sequence[Clause]) -> 
         _generic(glossary, formula, clause)
         if [sign.text for sign in clause.signs] == [r"\sim"] and all(clause.terms):
             noise = reader.notation.exactly(replace(clause.terms[0][0], sub=()))
-            if noise and noise.value is name("eps", "n"):
+            if noise and noise.value is EPS:
                 glossary.gaussian = clause.terms[1][0].text == "N"
 
 
 def _place(
-    glossary: Glossary, reader: Reader, formula: Formula, symbol: Node, kind: Kind, universal: bool
+    glossary: Glossary, reader: Reader, formula: Formula, symbol: Node, kind: Sort, universal: bool
 ) -> tuple[Place] | None:
     """Where the declaration holds, if it changes what the symbol means."""
     known = reader.notation.exactly(symbol)
-    if is_unknown(reader, symbol) or (known and kind != "number" and yields_to(known, kind)):
+    if is_unknown(reader, symbol) or (known and kind != NUMBER and yields_to(known, kind)):
         is_plain = known is None and symbol.text.islower() and symbol.key not in INDEX_LETTERS
         return (None if is_plain else chapter(formula),)
-    is_borrowed = known and known.value and known.origin in ("guess", "document") and known.value.kind == kind == "d"
+    is_borrowed = (
+        known and known.value and known.origin in ("guess", "document") and known.value.sort == kind == PARAMETER
+    )
     return (
         (formula.sentence,)
         if universal and is_borrowed and known and known.value and known.value.label not in glossary.kinds

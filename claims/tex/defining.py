@@ -4,8 +4,9 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from claims.kernel.terms import Expr, call, logic
-from claims.kernel.vocabulary import WORDS
+from claims.core.model import PARAMETER, RESPONSE, THETA_HAT, WORDS, J
+from claims.core.sorts import NUMBER
+from claims.core.terms import Expr, call, logic
 from claims.syntax.kinds import KindError
 from claims.syntax.statement import Statement
 from claims.tex import loops, optimum
@@ -18,7 +19,7 @@ from claims.tex.functions import define_function, defined_value, is_new_function
 from claims.tex.glossary import Defined, Glossary, chapter
 from claims.tex.grammar import Reader
 from claims.tex.nodes import Node, Nodes, key, script_key, split, walk
-from claims.tex.notation import THETA_HAT, J, Meaning, meaning
+from claims.tex.notation import Meaning, meaning
 from claims.tex.objective import problem, subgradient
 from claims.tex.parts import gathered
 from claims.tex.prose import Cue, Role
@@ -67,7 +68,7 @@ def _define_symbol(
     left, right = clause.terms[at : at + 2][:: -1 if is_reversed else 1]
     symbol, known = left[0], reader.notation.exactly(left[0])
     is_open = _is_open(glossary, reader, symbol, cue, marked=":" in sign or is_reversed)
-    is_free = bool(known and known.value and (known.value.label, "number") in glossary.setting(formula).declared)
+    is_free = bool(known and known.value and (known.value.label, NUMBER) in glossary.setting(formula).declared)
     if (
         (is_open or is_free)
         and not _reads(glossary, reader, right)
@@ -92,28 +93,28 @@ def _define_symbol(
         return Defined(at, unread=why, role=Role.HYPOTHESIS if known else Role.DEFINITION) if is_open else None
     if formula.inline and not value.names and not (":" in sign or cue.lasting):
         return None  # a value that is only looked at, as in "at x = 0"
-    if known and known.value and known.value.kind == value.kind == "number" and _is_built_on(reader, known):
+    if known and known.value and known.value.sort == value.sort == NUMBER and _is_built_on(reader, known):
         return Defined(at, logic("==", known.value, value), role=Role.HYPOTHESIS)
-    other_kind = bool(known and yields_to(known, value.kind))
+    other_kind = bool(known and yields_to(known, value.sort))
     if (
         not (is_open or other_kind)
         or value is loops.ALL_COLUMNS
         or (other_kind and value in _WORDS and symbol.key in "sS")
     ):
         return None  # the last two are more likely slips, for a subset and for the other letter
-    for_good = value in _WORDS or value.kind not in ("number", "d", "n")
+    for_good = value in _WORDS or value.sort not in (NUMBER, PARAMETER, RESPONSE)
     origin = _origin(formula, cue, marked=":" in sign or for_good)
     defined = replace(meaning(left, _WORDS.get(value, value), latex_of(left), origin), member=member)
     is_generic = member is None and glossary.free_vector.label in value.names
     glossary.add(formula.sentence.scope if is_generic else reach(formula, for_good), defined)
-    if defined.index and value.kind == "number" and is_unknown(reader, defined.nodes[0]):
+    if defined.index and value.is_number and is_unknown(reader, defined.nodes[0]):
         with suppress(KindError):  # its coordinates make a vector
             whole = Meaning(defined.nodes, gathered(value, J), latex_of(defined.nodes), origin)
             glossary.add(reach(formula, for_good), whole)
-    if value.kind == "statement":
+    if value.is_statement:
         return Defined(at, value, role=Role.DEFINITION if member else Role.HYPOTHESIS)
     label = glossary.abbreviations.get(value) or glossary.label(symbol)
-    if value.size > 3 and value not in _WORDS and "j" not in value.names:
+    if value.nodes > 3 and value not in _WORDS and "j" not in value.names:
         glossary.abbreviations[value] = label
     return Defined(at, value, label=label)
 
@@ -175,15 +176,15 @@ def _define_bound(glossary: Glossary, formula: Formula, symbol: Node, right: Nod
     reader = glossary.reader(formula)
     stated = optimum.extreme(reader, right[0], right[1:]) if right else None
     is_alone = len(split(right, "+", "-")) == 1
-    if not (stated and is_alone and optimum.kind_of(reader, stated.variable, stated.space) == "d"):
+    if not (stated and is_alone and optimum.kind_of(reader, stated.variable, stated.space) == PARAMETER):
         return None
     known = reader.notation.exactly(symbol)
-    inner = reader.binding(stated.variable, glossary.variable(stated.variable, "d"))
+    inner = reader.binding(stated.variable, glossary.variable(stated.variable, PARAMETER))
     with suppress(Unread):
         body, conditions = inner.number(stated.body), tuple(map(inner.statement, stated.conditions))
         value = known.value if known and known.origin == "table" else None
         if value is None:
-            value = glossary.variable(symbol, "number")
+            value = glossary.variable(symbol, NUMBER)
             glossary.add(chapter(formula), Meaning((symbol,), value, latex_of([symbol]), "document"))
         reading = logic("<=" if right[0].base in LOWER else ">=", value, body)
         return Defined(0, reading, role=Role.HYPOTHESIS, conditions=conditions)

@@ -9,8 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from claims.kernel.terms import Expr, name
-from claims.syntax.parse import Declared
+from claims.core.model import COLUMNS, PARAMETER, RESPONSE
+from claims.core.sorts import NUMBER, Declared
+from claims.core.terms import Expr, name
 from claims.syntax.statement import Statement
 from claims.tex.bars import pairings
 from claims.tex.clauses import Clause
@@ -25,7 +26,7 @@ from claims.tex.unread import Unread
 FREE_VECTOR = "b"  # the bare letter of the estimate. It is any vector, and never the estimate
 LEAST_SQUARES = "ols"
 _SETTING = Statement("0 == 0", vectors=(FREE_VECTOR, LEAST_SQUARES))
-_PARAMETERS: Declared = (("x", "number"), ("level", "number"), ("T", "set"), ("member", "d"), ("fit", "n"))
+_PARAMETERS: Declared = (("x", NUMBER), ("level", NUMBER), ("T", COLUMNS), ("member", PARAMETER), ("fit", RESPONSE))
 _COMMANDS = {"bold": "boldsymbol", "cal": "mathcal", "bb": "mathbb", "frak": "mathfrak"}
 
 GREEK = re.findall(
@@ -192,7 +193,7 @@ def _functions(clauses: Sequence[Clause], prose: str) -> Iterator[Meaning]:
             order = ["T" if part and part[0].text == "S" else "level" for part in arguments_of(last[0].sub, last[1])]
             if sorted(order) == ["T", "level"]:
                 cone = "norm1(member[~T]) <= level * norm1(member[T])"
-                yield _function(latex_of([last[0].bare]), cone, *order, member=name("member", "d"))
+                yield _function(latex_of([last[0].bare]), cone, *order, member=name("member", PARAMETER))
                 break
     weighted = {
         node.base for clause in clauses for node in walk(clause.nodes) if node.sub and node.sub[0].text in _WEIGHTS

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from claims.kernel.errors import BadInput
-from claims.kernel.terms import Expr, Kind, logic, name
+from claims.core.errors import BadInput
+from claims.core.model import PARAMETER, THETA_HAT
+from claims.core.sorts import NUMBER, Sort
+from claims.core.terms import Expr, logic, name
 from claims.syntax.text import text
 from claims.tex import membership, optimum
 from claims.tex.clauses import CONSTRAINT
@@ -14,7 +16,7 @@ from claims.tex.draft import latex_of
 from claims.tex.glossary import Defined, Displayed, Glossary
 from claims.tex.grammar import Reader
 from claims.tex.nodes import Node, Nodes, key, walk
-from claims.tex.notation import THETA_HAT, Meaning
+from claims.tex.notation import Meaning
 from claims.tex.objective import Problem, lasso_scales, penalised
 from claims.tex.prose import Role
 from claims.tex.ranges import listed
@@ -24,7 +26,7 @@ from claims.tex.unread import IllTyped, Unread, span
 
 def solves(reader: Reader, stated: Problem, solution: Expr, free: Expr) -> tuple[Expr, tuple[Expr, ...]]:
     """That the solution is feasible and does no worse than a free vector, and what that vector must meet."""
-    if stated.over.vector is None or solution.kind != free.kind:
+    if stated.over.vector is None or solution.sort is not free.sort:
         raise Unread("it is not clear what solves this problem", span(stated.objective))
     objective, constraints = stated.read(reader, [free])
     if free.label not in objective.names:
@@ -50,14 +52,14 @@ def estimator(glossary: Glossary, formula: Formula, stated: Problem) -> Defined:
     if len(stated.over.variables) == 2:
         return _with_intercept(glossary, formula, stated)
     reader, free = glossary.reader(formula), glossary.free_vector
-    if (vector := stated.over.vector) and (kind := optimum.kind_of(reader, vector, stated.over.spaces[0])) != "d":
+    if (vector := stated.over.vector) and (kind := optimum.kind_of(reader, vector, stated.over.spaces[0])) != PARAMETER:
         free = glossary.variable(vector, kind)
     is_symbol = [node.text for node in stated.solution[1:]] in ([], ["("]) and all(
         n.is_symbol for n in stated.solution[:1]
     )
-    if free.kind == "number" or not is_symbol:
+    if free.is_number or not is_symbol:
         return _solved_by_a_term(reader, stated, free)
-    symbol = stated.solution or (_implied(glossary, formula, stated) if free.kind == "d" else ())
+    symbol = stated.solution or (_implied(glossary, formula, stated) if free.sort is PARAMETER else ())
     match = reader.notation.find(symbol) if symbol else None
     known = match.meaning if match and match.length == len(symbol) and not match.sub + match.sup else None
     was_estimate = known is not None and (
@@ -69,7 +71,7 @@ def estimator(glossary: Glossary, formula: Formula, stated: Problem) -> Defined:
         if stated.over.vector is None:
             raise Unread("it is not clear what this problem is over", span(stated.objective))
         objective, constraints = stated.read(_lenient(reader), [free])
-        scales = None if constraints or free.kind != "d" else lasso_scales(objective, free)
+        scales = None if constraints or free.sort is not PARAMETER else lasso_scales(objective, free)
         is_open &= bool(stated.solution or scales) or _is_only_problem(glossary, formula, objective, constraints)
         solution = THETA_HAT if is_open or not known else known.value
         if is_open and not scales:
@@ -120,8 +122,8 @@ def _with_intercept(glossary: Glossary, formula: Formula, stated: Problem) -> De
     """Most notes go on with centred data and no intercept, and then this problem gives only the scales."""
     reader, vector = glossary.reader(formula), penalised(stated.objective)
     said = [membership.space(reader, space) for space in stated.over.spaces]
-    last = stated.over.variables.index(vector) if vector in stated.over.variables else 0 if said[1] == "number" else 1
-    kinds: list[Kind] = ["number", "d"] if last else ["d", "number"]
+    last = stated.over.variables.index(vector) if vector in stated.over.variables else 0 if said[1] == NUMBER else 1
+    kinds: list[Sort] = [NUMBER, PARAMETER] if last else [PARAMETER, NUMBER]
     free = [glossary.variable(symbol, kind) for symbol, kind in zip(stated.over.variables, kinds, strict=True)]
     try:
         if any(given not in (None, kind) for given, kind in zip(said, kinds, strict=True)):
@@ -174,12 +176,12 @@ def _minimisers(
     objective: Expr,
     constraints: Sequence[Expr],
 ) -> list[Expr]:
-    named = [name(glossary.label(symbol), each.kind) for symbol, each in zip(symbols, free, strict=True)]
+    named = [name(glossary.label(symbol), each.sort) for symbol, each in zip(symbols, free, strict=True)]
     parts = (text(part.replace(dict(zip(free, named, strict=True)))) for part in (objective, *constraints))
     definition = f"{', '.join(each.label for each in named)} = argmin({', '.join(parts)})"
     for each in named:
         glossary.estimators[each.label] = definition
-        glossary.kinds |= {} if each.kind == "d" else {each.label: each.kind}
+        glossary.kinds |= {} if each.sort is PARAMETER else {each.label: each.sort}
     try:
         _ = glossary.declaring(glossary.setting(formula), named).scope
     except BadInput as why:

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from claims.kernel.terms import INDICES, Expr, name
-from claims.kernel.vocabulary import WORDS
+from claims.core.model import COLUMNS, LAM, PARAMETER, RESPONSE, WORDS
+from claims.core.sorts import NUMBER
+from claims.core.terms import Expr, name
 from claims.syntax.kinds import UNSIZED
 from claims.tex import loops, membership, operators, scripts
 from claims.tex.clauses import chain_of
@@ -35,12 +36,12 @@ def defined_value(glossary: Glossary, reader: Reader, nodes: Nodes) -> tuple[Exp
     over = chain_of(head)
     if test and len(over.terms[0]) == 1:
         known = reader.notation.exactly(over.terms[0][0])
-        is_vector = not over.signs and known and known.value and known.value.kind == "d"
-        if is_vector or membership.space(reader, over.terms[-1]) == "d":
-            member = glossary.variable(over.terms[0][0], "d")
+        is_vector = not over.signs and known and known.value and known.value.sort is PARAMETER
+        if is_vector or membership.space(reader, over.terms[-1]) == PARAMETER:
+            member = glossary.variable(over.terms[0][0], PARAMETER)
             return reader.binding(over.terms[0][0], member).statement(test), member
     value = reader.term(nodes)
-    if value.kind in (*INDICES, UNSIZED):
+    if value.is_index or value.sort is UNSIZED:
         raise Unread("this is outside the vocabulary", span(nodes))
     return value, None
 
@@ -54,7 +55,7 @@ def takes_letters(reader: Reader, bracket: Node) -> bool:
 def _takes_a_word(reader: Reader, bracket: Node) -> bool:
     """Whether an argument is a particular vector, such as the estimate."""
     values = (known.value for letter in listed((bracket,)) if (known := reader.notation.exactly(letter)))
-    return any(value and value.kind in ("d", "n") and value.names & {*WORDS} for value in values)
+    return any(value and value.sort in (PARAMETER, RESPONSE) and value.names & {*WORDS} for value in values)
 
 
 def is_new_function(reader: Reader, symbol: Node, bracket: Node, marked: bool = False) -> bool:
@@ -66,10 +67,7 @@ def is_new_function(reader: Reader, symbol: Node, bracket: Node, marked: bool = 
     match = reader.notation.find((symbol, bracket))
     plain = match.meaning if match and match.length == 1 and not match.meaning.parameters else None
     is_spare = (
-        plain
-        and plain.value
-        and plain.origin != "table"
-        and (plain.value is name("C") or plain.value.kind == "statement")
+        plain and plain.value and plain.origin != "table" and (plain.value is name("C") or plain.value.is_statement)
     )
     if match and match.meaning.value is None and match.meaning.parameters:
         return True
@@ -84,7 +82,7 @@ def is_new_function(reader: Reader, symbol: Node, bracket: Node, marked: bool = 
 def _is_objective(reader: Reader, argument: Nodes) -> bool:
     """The subscript of a function of the coefficients is a label, which is often left out later."""
     known = reader.notation.exactly(argument[0]) if len(argument) == 1 else None
-    return bool(known and known.value and known.value.kind == "d")
+    return bool(known and known.value and known.value.sort is PARAMETER)
 
 
 def _add(glossary: Glossary, formula: Formula, defined: Meaning) -> None:
@@ -104,8 +102,8 @@ def define_function(glossary: Glossary, formula: Formula, left: Nodes, right: No
     parameters = {}
     for letter in letters if len(letters) == len(parts) else ():
         known = reader.notation.exactly(letter)
-        kind = known.value.kind if known and known.value else "set" if letter.text.isupper() else "number"
-        if kind in ("number", "d", "n", "set"):
+        kind = known.value.sort if known and known.value else COLUMNS if letter.text.isupper() else NUMBER
+        if kind in (NUMBER, PARAMETER, RESPONSE, COLUMNS):
             parameters[letter.key] = glossary.variable(letter, kind)
     try:
         if len(right) == 1 and right[0].text == CASES:  # it is checked against the draft's guess, if there is one
@@ -126,8 +124,8 @@ def define_function(glossary: Glossary, formula: Formula, left: Nodes, right: No
         _add(glossary, formula, defined)
         if script_key(symbol.sub) in ("lambda", "n", "lambda_{n}") and is_unknown(reader, symbol.bare):
             _add(glossary, formula, replace(defined, nodes=(symbol.bare,)))
-    usual = {variable: name("lam") for letter, variable in parameters.items() if letter.startswith(r"\lambda")}
-    for vector in (variable for variable in parameters.values() if variable.kind == "d"):
+    usual = {variable: LAM for letter, variable in parameters.items() if letter.startswith(r"\lambda")}
+    for vector in (variable for variable in parameters.values() if variable.sort is PARAMETER):
         if scales := lasso_scales(value.replace(usual), vector):
             glossary.displayed.append(Displayed(formula, scales, True))
-    return Defined(0, value, label="" if value.kind == "statement" else glossary.label(symbol))
+    return Defined(0, value, label="" if value.is_statement else glossary.label(symbol))

@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from claims.kernel.errors import BadInput
-from claims.kernel.terms import VECTORS, Expr, Kind, name
-from claims.kernel.vocabulary import INSTANCE_KEYS, RESERVED
-from claims.syntax.definitions import MAX_DEFINITIONS
+from claims.core.errors import BadInput
+from claims.core.model import COLUMNS, PARAMETER, RESERVED, ROW, THETA_HAT, J
+from claims.core.sorts import NUMBER, Declared, Sort, Vectors
+from claims.core.terms import Expr, name
+from claims.syntax.definitions import INSTANCE_KEYS, MAX_DEFINITIONS
 from claims.syntax.kinds import FUNCTIONS
-from claims.syntax.parse import Declared
 from claims.syntax.statement import GAUSSIAN, Statement
 from claims.syntax.text import text
 from claims.tex.bars import pairings
@@ -21,7 +21,7 @@ from claims.tex.document import Document, Formula, Scope, Sentence
 from claims.tex.draft import FREE_VECTOR, GREEK, LEAST_SQUARES
 from claims.tex.grammar import Reader
 from claims.tex.nodes import Node, key, walk
-from claims.tex.notation import INDEX_LETTERS, THETA_HAT, J, Meaning, Notation, meaning
+from claims.tex.notation import INDEX_LETTERS, Meaning, Notation, meaning
 from claims.tex.prose import Role
 from claims.tex.source.expander import expanded_formula
 from claims.tex.source.tokens import tokens_of
@@ -81,7 +81,7 @@ class Glossary:
         self.document, self.table = document, table
         self.bare_norm = None if table.path else bare_norm
         self.entries: list[Meaning] = []  # the document's own
-        self.kinds: dict[str, Kind] = {}  # of the free names that the document declares
+        self.kinds: dict[str, Sort] = {}  # of the free names that the document declares
         self.universal: set[str] = set()  # those of them that it declares with "for all"
         self.described: dict[tuple[Place | int, str], str] = {}  # words that restrict free names, by place or paragraph
         self.estimators: dict[str, str] = {}  # each with its `let`
@@ -94,12 +94,12 @@ class Glossary:
         parts = {*table.parts, *map(self.settings, document.formulas)}
         declared = (entry for part in parts for entry in (*part.scalars, *part.vectors, *part.sets, *part.let))
         self._taken = {*_UNAVAILABLE, *(word for each in declared for word in re.findall(r"\w+", each.split("=")[0]))}
-        self.free_vector = self.variable(FREE_VECTOR, "d")
-        fitted = name(self.label(LEAST_SQUARES), "d")
+        self.free_vector = self.variable(FREE_VECTOR, PARAMETER)
+        fitted = name(self.label(LEAST_SQUARES), PARAMETER)
         self.estimators[fitted.label] = f"{fitted.label} = argmin(norm2(Y - X @ {fitted.label})**2)"
-        own = {name(FREE_VECTOR, "d"): self.free_vector, name(LEAST_SQUARES, "d"): fitted}
+        own = {name(FREE_VECTOR, PARAMETER): self.free_vector, name(LEAST_SQUARES, PARAMETER): fitted}
         self.draft = [replace(each, value=each.value and each.value.replace(own)) for each in draft]
-        self.pi = self.variable("pi", "number")
+        self.pi = self.variable("pi", NUMBER)
         self.draft.append(Meaning((Node(r"\pi", 0, 0),), self.pi, r"\pi", "constant"))
         self.estimate = next(each.nodes for each in draft if each.value is THETA_HAT and each.origin == "usual")
 
@@ -115,7 +115,7 @@ class Glossary:
         self._taken.add(label)
         return label
 
-    def variable(self, symbol: Node | str, kind: Kind) -> Expr:
+    def variable(self, symbol: Node | str, kind: Sort) -> Expr:
         label = self.label(symbol)
         self.kinds[label] = kind
         return name(label, kind)
@@ -132,7 +132,7 @@ class Glossary:
     def _given_notation(self, settings: Settings) -> tuple[list[Meaning], Notation]:
         """The table's meanings, and as much of the draft as they leave standing."""
         given = []
-        rows: Declared = () if "i" in dict(setting(settings).declared) else (("i", "row"),)
+        rows: Declared = () if "i" in dict(setting(settings).declared) else (("i", ROW),)
         for latex, formula in (*_own_letters(setting(settings), settings), *settings.notation):
             try:
                 nodes = build(expanded_formula(tokens_of(latex.strip("$ ")), self.document.macros))
@@ -176,17 +176,19 @@ class Glossary:
         lets = list(dict.fromkeys(definition for label, definition in self.estimators.items() if label in names))
         present = {node for term in terms for node in term.walk()} & {*written} if written else set()
         folded = dict(base.abbreviations)
-        for value in sorted(present & self.abbreviations.keys(), key=lambda term: (term.size, repr(term))):
+        for value in sorted(present & self.abbreviations.keys(), key=lambda term: (term.nodes, repr(term))):
             if value not in folded.values() and len(folded) < MAX_DEFINITIONS // 2:
                 lets.append(f"{self.abbreviations[value]} = {text(value, folded)}")
                 folded[self.abbreviations[value]] = value
         if not kinds and not lets:
             return base
-        vectors = (label if kind == "d" else f"{label}:n" for label, kind in kinds.items() if kind in VECTORS)
+        vectors = (
+            label if kind is PARAMETER else f"{label}:n" for label, kind in kinds.items() if isinstance(kind, Vectors)
+        )
         return replace(
             base,
-            scalars=(*base.scalars, *(label for label, kind in kinds.items() if kind == "number")),
+            scalars=(*base.scalars, *(label for label, kind in kinds.items() if kind == NUMBER)),
             vectors=(*base.vectors, *vectors),
-            sets=(*base.sets, *(label for label, kind in kinds.items() if kind == "set")),
+            sets=(*base.sets, *(label for label, kind in kinds.items() if kind == COLUMNS)),
             let=(*base.let, *lets),
         )

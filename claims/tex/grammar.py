@@ -7,16 +7,18 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from claims.kernel.blocks import extent
-from claims.kernel.coordinates import coordinate, hidden_index
-from claims.kernel.terms import VECTORS, Expr, Kind, connected, constant, fresh, logic, name, number
+from claims.core.blocks import extent
+from claims.core.coordinates import coordinate, hidden_index
+from claims.core.model import COLUMNS, ROW, J
+from claims.core.sorts import NUMBER, Sort
+from claims.core.terms import Expr, connected, constant, fresh, logic, name, number
 from claims.syntax import kinds
 from claims.syntax.kinds import KindError
 from claims.tex import loops, membership, operators, parts, scripts, values
 from claims.tex.bars import pairings
 from claims.tex.clauses import chain_of
 from claims.tex.nodes import CASES, OPAQUE, PROSE, UNCLOSED, Node, Nodes, key, split, walk
-from claims.tex.notation import ROW, J, Match, Meaning, Notation, arguments_of
+from claims.tex.notation import ANY_ROW, Match, Meaning, Notation, arguments_of
 from claims.tex.symbols import CLOSERS, COMPARISONS, MEMBERSHIPS, ORDERS, STOPS
 from claims.tex.unread import FreeRow, IllTyped, Unknown, Unread, span
 from claims.tex.values import Filled, Value
@@ -53,18 +55,18 @@ def typed(*nodes: Node) -> Iterator[None]:
 
 def _called(value: Expr, arguments: dict[Expr, Expr], nodes: Nodes) -> Expr:
     """A function of a number takes a vector in each coordinate."""
-    for parameter in (each for each, given in arguments.items() if each.kind in VECTORS and constant(given) == 0):
-        arguments = arguments | {parameter: number(0) * kinds.apply("ones", [name(parameter.kind)])}
-    misfits = [parameter for parameter, argument in arguments.items() if parameter.kind != argument.kind]
+    for parameter in (each for each, given in arguments.items() if each.is_vector and constant(given) == 0):
+        arguments = arguments | {parameter: number(0) * kinds.apply("ones", [name(parameter.sort)])}
+    misfits = [parameter for parameter, argument in arguments.items() if parameter.sort is not argument.sort]
     if not misfits:
         return value.replace(arguments)
     vector = arguments[misfits[0]]
-    if len(misfits) > 1 or misfits[0].kind != "number" or value.kind != "number" or vector.kind not in VECTORS:
+    if len(misfits) > 1 or not misfits[0].is_number or not value.is_number or not vector.is_vector:
         raise Unread("the arguments do not fit the definition", span(nodes))
-    index = hidden_index(name(vector.kind), value, *arguments.values())
+    index = hidden_index(name(vector.sort), value, *arguments.values())
     whole = parts.gathered(value.replace(arguments | {misfits[0]: coordinate(vector, index)}), index)
     domain = extent(vector)
-    return kinds.subscript(whole, domain) if domain and domain.kind == "set" else whole
+    return kinds.subscript(whole, domain) if domain and domain.is_set else whole
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class Reader:
                 inside = membership.membership(self, left, right)
                 return inside if sign.text == r"\in" else logic("not", inside)
             if sign.text in MEMBERSHIPS:
-                sets = (kinds.require(self.term(side), "set") for side in (left, right))
+                sets = (kinds.require(self.term(side), COLUMNS) for side in (left, right))
                 return kinds.compare("<=" if sign.text == r"\subseteq" else ">=", *sets)
             if sign.text == r"\perp":
                 return operators.orthogonal(self, left, right)
@@ -160,7 +162,7 @@ class Reader:
 
     def number(self, nodes: Nodes) -> Expr:
         with typed(*nodes):
-            return kinds.require(self.term(nodes), "number")
+            return kinds.require(self.term(nodes), NUMBER)
 
     def value(self, nodes: Nodes) -> Value:
         if not nodes:
@@ -233,7 +235,7 @@ class Reader:
                     if end < len(nodes) and nodes[end].text not in ("/", *_TIMES):
                         raise Unread("it is not clear how much is under the slash", span(nodes[at - 1 :]))
                     factors = [values.divide(values.multiply(factors), value)]
-                elif sign == r"\cdot" and all(isinstance(v, Expr) and v.kind in VECTORS for v in (factors[-1], value)):
+                elif sign == r"\cdot" and all(isinstance(v, Expr) and v.is_vector for v in (factors[-1], value)):
                     factors[-1] = kinds.product(values.term(factors[-1]), values.term(value))
                 else:
                     factors.append(value)
@@ -249,8 +251,8 @@ class Reader:
                 raise Unread("these numerals may be one number or a product", span([before, after]))
         if after.text == "(" and after.args and before.is_symbol and isinstance(factor, Expr):
             inside = after.args[0]
-            is_call = factor.kind == "number" and len(inside) == 1 and not inside[0].args and not after.sup
-            if factor.kind in VECTORS or (is_call and constant(factor) is None) or len(split(inside, ",")) > 1:
+            is_call = factor.is_number and len(inside) == 1 and not inside[0].args and not after.sup
+            if factor.is_vector or (is_call and constant(factor) is None) or len(split(inside, ",")) > 1:
                 raise Unread("this may be a function's value or a product", span([before, after]))
 
     def factor(self, nodes: Nodes, at: int) -> tuple[Value, int]:
@@ -283,7 +285,7 @@ class Reader:
         known, end, sub, sup = match.meaning, at + match.length, match.sub, match.sup
         if (
             (value := known.value) is None
-            or (sub and value.kind == "number" and not known.parameters and not known.index)
+            or (sub and value.is_number and not known.parameters and not known.index)
             or (known.member and sup)
         ):
             raise Unknown(span(nodes[at:end]), nodes[at].key)
@@ -293,10 +295,10 @@ class Reader:
             value, sub = value.replace({J: scripts.index(self, sub[0])}), ()
         elif "j" in value.names:
             value = value.replace({J: scripts.index(self, Node("j", nodes[at].start, nodes[at].end))})
-        if ROW.label in value.names:
-            if (row := self.bound.get("i")) is None or row.kind != "row":
+        if ANY_ROW.label in value.names:
+            if (row := self.bound.get("i")) is None or row.sort is not ROW:
                 raise FreeRow("this is written for a row i", span(nodes[at:end]))
-            value = value.replace({ROW: row})
+            value = value.replace({ANY_ROW: row})
         if known.parameters:
             arguments = map(self.term, arguments_of(sub, nodes[end]))
             value = _called(value, dict(zip(known.parameters, arguments, strict=True)), nodes[at : end + 1])
@@ -307,9 +309,9 @@ class Reader:
         """In a key such as `L(b)` or `\\bar S`, a letter that is bound here stands for the variable."""
         letters = (each for node in walk(known.nodes) for each in (node, replace(node, marks=node.marks - {"bar"})))
         pairs = ((self.notation.exactly(each), self.bound[each.key]) for each in letters if each.key in self.bound)
-        return {usual.value: new for usual, new in pairs if usual and usual.value and usual.value.kind == new.kind}
+        return {usual.value: new for usual, new in pairs if usual and usual.value and usual.value.sort is new.sort}
 
-    def fresh(self, wanted: str, kind: Kind) -> Expr:
+    def fresh(self, wanted: str, kind: Sort) -> Expr:
         """A name for a bound variable that hides no other."""
         taken = {variable.label for variable in self.bound.values()}
         taken |= {known.value.label for known in self.notation if known.value and known.value.op == "name"} - {"j"}

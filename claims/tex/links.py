@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from claims.kernel.terms import Expr
-from claims.kernel.vocabulary import WORDS
+from claims.core.model import WORDS
+from claims.core.terms import Expr
 from claims.syntax.statement import Statement
 from claims.tex import prose
 from claims.tex.clauses import Clause, clauses
@@ -308,7 +308,7 @@ def _reread(link: Link, glossary: Glossary, conditions: list[Clause]) -> None:
 def _near_miss(link: Link, reader: Reader, why: Unread) -> Unread:
     """An unknown symbol that is a known one but for a hat, or for the case of its subscript, is likely a typo."""
     declared = (known.value for known in reader.trace.meanings if known.origin == "document" and known.value)
-    if any(value.op == "name" and value.kind == "number" and value.label not in WORDS for value in declared):
+    if any(value.op == "name" and value.is_number and value.label not in WORDS for value in declared):
         return Unread(str(why), why.span) if isinstance(why, IllTyped) else why  # the letter may have a new meaning
     for node in walk(link.nodes) if isinstance(why, Unknown) else ():
         if span([node]) == why.span and node.sub and reader.notation.find((node,)):

@@ -7,7 +7,9 @@ from dataclasses import replace
 from itertools import permutations
 from typing import TYPE_CHECKING
 
-from claims.kernel.terms import VECTORS, Expr, S, X, constant, logic, name, number
+from claims.core.model import COLUMN, COLUMNS, ROW, D, N, S, X
+from claims.core.sorts import NUMBER, STATEMENT
+from claims.core.terms import Expr, constant, logic, number
 from claims.syntax import kinds
 from claims.syntax.kinds import KindError
 from claims.tex import parts, scripts, values
@@ -20,7 +22,6 @@ from claims.tex.unread import IllTyped, Unread, span
 if TYPE_CHECKING:
     from claims.tex.grammar import Reader
 
-D, N = name("d"), name("n")
 ALL_COLUMNS = S | ~S
 LOOPS = {
     r"\sum": "sum over",
@@ -73,7 +74,7 @@ def index_range(reader: Reader, chain: Clause, top: Nodes = ()) -> tuple[Node, E
     if signs[0] not in (r"\in", r"\notin"):
         return None
     whole = _whole(reader, terms[1][0]) if len(terms[1]) == 1 and signs == [r"\in"] else None
-    domain = whole or kinds.require(reader.term(terms[1]), "set")
+    domain = whole or kinds.require(reader.term(terms[1]), COLUMNS)
     return letter, ~domain if signs == [r"\notin"] else domain
 
 
@@ -131,12 +132,12 @@ def loop(reader: Reader, node: Node, body: Nodes) -> Expr:
     if op == "sum over" and given in (N, None) and _is_gram(reader, letter, body):
         return X.T @ X
     if op == "sum over" and (test := _indicated(body)) and given is not N:
-        variable = reader.fresh("k", "column")
+        variable = reader.fresh("k", COLUMN)
         holds = reader.binding(letter, variable).statement(test)
         return kinds.apply("len", [_passing(variable, given or D, holds)])
     readings, problems = [], []
     for domain in [given] if given is not None else [D, N] if letter.key == "i" else [D]:
-        variable = reader.fresh(letter.key.lower() if domain is not N else "i", "row" if domain is N else "column")
+        variable = reader.fresh(letter.key.lower() if domain is not N else "i", ROW if domain is N else COLUMN)
         inner = reader.binding(letter, variable)
         try:
             value = values.term(inner.product(body))
@@ -145,16 +146,16 @@ def loop(reader: Reader, node: Node, body: Nodes) -> Expr:
             continue
         if variable.label not in value.names and _free_letters(inner, body):
             raise IllTyped("the index of the sum or the extreme is not the one under it", span([node, *body]))
-        if op == "sum over" and value.kind in VECTORS:
+        if op == "sum over" and value.is_vector:
             passing = kinds.loop("sum over", variable.label, domain, [*map(inner.statement, tests)], number(0)).domain
             readings.append(parts.combination(value, variable, passing))
             continue
         if op == "sum over" and domain is D and not tests and (product := _fitted(value, variable)):
             readings.append(product)
             continue
-        if value.kind != ("statement" if op in ("any", "all") else "number"):
+        if value.sort != (STATEMENT if op in ("any", "all") else NUMBER):
             raise Unread(
-                f"this sum or extreme of {kinds.describe(value.kind)} is outside the vocabulary", span([node, *body])
+                f"this sum or extreme of {kinds.describe(value.sort)} is outside the vocabulary", span([node, *body])
             )
         readings.append(kinds.loop(op, variable.label, domain, [inner.statement(test) for test in tests], value))
     if len(readings) != 1:
@@ -164,7 +165,7 @@ def loop(reader: Reader, node: Node, body: Nodes) -> Expr:
 
 def _is_gram(reader: Reader, letter: Node, body: Nodes) -> bool:
     """Whether the body is a row of the design times its own transpose."""
-    inner = reader.binding(letter, row := reader.fresh("i", "row"))
+    inner = reader.binding(letter, row := reader.fresh("i", ROW))
     with suppress(Unread):
         vector = kinds.subscript(X, row, kinds.EVERY)
         return len(body) == 2 and inner.value(body[:1]) is vector and values.transpose(inner.value(body[1:])) is vector
@@ -176,7 +177,7 @@ def quantified(reader: Reader, nodes: Nodes) -> Expr:
     cut = next((at for at, node in enumerate(nodes) if node.text in (":", ",", PROSE)), 0)
     if (ranged := index_range(reader, chain_of(nodes[1:cut]))) is None or ranged[1] is N:
         raise Unread("only quantifiers over columns are read", span(nodes))
-    variable = reader.fresh("k", "column")
+    variable = reader.fresh("k", COLUMN)
     body = reader.binding(ranged[0], variable).statement(nodes[cut + 1 :])
     return kinds.loop("any" if nodes[0].text == r"\exists" else "all", variable.label, ranged[1] or D, [], body)
 
@@ -212,14 +213,14 @@ def index_set(reader: Reader, node: Node) -> Expr | None:
         return ALL_COLUMNS
     head, test = builder(node)
     if node.text == r"\{" and not test and len(head) == 1 and scripts.is_index(reader, head[0]):
-        variable = reader.fresh("l", "column")
+        variable = reader.fresh("l", COLUMN)
         return kinds.loop("where", variable.label, D, [], logic("==", variable, scripts.index(reader, head[0])))
     if not test or node.text != r"\{":
         return None
     letter, domain = index_range(reader, chain_of(head)) or (None, N)
     if letter is None or domain is N:
         raise Unread("only sets of columns are in the vocabulary", span([node]))
-    variable = reader.fresh("k", "column")
+    variable = reader.fresh("k", COLUMN)
     return _passing(variable, domain or D, reader.binding(letter, variable).statement(test))
 
 

@@ -6,8 +6,10 @@ from dataclasses import replace
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
-from claims.kernel.blocks import COLUMNS, extent
-from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, connected, logic, name, number
+from claims.core.blocks import COLUMNS, extent
+from claims.core.model import SIZES
+from claims.core.sorts import NUMBER, Matrices, Sort, Vectors
+from claims.core.terms import Expr, connected, logic, name, number
 from claims.syntax import kinds
 from claims.tex import calculus, loops, scripts, values
 from claims.tex.nodes import Node, Nodes, key, script_key, split
@@ -37,9 +39,9 @@ def membership(reader: Reader, left: Nodes, right: Nodes) -> Expr:
         return other if space(reader, parts[0]) else logic("and", membership(reader, left, parts[0]), other)
     if (match := reader.notation.find(right)) and match.meaning.member is not None and not joins:
         member: Expr = match.meaning.member
-        return reader.term(right).replace({member: kinds.require(reader.term(left), member.kind)})
+        return reader.term(right).replace({member: kinds.require(reader.term(left), member.sort)})
     if (matrix := _null_space(reader, right)) is not None:
-        return kinds.compare("==", kinds.product(matrix, kinds.require(reader.term(left), *VECTORS)), number(0))
+        return kinds.compare("==", kinds.product(matrix, kinds.require(reader.term(left), Vectors)), number(0))
     if len(right) == 1 and (restricted := _in_part_of_space(reader, left, right[0])) is not None:
         return restricted
     if right[0].text == "B" and script_key(right[0].sub) in NORMS and not reader.notation.find(right):
@@ -57,7 +59,7 @@ def _in_part_of_space(reader: Reader, left: Nodes, part: Node) -> Expr | None:
         return reduce(partial(logic, "and"), (kinds.compare(sign, member, number(0)) for member in members))
     if part.text == "S" and key(part.sup[1:]) == "- 1" and not part.sub:
         member = reader.term(left)
-        if reader.term(part.sup[:1]) is name(member.kind):
+        if reader.term(part.sup[:1]) is name(member.sort):
             return logic("==", kinds.apply("norm2", [member]), number(1))
     return None
 
@@ -77,7 +79,7 @@ def _listed(reader: Reader, left: Nodes, right: Nodes) -> Expr:
         options = [values.compare("==", reader.value(left), reader.value(part)) for part in split(head, ",")]
         return connected("or", options)
     member, (symbol, *spaces) = reader.term(left), split(head, r"\in")
-    if len(symbol) != 1 or not symbol[0].is_symbol or any(space(reader, each) != member.kind for each in spaces):
+    if len(symbol) != 1 or not symbol[0].is_symbol or any(space(reader, each) != member.sort for each in spaces):
         raise Unread("membership of this set is outside the vocabulary", span(right))
     return reader.binding(symbol[0], member).statement(test)
 
@@ -96,7 +98,7 @@ def _interval(reader: Reader, left: Nodes, right: Nodes) -> Expr:
 def _null_space(reader: Reader, nodes: Nodes) -> Expr | None:
     """The matrix of `null(M)`."""
     if len(nodes) == 2 and nodes[0].key == r"\null" and not (nodes[1].args and nodes[1].sup):
-        return kinds.require(reader.term(nodes[1:]), *MATRICES)
+        return kinds.require(reader.term(nodes[1:]), Matrices)
     return None
 
 
@@ -106,14 +108,14 @@ def is_injective(reader: Reader, left: Nodes, right: Nodes) -> Expr | None:
         return None
     if (domain := extent(matrix, COLUMNS)) is None:
         raise Unread("it is not clear which columns this matrix has", span(left))
-    return logic("==", kinds.apply("rank", [matrix]), kinds.apply("len", [domain]) if domain.kind == "set" else domain)
+    return logic("==", kinds.apply("rank", [matrix]), kinds.apply("len", [domain]) if domain.is_set else domain)
 
 
-def space(reader: Reader, nodes: Nodes) -> Kind | None:
+def space(reader: Reader, nodes: Nodes) -> Sort | None:
     """The kind of the members of R, R^d or R^n."""
     if len(nodes) != 1 or nodes[0].base not in REALS or nodes[0].sub:
         return None
     if not nodes[0].sup:
-        return "number"
+        return NUMBER
     size = reader.notation.exactly(nodes[0].sup[0]) if len(nodes[0].sup) == 1 else None
-    return next((kind for kind in VECTORS if size and size.value is name(kind)), None)
+    return next((Vectors(each) for each in SIZES if size and size.value is name(each)), None)

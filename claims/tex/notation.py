@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from claims.kernel.terms import MATRICES, VECTORS, Expr, name
+from claims.core.model import LAM, ROW, THETA_HAT, J
+from claims.core.terms import Expr, name
 from claims.tex.nodes import Node, Nodes, key, script_key, split
 
-J, ROW, THETA_HAT = name("j", "column"), name("i", "row"), name("theta_hat", "d")
+ANY_ROW = name("i", ROW)
 INDEX_LETTERS = ("i", "j", "k", "l", "J", r"\ell")
-_ARRAYS = (*VECTORS, *MATRICES)
 TRANSPOSES = ("T", r"\top", "'", "H")
 
 
@@ -111,7 +111,9 @@ class Notation:
             other = (replace(node, marks=node.marks ^ {"bold"}),)
             alike = (known for known in self.meanings.get(other[0].base, ()) if not known.index or "bold" in node.marks)
             arrays = (
-                known for known in alike if (value := known.value) and (value.kind in _ARRAYS or value.label == "lam")
+                known
+                for known in alike
+                if (value := known.value) and (value.is_vector or value.is_matrix or value.label == "lam")
             )
             matches = [match for known in arrays if (match := _match(known, other, 0))]
 
@@ -126,13 +128,13 @@ class Notation:
         bracket = nodes[match.length] if match.length < len(nodes) else None
         if match.meaning.value is THETA_HAT and bracket and bracket.text == "(" and not (match.sub and bracket.sub):
             inside = bracket.args[0] if bracket.args else ()
-            if len(inside) == 1 and (known := self.exactly(inside[0])) and known.value is name("lam"):
+            if len(inside) == 1 and (known := self.exactly(inside[0])) and known.value is LAM:
                 return Match(match.meaning, match.length + 1, match.sub + bracket.sub, match.sup + bracket.sup)
         return match
 
     def hides_another_kind(self, known: Meaning) -> bool:
         alike = (other.value for other in self.meanings[known.nodes[0].base] if key(other.nodes) == key(known.nodes))
-        return len({value.kind for value in alike if value}) > 1
+        return len({value.sort for value in alike if value}) > 1
 
     def exactly(self, node: Node) -> Meaning | None:
         """The meaning of this very symbol, with all its scripts."""

@@ -8,7 +8,8 @@ from fractions import Fraction
 from functools import reduce
 from operator import mul
 
-from claims.kernel.terms import Expr, X, call, constant, name, number
+from claims.core.model import LAM, THETA_HAT, N, X, Y
+from claims.core.terms import Expr, call, constant, number
 from claims.syntax import kinds
 from claims.syntax.statement import Statement
 from claims.syntax.text import text
@@ -16,7 +17,7 @@ from claims.tex import membership
 from claims.tex.clauses import Clause
 from claims.tex.grammar import Reader
 from claims.tex.nodes import Node, Nodes, runs
-from claims.tex.notation import INDEX_LETTERS, THETA_HAT
+from claims.tex.notation import INDEX_LETTERS
 from claims.tex.parts import multiplied_block
 from claims.tex.ranges import Range, range_of
 from claims.tex.symbols import BARS
@@ -40,7 +41,7 @@ class Problem:
         constraints = []
         for symbol, space, variable in zip(self.over.variables, self.over.spaces, variables, strict=True):
             known = reader.notation.exactly(symbol.sub[0]) if len(symbol.sub) == 1 else None
-            if known and known.value and known.value.kind == "set":  # only these coordinates move
+            if known and known.value and known.value.is_set:  # only these coordinates move
                 constraints.append(kinds.compare("==", kinds.subscript(variable, ~known.value), number(0)))
                 reader = reader.binding(symbol, kinds.subscript(variable, known.value))
             elif space and not membership.space(reader, space):
@@ -98,7 +99,7 @@ def _monomial(factor: Expr) -> tuple[Fraction, Fraction] | None:
     """c and k, if the term is c * n**k."""
     if (value := constant(factor)) is not None:
         return value, Fraction(0)
-    if factor is name("n"):
+    if factor is N:
         return Fraction(1), Fraction(1)
     parts = [part for arg in factor.args if (part := _monomial(arg))]
     if factor.op == "sqrt" and parts and parts[0][0] == 1:
@@ -123,7 +124,7 @@ def scaled(term: Expr, factor: Expr) -> Expr:
     """The product, in its simplest form if the factor is c * n**k."""
     if (simple := _monomial(factor)) is None:
         return factor * term
-    (c, k), n = simple, name("n")
+    (c, k), n = simple, N
     size = n if abs(k) == 1 else call("sqrt", n) if abs(k) == Fraction(1, 2) else n ** number(abs(k))
     above = [part for part in (number(c.numerator), *([size] if k > 0 else []), term) if constant(part) != 1]
     below = [part for part in (number(c.denominator), *([size] if k < 0 else [])) if constant(part) != 1]
@@ -134,7 +135,7 @@ def scaled(term: Expr, factor: Expr) -> Expr:
 def subgradient(setting: Statement) -> Expr:
     """That of the l1 norm at the estimate, by the optimality condition."""
     loss, penalty = setting.scales
-    return scaled(X.T @ (name("Y", "n") - X @ THETA_HAT), number(2) * loss / penalty) / name("lam")
+    return scaled(X.T @ (Y - X @ THETA_HAT), number(2) * loss / penalty) / LAM
 
 
 def is_same_problem(scales: tuple[str, str], setting: Statement) -> bool:
@@ -150,17 +151,17 @@ def _summands(expr: Expr) -> list[Expr]:
 
 def lasso_scales(objective: Expr, variable: Expr) -> tuple[str, str] | None:
     """The loss scale and the penalty scale, if this is the Lasso's objective at lam."""
-    residual, size = name("Y", "n") - X @ variable, call("norm1", variable)
+    residual, size = Y - X @ variable, call("norm1", variable)
     loss = call("norm2", residual) ** number(2)
-    spellings = {call("norm2", X @ variable - name("Y", "n")) ** number(2): loss, call("dot", residual, residual): loss}
+    spellings = {call("norm2", X @ variable - Y) ** number(2): loss, call("dot", residual, residual): loss}
     for node in objective.walk():
-        if node.op == "sum over" and node.domain.kind == "number":
-            at = {vector: Expr("at", "number", (vector, node.index)) for vector in (variable, name("Y", "n"))}
-            row = call("dot", Expr("column", "d", (X.T, node.index)), variable)
-            squares = [gap ** number(2) for gap in (at[name("Y", "n")] - row, row - at[name("Y", "n")])]
+        if node.op == "sum over" and node.domain.is_number:
+            at = {vector: call("at", vector, node.index) for vector in (variable, Y)}
+            row = call("dot", call("column", X.T, node.index), variable)
+            squares = [gap ** number(2) for gap in (at[Y] - row, row - at[Y])]
             spellings[node] = size if node.body is call("abs", at[variable]) else loss if node.body in squares else node
     terms = _summands(objective.replace(spellings))
     for fit, penalty in (terms, terms[::-1]) if len(terms) == 2 else ():
-        if (first := _weight(fit, loss)) and (second := _weight(penalty, size, name("lam"))):
+        if (first := _weight(fit, loss)) and (second := _weight(penalty, size, LAM)):
             return first, second
     return None

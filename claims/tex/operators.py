@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from claims.kernel.terms import VECTORS, Expr, S, X, logic, name, number
+from claims.core.model import COLUMNS, ROW, D, N, S, X
+from claims.core.sorts import STATEMENT
+from claims.core.terms import Expr, logic, number, numeral
 from claims.syntax import kinds
 from claims.syntax.kinds import IDENTITY
 from claims.tex import calculus, loops, optimum, parts, scripts, values
@@ -74,14 +76,14 @@ def operator(reader: Reader, nodes: Nodes, at: int) -> tuple[Value, int]:
     over_noise = node.base in _EXPECTATION and not node.sup and _is_about_noise(reader, node.sub)
     if over_noise and rest and (node.base != "E" or rest[0].text in ("[", *BARS)):
         return _expectation(reader, node, rest, at)
-    if node.base in ("x", "bold x") and node.sub and (row := reader.bound.get(node.sub[0].key)) and row.kind == "row":
+    if node.base in ("x", "bold x") and node.sub and (row := reader.bound.get(node.sub[0].key)) and row.sort is ROW:
         return scripts.scripted(reader, X, node.sub, node.sup, node), at + 1  # a row or an entry of the design
     if node.base in ("x", "bold x") and key(node.sub) == "i":
         raise FreeRow("this index may be a row's or a column's", span([node]))
     if node.base in ("e", "bold e") and len(node.sub) == 1 and scripts.is_index(reader, node.sub[0]):
         if node.sub[0].key == "i" and "i" not in reader.bound and key(node.sup) not in TRANSPOSES:
             raise Unknown(span([node]), node.key)  # as likely the error of one observation
-        basis = kinds.subscript(kinds.apply("eye", [name("d")]), kinds.EVERY, scripts.index(reader, node.sub[0]))
+        basis = kinds.subscript(kinds.apply("eye", [D]), kinds.EVERY, scripts.index(reader, node.sub[0]))
         reader.trace.doubts.append("e with an index is read as a column of the identity")
         return scripts.scripted(reader, basis, (), node.sup, node), at + 1
     if node.base in (r"\Var", r"\var") and bracket and not (node.sub or node.sup or bracket.sup):
@@ -101,7 +103,7 @@ def eigenvalue(reader: Reader, nodes: Nodes, at: int) -> Value | None:
 
 def _constant(reader: Reader, node: Node, is_called: bool) -> Value:
     size = reader.notation.exactly(node.sub[0]) if len(node.sub) == 1 else None
-    sizes = [size.value] if size and size.value in (name("n"), name("d")) else []
+    sizes = [size.value] if size and size.value in (N, D) else []
     if node.base in ("I", "bold I", "bb I", r"\Id") and not node.sup and (sizes or not node.sub):
         return kinds.apply("eye", sizes) if sizes else IDENTITY
     if node.base in ("I", "bold I") and not node.sup and key(node.sub) in ("s", "| S |", "S"):
@@ -139,7 +141,7 @@ def _enclosed(reader: Reader, node: Node) -> Value:
             raise Unread(f"a number has more than {MAX_DIGITS} digits", span([node]))
         if node.sub:
             raise Unknown(span([node]), node.key)
-        return Expr("number", "number", (), node.text.lstrip("0") or "0" if "." not in node.text else node.text)
+        return numeral(node.text.lstrip("0") or "0" if "." not in node.text else node.text)
     inside = node.args[0]
     if node.text == r"\frac":
         return values.divide(reader.value(inside), reader.value(node.args[1]))
@@ -153,7 +155,7 @@ def _enclosed(reader: Reader, node: Node) -> Value:
         return kinds.checked("dot", *map(reader.term, listed))
     if node.text in ("(", "[") and len(inside) == 2 and inside[0].base == inside[1].base and not inside[0].sup:
         with suppress(Unread):
-            if all(reader.term((part,)).kind == "nd" for part in inside):
+            if all(reader.term((part,)).sort is X.sort for part in inside):
                 return _blocks(reader, [[(part,) for part in inside]])
     if node.text in ("(", "[") and len(listed) == 2 and not any(inner.text == r"\mid" for inner in inside):
         return _blocks(reader, [listed])
@@ -172,7 +174,7 @@ def _blocks(reader: Reader, rows: list[list[Nodes]]) -> Value:
         return blocks[0][0]
     is_row = any(isinstance(block, Row) for row in blocks for block in row)
     terms = [[values.entries(block) for block in row] for row in blocks]
-    if len(terms) == 1 and any(block.kind in VECTORS for block in terms[0]):  # a vector that is written in a line
+    if len(terms) == 1 and any(block.is_vector for block in terms[0]):  # a vector that is written in a line
         terms = [[block] for block in terms[0]]
     whole = parts.joined(terms, reader.trace.leading)
     return Row(whole) if is_row else whole
@@ -246,10 +248,10 @@ def infix(reader: Reader, nodes: Nodes) -> Expr | None:
     for other in others:
         if op in ("min", "max"):
             result = kinds.apply(op, [result, other])
-        elif result.kind == other.kind == "statement" and op != "-":
+        elif result.sort == other.sort == STATEMENT and op != "-":
             result = logic("or" if op == "|" else "and", result, other)
         elif op == "-":
-            removed = ~kinds.require(other, "set")
+            removed = ~kinds.require(other, COLUMNS)
             result = removed if result is loops.ALL_COLUMNS else kinds.checked("&", result, removed)
         else:
             result = kinds.checked(op, result, other)
@@ -258,13 +260,13 @@ def infix(reader: Reader, nodes: Nodes) -> Expr | None:
 
 def event(reader: Reader, nodes: Nodes) -> Expr:
     value = reader.term(nodes)
-    if value.kind != "statement" or any(known.member for known in reader.trace.meanings[-1:]):
+    if not value.is_statement or any(known.member for known in reader.trace.meanings[-1:]):
         raise Unread("this is not an event", span(nodes))
     return value
 
 
 def orthogonal(reader: Reader, left: Nodes, right: Nodes) -> Expr:
     first, second = reader.term(left), reader.term(right)
-    if first.kind not in VECTORS or second.kind != first.kind or min(len(left), len(right)) == 1:
+    if not first.is_vector or second.sort is not first.sort or min(len(left), len(right)) == 1:
         raise Unread("this may say that they are independent", span((*left, *right)))
     return logic("==", kinds.checked("dot", first, second), number(0))

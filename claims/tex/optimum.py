@@ -10,9 +10,10 @@ from itertools import permutations
 from operator import mul
 from typing import TYPE_CHECKING
 
-from claims.kernel.blocks import transposed
-from claims.kernel.terms import NORMS, Expr, Kind, S, X, call, conjuncts, constant, name, number
-from claims.kernel.vocabulary import POSITIVE
+from claims.core.blocks import transposed
+from claims.core.model import PARAMETER, POSITIVE, RESPONSE, SPARSITY, N, S, X
+from claims.core.sorts import NUMBER, Sort
+from claims.core.terms import NORMS, Expr, call, conjuncts, constant, name, number
 from claims.syntax import kinds
 from claims.syntax.kinds import KindError
 from claims.tex import loops, membership, scripts
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from claims.tex.grammar import Reader
 
 _DUAL = {"norm1": "norminf", "norm2": "norm2", "norminf": "norm1"}
-_N = name("n")
+_N = N
 _EXPONENTS: dict[str, tuple[Fraction | int, ...]] = {"*": (1, 1), "/": (1, -1), "sqrt": (Fraction(1, 2),)}
 Powers = dict[Expr, Fraction]
 
@@ -49,11 +50,11 @@ def extreme(reader: Reader, node: Node, rest: Nodes) -> Extreme | None:
     return Extreme(over.vector, over.spaces[0], over.conditions, rest) if over.vector else None
 
 
-def kind_of(reader: Reader, variable: Node, space: Nodes) -> Kind:
+def kind_of(reader: Reader, variable: Node, space: Nodes) -> Sort:
     known = reader.notation.exactly(variable)
-    kind = membership.space(reader, space) if space else known.value.kind if known and known.value else "d"
+    kind = membership.space(reader, space) if space else known.value.sort if known and known.value else PARAMETER
     is_entry = any(scripts.is_index(reader, part) for part in variable.sub)
-    return "number" if is_entry or (space and kind == "number") else "n" if kind == "n" else "d"
+    return NUMBER if is_entry or (space and kind == NUMBER) else RESPONSE if kind == RESPONSE else PARAMETER
 
 
 def opened(reader: Reader, left: Nodes, sign: Node, right: Nodes) -> tuple[Nodes, Nodes, Extreme] | None:
@@ -88,14 +89,14 @@ def _powers(term: Expr) -> Powers:
             total |= {base: total.get(base, 0) + power * weight for base, power in _powers(arg).items()}
         return {base: power for base, power in total.items() if power}
     for at, arg in enumerate(args if op in ("dot", *_DUAL) else ()):
-        if arg.op in ("*", "/") and [each for each in arg.args if each.kind == "number" and each.names <= {"n"}]:
-            scale, vector = sorted(arg.args, key=lambda each: each.kind != "number")
+        if arg.op in ("*", "/") and [each for each in arg.args if each.is_number and each.names <= {"n"}]:
+            scale, vector = sorted(arg.args, key=lambda each: not each.is_number)
             return _powers(kinds.arithmetic(arg.op, term.with_args(*args[:at], vector, *args[at + 1 :]), scale))
     if op == "dot" and args[1].op == "@" and args[1].args[0] is X.T:
         return _powers(call("dot", X @ args[0], args[1].args[1]))
     if op == "dot" and args[0] is args[1]:
         return {call("norm2", args[0]): Fraction(2)}
-    return {} if constant(term) == 1 else {call("len", S) if term is name("s") else term: Fraction(1)}
+    return {} if constant(term) == 1 else {call("len", S) if term is SPARSITY else term: Fraction(1)}
 
 
 def _cone(vector: Expr, tests: list[Expr]) -> tuple[Expr, Expr] | None:
@@ -174,7 +175,7 @@ def named(reader: Reader, node: Node, stated: Extreme) -> Expr:
         with suppress(IllTyped, KindError):  # the variable need not be a vector
             tests = [part for each in stated.conditions for part in conjuncts(inner.statement(each))]
             body = inner.number(stated.body)
-            value = _quotient(is_least, vector, tests, body) if vector.kind == "d" else None
+            value = _quotient(is_least, vector, tests, body) if vector.sort is PARAMETER else None
             value = value or (None if is_least else _support(vector, tests, body))
     if value is None:
         raise Unread("this extreme is not over columns or rows, and the vocabulary has no name for it", span([node]))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import add
 
-from claims.kernel.blocks import COLUMNS, ROWS, complement, extent, transposed
-from claims.kernel.terms import MATRICES, VECTORS, Expr, constant, name, number
+from claims.core.blocks import COLUMNS, ROWS, complement, extent, transposed
+from claims.core.terms import Expr, constant, number, ones
 from claims.syntax import kinds
 from claims.syntax.kinds import KindError
 
@@ -17,8 +17,8 @@ def _leading(lines: Sequence[Sequence[Expr]], axis: int) -> set[Expr]:
     found = set()
     for at, line in enumerate(lines if len(lines) > 1 else ()):
         for block in (block for block in line if constant(block) != 0):
-            domain = extent(block, axis) if block.kind in (*VECTORS, *MATRICES) else None
-            if domain is None or domain.kind != "set" or len(lines) > 2:
+            domain = extent(block, axis) if kinds.is_array(block) else None
+            if domain is None or not domain.is_set or len(lines) > 2:
                 raise KindError(_OUTSIDE)
             found.add(complement(domain) if at else domain)
     return found
@@ -27,14 +27,14 @@ def _leading(lines: Sequence[Sequence[Expr]], axis: int) -> set[Expr]:
 def joined(rows: Sequence[Sequence[Expr]], leading: set[Expr]) -> Expr:
     """A block is zero outside its place, so the whole is their sum. All in one formula start with the `leading` set."""
     filled = [[block for block in row if constant(block) != 0] for row in rows]
-    has_vectors = any(block.kind in VECTORS for row in filled for block in row)
+    has_vectors = any(block.is_vector for row in filled for block in row)
     if not any(filled):
         return number(0)
     is_padded = not has_vectors and not all(filled)  # its eigenvalues would be those of the block alone
     if len({len(row) for row in rows}) > 1 or (has_vectors and len(rows[0]) > 1) or is_padded:
         raise KindError(_OUTSIDE)
     leading |= _leading(rows, ROWS) | _leading(list(zip(*rows, strict=True)), COLUMNS)
-    if len(leading) > 1 or len({block.kind for row in filled for block in row}) > 1:
+    if len(leading) > 1 or len({block.sort for row in filled for block in row}) > 1:
         raise KindError(_OUTSIDE)
     return reduce(add, (reduce(add, row) for row in filled if row))
 
@@ -42,7 +42,7 @@ def joined(rows: Sequence[Sequence[Expr]], leading: set[Expr]) -> Expr:
 def gathered(entry: Expr, index: Expr) -> Expr:
     """The vector that has this entry at each index."""
     if index.label not in entry.names:
-        return entry * kinds.apply("ones", [name("n" if index.kind == "row" else "d")])
+        return entry * ones(index.length)
     op, args = entry.op, entry.args
     moving = [arg for arg in args if index.label in arg.names]
     if op == "at" and moving == [index]:
@@ -71,18 +71,18 @@ def _matrix(column: Expr, index: Expr) -> Expr | None:
 def combination(summand: Expr, index: Expr, domain: Expr) -> Expr:
     """A sum of multiples of a matrix's columns, as a product."""
     weight, column = number(1), summand
-    while column.op in ("*", "/") and column.args[0].kind != column.args[1].kind:
-        scale, rest = sorted(column.args, key=lambda arg: arg.kind != "number")
+    while column.op in ("*", "/") and column.args[0].sort is not column.args[1].sort:
+        scale, rest = sorted(column.args, key=lambda arg: not arg.is_number)
         weight = scale if constant(weight) == 1 and column.op == "*" else kinds.arithmetic(column.op, weight, scale)
         column = rest
     if (matrix := _matrix(column, index)) is None:
         raise KindError("this sum of vectors is outside the vocabulary")
     weights = gathered(weight, index)
-    return kinds.product(matrix, kinds.subscript(weights, domain) if domain.kind == "set" else weights)
+    return kinds.product(matrix, kinds.subscript(weights, domain) if domain.is_set else weights)
 
 
 def multiplied_block(expr: Expr, vector: Expr) -> Expr | None:
     """The T of `X_T v`. Then v has only those coordinates, though it is not written so."""
     products = (node for node in expr.walk() if node.op == "@" and node.args[1] is vector)
     domains = (extent(product.args[0], COLUMNS) for product in products)
-    return next((domain for domain in domains if domain is not None and domain.kind == "set"), None)
+    return next((domain for domain in domains if domain is not None and domain.is_set), None)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from claims.core.sorts import NUMBER, Sort
 from claims.tex.clauses import SHARP
 from claims.tex.document import FORMULA, Formula, Sentence
 from claims.tex.source.tokens import Token, spelled, tokens_of
@@ -304,10 +305,10 @@ def introduces(formula: Formula) -> bool:
     )
 
 
-def is_existential(text: str, kinds: set[str]) -> bool:
+def is_existential(text: str, kinds: set[Sort]) -> bool:
     """Whether the sentence may claim only that free names of these kinds have a value for which it holds."""
     some = re.search(r"\b(for (some|at least one|an? (suitable|appropriate))|exists?|there (is|are))\b", text.lower())
-    return bool((some and kinds) or ("number" in kinds and re.search(r"\b(constants?|enough|sufficiently)\b", text)))
+    return bool((some and kinds) or (NUMBER in kinds and re.search(r"\b(constants?|enough|sufficiently)\b", text)))
 
 
 def is_explained_later(formula: Formula) -> bool:

@@ -7,8 +7,9 @@ from collections.abc import Set
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from claims.kernel.terms import OVER_NOISE, Expr, logic
-from claims.kernel.vocabulary import WORDS
+from claims.core.model import PARAMETER, WORDS
+from claims.core.sorts import NUMBER, STATEMENT
+from claims.core.terms import OVER_NOISE, Expr, logic, numeral
 from claims.tex import prose
 from claims.tex.clauses import Clause
 from claims.tex.declarations import is_declaration
@@ -54,7 +55,11 @@ def _is_simultaneous(link: Link, reading: Expr) -> bool:
     words = re.split("probabilit", formula.before.lower())[-1] + formula.after[:40]
     is_said = re.search(r"\bfor (all|any|each|every)\b|simultaneous|uniformly", words)
     is_marked = any(each.lead == "condition" and re.search("^$|all|any|each|every", each.words) for each in conditions)
-    own = {node.label for node in reading.walk() if node.op == "name" and node.kind == "d" and node.label not in WORDS}
+    own = {
+        node.label
+        for node in reading.walk()
+        if node.op == "name" and node.sort is PARAMETER and node.label not in WORDS
+    }
     free = (own - link.setting.minimisers) | {"j"}
     is_entangled = any(_is_entangled(reading, label, (link.setting.noisy | own) - {label}) for label in free)
     return is_entangled and bool(link.is_uniform or is_said or is_marked)
@@ -67,11 +72,7 @@ def _is_entangled(expr: Expr, label: str, noisy: Set[str]) -> bool:
     moving = [arg for arg in expr.args if label in arg.names or arg.names & noisy]
     is_sum = expr.op in ("+", "-", "neg", "<=", ">=") or (expr.op == "*" and len(moving) == 1)
     is_sum = is_sum or (expr.op == "/" and moving == [expr.args[0]])
-    return (
-        expr.kind not in ("number", "statement")
-        or not is_sum
-        or any(_is_entangled(arg, label, noisy) for arg in moving)
-    )
+    return expr.sort not in (NUMBER, STATEMENT) or not is_sum or any(_is_entangled(arg, label, noisy) for arg in moving)
 
 
 def review(link: Link, glossary: Glossary) -> None:
@@ -82,7 +83,7 @@ def review(link: Link, glossary: Glossary) -> None:
     if any(node.op in OVER_NOISE and not node.names & random for node in link.reading.walk()):
         link.reading, link.unread = None, Unread("it is about something random that is not the noise")
     elif pi.label in link.reading.names:
-        link.conditions += tuple(logic(sign, pi, Expr("number", "number", (), end)) for sign, end in _PI)
+        link.conditions += tuple(logic(sign, pi, numeral(end)) for sign, end in _PI)
         link.doubts += ("pi is read as any number between 3.14159 and 3.1416",)
     places = {*reaching(link.formula), link.formula.sentence.paragraph}
     for (place, label), word in glossary.described.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.tex import displays
 from claims.tex.document import FORMULA, Document, Formula, Gap, Scope, Sentence
 from claims.tex.references import join_cases, mark_language, resolve

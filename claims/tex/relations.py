@@ -3,8 +3,8 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from claims.kernel.terms import Expr, binder, name
-from claims.kernel.vocabulary import WORDS
+from claims.core.model import COLUMN, PARAMETER, ROW, WORDS, D, J, N
+from claims.core.terms import Expr, binder
 from claims.syntax import kinds
 from claims.syntax.statement import Statement
 from claims.tex.clauses import Clause
@@ -12,7 +12,6 @@ from claims.tex.estimators import solves
 from claims.tex.grammar import Reader
 from claims.tex.membership import space
 from claims.tex.nodes import Node, Nodes
-from claims.tex.notation import J
 from claims.tex.objective import problem, problem_at
 from claims.tex.optimum import Extreme, kind_of, opened
 from claims.tex.parts import multiplied_block
@@ -48,10 +47,10 @@ def _for_rows(reader: Reader, left: Nodes, sign: Node, right: Nodes) -> Expr:
         return reader.relation(left, sign, right)
     except FreeRow as why:
         readings = []
-        for index in (reader.fresh("i", "row"), *([J] if reader.trace.free_index in ("", "i") else [])):
+        for index in (reader.fresh("i", ROW), *([J] if reader.trace.free_index in ("", "i") else [])):
             with suppress(Unread):
                 body = reader.binding(Node("i", 0, 0), index).relation(left, sign, right)
-                readings.append(body if index is J else binder("all", index.label, name("n"), body))
+                readings.append(body if index is J else binder("all", index.label, N, body))
         if len(readings) != 1:
             raise why from None
         if "j" in readings[0].names and not reader.trace.free_index:
@@ -66,9 +65,13 @@ def _for_vectors(
     known = reader.notation.exactly(bound.variable)
     value = known.value if known and known.value and known.value.op == "name" else None
     is_whole = not bound.space or space(reader, bound.space)
-    if kind_of(reader, bound.variable, bound.space) != "d" or not is_whole or (value and value.label == "theta_hat"):
+    if (
+        kind_of(reader, bound.variable, bound.space) != PARAMETER
+        or not is_whole
+        or (value and value.label == "theta_hat")
+    ):
         raise outside
-    is_own = value and (value.label, "d") in setting.declared and value.label not in setting.minimisers
+    is_own = value and (value.label, PARAMETER) in setting.declared and value.label not in setting.minimisers
     if value and (is_own or value.label == "theta_star"):  # the data move with the truth
         free = value
     inner = reader.binding(bound.variable, free)
@@ -90,7 +93,7 @@ def compares_indices(reader: Reader, condition: Clause) -> bool:
 
 def for_pairs(reader: Reader, distinct: Clause, clause: Clause, at: int, setting: Statement, free: Expr) -> Relation:
     """What is said to hold for all i != j."""
-    inner = reader.binding(distinct.terms[0][0], other := reader.fresh("i", "column"))
+    inner = reader.binding(distinct.terms[0][0], other := reader.fresh("i", COLUMN))
     each = relation(inner, clause, at, setting, free)
     tests = [inner.statement(distinct.nodes)]
-    return replace(each, statement=kinds.loop("all", other.label, name("d"), tests, each.statement))
+    return replace(each, statement=kinds.loop("all", other.label, D, tests, each.statement))

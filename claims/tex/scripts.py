@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from claims.kernel.terms import INDICES, MATRICES, VECTORS, Expr, X, constant, number
+from claims.core.model import COLUMN, COLUMNS, PARAMETER, RESPONSE, ROW, J, X
+from claims.core.sorts import STATEMENT, Indices
+from claims.core.terms import Expr, constant, number
 from claims.syntax import kinds
 from claims.syntax.kinds import EVERY, KindError
 from claims.tex import values
 from claims.tex.nodes import Node, Nodes, key, script_key, split
-from claims.tex.notation import INDEX_LETTERS, TRANSPOSES, J
+from claims.tex.notation import INDEX_LETTERS, TRANSPOSES
 from claims.tex.parts import positive_part
 from claims.tex.unread import FreeRow, Unknown, Unread, span
 from claims.tex.values import Row, Value
@@ -20,22 +22,22 @@ if TYPE_CHECKING:
 
 def is_index(reader: Reader, node: Node) -> bool:
     if node.key in reader.bound:
-        return reader.bound[node.key].kind in INDICES
+        return reader.bound[node.key].is_index
     known = reader.notation.exactly(node)
-    if known is None or known.value is None or known.value.kind == "number":  # a number is never a subscript
+    if known is None or known.value is None or known.value.is_number:  # a number is never a subscript
         return node.key in INDEX_LETTERS
     return known.value is J
 
 
 def is_column(reader: Reader, node: Node, usual: str) -> bool:
     """Whether this letter may stand where a key of the table has the `usual` one."""
-    return reader.bound[node.key].kind == "column" if node.key in reader.bound else node.key != "i" or usual == "i"
+    return reader.bound[node.key].sort is COLUMN if node.key in reader.bound else node.key != "i" or usual == "i"
 
 
 def index(reader: Reader, node: Node) -> Expr:
     """A bound index, or else j, which stands for any column."""
     if node.key in reader.bound:
-        return kinds.require(reader.bound[node.key], *INDICES)
+        return kinds.require(reader.bound[node.key], Indices)
     if node.key in reader.trace.paired:
         raise Unread("it is not clear whether the sum or the extreme before it runs over this index", span([node]))
     if reader.trace.free_index not in ("", node.key) or J in reader.bound.values():
@@ -58,33 +60,33 @@ def _place(reader: Reader, nodes: Nodes) -> Expr:
     if len(nodes) == 1 and nodes[0].is_number:
         raise Unknown(span(nodes), nodes[0].key)  # one particular coordinate, or a label
     if len(nodes) > 1 and nodes[0].text == "-":
-        return ~kinds.require(reader.term(nodes[1:]), "set")
-    return kinds.require(reader.term(nodes), "set")
+        return ~kinds.require(reader.term(nodes[1:]), COLUMNS)
+    return kinds.require(reader.term(nodes), COLUMNS)
 
 
 def _subscripted(reader: Reader, value: Value, sub: Nodes) -> Value:
     if values.is_number(value) and key(sub) == "+":
         return kinds.apply("max", [values.term(value), number(0)])
-    if isinstance(value, Expr) and value.kind in VECTORS and key(sub) == "+":
+    if isinstance(value, Expr) and value.is_vector and key(sub) == "+":
         return positive_part(value)
     base, parts = values.entries(value), split(sub, ",", r"\times")
-    if base.kind in (*MATRICES, kinds.UNSIZED) and len(parts) == 1 and len(sub) == 2 and sub[0].text != "-":
+    if base.is_matrix and len(parts) == 1 and len(sub) == 2 and sub[0].text != "-":
         parts = [sub[:1], sub[1:]]
     is_free = is_index(reader, sub[0]) and sub[0].key not in reader.bound
-    if is_free and base.kind[0] == "n" and (base.kind == "n" or len(parts) > 1 or sub[0].key == "i"):
+    if is_free and base.sort.sizes[:1] == ROW.sizes and (base.sort is RESPONSE or len(parts) > 1 or sub[0].key == "i"):
         raise FreeRow("this index may be a row's or a column's", span(sub))
     places = [_place(reader, part) for part in parts]
-    if base.kind == "d" and sorted(place.kind for place in places) == ["column", "set"]:
-        base, places = kinds.subscript(base, places[places[0].kind != "set"]), [places[places[0].kind == "set"]]
-    if base.kind in MATRICES and len(places) == 1:
-        if base.kind == "dd" and places[0].kind == "set":
+    if base.sort is PARAMETER and len(places) == 2 and {place.sort for place in places} == {COLUMN, COLUMNS}:
+        base, places = kinds.subscript(base, places[not places[0].is_set]), [places[places[0].is_set]]
+    if base.is_matrix and len(places) == 1:
+        if base.sort is (X.T @ X).sort and places[0].is_set:
             raise Unread("one set on a square matrix may mean its columns or its block", span(sub))
-        if places[0].kind == "row" and base is X:
+        if places[0].sort is ROW and base is X:
             return kinds.subscript(X, places[0], EVERY)  # a row of the design is written as a column vector
         places.insert(0, EVERY)
     result = kinds.subscript(base, *places)
-    is_row = isinstance(value, Row) or (base.kind in MATRICES and places[-1] is EVERY)
-    return Row(result) if is_row and result.kind in VECTORS else result
+    is_row = isinstance(value, Row) or (base.is_matrix and places[-1] is EVERY)
+    return Row(result) if is_row and result.is_vector else result
 
 
 def _power(base: Expr, exponent: Expr, node: Node) -> Expr:
@@ -108,21 +110,21 @@ def _superscripted(reader: Reader, value: Value, sup: Nodes, node: Node) -> Valu
     if len(sup) > 1 and sup[-1].key in TRANSPOSES:
         return values.transpose(_superscripted(reader, value, sup[:-1], node))
     base = values.term(value)
-    if label in ("c", "C", "complement") and base.kind in ("set", "statement"):
-        return ~base if base.kind == "set" else kinds.checked("not", base)
-    if base.kind in MATRICES and label in ("-1", "+", "dagger"):
+    if label in ("c", "C", "complement") and base.sort in (COLUMNS, STATEMENT):
+        return ~base if base.is_set else kinds.checked("not", base)
+    if base.is_matrix and label in ("-1", "+", "dagger"):
         return kinds.apply("inv" if label == "-1" else "pinv", [base])
     if label == "*" and (base is X or (base.op == "columns" and base.args[0] is X)):
         reader.trace.doubts.append("the design with a star is read as its transpose")
         return base.T
-    if base.kind in MATRICES and label in ("2", "-2"):
+    if base.is_matrix and label in ("2", "-2"):
         factor = base if label == "2" else kinds.apply("inv", [base])
         return kinds.product(factor, factor)
     if base is X and len(sup) == 1 and sup[0].text == "(" and key(sup[0].args[0]) in ("j", "k"):
         return kinds.subscript(X, EVERY, index(reader, sup[0].args[0][0]))
     if base.op == "column" and base.args[0] is X.T and sup[0].text == "(" and key(sup[0].args[0]) in ("j", "k"):
         return kinds.subscript(X, base.args[1], index(reader, sup[0].args[0][0]))
-    if base.kind in MATRICES and not node.is_symbol:
+    if base.is_matrix and not node.is_symbol:
         raise Unread("this power of a matrix is outside the vocabulary", span([node]))
     raise KindError(f"{values.describe(value)} takes no such superscript")
 

@@ -14,7 +14,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import asdict, replace
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.syntax.statement import Statement
 from claims.tex.source.files import load, repository
 from claims.tex.source.includes import Project

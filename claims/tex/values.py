@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
 
-from claims.kernel.blocks import COLUMNS, ROWS, extent, transposed
-from claims.kernel.terms import MATRICES, VECTORS, Expr, X, constant, name, number
+from claims.core.blocks import COLUMNS, ROWS, extent, transposed
+from claims.core.model import PARAMETER, X
+from claims.core.sorts import NUMBER, Matrices, Vectors
+from claims.core.terms import Expr, constant, name, number
 from claims.syntax import kinds
-from claims.syntax.kinds import UNSIZED, KindError
+from claims.syntax.kinds import KindError
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Filled:
         """On the coordinates that the other has."""
         if (domain := extent(other, axis)) is None:
             raise KindError("the length of this vector of ones is outside the vocabulary")
-        ones = kinds.apply("ones", [name(other.kind[axis])])
-        ones = kinds.subscript(ones, domain) if domain.kind == "set" else ones
+        ones = kinds.apply("ones", [name(other.sort.sizes[axis])])
+        ones = kinds.subscript(ones, domain) if domain.is_set else ones
         return ones if constant(self.entry) == 1 else self.entry * ones
 
 
@@ -39,7 +41,7 @@ Value = Expr | Row | Filled
 def describe(value: Value) -> str:
     if isinstance(value, Filled):
         return "a vector of ones with no length"
-    return f"a row of length {value.column.kind}" if isinstance(value, Row) else kinds.describe(value.kind)
+    return f"a row of length {value.column.length}" if isinstance(value, Row) else kinds.describe(value.sort)
 
 
 def term(value: Value) -> Expr:
@@ -56,7 +58,7 @@ def entries(value: Value) -> Expr:
 
 
 def is_number(value: Value) -> bool:
-    return isinstance(value, Expr) and value.kind == "number"
+    return isinstance(value, Expr) and value.is_number
 
 
 def transpose(value: Value, primed: bool = False) -> Value:
@@ -64,16 +66,16 @@ def transpose(value: Value, primed: bool = False) -> Value:
         return value.column
     if isinstance(value, Filled):
         return Filled(value.entry, not value.is_row)
-    if value.kind in VECTORS:
+    if value.is_vector:
         return Row(value, primed)
-    return transposed(kinds.require(value, *MATRICES))
+    return transposed(kinds.require(value, Matrices))
 
 
 def alike(left: Value, right: Value, verb: str) -> tuple[Expr, Expr]:
     if isinstance(left, Filled) and not left.is_row and isinstance(right, Expr):
-        return left.beside(kinds.require(right, *VECTORS)), right
+        return left.beside(kinds.require(right, Vectors)), right
     if isinstance(right, Filled) and not right.is_row and isinstance(left, Expr):
-        return left, right.beside(kinds.require(left, *VECTORS))
+        return left, right.beside(kinds.require(left, Vectors))
     if isinstance(left, Row) != isinstance(right, Row) and constant(entries(right)) != 0:
         raise KindError(f"cannot {verb} {describe(left)} and {describe(right)}; is a transpose missing?")
     return entries(left), entries(right)
@@ -91,15 +93,15 @@ def negate(value: Value) -> Value:
 
 
 def divide(top: Value, bottom: Value) -> Value:
-    divisor = kinds.require(term(bottom), "number")
+    divisor = kinds.require(term(bottom), NUMBER)
     return Row(top.column / divisor, top.primed) if isinstance(top, Row) else kinds.arithmetic("/", term(top), divisor)
 
 
 def _applied(factors: Sequence[Expr]) -> Expr:
     for left, right in pairwise(factors):
-        if left.kind in VECTORS:
+        if left.is_vector:
             raise KindError(f"cannot multiply {describe(left)} and {describe(right)}; is a transpose missing?")
-        kinds.require(left, *MATRICES, UNSIZED)
+        kinds.require(left, Matrices)
     return reduce(kinds.product, factors)
 
 
@@ -109,13 +111,15 @@ def _placed(factors: Sequence[Value]) -> list[Expr | Row]:
     for factor, following in zip(factors, [*factors[1:], None], strict=True):
         if isinstance(factor, Filled):
             other = entries(following) if factor.is_row and following else entries(placed[-1]) if placed else None
-            if other is None or other.kind not in (*VECTORS, *MATRICES):
+            if other is None or not kinds.is_array(other):
                 raise KindError("the length of the vector of ones is not clear")
             ones = factor.beside(other, ROWS if factor.is_row else COLUMNS)
             placed.append(Row(ones) if factor.is_row else ones)
         elif isinstance(factor, Expr) and factor.op == "column" and factor.args[0] is X.T:
             is_open = not any(isinstance(before, Row) for before in placed)
-            placed.append(Row(factor) if is_open and isinstance(following, Expr) and following.kind == "d" else factor)
+            placed.append(
+                Row(factor) if is_open and isinstance(following, Expr) and following.sort is PARAMETER else factor
+            )
         else:
             placed.append(factor)
     return placed
@@ -137,11 +141,11 @@ def multiply(factors: Sequence[Value]) -> Value:
             if row is not None:
                 raise KindError("cannot multiply two rows; is there a transpose too many?")
             row = factor.column
-        elif factor.kind == "number":
+        elif factor.is_number:
             numbers.append(factor)
         elif row is None:
             others.append(factor)
-        elif factor.kind in VECTORS:
+        elif factor.is_vector:
             numbers.append(kinds.product(row, _applied([*after_row, factor])))
             row, after_row = None, []
         else:
@@ -156,9 +160,9 @@ def multiply(factors: Sequence[Value]) -> Value:
 def compare(sign: str, left: Value, right: Value) -> Expr:
     first, last = alike(left, right, "compare")
     for vector, other in ((first, last), (last, first)):
-        if vector.kind in VECTORS and other.kind == "number" and constant(other) != 0:
+        if vector.is_vector and other.is_number and constant(other) != 0:
             raise KindError(f"cannot compare {describe(vector)} and a number; is a norm or an index missing?")
-    if first.kind == "set" and sign not in ("==", "!="):
+    if first.is_set and sign not in ("==", "!="):
         raise KindError("sets are not ordered by this sign")
     return kinds.compare(sign, first, last)
 
@@ -166,8 +170,8 @@ def compare(sign: str, left: Value, right: Value) -> Expr:
 def order(sign: str, left: Value, right: Value) -> Expr:
     """Vectors in each coordinate, and matrices by the eigenvalues of their difference."""
     lesser, greater = alike(left, right, "compare")[:: 1 if "<" in sign else -1]
-    if not {lesser.kind, greater.kind} & {"dd", "nn"}:
-        if not {lesser.kind, greater.kind} & {*VECTORS}:
+    if not any(map(kinds.is_square, (lesser, greater))):
+        if not (lesser.is_vector or greater.is_vector):
             raise KindError("this relation between numbers is outside the vocabulary")
         return compare(sign, left, right)
     gap = -lesser if constant(greater) == 0 else greater if constant(lesser) == 0 else add("-", greater, lesser)

@@ -6,14 +6,15 @@ from string import Formatter
 
 from flint import fmpq
 
-from claims.kernel.blocks import principal
-from claims.kernel.design import Design
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import FALSE, World
-from claims.kernel.instance import Instance
-from claims.kernel.operations import needs
-from claims.kernel.terms import Expr, call, constant, number, position
-from claims.kernel.vocabulary import POSITIVE
+from claims.core.blocks import principal
+from claims.core.domains import needs
+from claims.core.errors import BadInput
+from claims.core.model import POSITIVE
+from claims.core.terms import Expr, call, constant, number, position
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.truth import FALSE
+from claims.kernel.evaluate.world import World
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 

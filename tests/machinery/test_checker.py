@@ -10,7 +10,7 @@ import pytest
 from fuzzing import source
 from support import PENALTY, statement
 
-from claims.kernel.errors import BadCertificate
+from claims.core.errors import BadCertificate
 from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.schemas import SCHEMAS
 from claims.prove.accept import accept

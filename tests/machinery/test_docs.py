@@ -12,8 +12,8 @@ import facts_page
 import pytest
 from support import ROOT, installed, statement
 
+from claims.core.model import WORDS
 from claims.kernel.proof.schemas import SCHEMAS
-from claims.kernel.vocabulary import WORDS
 from claims.prove.accept import accept
 from claims.syntax.kinds import FUNCTIONS
 

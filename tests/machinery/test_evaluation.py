@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from support import ONE_BY_ONE, holds, statement
 
 from claims.audit.single import evaluate
-from claims.kernel import curvature, laws
-from claims.kernel.design import Design
-from claims.kernel.errors import BadCertificate
+from claims.core.errors import BadCertificate
+from claims.kernel.evaluate.design import curvature
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.design.quantities import QUANTITIES
+from claims.kernel.evaluate.noise import laws
 from claims.kernel.numbers import Undefined, bounds
-from claims.kernel.quantities import QUANTITIES
 from claims.solve.curvature import propose_certificate
 from claims.solve.floats import exact
 from strategies import designs, rationals

@@ -14,9 +14,9 @@ from support import LECTURE, ROOT, SMALL, statement
 from claims.audit.decide import decide
 from claims.audit.records import Case, Sides, Stated
 from claims.audit.verify import failures
-from claims.kernel.errors import InternalError
+from claims.core.errors import InternalError
+from claims.core.model import MINIMISERS
 from claims.kernel.proof.axioms import AXIOMS
-from claims.kernel.vocabulary import MINIMISERS
 from claims.library.build import typings
 from claims.prove.proof import prove
 from claims.prove.simplex import Column, nonnegative_solution

@@ -11,15 +11,16 @@ import pytest
 from fuzzing import SETTING, indices, term, world
 from msgspec import convert
 
-from claims.kernel.errors import BadCertificate
-from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED
+from claims.core.errors import BadCertificate
+from claims.core.model import X
+from claims.core.terms import OVER_NOISE, Expr, call, logic, name, number
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDEFINED
 from claims.kernel.numbers import Undefined, bounds
 from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import Library, check, lemma_goal
 from claims.kernel.proof.fact import Fact
 from claims.kernel.proof.goal import Goal
-from claims.kernel.terms import INDICES, OVER_NOISE, Expr, call, logic, name, number
 from claims.library import LEMMAS, LIBRARY
 from claims.library.build import typings
 from claims.solve.floats import exact
@@ -68,7 +69,7 @@ def directions(each, table, length):
     kept = np.isin(range(length), sorted(each.value(terms["T"]))) if "T" in terms else np.ones(length, bool)
     found = [np.array(signs, float) for signs in product((1, -1, 0), repeat=length)]
     found += [np.array([float(x) for x in c.direction]) for c in each.evidence().certificates.values() if c.direction]
-    matrix = floats(each, terms.get("M", name("X", "nd")))
+    matrix = floats(each, terms.get("M", X))
     blocks = [(kept, (matrix.T @ matrix)[kept][:, kept]), (np.ones(length, bool), matrix.T @ matrix)]
     for places, block in blocks + ([(kept, matrix[kept][:, kept])] if matrix.shape == (length, length) else []):
         for eigenvector in np.linalg.eigh(block)[1].T:

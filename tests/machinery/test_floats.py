@@ -5,12 +5,13 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from claims.kernel.errors import InternalError
-from claims.kernel.evaluate import FALSE, TRUE, World
+from claims.core.errors import InternalError
+from claims.core.model import WORDS
+from claims.core.operations import OPERATIONS
+from claims.core.terms import Expr, number
+from claims.kernel.evaluate.truth import FALSE, TRUE
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, approximate
-from claims.kernel.operations import OPERATIONS
-from claims.kernel.terms import Expr, number
-from claims.kernel.vocabulary import WORDS
 from claims.search import batch as floats
 from claims.search.evolve import families
 from claims.search.small import small_worlds

@@ -5,8 +5,8 @@ import pytest
 from support import LECTURE, statement
 
 from claims.audit.single import evaluate
-from claims.kernel.evaluate import TRUE
-from claims.kernel.terms import name
+from claims.core.model import THETA_HAT
+from claims.kernel.evaluate.truth import TRUE
 from claims.search.margin import examine
 from claims.search.survey import Drawn, solved_worlds
 from strategies import large_problem
@@ -26,7 +26,7 @@ def test_the_bounds_hold_with_many_more_columns_than_rows(size):
         (world,) = solved_worlds(claim.setting, [drawn], Random(0))
         assert world.design is drawn.instance.design  # the hypotheses held with no change to X
         assert examine(claim, world).truth is TRUE
-        assert any(world.value(name("theta_hat", "d")))
+        assert any(world.value(THETA_HAT))
 
 
 @pytest.mark.parametrize("size", [(100, 300), pytest.param((500, 2000), marks=pytest.mark.thorough)], ids=str)

@@ -9,12 +9,15 @@ from importlib import import_module
 import pytest
 from support import LECTURE, ROOT
 
-from claims.kernel.errors import InternalError
-from claims.kernel.evaluate import World
-from claims.kernel.operations import OPERATIONS, degree, needs
+from claims.audit.degrees import degree
+from claims.core.domains import needs
+from claims.core.errors import InternalError
+from claims.core.model import THETA_STAR
+from claims.core.operations import OPERATIONS
+from claims.core.terms import Expr
+from claims.kernel.evaluate.world import World
 from claims.kernel.proof.definedness import conditions
 from claims.kernel.proof.goal import ABSURD, Goal
-from claims.kernel.terms import Expr, name
 from claims.prove.proof import prove
 from claims.syntax.latex import latex
 from claims.syntax.text import text
@@ -86,7 +89,7 @@ def test_a_proof_is_checked_and_printed_with_no_solver_imported():
 
 @pytest.mark.parametrize("kind", ["number", "d", "dd", "set", "statement"])
 def test_an_unknown_operation_raises_everywhere(kind):
-    unknown, normal = Expr("mean", kind, (name("theta_star", "d"),)), Goal((), ABSURD).normal
+    unknown, normal = Expr("mean", kind, (THETA_STAR,)), Goal((), ABSURD).normal
     assert unknown.op not in OPERATIONS
     normalise = {"number": normal.number, "statement": normal.formula}.get(kind, normal.linear)
     for meaning in (World.of_constants().value, needs, conditions, normalise, latex, text, lambda x: degree(x, {})):

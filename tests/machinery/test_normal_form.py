@@ -7,15 +7,15 @@ from random import Random
 import pytest
 from fuzzing import SETTING, TotalWorld, instance, term, world
 
-from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED
+from claims.core.terms import logic, number
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDEFINED
 from claims.kernel.numbers import Undefined, signs
 from claims.kernel.proof.definedness import fails, holds
-from claims.kernel.proof.formulas import written
 from claims.kernel.proof.goal import Goal
-from claims.kernel.proof.polynomial import TooLarge
+from claims.kernel.proof.normal.formulas import written
+from claims.kernel.proof.normal.polynomial import TooLarge
+from claims.kernel.proof.normal.words import word_sum
 from claims.kernel.proof.schemas import equal
-from claims.kernel.proof.words import word_sum
-from claims.kernel.terms import logic, number
 from claims.solve.lasso import Solver
 
 COUNTS = [150, pytest.param(5000, marks=pytest.mark.thorough)]

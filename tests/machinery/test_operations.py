@@ -7,14 +7,17 @@ from fractions import Fraction
 import pytest
 from flint import fmpq
 
-from claims.kernel.degrees import Mixed
-from claims.kernel.errors import InternalError
-from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED, World
-from claims.kernel.instance import read_instance
+from claims.audit.degrees import Mixed, degree
+from claims.core.domains import needs
+from claims.core.errors import InternalError
+from claims.core.model import EPS, D, J
+from claims.core.operations import OPERATIONS
+from claims.core.terms import BINDERS, Expr, binder, index_over, name, number
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDEFINED
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, bounds
-from claims.kernel.operations import OPERATIONS, degree, needs
-from claims.kernel.terms import BINDERS, Expr, binder, index_over, name, number
 from claims.solve.lasso import Solver
+from claims.syntax.instances import read_instance
 from claims.syntax.latex import latex
 from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
@@ -172,7 +175,7 @@ def test_counts_give_the_value_of_the_copies_or_none(seed):
 )
 def test_an_unknown_operation_raises_everywhere(use):
     with pytest.raises(InternalError, match="mean"):
-        use(Expr("mean", "number", (name("eps", "n"),)))
+        use(Expr("mean", "number", (EPS,)))
 
 
 def test_substitution_captures_no_index():
@@ -181,7 +184,7 @@ def test_substitution_captures_no_index():
     instance = pairs.body_at(name("k", "column"))
     assert "k" in instance.names
     assert text(instance) == "any(u[l] > u[k] for l in range(d))"
-    assert pairs.replace({name("i", "column"): name("j", "column"), name("d"): number(3)}) is pairs
+    assert pairs.replace({name("i", "column"): J, D: number(3)}) is pairs
     assert "i" in pairs.replace({name("u", "d"): name("u", "d") * pairs.body.body.args[1]}).names
 
 

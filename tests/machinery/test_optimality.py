@@ -9,18 +9,19 @@ from flint import fmpq
 
 from claims import BadInput
 from claims.audit.single import evaluate
-from claims.kernel.errors import BadCertificate
-from claims.kernel.evaluate import FALSE, TRUE, World
-from claims.kernel.instance import read_instance
+from claims.core.errors import BadCertificate
+from claims.kernel.evaluate.minima.optimality import certify
+from claims.kernel.evaluate.minima.problem import Problem
+from claims.kernel.evaluate.truth import FALSE, TRUE
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import approximate
-from claims.kernel.optimality import certify
-from claims.kernel.problem import Problem
 from claims.search.edits import with_count, written_out
 from claims.search.margin import examine
 from claims.search.small import small_worlds
 from claims.search.survey import sample
 from claims.solve import programs
 from claims.solve.lasso import Solver
+from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
 
 LOSS = "norm2(Y - X @ b)**2"

@@ -7,11 +7,11 @@ from string import Formatter
 
 import pytest
 
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import World
-from claims.kernel.instance import read_instance
+from claims.core.errors import BadInput
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, bounds
 from claims.solve.lasso import Solver
+from claims.syntax.instances import read_instance
 from claims.syntax.latex import latex
 from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement

@@ -13,8 +13,8 @@ from claims.audit import decide as deciding
 from claims.audit.decide import decide
 from claims.audit.finding import finding
 from claims.audit.mutate import mutants, outcome
-from claims.kernel.errors import InternalError
-from claims.kernel.evaluate import FALSE, TRUE, UNDEFINED
+from claims.core.errors import InternalError
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDEFINED
 from claims.kernel.proof.definedness import holds
 from claims.prove.proof import FULL, QUICK, Effort, contradiction, missing_conditions, prove, unproved_hints
 from claims.search.margin import examine

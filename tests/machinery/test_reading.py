@@ -9,11 +9,12 @@ import numpy_reading
 import pytest
 from numpy_reading import Columns
 
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import FALSE, TRUE, World
-from claims.kernel.instance import read_instance
+from claims.core.errors import BadInput
+from claims.kernel.evaluate.truth import FALSE, TRUE
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined
 from claims.solve.lasso import Solver
+from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
 
 NAMES = [

@@ -8,7 +8,7 @@ from support import PENALTY
 from claims.audit.edit import RARE, Change, Edit
 from claims.audit.repair import repairs
 from claims.audit.slips import corrections, is_far_fetched
-from claims.kernel.terms import number
+from claims.core.terms import number
 from claims.search.refute import refute
 from claims.syntax.statement import Statement
 

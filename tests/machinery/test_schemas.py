@@ -8,11 +8,12 @@ from random import Random
 import pytest
 from fuzzing import SETTING, indices, source, world
 
-from claims.kernel.errors import BadInput
-from claims.kernel.evaluate import FALSE, TRUE
+from claims.core.errors import BadInput
+from claims.core.terms import call, logic
+from claims.kernel.evaluate.truth import FALSE, TRUE
+from claims.kernel.proof.fact import ALWAYS
 from claims.kernel.proof.goal import Goal
-from claims.kernel.proof.schemas import ALWAYS, SCHEMAS
-from claims.kernel.terms import call, logic
+from claims.kernel.proof.schemas import SCHEMAS
 from claims.search.margin import minimiser_worlds
 
 _FIT = "norm2(Y - X @ w)**2"

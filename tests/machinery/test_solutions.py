@@ -12,9 +12,9 @@ from support import LECTURE, ROOT, holds, statement
 
 from claims import BadInput, certified_solution
 from claims.audit.single import evaluate
-from claims.kernel.design import Design
-from claims.kernel.errors import BadCertificate
-from claims.kernel.lasso import Solution, certify_solution
+from claims.core.errors import BadCertificate
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.minima.lasso import Solution, certify_solution
 from claims.kernel.numbers import log, signs
 from claims.search.survey import Drawn, solved_worlds
 from claims.solve import stacked

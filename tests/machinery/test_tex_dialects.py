@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 from documents import links, questions_of, saved
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.lint.run import reading_of
 from claims.syntax.text import text
 

@@ -3,7 +3,7 @@
 import pytest
 from documents import TABLE, links, readings, saved, spelled
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.lint.run import reading_of
 from claims.syntax.text import text
 

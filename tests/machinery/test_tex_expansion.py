@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 from documents import links
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.tex.reader import read_document
 from claims.tex.source.includes import Project
 from claims.tex.source.tokens import COMMAND

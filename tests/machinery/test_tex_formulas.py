@@ -8,7 +8,7 @@ from documents import SETTING, TABLE, links, readings, spelled
 from support import LECTURE
 
 from claims.audit.likeness import shape
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.syntax.latex import latex
 
 READ = {

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from claims import BadInput
-from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, UNDEFINED, World
-from claims.kernel.instance import read_instance
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED, UNDEFINED
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, approximate, bounds
 from claims.solve.lasso import Solver
+from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
 
 WIDE = {"X": [[1, 0, 1], [0, 2, 2]], "theta_star": [3, -1, 0], "eps": [1, 0], "lam": "1/2"}

@@ -7,7 +7,7 @@ from statistics import median
 import pytest
 from support import LECTURE, PENALTY, statement
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.prove import explain
 from claims.prove.accept import accept
 from claims.prove.connectives import if_then

@@ -1,172 +1,208 @@
-"""The axioms that can be written as formulas: definitions and named textbook facts. schemas.py has the others."""
+"""The axioms that are single formulas: definitions and named textbook facts. docs/facts.md prints them."""
 
 from collections.abc import Mapping
+from functools import partial
 from types import MappingProxyType
 
+from claims.core.blocks import columns, everything, rows
+from claims.core.coordinates import in_each_entry, over_coordinates, unit
+from claims.core.model import COLUMNS, EPS, PARAMETER, RESPONSE, SIGMA, SPARSITY, D, N, S, X
+from claims.core.sorts import Indices, Matrices, Sets, Vectors
+from claims.core.terms import Expr, binder, call, identity, index_over, logic, name, number, restrict
 from claims.kernel.proof.fact import Fact
 
+eq, ne, le, lt, ge, gt, both, either = (partial(logic, op) for op in ("==", "!=", "<=", "<", ">=", ">", "and", "or"))
+absolute, sign, sqrt, log, exp = (partial(call, op) for op in ("abs", "sign", "sqrt", "log", "exp"))
+norm1, norm2, norminf, dot, at = (partial(call, op) for op in ("norm1", "norm2", "norminf", "dot", "at"))
+rank, trace, pinv, size, mean = (partial(call, op) for op in ("rank", "trace", "pinv", "len", "expectation"))
 
-def _definition(name: str, formula: str, on: str, assume: str = "0 == 0") -> Fact:
-    """It is tried as soon as its term appears, whatever it brings."""
-    return Fact(f"definition of {name}", formula, assume, on=on, brings=99)
+# The placeholders. m, r and h are any sizes.
+a, b, m, one = name("a"), name("b"), name("m"), number(1)
+u, v, T = name("u", Vectors("m")), name("v", Vectors("m")), name("T", Sets("m"))
+i, k = name("i", Indices("m")), name("k", Indices("m"))
 
 
-_NUMBERS = (
-    _definition("division", "a * (1 / a) == 1", "1 / a", "a != 0"),
-    _definition("the square root", "sqrt(a)**2 == a", "sqrt(a)", "a >= 0"),
-    _definition("the absolute value", "a >= 0 and abs(a) == a or a < 0 and abs(a) == -a", "abs(a)"),
-    _definition("the sign", "a > 0 and sign(a) == 1 or a == 0 and sign(a) == 0 or a < 0 and sign(a) == -1", "sign(a)"),
-    _definition("the maximum", "a >= b and max(a, b) == a or a < b and max(a, b) == b", "max(a, b)"),
-    _definition("the minimum", "a <= b and min(a, b) == a or a > b and min(a, b) == b", "min(a, b)"),
-    Fact("definition of log", "exp(log(a)) == a", "a > 0", on="log(a); exp(log(a))"),
-    Fact("exp is increasing", "a < b and exp(a) < exp(b) or a >= b and exp(a) >= exp(b)"),
-    Fact("exp lies above its tangent", "exp(a) >= 1 + a"),
-)
+def _between(low: Expr, middle: Expr, high: Expr) -> Expr:
+    return both(le(low, middle), le(middle, high))
 
-_VECTORS = (
-    _definition("the Euclidean norm", "norm2(u)**2 == dot(u, u)", "norm2(u)"),
-    Fact("definition of the l1 norm", "norm1(u) == sum(abs(u))"),
-    Fact("definition of norm0", "norm0(u) == sum(abs(sign(u)))"),
-    Fact("definition of the maximum norm", "-norminf(u) <= u[i] <= norminf(u)", on="norminf(u)", brings=3),
-    Fact("definition of the maximum norm/attained", "norminf(u) == abs(u[i])", exists="i"),
-    Fact("definition of the inner product", "dot(u, v) == sum(u * v)"),
-    Fact("definition of a sum over a set", "sum(u[l] for l in T) == sum(u[T][l] for l in range(d))"),
-    Fact("definition of a restriction", "i in T and u[T][i] == u[i] or i not in T and u[T][i] == 0"),
-    Fact("definition of the identity", "i == k or I[i, k] == 0", on="I[i, k]", brings=9),
-)
 
-_SYMMETRIC, _SYMMETRIC_BLOCK = "M == M.T", "M == M.T and len(T) > 0"
-_MATRICES = (
-    Fact(
-        "Rayleigh's principle",
-        "eigmin(M) * norm2(u)**2 <= dot(u, M @ u) <= eigmax(M) * norm2(u)**2",
-        _SYMMETRIC,
-    ),
-    Fact(
-        "Rayleigh's principle/block",
-        "eigmin(M, T) * norm2(u[T])**2 <= dot(u[T], M @ u[T]) <= eigmax(M, T) * norm2(u[T])**2",
-        _SYMMETRIC_BLOCK,
-    ),
-    *(
-        Fact(f"an eigenvalue has an eigenvector/{key}", formula, assume, exists="u", on=term, level=2, brings=9)
-        for extreme in ("eigmin", "eigmax")
-        for key, term, vector, image, assume in (
-            (extreme, f"{extreme}(M)", "u", "M @ u", _SYMMETRIC),
-            (f"{extreme} of a block", f"{extreme}(M, T)", "u[T]", "(M @ u[T])[T]", _SYMMETRIC_BLOCK),
-        )
-        for formula in [f"norm2({vector}) == 1 and norm2({image} - {term} * {vector}) == 0"]
-    ),
-    _definition("the operator norm/2", "opnorm2(M)**2 == eigmax(M.T @ M)", "opnorm2(M)"),
-    _definition("the operator norm/1", "opnorm1(M) == opnorminf(M.T)", "opnorm1(M)"),
-    Fact("definition of the operator norm/bound", "norminf(M @ u) <= opnorminf(M) * norminf(u)"),
-    Fact(
-        "definition of the operator norm/attained",
-        "norminf(u) == 1 and norminf(M @ u) == opnorminf(M)",
-        exists="u",
-        on="opnorminf(M)",
-        level=3,
-        brings=9,
-    ),
-    Fact("Moore-Penrose identities", "norm2(M @ pinv(M) @ M @ u - M @ u) == 0"),
-    Fact("Moore-Penrose identities/projection", "norm2(M.T @ M @ pinv(M) @ u - M.T @ u) == 0"),
-    Fact("rank is the trace of the projection", "rank(M) == trace(pinv(M) @ M)", on="rank(M); trace(pinv(M) @ M)"),
-    Fact("rank of a product", "rank(M @ N) <= rank(M) and rank(M @ N) <= rank(N)"),
-    Fact("full rank gives an inverse/left", "norm2(pinv(M) @ M @ u - u) == 0", "rank(M) == m"),
-    Fact("full rank gives an inverse/right", "norm2(M @ pinv(M) @ u - u) == 0", "rank(M) == m"),
-    Fact(
-        "full rank gives an inverse/left, on a set",
-        "norm2(pinv(M[:, T]) @ M[:, T] @ u - u[T]) == 0",
-        "rank(M[:, T]) == len(T)",
-    ),
-    Fact(
-        "full rank gives an inverse/right, on a set",
-        "norm2(M[T, :] @ pinv(M[T, :]) @ u - u[T]) == 0",
-        "rank(M[T, :]) == len(T)",
-    ),
-    Fact("rank and nullity", "rank(M) == m or norm2(M @ u) == 0 and norm2(u) == 1", exists="u"),
-    Fact(
-        "rank and nullity/on a set", "rank(M[:, T]) == len(T) or norm2(M @ u[T]) == 0 and norm2(u[T]) == 1", exists="u"
-    ),
-    Fact(
-        "Carathéodory's theorem/few columns suffice",
-        "norm2(M @ v - M @ u) == 0 and norm1(v) <= norm1(u) and norm0(v) <= rank(M)",
-        exists="v",
-    ),
-)
+def _vanishes(vector: Expr) -> Expr:
+    return eq(norm2(vector), 0)
 
-_CONE, _EXISTS = "norm1(u[~T]) <= a * norm1(u[T])", "len(T) > 0 and a >= 0"
-_DESIGN = (
-    Fact(
-        "definition of the RE constant",
-        "re(a, T) * norm2(u)**2 <= norm2(X @ u)**2 / n",
-        f"{_EXISTS} and {_CONE}",
-        on="re(a, T); norm2(X @ u)",
-        level=1,
-        brings=9,
-    ),
-    Fact(
-        "definition of the RE constant/attained",
-        f"re(a, T) == norm2(X @ u)**2 / n and norm2(u) == 1 and {_CONE}",
-        _EXISTS,
-        exists="u",
-        on="re(a, T)",
-        level=2,
-        brings=9,
-    ),
-    Fact(
-        "definition of the compatibility constant",
-        "compat(a, T) * norm1(u[T])**2 <= len(T) * norm2(X @ u)**2 / n",
-        f"{_EXISTS} and {_CONE}",
-        on="compat(a, T); norm2(X @ u)",
-        level=1,
-        brings=9,
-    ),
-    Fact(
-        "definition of the compatibility constant/attained",
-        f"compat(a, T) == len(T) * norm2(X @ u)**2 / n and norm1(u[T]) == 1 and {_CONE}",
-        _EXISTS,
-        exists="u",
-        on="compat(a, T)",
-        level=2,
-        brings=9,
-    ),
-    _definition("col_min", "n * col_min**2 == min(norm2(X[:, l])**2 for l in range(d))", "col_min"),
-    _definition("col_max", "n * col_max**2 == max(norm2(X[:, l])**2 for l in range(d))", "col_max"),
-    Fact("definition of incoherence", "incoherence == max(norminf((X.T @ X / n - I)[:, l]) for l in range(d))"),
-    Fact("definition of irrepresentable", "irrepresentable == opnorm1(pinv(X[:, S]) @ X[:, Sc])", "s > 0"),
-)
 
-_COLUMNS = "all(norm2(Z[:, l])**2 <= b for l in range(d))"
-_NOISE = (
-    Fact(
-        "sub-Gaussian tail",
-        "prob(dot(p, eps) >= a) <= exp(-a**2 / (2 * sigma**2 * b))",
-        "a >= 0 and b > 0 and norm2(p)**2 <= b",
-    ),
-    Fact("definition of sub-Gaussian noise", "expectation(exp(dot(p, eps))) <= exp(sigma**2 * norm2(p)**2 / 2)"),
-    Fact("sub-Gaussian noise is centred", "expectation(dot(p, eps)) == 0"),
-    Fact("sub-Gaussian variance", "expectation(norm2(M @ eps)**2) <= sigma**2 * trace(M.T @ M)"),
-    Fact("sub-Gaussian variance/one direction", "expectation(dot(p, eps)**2) <= sigma**2 * norm2(p)**2"),
-    Fact("Gaussian covariance", "expectation(dot(p, eps) * dot(q, eps)) == sigma**2 * dot(p, q)", gaussian=True),
-    Fact("Gaussian covariance/trace", "expectation(dot(eps, M @ eps)) == sigma**2 * trace(M)", gaussian=True),
-    Fact("maximal inequality", "expectation(max(Z.T @ eps)) <= sigma * sqrt(2 * b * log(d))", _COLUMNS),
-    Fact(
-        "maximal inequality/two-sided", "expectation(norminf(Z.T @ eps)) <= sigma * sqrt(2 * b * log(2 * d))", _COLUMNS
-    ),
-    Fact(
-        "maximal inequality/the noise itself",
-        "expectation(max(eps)) <= sigma * sqrt(2 * log(n)) "
-        "and expectation(norminf(eps)) <= sigma * sqrt(2 * log(2 * n))",
-    ),
-    Fact("Jensen's inequality", "expectation(a)**2 <= expectation(a**2)", "0 * expectation(a**2) == 0", random="a"),
-    Fact(
-        "Markov's inequality",
-        "b * prob(abs(a) >= b) <= expectation(abs(a))",
-        "0 * expectation(abs(a)) == 0",
-        random="a",
-    ),
-)
+def _over(op: str, vector: Expr) -> Expr:
+    return over_coordinates(op, vector, everything(vector))
+
+
+def _numbers() -> list[Fact]:
+    larger, smaller = call("max", a, b), call("min", a, b)
+    return [
+        Fact("definition of division", eq(a * (one / a), 1), ne(a, 0)),
+        Fact("definition of the square root", eq(sqrt(a) ** 2, a), ge(a, 0)),
+        Fact(
+            "definition of the absolute value",
+            either(both(ge(a, 0), eq(absolute(a), a)), both(lt(a, 0), eq(absolute(a), -a))),
+        ),
+        Fact(
+            "definition of the sign",
+            either(both(gt(a, 0), eq(sign(a), 1)), both(eq(a, 0), eq(sign(a), 0)), both(lt(a, 0), eq(sign(a), -1))),
+        ),
+        Fact("definition of the maximum", either(both(ge(a, b), eq(larger, a)), both(lt(a, b), eq(larger, b)))),
+        Fact("definition of the minimum", either(both(le(a, b), eq(smaller, a)), both(gt(a, b), eq(smaller, b)))),
+        Fact("definition of log", eq(exp(log(a)), a), gt(a, 0)),
+        Fact("exp is increasing", either(both(lt(a, b), lt(exp(a), exp(b))), both(ge(a, b), ge(exp(a), exp(b))))),
+        Fact("exp lies above its tangent", ge(exp(a), one + a)),
+    ]
+
+
+def _vectors() -> list[Fact]:
+    each, member, kept = index_over(m, "l"), logic("in", i, T), restrict(u, T)
+    return [
+        Fact("definition of the Euclidean norm", eq(norm2(u) ** 2, dot(u, u))),
+        Fact("definition of the l1 norm", eq(norm1(u), _over("sum over", absolute(u)))),
+        Fact("definition of norm0", eq(call("norm0", u), _over("sum over", absolute(sign(u))))),
+        Fact("definition of the maximum norm", _between(-norminf(u), at(u, i), norminf(u))),
+        Fact("definition of the maximum norm/attained", eq(norminf(u), absolute(at(u, i))), exists="i"),
+        Fact("definition of the inner product", eq(dot(u, v), _over("sum over", u * v))),
+        Fact(
+            "definition of a sum over a set",
+            eq(binder("sum over", "l", T, at(u, each)), binder("sum over", "l", m, at(kept, each))),
+        ),
+        Fact(
+            "definition of a restriction",
+            either(both(member, eq(at(kept, i), at(u, i))), both(logic("not", member), eq(at(kept, i), 0))),
+        ),
+        Fact("definition of the identity", either(eq(i, k), eq(at(unit(k), i), 0))),
+    ]
+
+
+def _eigenvalues() -> list[Fact]:
+    M, facts = name("M", Matrices("m", "m")), []
+    symmetric, kept = in_each_entry("==", M, M.T), restrict(u, T)
+    for principle, block, vector, image, assume in (
+        ("Rayleigh's principle", (), u, M @ u, symmetric),
+        ("Rayleigh's principle/block", (T,), kept, restrict(M @ kept, T), both(symmetric, gt(size(T), 0))),
+    ):
+        least, greatest, square = call("eigmin", M, *block), call("eigmax", M, *block), norm2(vector) ** 2
+        facts.append(Fact(principle, _between(least * square, dot(vector, M @ vector), greatest * square), assume))
+        for value in (least, greatest):
+            key = f"an eigenvalue has an eigenvector/{value.op}" + (" of a block" if block else "")
+            facts.append(Fact(key, both(eq(norm2(vector), 1), _vanishes(image - value * vector)), assume, exists="u"))
+    return facts
+
+
+def _matrices() -> list[Fact]:
+    M, L = name("M", Matrices("r", "m")), name("M", Matrices("m", "r"))  # u stands to the right of M, and left of L
+    product, block, top = M @ (other := name("N", Matrices("m", "h"))), columns(M, T), rows(L, T)
+    stretch, kept = call("opnorminf", M), restrict(u, T)
+    return [
+        Fact("definition of the operator norm/2", eq(call("opnorm2", M) ** 2, call("eigmax", M.T @ M))),
+        Fact("definition of the operator norm/1", eq(call("opnorm1", M), call("opnorminf", M.T))),
+        Fact("definition of the operator norm/bound", le(norminf(M @ u), stretch * norminf(u))),
+        Fact(
+            "definition of the operator norm/attained", both(eq(norminf(u), 1), eq(norminf(M @ u), stretch)), exists="u"
+        ),
+        Fact("Moore-Penrose identities", _vanishes(M @ pinv(M) @ M @ u - M @ u)),
+        Fact("Moore-Penrose identities/projection", _vanishes(L.T @ L @ pinv(L) @ u - L.T @ u)),
+        Fact("rank is the trace of the projection", eq(rank(M), trace(pinv(M) @ M))),
+        Fact("rank of a product", both(le(rank(product), rank(M)), le(rank(product), rank(other)))),
+        Fact("full rank gives an inverse/left", _vanishes(pinv(M) @ M @ u - u), eq(rank(M), m)),
+        Fact("full rank gives an inverse/right", _vanishes(L @ pinv(L) @ u - u), eq(rank(L), m)),
+        Fact(
+            "full rank gives an inverse/left, on a set",
+            _vanishes(pinv(block) @ block @ u - kept),
+            eq(rank(block), size(T)),
+        ),
+        Fact(
+            "full rank gives an inverse/right, on a set", _vanishes(top @ pinv(top) @ u - kept), eq(rank(top), size(T))
+        ),
+        Fact("rank and nullity", either(eq(rank(M), m), both(_vanishes(M @ u), eq(norm2(u), 1))), exists="u"),
+        Fact(
+            "rank and nullity/on a set",
+            either(eq(rank(block), size(T)), both(_vanishes(M @ kept), eq(norm2(kept), 1))),
+            exists="u",
+        ),
+        Fact(
+            "Carathéodory's theorem/few columns suffice",
+            both(_vanishes(M @ v - M @ u), le(norm1(v), norm1(u)), le(call("norm0", v), rank(M))),
+            exists="v",
+        ),
+    ]
+
+
+def _design() -> list[Fact]:
+    u, T, each = name("u", PARAMETER), name("T", COLUMNS), index_over(D, "l")
+    head, fit, column = norm1(restrict(u, T)), norm2(X @ u) ** 2, norm2(call("column", X, each)) ** 2
+    cone, exists = le(norm1(restrict(u, ~T)), a * head), (gt(size(T), 0), ge(a, 0))
+    re, compat = call("re", a, T), call("compat", a, T)
+    excess = norminf(call("column", X.T @ X / N - identity(D.label), each))
+    return [
+        Fact("definition of the RE constant", le(re * norm2(u) ** 2, fit / N), both(*exists, cone)),
+        Fact(
+            "definition of the RE constant/attained",
+            both(eq(re, fit / N), eq(norm2(u), 1), cone),
+            both(*exists),
+            exists="u",
+        ),
+        Fact("definition of the compatibility constant", le(compat * head**2, size(T) * fit / N), both(*exists, cone)),
+        Fact(
+            "definition of the compatibility constant/attained",
+            both(eq(compat, size(T) * fit / N), eq(head, 1), cone),
+            both(*exists),
+            exists="u",
+        ),
+        Fact("definition of col_min", eq(N * name("col_min") ** 2, binder("min over", "l", D, column))),
+        Fact("definition of col_max", eq(N * name("col_max") ** 2, binder("max over", "l", D, column))),
+        Fact("definition of incoherence", eq(name("incoherence"), binder("max over", "l", D, excess))),
+        Fact(
+            "definition of irrepresentable",
+            eq(name("irrepresentable"), call("opnorm1", pinv(columns(X, S)) @ columns(X, ~S))),
+            gt(SPARSITY, 0),
+        ),
+    ]
+
+
+def _noise() -> list[Fact]:
+    p, q = name("p", RESPONSE), name("q", RESPONSE)
+    M, square, Z = (
+        name("M", Matrices("m", N.label)),
+        name("M", Matrices(N.label, N.label)),
+        name("Z", Matrices(N.label, "m")),
+    )
+    short = binder("all", "l", m, le(norm2(call("column", Z, index_over(m, "l"))) ** 2, b))
+    form, variance = dot(p, EPS), SIGMA**2
+    return [
+        Fact(
+            "sub-Gaussian tail",
+            le(call("prob", ge(form, a)), exp(-(a**2) / (2 * variance * b))),
+            both(ge(a, 0), gt(b, 0), le(norm2(p) ** 2, b)),
+        ),
+        Fact("definition of sub-Gaussian noise", le(mean(exp(form)), exp(variance * norm2(p) ** 2 / 2))),
+        Fact("sub-Gaussian noise is centred", eq(mean(form), 0)),
+        Fact("sub-Gaussian variance", le(mean(norm2(M @ EPS) ** 2), variance * trace(M.T @ M))),
+        Fact("sub-Gaussian variance/one direction", le(mean(form**2), variance * norm2(p) ** 2)),
+        Fact("Gaussian covariance", eq(mean(form * dot(q, EPS)), variance * dot(p, q)), gaussian=True),
+        Fact("Gaussian covariance/trace", eq(mean(dot(EPS, square @ EPS)), variance * trace(square)), gaussian=True),
+        Fact("maximal inequality", le(mean(_over("max over", Z.T @ EPS)), SIGMA * sqrt(2 * b * log(m))), short),
+        Fact("maximal inequality/two-sided", le(mean(norminf(Z.T @ EPS)), SIGMA * sqrt(2 * b * log(2 * m))), short),
+        Fact(
+            "maximal inequality/the noise itself",
+            both(
+                le(mean(_over("max over", EPS)), SIGMA * sqrt(2 * log(N))),
+                le(mean(norminf(EPS)), SIGMA * sqrt(2 * log(2 * N))),
+            ),
+        ),
+        # "0 * x == 0" says that x is defined.
+        Fact("Jensen's inequality", le(mean(a) ** 2, mean(a**2)), eq(0 * mean(a**2), 0), random="a"),
+        Fact(
+            "Markov's inequality",
+            le(b * call("prob", ge(absolute(a), b)), mean(absolute(a))),
+            eq(0 * mean(absolute(a)), 0),
+            random="a",
+        ),
+    ]
+
 
 AXIOMS: Mapping[str, Fact] = MappingProxyType(
-    {fact.key: fact for fact in (*_NUMBERS, *_VECTORS, *_MATRICES, *_DESIGN, *_NOISE)}
+    {fact.key: fact for group in (_numbers, _vectors, _eigenvalues, _matrices, _design, _noise) for fact in group()}
 )

@@ -1,40 +1,39 @@
-"""A proof as data. Every term in it is formula text, which the checker reads as it reads a claim."""
+"""A proof as data. The checker takes one that holds terms; a file holds formula text in their places."""
 
 from __future__ import annotations
 
-from typing import Annotated, TypeAlias
+from typing import Annotated, Generic, TypeAlias, TypeVar
 
 from msgspec import Meta, Struct, field
 
-from claims.kernel.terms import Kind
-
 MAX_FACTORS = 64
+T = TypeVar("T")  # Expr or str
 
 
 class Data(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     pass
 
 
-class Use(Data, frozen=True):
+class Use(Data, Generic[T], frozen=True):
     """A fact, with a term for each of its placeholders."""
 
     fact: str
-    terms: dict[str, str] = field(default_factory=dict, name="with")
+    terms: dict[str, T] = field(default_factory=dict, name="with")
     number: int = 0  # of a hypothesis, or of the line that a rule rests on, from 1
 
 
-class Product(Data, frozen=True):
+class Product(Data, Generic[T], frozen=True):
     """times * square**2 * the polynomials of the comparisons at these places."""
 
     of: Annotated[tuple[int, ...], Meta(max_length=MAX_FACTORS)]
-    times: str = "1"
-    square: str = "1"
+    times: T | None = None  # None is 1
+    square: T | None = None
 
 
-class Sum(Data, frozen=True, tag="sum", tag_field="rule"):
+class Sum(Data, Generic[T], frozen=True, tag="sum", tag_field="rule"):
     """No product is negative, and yet their sum is, or it is zero although one of them is not."""
 
-    products: tuple[Product, ...]
+    products: tuple[Product[T], ...]
 
 
 class Clash(Data, frozen=True, tag="clash", tag_field="rule"):
@@ -43,27 +42,27 @@ class Clash(Data, frozen=True, tag="clash", tag_field="rule"):
     between: tuple[int, int]
 
 
-class Cases(Data, frozen=True, tag="cases", tag_field="rule"):
-    """Each alternative of the statement at a place is absurd. If `on` is formula text: it and its negation are."""
+class Cases(Data, Generic[T], frozen=True, tag="cases", tag_field="rule"):
+    """Each alternative of the statement at a place is absurd. If `on` is a statement: it and its negation are."""
 
-    on: int | str
-    cases: tuple[Refutation, ...]
-
-
-Refutation: TypeAlias = Sum | Clash | Cases
+    on: int | T
+    cases: tuple[Sum[T] | Clash | Cases[T], ...]
 
 
-class Line(Data, frozen=True):
+Refutation: TypeAlias = Sum[T] | Clash | Cases[T]
+
+
+class Line(Data, Generic[T], frozen=True):
     """`says` holds, since the lines `after`, the facts `using` and its denial are absurd together."""
 
-    says: str
-    absurd: Refutation
+    says: T
+    absurd: Sum[T] | Clash | Cases[T]
     after: tuple[int, ...] = ()
-    using: tuple[Use, ...] = ()
+    using: tuple[Use[T], ...] = ()
     title: str = ""  # a name for the reader, which claims nothing
 
 
-class Certificate(Data, frozen=True):
-    lines: tuple[Line, ...]
-    names: dict[str, Kind] = field(default_factory=dict)  # the proof's own
-    witnesses: tuple[Use, ...] = ()  # of facts that say "there is", in the order in which they are chosen
+class Certificate(Data, Generic[T], frozen=True):
+    lines: tuple[Line[T], ...]
+    names: dict[str, str] = field(default_factory=dict)  # the proof's own, each with its sort as a file spells it
+    witnesses: tuple[Use[T], ...] = ()  # of facts that say "there is", in the order in which they are chosen

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from claims.kernel.operations import needs
-from claims.kernel.terms import BINDERS, OVER_NOISE, Expr, binder, connected, logic
+from claims.core.domains import needs
+from claims.core.terms import BINDERS, OVER_NOISE, Expr, binder, connected, logic
 
 _DUAL = {"and": "or", "or": "and", "all": "any", "any": "all"}
 

@@ -1,63 +1,48 @@
-"""A textbook fact, written as a formula so that it can be tested like any claim."""
+"""A textbook fact, as terms, so that it can be tested like any claim."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from re import findall
-from types import MappingProxyType
+from functools import cached_property
 
-from claims.kernel.errors import BadCertificate
-from claims.kernel.terms import INDICES, MATRICES, VECTORS, Expr, Kind, name
-from claims.syntax.parse import Declared, parse
+from claims.core.errors import BadCertificate
+from claims.core.model import WORDS
+from claims.core.sorts import SIZE_VARIABLES, Sizes, matched
+from claims.core.terms import Expr, instantiated, logic
+from claims.kernel.proof.definedness import holds
 
-# What each letter may stand for. The first kind is the usual one; any that the formula can be read with will do.
-PLACEHOLDERS: Mapping[str, tuple[Kind, ...]] = MappingProxyType(
-    {
-        **dict.fromkeys("abc", ("number",)),
-        **dict.fromkeys("uvw", VECTORS),
-        **dict.fromkeys("pq", VECTORS[::-1]),
-        **dict.fromkeys("MN", MATRICES),
-        "Z": ("nd",),
-        **dict.fromkeys("TU", ("set",)),
-        **dict.fromkeys("ik", INDICES),
-    }
-)
+ALWAYS = logic("==", 0, 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fact:
-    """`formula` is defined and true wherever `assume` is, whatever stands for its placeholders. m is the length of u.
+    """`formula` is defined and true wherever `assume` is, whatever stands for its placeholders and size variables.
 
     In a fact about the law of the noise, only the placeholders in `random` may move with it, and none with the choice
-    of minimiser. `on`, `level` and `brings` only say when to try the fact, and cannot make a proof wrong.
+    of minimiser.
     """
 
     key: str  # its name, and after a slash what tells it from others of that name
-    formula: str
-    assume: str = "0 == 0"
+    formula: Expr
+    assume: Expr = ALWAYS
     exists: str = ""  # a placeholder for which it holds at some value, not at every one
     gaussian: bool = False  # it needs that law
     random: str = ""
-    on: str = ""  # patterns, parted by semicolons, each of which must match an atom at hand
-    level: int = 0  # the prover tries the low levels first
-    brings: int = 0  # how many new atoms an instance may bring in
 
     @cached_property
-    def placeholders(self) -> tuple[str, ...]:
-        written = findall(r"(?<![\w.])\w+", f"{self.formula} {self.assume}")
-        return tuple(label for label in PLACEHOLDERS if label in written)
+    def placeholders(self) -> Mapping[str, Expr]:
+        """Its free names, other than the model's and the sizes."""
+        parts = (self.assume, self.formula)
+        labels = frozenset().union(*(part.names for part in parts)) - {*WORDS, *SIZE_VARIABLES}
+        found = {node.label: node for part in parts for node in part.walk() if node.op == "name"}
+        return {label: found[label] for label in sorted(labels)}
 
-    def declared(self, terms: Mapping[str, Expr]) -> Declared:
-        if terms.keys() != set(self.placeholders) or any(x.kind not in PLACEHOLDERS[k] for k, x in terms.items()):
+    def sizes(self, terms: Mapping[str, Expr]) -> Sizes | None:
+        """What these terms, for some of the placeholders, make of the size variables. None if they do not fit."""
+        return matched((self.placeholders[label].sort, term.sort) for label, term in terms.items())
+
+    def at(self, terms: Mapping[str, Expr]) -> tuple[Expr, Expr]:
+        """What it assumes and what it says of these terms, in two-valued logic."""
+        if terms.keys() != self.placeholders.keys() or (sizes := self.sizes(terms)) is None:
             raise BadCertificate(f"gives {self.key} the wrong terms")
-        return tuple((label, terms[label].kind) for label in self.placeholders)
-
-    def read(self, declared: Declared) -> tuple[Expr, Expr]:
-        """What it assumes and what it says, with placeholders of these kinds."""
-        return _read(self.assume, declared), _read(self.formula, declared)
-
-
-@lru_cache(maxsize=4096)
-def _read(source: str, declared: Declared) -> Expr:
-    length = dict(declared).get("u", "d")
-    return parse(source, declared, "statement", (("m", name(length)),))
+        table = {self.placeholders[label]: term for label, term in terms.items()}
+        return instantiated(holds(self.assume), table, sizes), instantiated(holds(self.formula), table, sizes)

@@ -1,17 +1,25 @@
 """Checks that statements in normal form are absurd together, by cases and by weighted sums."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
-from claims.kernel.errors import BadCertificate
+from claims.core.errors import BadCertificate
+from claims.core.terms import Expr
 from claims.kernel.proof.certificate import Cases, Clash, Refutation, Sum
-from claims.kernel.proof.formulas import Formula, Junction, Literal, negation
-from claims.kernel.proof.normal import Normaliser
-from claims.kernel.proof.polynomial import NONNEGATIVE, Atom, Known, Polynomial, Signs, product_signs, sum_signs
-from claims.kernel.terms import Expr, Kind
+from claims.kernel.proof.normal.formulas import Formula, Junction, Literal, negation
+from claims.kernel.proof.normal.normaliser import Normaliser
+from claims.kernel.proof.normal.polynomial import (
+    NONNEGATIVE,
+    ONE,
+    Atom,
+    Known,
+    Polynomial,
+    Signs,
+    product_signs,
+    sum_signs,
+)
 
 Branch: TypeAlias = tuple[Formula, ...]
-Reader: TypeAlias = Callable[[str, Kind], Expr]
 
 
 def extended(branch: Branch, formulas: Iterable[Formula]) -> Branch:
@@ -52,20 +60,20 @@ def _at(branch: Branch, place: int) -> Formula:
     return branch[place]
 
 
-def leaves(branch: Branch, tree: Refutation, normal: Normaliser, read: Reader) -> Iterator[tuple[Branch, Sum | Clash]]:
+def leaves(branch: Branch, tree: Refutation[Expr], normal: Normaliser) -> Iterator[tuple[Branch, Sum[Expr] | Clash]]:
     """Cases that cover every instance of the branch, each with the reason why it is absurd."""
     if not isinstance(tree, Cases):
         yield branch, tree
         return
-    if isinstance(tree.on, str):
-        chosen = normal.formula(read(tree.on, "statement"))
+    if isinstance(tree.on, Expr):
+        chosen = normal.formula(tree.on)
         options: tuple[Formula, ...] = chosen, negation(chosen)
     else:
         options = alternatives(_at(branch, tree.on))
     if len(options) != len(tree.cases):
         raise BadCertificate("leaves out a case")
     for option, case in zip(options, tree.cases, strict=True):
-        yield from leaves(extended(branch, [option]), case, normal, read)
+        yield from leaves(extended(branch, [option]), case, normal)
 
 
 def sum_is_absurd(known: Known, products: Iterable[tuple[Polynomial, Polynomial, Iterable[Formula]]]) -> bool:
@@ -85,12 +93,14 @@ def sum_is_absurd(known: Known, products: Iterable[tuple[Polynomial, Polynomial,
     return not sum_signs(signs) & Polynomial.sum(values).cancelled(known).signs(known)
 
 
-def is_absurd(branch: Branch, leaf: Sum | Clash, normal: Normaliser, read: Reader) -> bool:
+def is_absurd(branch: Branch, leaf: Sum[Expr] | Clash, normal: Normaliser) -> bool:
     if isinstance(leaf, Clash):
         return deny(*(_at(branch, place) for place in leaf.between))
 
-    def number(source: str) -> Polynomial:
-        return normal.number(read(source, "number"))
+    def number(term: Expr | None) -> Polynomial:
+        if term is not None and not term.is_number:
+            raise BadCertificate("multiplies by what is no number")
+        return ONE if term is None else normal.number(term)
 
     products = ((number(x.times), number(x.square), [_at(branch, place) for place in x.of]) for x in leaf.products)
     return sum_is_absurd(known_signs(branch), products)

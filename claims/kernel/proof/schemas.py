@@ -6,18 +6,20 @@ from functools import reduce
 from operator import add
 from types import MappingProxyType
 
-from claims.kernel import convex
-from claims.kernel.errors import BadCertificate
-from claims.kernel.estimators import Estimator
-from claims.kernel.evaluate import TRUE, World
+from claims.core import convex
+from claims.core.errors import BadCertificate
+from claims.core.estimators import Estimator
+from claims.core.model import THETA_HAT, X
+from claims.core.sorts import NUMBER, STATEMENT, Sort
+from claims.core.terms import Expr, binder, call, logic, name, number
+from claims.kernel.constants import certainly_true
 from claims.kernel.proof.definedness import conjunction
+from claims.kernel.proof.fact import ALWAYS
 from claims.kernel.proof.goal import OVER_CHOICES, Goal
-from claims.kernel.terms import MATRICES, VECTORS, Expr, Kind, X, binder, call, logic, name, number
 
 Terms = Mapping[str, Expr]
 Implication = tuple[Expr, Expr]
 ZERO, ONE, TWO = map(number, range(3))
-ALWAYS = logic("==", ZERO, ZERO)
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,9 @@ def _require(condition: object, otherwise: str) -> None:
         raise BadCertificate(otherwise)
 
 
-def _term(terms: Terms, label: str, *kinds: Kind) -> Expr:
-    """The term for a placeholder, which must be of one of these kinds."""
-    _require(label in terms and terms[label].kind in kinds, f"gives no fitting term for {label}")
+def _term(terms: Terms, label: str, sort: Sort) -> Expr:
+    """The term for a placeholder, which must have this sort."""
+    _require(label in terms and terms[label].sort is sort, f"gives no fitting term for {label}")
     return terms[label]
 
 
@@ -46,13 +48,13 @@ def _headed(terms: Terms, label: str, *ops: str) -> Expr:
 
 
 def _inside(loop: Expr, terms: Terms, label: str = "i") -> tuple[Expr, Expr]:
-    """That an index lies in the loop's domain, and the loop's body there."""
-    index = _term(terms, label, loop.index.kind)
-    return (logic("in", index, loop.domain) if loop.domain.kind == "set" else ALWAYS), loop.body_at(index)
+    """That an index, a vector or a set lies in the loop's domain, and the loop's body there."""
+    index = _term(terms, label, loop.index.sort)
+    return (logic("in", index, loop.domain) if loop.domain.is_set else ALWAYS), loop.body_at(index)
 
 
 def _size(loop: Expr) -> Expr:
-    return call("len", loop.domain) if loop.domain.kind == "set" else loop.domain
+    return call("len", loop.domain) if loop.domain.is_set else loop.domain
 
 
 def _instance(goal: Goal, terms: Terms) -> Implication:
@@ -95,8 +97,8 @@ def _one_term(goal: Goal, terms: Terms) -> Implication:
 
 
 def _whole(goal: Goal, terms: Terms) -> Implication:
-    value = goal.normal.number(whole := _term(terms, "a", "number"))
-    counts = all(x.term.op in ("norm0", "len", "rank") or x.term in (name("n"), name("d")) for x in value.atoms())
+    value = goal.normal.number(whole := _term(terms, "a", NUMBER))
+    counts = all(x.term.op in ("norm0", "len", "rank") or x.term in goal.normal.sizes for x in value.atoms())
     powers = (k for monomial in value.terms for _, k in monomial)
     _require(counts and all(c.q == 1 for c in value.terms.values()), "takes a number to be whole")
     _require(all(k >= 0 and k.denominator == 1 for k in powers), "takes a quotient or a root to be whole")
@@ -104,26 +106,25 @@ def _whole(goal: Goal, terms: Terms) -> Implication:
 
 
 def _computed(goal: Goal, terms: Terms) -> Implication:
-    claim = _term(terms, "A", "statement")
-    plain = claim.ops <= {"number", "+", "-", "*", "/", "neg", "**", "sqrt", "log", "exp", "and", "<", "<="}
-    _require(plain and World.of_constants().truth(claim) is TRUE, "states a wrong value for a constant")
+    claim = _term(terms, "A", STATEMENT)
+    _require(certainly_true(claim), "states a wrong value for a constant")
     return ALWAYS, claim
 
 
 def equal(left: Expr, right: Expr) -> Expr:
-    if left.kind in VECTORS:
+    if left.is_vector:
         return logic("==", call("norm2", left - right), ZERO)
-    if left.kind in MATRICES:
+    if left.is_matrix:
         return logic("==", call("trace", (left - right).T @ (left - right)), ZERO)
-    if left.kind == "set":
+    if left.is_set:
         return logic("==", call("len", left & ~right) + call("len", right & ~left), ZERO)
     return logic("==", left, right)
 
 
 def _substitution(goal: Goal, terms: Terms) -> Implication:
     """Equals for equals: a takes one value whether u or v stands for the name x."""
-    hole, term = _headed(terms, "x", "name"), _term(terms, "a", "number")
-    first, second = _term(terms, "u", hole.kind), _term(terms, "v", hole.kind)
+    hole, term = _headed(terms, "x", "name"), _term(terms, "a", NUMBER)
+    first, second = _term(terms, "u", hole.sort), _term(terms, "v", hole.sort)
     # A power of a negative number exists only if its exponent is written as a whole number.
     _require(not any(x.op == "**" and hole.label in x.args[1].names for x in term.walk()), "substitutes in an exponent")
     if any(node.op in OVER_CHOICES and hole.label in node.names for node in term.walk()):
@@ -135,7 +136,7 @@ def _estimator(goal: Goal, terms: Terms) -> tuple[Estimator, dict[Expr, Expr]]:
     """The estimator whose variables are the placeholders, and the point that it is compared with."""
     found = [each for each in goal.estimators if each.labels == terms.keys()]
     _require(found, "names no estimator")
-    return found[0], {variable: _term(terms, variable.label, variable.kind) for variable in found[0].variables}
+    return found[0], {variable: _term(terms, variable.label, variable.sort) for variable in found[0].variables}
 
 
 def _feasible(goal: Goal, terms: Terms) -> Implication:
@@ -149,7 +150,7 @@ def _minimum(goal: Goal, terms: Terms) -> Implication:
 
 
 def _product(left: Expr, right: Expr) -> Expr:
-    return left * right if left.kind == "number" else call("dot", left, right)
+    return left * right if left.is_number else call("dot", left, right)
 
 
 def _change(term: convex.Term, other: Mapping[Expr, Expr]) -> Expr:
@@ -158,7 +159,7 @@ def _change(term: convex.Term, other: Mapping[Expr, Expr]) -> Expr:
     if term.atom == "square":
         return term.weight * TWO * _product(here, there - here)
     if term.atom in ("norm1", "norminf"):
-        here, there = (call("abs" if x.kind == "number" else term.atom, x) for x in (here, there))
+        here, there = (call("abs" if x.is_number else term.atom, x) for x in (here, there))
     return term.weight * (there - here)
 
 
@@ -177,10 +178,11 @@ def _first_order(goal: Goal, terms: Terms) -> Implication:
 
 def _kkt(goal: Goal, terms: Terms) -> Implication:
     """For a variable b with no constraint and an l1 penalty at most, where u is minus the gradient of the rest."""
-    variable, pull = _headed(terms, "b", "name"), _term(terms, "u", *VECTORS)
-    found = [each for each in goal.estimators if variable in each.variables and variable.kind == pull.kind]
+    variable = _headed(terms, "b", "name")
+    pull = _term(terms, "u", variable.sort)
+    found = [each for each in goal.estimators if variable in each.variables and variable.is_vector]
     _require(found and not any(variable.label in each.names for each in found[0].constraints), "names no estimator")
-    step, weight, slope = name("#step", variable.kind), ZERO, ZERO
+    step, weight, slope = name("#step", variable.sort), ZERO, ZERO
     for term in convex.recognise(found[0]).objective:
         if term.atom == "norm1" and term.arg is variable:
             weight += term.weight
@@ -193,7 +195,7 @@ def _kkt(goal: Goal, terms: Terms) -> Implication:
 
 
 def _events(terms: Terms) -> tuple[Expr, Expr]:
-    return _term(terms, "A", "statement"), _term(terms, "B", "statement")
+    return _term(terms, "A", STATEMENT), _term(terms, "B", STATEMENT)
 
 
 def _one_minimiser(goal: Goal, event: Expr) -> None:
@@ -207,7 +209,7 @@ def _implied(goal: Goal, terms: Terms) -> Expr:
 
 def _given(goal: Goal, terms: Terms) -> Expr:
     """A further hypothesis H, which does not move with the noise."""
-    given = _term(terms, "H", "statement") if "H" in terms else ALWAYS
+    given = _term(terms, "H", STATEMENT) if "H" in terms else ALWAYS
     _require(not goal.normal.is_noisy(given), "assumes something of the noise")
     return given
 
@@ -225,7 +227,7 @@ def _additive(goal: Goal, terms: Terms) -> Implication:
 
 
 def _complement(goal: Goal, terms: Terms) -> Implication:
-    event = _term(terms, "A", "statement")
+    event = _term(terms, "A", STATEMENT)
     total = call("prob", event) + call("prob", logic("not", event))
     return ALWAYS, logic("<=" if event.names & goal.minimisers else "==", total, ONE)
 
@@ -233,6 +235,7 @@ def _complement(goal: Goal, terms: Terms) -> Implication:
 def _union(goal: Goal, terms: Terms) -> Implication:
     loop = _headed(terms, "A", "any")
     _one_minimiser(goal, loop)
+    _require(loop.index.is_index, "sums over what is no set of indices")
     _require(not goal.normal.is_noisy(loop.domain), "sums over a set that moves with the noise")
     each = binder("sum over", loop.label, loop.domain, call("prob", loop.body))
     return ALWAYS, logic("<=", call("prob", loop), each)
@@ -246,12 +249,12 @@ def _certain(goal: Goal, terms: Terms) -> Implication:
 
 
 def _between(goal: Goal, terms: Terms) -> Expr:
-    low, middle, high = (_term(terms, label, "number") for label in "abc")
+    low, middle, high = (_term(terms, label, NUMBER) for label in "abc")
     return conjunction(logic("<=", low, middle), logic("<=", middle, high))
 
 
 def _dominated(goal: Goal, terms: Terms) -> Implication:
-    means = {label: call("expectation", _term(terms, label, "number")) for label in "abc"}
+    means = {label: call("expectation", _term(terms, label, NUMBER)) for label in "abc"}
     ends = conjunction(*(logic("integrable", terms[label]) for label in "ac"))
     return ends, conjunction(logic("integrable", terms["b"]), _between(goal, means))
 
@@ -263,15 +266,15 @@ def _some(goal: Goal, terms: Terms) -> Implication:
 
 def _as_good(goal: Goal, terms: Terms) -> Implication:
     """A point v with the fit of theta_hat and no greater l1 norm has no greater objective, so it is a minimiser too."""
-    event, hat = _event(goal, terms), name("theta_hat", "d")
-    point = _term(terms, "v", hat.kind)
+    event, hat = _event(goal, terms), THETA_HAT
+    point = _term(terms, "v", hat.sort)
     _require(event.ops.isdisjoint(OVER_CHOICES) and "Delta" not in event.names, "hides the minimiser that it replaces")
     no_worse = conjunction(equal(X @ point, X @ hat), logic("<=", call("norm1", point), call("norm1", hat)))
     return conjunction(no_worse, event.replace({hat: point})), logic("some", event)
 
 
 def _event(goal: Goal, terms: Terms) -> Expr:
-    return _term(terms, "A", "statement")
+    return _term(terms, "A", STATEMENT)
 
 
 SCHEMAS: Mapping[str, Schema] = MappingProxyType(

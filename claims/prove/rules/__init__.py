@@ -1,5 +1,6 @@
 """Ways to choose instances of facts. A poor choice may lose a proof, and can never make one."""
 
+from claims.kernel.proof.checker import NO_LEMMAS
 from claims.prove.rules import equations, estimators, expectations, loops, matrices, norms, numbers, probability
 from claims.prove.rules.patterns import open_up, relate
 from claims.prove.theory import Theory
@@ -20,7 +21,7 @@ def _close(theory: Theory) -> None:
 
 def define(theory: Theory) -> None:
     """No fact but the definitions of the functions of numbers."""
-    theory.context.lemmas = {}
+    theory.context.library = NO_LEMMAS
     relate(theory)
     numbers.counting(theory)
 

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from claims.kernel.proof import words
+from claims.core.coordinates import unit
+from claims.core.model import EPS, Y
+from claims.core.sorts import Size
+from claims.core.terms import NORMS, Expr, binder, call, conjuncts, identity, index_over, logic, name, number, restrict
 from claims.kernel.proof.checker import HYPOTHESIS
-from claims.kernel.proof.formulas import Junction, Literal, Proposition
-from claims.kernel.proof.polynomial import NOUGHT, POSITIVE, Polynomial
-from claims.kernel.proof.words import unit
-from claims.kernel.terms import MATRICES, NORMS, Expr, Kind, X, binder, call, conjuncts, logic, name, number, restrict
+from claims.kernel.proof.normal import words
+from claims.kernel.proof.normal.formulas import Junction, Literal, Proposition
+from claims.kernel.proof.normal.polynomial import NOUGHT, POSITIVE, Polynomial
 from claims.prove.given import ends
 from claims.prove.rules.loops import vectorised
 from claims.prove.theory import Theory
+from claims.syntax.certificates import spelled
 
 MAX_REWRITES = 60
 _ZERO = number(0)
@@ -19,15 +22,16 @@ _DATA = ("theta_star", "eps", "Y")
 _REWRITTEN = (*NORMS, "dot", "at", "sum over", "max over", "min over")
 
 
-def hole(kind: Kind) -> Expr:
-    return name(f"_{kind}", kind)
+def hole(term: Expr) -> Expr:
+    """A name to stand in the place of this term."""
+    return name("_" + spelled(term.sort), term.sort)
 
 
 def zero_vectors(theory: Theory, loop: Expr) -> Iterator[tuple[Expr, Expr, Expr | None]]:
     """If a statement about every index says that u is zero on T, or everywhere: u[T], u and T."""
-    if loop.op != "all":
+    if loop.op != "all" or not loop.index.is_index:
         return
-    index = name("_", loop.index.kind)
+    index = name("_", loop.index.sort)
     body = theory.normal.formula(loop.body_at(index))
     for part in body.parts if isinstance(body, Junction) and body.op == "or" else [body]:
         if not isinstance(part, Literal) or part.signs != NOUGHT:
@@ -35,8 +39,8 @@ def zero_vectors(theory: Theory, loop: Expr) -> Iterator[tuple[Expr, Expr, Expr 
         vector = vectorised(part.polynomial.term(), index)
         if vector and part is body:
             yield vector, vector, None
-        elif vector and vector.kind == "d":
-            for kept in list(theory.stock.sets.values()):
+        elif vector:
+            for kept in theory.stock.sets_of(vector.length):
                 same = binder("all", index.label, kept, logic("==", call("at", vector, index), _ZERO))
                 if theory.normal.formula(same) == Proposition(loop, True):
                     yield restrict(vector, kept), vector, kept
@@ -49,8 +53,8 @@ def _about_every_index(theory: Theory, loop: Expr, age: int) -> None:
             theory.use("only zero has norm zero/on a set", {"u": vector, "T": kept}, age)
         else:
             theory.use("only zero has norm zero/vector", {"u": vector}, age)
-    for inner, outer in permutations(theory.stock.sets.values(), 2):
-        inclusion = binder("all", "_", inner, logic("in", name("_", "column"), outer))
+    for inner, outer in permutations(theory.stock.sets_of(loop.index.length), 2):
+        inclusion = binder("all", "_", inner, logic("in", index_over(inner, "_"), outer))
         if theory.normal.formula(inclusion) == Proposition(loop, True) and (theory.level >= 2 or not found):
             theory.use("inclusion", {"T": inner, "U": outer}, age + 1)
 
@@ -59,7 +63,7 @@ def _zero_matrices(theory: Theory) -> Iterator[Expr]:
     for term in list(theory.stock.written):
         if term.op == "all" and term.body.op == "all" and (test := [*conjuncts(term.body.body)][-1]).op == "==":
             sides = [x.args[0].args[0] for x in test.args if x.op == "at" and x.args[0].op == "column"]
-            if sides and all(x.kind in MATRICES and not x.names & {term.label, term.body.label} for x in sides):
+            if sides and all(x.is_matrix and not x.names & {term.label, term.body.label} for x in sides):
                 yield sides[0] - sides[1] if len(sides) == 2 else sides[0]
 
 
@@ -90,7 +94,7 @@ def _empty_sets(theory: Theory) -> None:
     for kept in list(stock.sets.values()):
         empty = theory.normal.formula(logic("==", call("len", kept), _ZERO))
         if isinstance(empty, Literal) and stock.ends.get(empty) == 0 and "len" in empty.polynomial.term().ops:
-            for vector in stock.vectors("d"):
+            for vector in stock.vectors(kept.length):
                 theory.use("an empty set holds nothing", {"u": vector, "T": kept})
                 theory.equations[restrict(vector, kept)] = True
 
@@ -103,7 +107,7 @@ def recognise(theory: Theory) -> None:
             _about_every_index(theory, proposition.term, stock.ends[proposition])
     for matrix in _zero_matrices(theory):
         if theory.first_time("zero matrix", matrix, theory.level):
-            for vector in stock.vectors("n" if matrix.kind[1] == "n" else "d"):
+            for vector in stock.vectors(matrix.width):
                 theory.use("the zero matrix", {"M": matrix, "u": vector})
                 theory.equations[matrix @ vector] = True
     by_vector: dict[Expr, list[Expr]] = {}
@@ -114,15 +118,16 @@ def recognise(theory: Theory) -> None:
     _empty_sets(theory)
 
 
-def _partners(theory: Theory, kind: Kind) -> list[Expr]:
-    """Vectors to take the inner product with."""
+def _partners(theory: Theory, size: Size) -> list[Expr]:
+    """Vectors to take the inner product with: those at hand, and their images under the named matrices."""
     stock = theory.stock
-    other: Kind = "n" if kind == "d" else "d"
-    own = stock.vectors(kind) + [unit(index) for index in stock.places(kind)]
-    across = stock.vectors(other) + [unit(index) for index in stock.places(other)]
-    data = [name(label, "n") for label in ("Y", "eps") if any(label in x.names for x in stock.of("dot"))]
-    (own if kind == "n" else across).extend(data)
-    return own + [(X if kind == "n" else X.T) @ vector for vector in across]
+
+    def at_hand(size: Size) -> list[Expr]:
+        data = [x for x in (Y, EPS) if x.length == size and any(x.label in each.names for each in stock.of("dot"))]
+        return [*stock.vectors(size), *map(unit, stock.places(size)), *data]
+
+    maps = [each for matrix in theory.matrices for each in (matrix, matrix.T) if each.length == size]
+    return at_hand(size) + [matrix @ vector for matrix in maps for vector in at_hand(matrix.width)]
 
 
 def _leading(linear: words.Linear) -> words.Word | None:
@@ -148,10 +153,10 @@ def _rewrite(theory: Theory, vector: Expr, term: Expr) -> None:
     linear = theory.normal.linear(vector)
     if (word := _leading(linear)) is None:
         return
-    old = words.word_term(word, vector.kind)
-    moved = term.replace({old: old + (hole(vector.kind) - vector) / linear[word].term()})
+    old = words.word_term(word, vector.sort)
+    moved = term.replace({old: old + (hole(vector) - vector) / linear[word].term()})
     if moved is not term:
-        terms = {"a": moved, "x": hole(vector.kind), "u": vector, "v": _ZERO * vector}
+        terms = {"a": moved, "x": hole(vector), "u": vector, "v": _ZERO * vector}
         theory.use("equals for equals", terms, theory.stock.terms[term.op][term])
 
 
@@ -164,7 +169,9 @@ def _images(theory: Theory, vector: Expr) -> None:
         whole = norm.args[0]
         for word in theory.normal.linear(whole):
             if len(word) > len(lead) and word[-len(lead) :] == lead:
-                matrix = words.word_term(word[: -len(lead)] + (lead[:1] if lead[0].sets else ()), "dd")
+                matrix = words.word_term(
+                    word[: -len(lead)] + (lead[:1] if lead[0].sets else ()), identity(whole.length).sort
+                )
                 if theory.stock.direction(matrix @ vector) == theory.stock.direction(whole):
                     theory.use("a matrix takes zero to zero", {"M": matrix, "u": vector})
 
@@ -178,8 +185,8 @@ def _other_equalities(theory: Theory) -> None:
     for old, new in pairs:
         for atom, age in list(theory.stock.ages.items()):
             if atom.term is not old and old.label in atom.term.names and age <= 1:
-                moved = atom.term.replace({old: hole(old.kind)})
-                theory.use("equals for equals", {"a": moved, "x": hole(old.kind), "u": old, "v": new}, age)
+                moved = atom.term.replace({old: hole(old)})
+                theory.use("equals for equals", {"a": moved, "x": hole(old), "u": old, "v": new}, age)
 
 
 def consequences(theory: Theory) -> None:
@@ -196,7 +203,7 @@ def consequences(theory: Theory) -> None:
                 if len(theory.givens) < budget and not is_own_norm:
                     _rewrite(theory, vector, term)
     for vector in list(theory.equations):
-        for other in _partners(theory, vector.kind):
+        for other in _partners(theory, vector.length):
             products = theory.normal.number(call("dot", vector, other)).atoms()
             new = sum(atom not in stock.ages and 0 in atom.signs for atom in products)
             if products and new <= (theory.level - 1) * len(products) // 4:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from claims.kernel import convex
-from claims.kernel.estimators import Estimator
-from claims.kernel.terms import OVER_NOISE, Expr, S, X, call, logic, name, number, restrict
+from claims.core import convex
+from claims.core.estimators import Estimator
+from claims.core.model import EPS, PARAMETER, THETA_STAR, N, S, X, Y
+from claims.core.terms import OVER_NOISE, Expr, call, logic, name, number, restrict
 from claims.prove.relevance import helpful_moves
 from claims.prove.rules.estimators import estimators_in_play
 from claims.prove.rules.noise import solved
 from claims.prove.theory import Context, Theory
 
-_STAR, _Y, _N = name("theta_star", "d"), name("Y", "n"), name("n")
-_NOISE = call("norminf", X.T @ name("eps", "n"))
+_NOISE = call("norminf", X.T @ EPS)
 _TWO = number(2)
 
 
@@ -29,7 +29,7 @@ def _weights(theory: Theory, estimator: Estimator) -> tuple[Expr, Expr] | None:
     terms = {term.atom: term for term in convex.recognise(estimator).objective}
     if terms.keys() != {"square", "norm1"} or terms["norm1"].arg is not variable:
         return None
-    if theory.stock.direction(terms["square"].arg) != theory.stock.direction(_Y - X @ variable):
+    if theory.stock.direction(terms["square"].arg) != theory.stock.direction(Y - X @ variable):
         return None
     return normal.number(_TWO * terms["square"].weight).term(), normal.number(terms["norm1"].weight).term()
 
@@ -49,10 +49,10 @@ def _curvature(theory: Theory, error: Expr, kept: Expr) -> Iterator[Expr]:
     if stock.of("re", "eigmin"):
         yield logic("<=", _l1(restrict(error, kept)), call("sqrt", call("len", kept)) * length)
     if name("c_min") in stock.written:
-        yield logic("<=", name("c_min") * length**_TWO, _fit(error) / _N)
+        yield logic("<=", name("c_min") * length**_TWO, _fit(error) / N)
     if name("incoherence") in stock.written and any(norm.args[0].names != _NOISE.names for norm in stock.of("norminf")):
         slack = name("incoherence") * _l1(error)
-        yield logic("<=", call("norminf", error), call("norminf", X.T @ (X @ error)) / _N + slack)
+        yield logic("<=", call("norminf", error), call("norminf", X.T @ (X @ error)) / N + slack)
 
 
 def _comparison(estimate: Expr, other: Expr, kept: Expr, weight: Expr, least: Expr, most: Expr) -> Expr:
@@ -62,38 +62,38 @@ def _comparison(estimate: Expr, other: Expr, kept: Expr, weight: Expr, least: Ex
     """
     on, off = (_l1(restrict(estimate - other, part)) for part in (kept, ~kept))
     left, right = least * off, most * on
-    if other is _STAR and kept is S:
+    if other is THETA_STAR and kept is S:
         return logic("<=", weight * _fit(estimate - other) + left, right)
-    fits = _fit(estimate - _STAR) + _fit(estimate - other) - _fit(other - _STAR)
+    fits = _fit(estimate - THETA_STAR) + _fit(estimate - other) - _fit(other - THETA_STAR)
     return logic("<=", weight / _TWO * fits + left, right + (least + most) * _l1(restrict(other, ~kept)))
 
 
 def _of_a_lasso(theory: Theory, estimate: Expr, weight: Expr, penalty: Expr) -> Iterator[Expr]:
-    stock, error = theory.stock, estimate - _STAR
-    free = (name(label, kind) for label, kind in theory.goal.declared if label not in theory.goal.minimisers)
-    other = next((vector for vector in free if vector.kind == "d" and vector in stock.written), _STAR)
-    own = S if other is _STAR else Expr("supp", "set", (other,))
+    stock, error = theory.stock, estimate - THETA_STAR
+    free = (name(label, sort) for label, sort in theory.goal.declared if label not in theory.goal.minimisers)
+    other = next((vector for vector in free if vector.sort is PARAMETER and vector in stock.written), THETA_STAR)
+    own = S if other is THETA_STAR else call("supp", other)
     kept = next((constant.args[1] for constant in stock.of("re", "compat")), own)
     # Against another vector there are many more norms at hand, and z3 copes only if the step is a plain sum.
-    noise = weight * (_noise_level(theory) if other is _STAR else _NOISE)
+    noise = weight * (_noise_level(theory) if other is THETA_STAR else _NOISE)
     least, most = (theory.normal.number(each).term() for each in (penalty - noise, penalty + noise))
     yield _comparison(estimate, other, kept, weight, least, most)
     yield from _curvature(theory, estimate - other, kept)
     if stock.age(call("norminf", error)) is not None:
         yield logic("<=", weight * call("norminf", X.T @ (X @ error)), most)
     if any(count.names & {estimate.label, "Delta"} for count in stock.of("norm0")):
-        count, signs = call("norm0", estimate), X @ Expr("sign", "d", (estimate,))
+        count, signs = call("norm0", estimate), X @ call("sign", estimate)
         yield logic("<=", least * count, -weight * call("dot", signs, X @ error))
-        yield logic("<=", call("norm2", signs) ** _TWO, _N * name("c_max") * count)
-        few = logic("<=", count * least**_TWO, weight**_TWO * _N * name("c_max") * _fit(error))
+        yield logic("<=", call("norm2", signs) ** _TWO, N * name("c_max") * count)
+        few = logic("<=", count * least**_TWO, weight**_TWO * N * name("c_max") * _fit(error))
         yield logic("or", logic("<", least, number(0)), few)
         for constant in stock.of("re", "compat"):
-            yield logic("<=", weight**_TWO * _N * constant * _fit(error), most**_TWO * call("len", kept))
+            yield logic("<=", weight**_TWO * N * constant * _fit(error), most**_TWO * call("len", kept))
 
 
 def _of_any_vector(theory: Theory, estimate: Expr) -> Iterator[Expr]:
     """For one whose residual is known to be short, or to correlate little with the columns."""
-    error, residual = estimate - _STAR, _Y - X @ estimate
+    error, residual = estimate - THETA_STAR, Y - X @ estimate
     correlation = call("norminf", X.T @ residual)
     if theory.stock.age(correlation) is not None:
         yield logic("<=", _fit(error), (correlation + _NOISE) * _l1(error))
@@ -101,7 +101,7 @@ def _of_any_vector(theory: Theory, estimate: Expr) -> Iterator[Expr]:
         yield logic("<=", _fit(error), _TWO * _NOISE * _l1(error))
     else:
         return
-    yield logic("<=", _l1(_STAR) - _l1(estimate), _l1(restrict(error, S)) - _l1(restrict(error, ~S)))
+    yield logic("<=", _l1(THETA_STAR) - _l1(estimate), _l1(restrict(error, S)) - _l1(restrict(error, ~S)))
     yield from _curvature(theory, error, S)
 
 
@@ -118,7 +118,7 @@ def usual_steps(context: Context) -> list[Expr]:
     for estimator in estimators_in_play(theory):
         if weights := _weights(theory, estimator):
             steps += _of_a_lasso(theory, estimator.variables[0], *weights)
-    for label, kind in goal.declared:
-        if kind == "d":
-            steps += _of_any_vector(theory, name(label, kind))
+    for label, sort in goal.declared:
+        if sort is PARAMETER:
+            steps += _of_any_vector(theory, name(label, sort))
     return list(dict.fromkeys(steps))

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import product
 from operator import add
-from typing import cast
 
-from claims.kernel import convex
-from claims.kernel.estimators import Estimator
-from claims.kernel.proof import words
-from claims.kernel.proof.normal import Normaliser
-from claims.kernel.proof.polynomial import Polynomial
-from claims.kernel.proof.words import unit
-from claims.kernel.terms import VECTORS, Expr, Kind, X, call, logic, name, number, restrict
+from claims.core import convex
+from claims.core.coordinates import unit
+from claims.core.estimators import Estimator
+from claims.core.model import PARAMETER, THETA_HAT, THETA_STAR, X, Y
+from claims.core.sorts import Matrices, Sort, Vectors
+from claims.core.terms import Expr, call, logic, name, number, ones, restrict
+from claims.kernel.proof.fact import ALWAYS
+from claims.kernel.proof.normal import words
+from claims.kernel.proof.normal.normaliser import Normaliser
+from claims.kernel.proof.normal.polynomial import Polynomial
 from claims.prove.theory import Theory
 
 _ZERO, _ONE, _TWO = map(number, range(3))
-_THETA_STAR, _THETA_HAT = name("theta_star", "d"), name("theta_hat", "d")
 
 
 def _names_at_hand(theory: Theory) -> frozenset[str]:
@@ -35,10 +37,10 @@ def estimators_in_play(theory: Theory) -> list[Estimator]:
 
 def _slope(normal: Normaliser, affine: Expr, variable: Expr) -> Expr:
     """The matrix M for which an affine vector is M @ variable plus a constant."""
-    step = name("_step", variable.kind)
+    step = name("_step", variable.sort)
     change = normal.linear(affine.replace({variable: step}) - affine.replace({variable: _ZERO * step}))
     matrix = {word[:-1]: coefficient for word, coefficient in change.items() if word[-1].term is step}
-    return words.word_sum(matrix, cast(Kind, affine.kind + variable.kind))
+    return words.word_sum(matrix, Matrices(affine.length, variable.length))
 
 
 def _pull(normal: Normaliser, estimator: Estimator, variable: Expr) -> Expr | None:
@@ -47,7 +49,7 @@ def _pull(normal: Normaliser, estimator: Estimator, variable: Expr) -> Expr | No
     for term in convex.recognise(estimator).objective:
         if variable.label not in term.arg.names:
             continue
-        if term.atom == "square" and term.arg.kind in VECTORS:
+        if term.atom == "square" and term.arg.is_vector:
             parts.append(-_TWO * term.weight * (_slope(normal, term.arg, variable).T @ term.arg))
         elif term.atom == "linear" and term.arg.op == "dot":
             fixed, moving = sorted(term.arg.args, key=lambda arg: variable.label in arg.names)
@@ -58,42 +60,42 @@ def _pull(normal: Normaliser, estimator: Estimator, variable: Expr) -> Expr | No
 def closed_form(normal: Normaliser, estimator: Estimator) -> Expr | None:
     """A minimiser of a sum of squares with no constraint: one Newton step, from theta_star if that has its length."""
     variable = estimator.variables[0]
-    if len(estimator.variables) > 1 or estimator.constraints or variable.kind not in VECTORS:
+    if len(estimator.variables) > 1 or estimator.constraints or not variable.is_vector:
         return None
     if not convex.recognise(estimator).linear or (pull := _pull(normal, estimator, variable)) is None:
         return None
     curvature = _slope(normal, -pull, variable)
-    start = _THETA_STAR if variable.kind == "d" else _ZERO * Expr("ones", "n")
-    step = Expr("pinv", curvature.kind, (curvature,)) @ pull.replace({variable: start})
-    return words.word_sum(normal.linear(start + step), variable.kind)
+    start = THETA_STAR if variable.sort is PARAMETER and X.label in estimator.names else _ZERO * ones(variable.length)
+    step = call("pinv", curvature) @ pull.replace({variable: start})
+    return words.word_sum(normal.linear(start + step), variable.sort)
 
 
-def _fitted(theory: Theory, kind: Kind) -> Iterator[Expr]:
-    """The vectors u for which the claim speaks of norm2(X @ u)."""
-    for norm in theory.stock.of("norm2", age=0) if kind == "d" else ():
+def _fitted(theory: Theory, sort: Sort) -> Iterator[Expr]:
+    """The vectors u of this sort for which the claim speaks of norm2(M @ u), where M has a name."""
+    for norm, matrix in product(theory.stock.of("norm2", age=0), theory.matrices):
         linear = theory.normal.linear(norm.args[0])
-        if all(word[0].term is X for word in linear):
-            yield words.word_sum({word[1:]: coefficient for word, coefficient in linear.items()}, kind)
+        if sort is Vectors(matrix.width) and all(word[0].term is matrix for word in linear):
+            yield words.word_sum({word[1:]: coefficient for word, coefficient in linear.items()}, sort)
 
 
 def _others(theory: Theory, variable: Expr) -> Iterator[Expr]:
     """The other named vectors, and the points from which the claim measures the variable."""
     stock, normal = theory.stock, theory.normal
     names = theory.goal.names | _names_at_hand(theory)
-    if variable.kind == "d" and names & {"theta_star", "eps", "S", "s"}:
-        yield _THETA_STAR
-    if variable.kind == "d" and variable is not _THETA_HAT and "Delta" in names:
-        yield _THETA_HAT
+    if variable.sort is PARAMETER and names & {"theta_star", "eps", "S", "s"}:
+        yield THETA_STAR
+    if variable.sort is PARAMETER and variable is not THETA_HAT and "Delta" in names:
+        yield THETA_HAT
     for term in list(stock.written):
-        if term.op == "name" and term.kind == variable.kind and term is not variable and term.label != "Delta":
+        if term.op == "name" and term.sort is variable.sort and term is not variable and term.label != "Delta":
             yield term
-    own = max(normal.linear(variable), key=lambda word: word[-1].term is not _THETA_STAR)
-    for vector in [*stock.vectors(variable.kind), *_fitted(theory, variable.kind)]:
+    own = max(normal.linear(variable), key=lambda word: word[-1].term is not THETA_STAR)
+    for vector in [*stock.vectors(variable.length), *_fitted(theory, variable.sort)]:
         weight = normal.linear(vector).get(own)
         if weight and len(weight.terms) == 1 and 0 not in weight.signs():
             other = normal.linear(variable - vector / weight.term())
             if other and (theory.level > 1 or not any(word[-1] == own[-1] for word in other)):
-                yield words.word_sum(other, variable.kind)
+                yield words.word_sum(other, variable.sort)
 
 
 def _compare(theory: Theory, estimator: Estimator, variable: Expr, other: Expr, age: int) -> None:
@@ -102,21 +104,21 @@ def _compare(theory: Theory, estimator: Estimator, variable: Expr, other: Expr, 
     theory.use("optimality/minimum", terms, age, brings=0 if program.convex else 99)
     if program.convex:
         theory.use("optimality/first order", terms, age + 1)
-    if variable.kind not in VECTORS or age:
+    if not variable.is_vector or age:
         return
     theory.stock.attend(variable - other)
     for term in program.objective:
-        if term.atom == "square" and term.arg.kind in VECTORS and (theory.level >= 2 or "pinv" in other.ops):
+        if term.atom == "square" and term.arg.is_vector and (theory.level >= 2 or "pinv" in other.ops):
             theory.equations.setdefault(term.arg.replace({variable: other}) - term.arg, False)
-    if variable.kind == "d" and "norm1" in estimator.objective.ops.union(*(x.ops for x in estimator.constraints)):
+    if "norm1" in estimator.objective.ops.union(*(x.ops for x in estimator.constraints)):
         _decompose(theory, variable, other)
 
 
 def _decompose(theory: Theory, variable: Expr, other: Expr) -> None:
     """Over the sets that hold the other point's support, and later over any that has a name."""
     linear = theory.normal.linear
-    for kept in list(theory.stock.sets.values()) if linear(other) else ():
-        holds_it = linear(kept) == linear(Expr("supp", "set", (other,))) or not linear(restrict(other, ~kept))
+    for kept in theory.stock.sets_of(variable.length) if linear(other) else ():
+        holds_it = linear(kept) == linear(call("supp", other)) or not linear(restrict(other, ~kept))
         if holds_it or (theory.level >= 2 and kept.op == "name"):
             theory.use("decomposability of the l1 norm", {"u": variable, "v": other, "T": kept})
             theory.use("definition of the support", {"u": other}, brings=0)
@@ -134,22 +136,22 @@ def _l1_weight(theory: Theory, estimator: Estimator, variable: Expr) -> Expr | N
 def _kkt(theory: Theory, variable: Expr, pull: Expr, weight: Expr) -> None:
     stock, terms = theory.stock, {"u": pull, "v": variable, "a": weight}
     irrepresentable = name("irrepresentable") in stock.terms["name"]
-    wanted = theory.level >= 2 or stock.places(variable.kind, 0) or irrepresentable or weight is _ZERO
+    wanted = theory.level >= 2 or stock.places(variable.length, 0) or irrepresentable or weight is _ZERO
     theory.use("KKT conditions", {"b": variable, "u": pull}, brings=99 if wanted else 0)
     if wanted and weight is _ZERO:
         theory.use("only zero has norm zero/norminf", {"u": pull})
         theory.equations.setdefault(pull, False)
     elif wanted:
-        for index in stock.places(variable.kind, theory.level - 1):
+        for index in stock.places(variable.length, theory.level - 1):
             theory.use("KKT conditions/in one coordinate", {**terms, "i": index})
         if stock.age(call("norm0", variable)) == 0:
             theory.use("KKT conditions/on the support", terms, 0)
-    if irrepresentable and variable.kind == "d":
+    if irrepresentable and variable.sort is PARAMETER:
         _off_the_support(theory, variable, pull, weight)
 
 
 def _off_the_support(theory: Theory, variable: Expr, pull: Expr, weight: Expr) -> None:
-    normal, response = theory.normal, name("Y", "n")
+    normal, response = theory.normal, Y
     correlations = normal.linear(X.T @ (response - X @ variable))
     if normal.linear(pull) and words.scale_of(normal.linear(pull))[1] == words.scale_of(correlations)[1]:
         scale = words.scale_of(correlations)[0] * words.scale_of(normal.linear(pull))[0].power(-1)
@@ -161,17 +163,17 @@ def _along_coordinates(theory: Theory, estimator: Estimator, variable: Expr, pul
     stock, normal = theory.stock, theory.normal
     for other in (_ZERO * variable, _TWO * variable):
         _compare(theory, estimator, variable, other, 1)
-    feasible = logic("and", *estimator.constraints)
-    for kept in list(stock.sets.values()) if pull and estimator.constraints and variable.kind == "d" else ():
-        moved = variable + restrict(name("_step", "d"), kept)
+    feasible = logic("and", ALWAYS, *estimator.constraints)
+    for kept in stock.sets_of(variable.length) if pull and estimator.constraints else ():
+        moved = variable + restrict(name("_step", variable.sort), kept)
         if pull and normal.formula(feasible.replace({variable: moved})) == normal.formula(feasible):
-            index = theory.choose("definition of the maximum norm/attained", {"u": restrict(pull, kept)}, "column")
+            index = theory.choose("definition of the maximum norm/attained", {"u": restrict(pull, kept)})
             for step in (restrict(unit(index), kept), -restrict(unit(index), kept)):
                 _compare(theory, estimator, variable, variable + step, 1)
                 theory.use("triangle inequality/norm1", {"u": variable, "v": step})
             theory.use("splitting over a set/norm1", {"u": unit(index), "T": kept})
             return
-    for index in stock.places(variable.kind, 0) if theory.level >= 2 else ():
+    for index in stock.places(variable.length, 0) if theory.level >= 2 else ():
         for size in (_ONE, -_ONE, -call("at", variable, index), call("at", variable, index)):
             theory.use("changing one coordinate", {"u": variable, "a": size, "i": index})
             _compare(theory, estimator, variable, variable + size * unit(index), 1)
@@ -191,8 +193,8 @@ def _about_vector(theory: Theory, estimator: Estimator, variable: Expr) -> None:
     elif level >= 2 or (pull and stock.direction(pull) in stock.focus):
         _along_coordinates(theory, estimator, variable, pull)
     if level >= 3:
-        nearby = [variable + sign * vector for vector in stock.vectors(variable.kind)[:4] for sign in (_ONE, -_ONE)]
-        nearby += [restrict(variable, kept) for kept in stock.sets.values() if variable.kind == "d"]
+        nearby = [variable + sign * vector for vector in stock.vectors(variable.length)[:4] for sign in (_ONE, -_ONE)]
+        nearby += [restrict(variable, kept) for kept in stock.sets_of(variable.length)]
         for other in nearby:
             _compare(theory, estimator, variable, other, 1)
 
@@ -201,7 +203,7 @@ def optimality(theory: Theory) -> None:
     for estimator in estimators_in_play(theory) if theory.level else ():
         theory.use("feasibility", {variable.label: variable for variable in estimator.variables}, 0)
         for variable in estimator.variables:
-            if variable.kind in VECTORS:
+            if variable.is_vector:
                 _about_vector(theory, estimator, variable)
             else:
                 for other in (variable + _ONE, variable - _ONE, _ZERO, _TWO * variable):

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from claims.kernel.terms import Expr, X, call, name, number, sides
+from claims.core.model import EPS, SIGMA, D, X
+from claims.core.terms import Expr, call, number, sides
 from claims.prove.given import STEP, optimistic
 from claims.prove.rules.estimators import closed_form
 from claims.prove.rules.loops import vectorised
-from claims.prove.rules.noise import EPS, linear_part, noise_matrix, variances
+from claims.prove.rules.noise import linear_part, noise_matrix, variances
 from claims.prove.theory import Theory
 
 _ZERO, _TWO = number(0), number(2)
@@ -67,7 +68,7 @@ def _expanded(term: Expr) -> Expr:
 def _bounds(theory: Theory, mean: Expr) -> Iterator[tuple[Expr, Expr]]:
     """Guesses at terms in the noise alone that enclose a term."""
     normal, inner = theory.normal, mean.args[0]
-    solutions = {each.variables[0]: closed_form(normal, each) for each in theory.goal.estimators[2:]}
+    solutions = {each.variables[0]: closed_form(normal, each) for each in theory.goal.own_estimators}
     exact = _expanded(inner.replace({old: new for old, new in solutions.items() if new}))
     if not exact.names & theory.goal.minimisers:
         if exact is not inner:
@@ -82,7 +83,7 @@ def _bounds(theory: Theory, mean: Expr) -> Iterator[tuple[Expr, Expr]]:
     largest = call("norminf", X.T @ EPS)
     if (pair := sides(theory.target)) and pair[0] is mean:
         for b in variances(theory):  # the multiple of the largest correlation whose mean is at most the claim's bound
-            most = name("sigma") * call("sqrt", _TWO * b * call("log", _TWO * name("d")))
+            most = SIGMA * call("sqrt", _TWO * b * call("log", _TWO * D))
             yield _ZERO, optimistic(normal.number(pair[1] / most)).term() * largest
 
 

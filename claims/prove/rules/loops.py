@@ -4,29 +4,25 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import add
 
-from claims.kernel.proof.formulas import Literal, Proposition
-from claims.kernel.proof.polynomial import Atom, Exponent, Polynomial
-from claims.kernel.terms import Expr, Kind, binder, call, constant, index_over, name, number, restrict
+from claims.core.sorts import Vectors
+from claims.core.terms import Expr, binder, call, constant, index_over, name, number, ones, restrict
+from claims.kernel.proof.normal.formulas import Literal, Proposition
+from claims.kernel.proof.normal.polynomial import Atom, Exponent, Polynomial
 from claims.prove.given import atoms_in, ends, in_order
 from claims.prove.stock import closed_terms
-from claims.prove.theory import ANY_NUMBER, Theory
+from claims.prove.theory import UNLIMITED, Theory
 
 MAX_INDICES = 8
 
 
-def size_of(loop: Expr) -> Kind:
-    return "n" if loop.index.kind == "row" else "d"
-
-
 def vectorised(body: Expr, index: Expr) -> Expr | None:
     """The vector whose coordinate at the index is the body, if there is a plain way to write it."""
-    size: Kind = "n" if index.kind == "row" else "d"
     if index.label not in body.names:
-        return body * Expr("ones", size)
+        return body * ones(index.length)
     if body.op == "at" and body.args[1] is index and index.label not in body.args[0].names:
         return body.args[0]
     if body.op == "at" and body.args[0].op == "column" and body.args[0].args[1] is index:
-        row = Expr("column", size, (body.args[0].args[0].T, body.args[1]))
+        row = call("column", body.args[0].args[0].T, body.args[1])
         return None if index.label in row.names else row
     if body.op == "**" and constant(body.args[1]) == 2:
         return vectorised(body.args[0] * body.args[0], index)
@@ -36,7 +32,7 @@ def vectorised(body: Expr, index: Expr) -> Expr | None:
         return None
     scales = body.op in ("*", "/")
     args = [arg if scales and index.label not in arg.names else vectorised(arg, index) for arg in body.args]
-    return None if None in args else Expr(body.op, size, tuple(arg for arg in args if arg))
+    return None if None in args else call(body.op, *filter(None, args))
 
 
 def may_choose(theory: Theory, age: int) -> bool:
@@ -52,6 +48,17 @@ def _doubted(theory: Theory) -> set[Expr]:
     return {loop for loop in found if Proposition(loop, True) not in theory.givens}
 
 
+def _members(theory: Theory, loop: Expr) -> list[tuple[Expr, int]]:
+    """What to put in for a quantifier's name, each with its age."""
+    stock, bound = theory.stock, loop.index
+    if bound.is_index:
+        return [(index, stock.indices[index]) for index in stock.places(bound.length, theory.level + 1)]
+    if bound.is_set:
+        return [(kept, 0) for kept in stock.sets_of(bound.length)]
+    written = [term for term in stock.written if term.sort is bound.sort]
+    return [(vector, 0) for vector in dict.fromkeys([*written, *stock.vectors(bound.length)])]
+
+
 def quantifiers(theory: Theory) -> None:
     stock = theory.stock
     doubted = _doubted(theory) if stock.propositions("all") else set()
@@ -59,13 +66,16 @@ def quantifiers(theory: Theory) -> None:
         loop, age = proposition.term, stock.ends[proposition]
         may_fail = not proposition.holds and loop in doubted
         if may_fail and may_choose(theory, age) and theory.first_time("chosen", loop):
-            theory.first_time("own", loop, theory.choose("choice of an index", {"A": loop}, loop.index.kind, age))
+            chosen = theory.choose("choice of an index", {"A": loop}, age)
+            theory.first_time("own", loop, chosen)
+            if not chosen.is_index:
+                stock.read(loop.body_at(chosen))
     for proposition in stock.propositions("all"):
         loop, age = proposition.term, stock.ends[proposition]
-        brings = ANY_NUMBER if age <= theory.level + 1 else 0
-        for index in stock.places(size_of(loop), theory.level + 1) if proposition.holds else ():
-            if theory.first_time("own", loop, index):
-                theory.use("for all", {"A": loop, "i": index}, max(age, stock.indices[index]), brings)
+        brings = UNLIMITED if age <= theory.level + 1 else 0
+        for member, own in _members(theory, loop) if proposition.holds else ():
+            if theory.first_time("own", loop, member):
+                theory.use("for all", {"A": loop, "i": member}, max(age, own), brings)
 
 
 def extremes(theory: Theory) -> None:
@@ -73,12 +83,12 @@ def extremes(theory: Theory) -> None:
     for loop in stock.of("max over", "min over"):
         age = stock.terms[loop.op][loop]
         if theory.level and may_choose(theory, age) and theory.first_time("attained", loop):
-            theory.choose("an extreme is attained", {"a": loop}, loop.index.kind, age)
-        for index in stock.places(size_of(loop), theory.level + 1):
+            theory.choose("an extreme is attained", {"a": loop}, age)
+        for index in stock.places(loop.index.length, theory.level + 1):
             theory.use("definition of an extreme", {"a": loop, "i": index}, max(age, stock.indices[index]))
         vector = vectorised(loop.body, loop.index)
         if vector and loop.op == "max over" and vector.op == "abs":
-            on_set = {"T": loop.domain} if loop.domain.kind == "set" else {}
+            on_set = {"T": loop.domain} if loop.domain.is_set else {}
             theory.use("largest coordinate" + "/on a set" * bool(on_set), {"u": vector.args[0], **on_set}, age)
 
 
@@ -96,27 +106,27 @@ def restrictions(theory: Theory) -> None:
 
 def _summand(atom: Atom, exponent: Exponent, index: Expr, theory: Theory) -> Expr | None:
     """The terms of which a power of an atom is the sum over all indices. Adds the facts that say so."""
-    term, size = atom.term, name("n" if index.kind == "row" else "d")
+    term, size = atom.term, name(index.length)
     if term is size and exponent == 1:
         return number(1)
-    if term.op == "sum over" and exponent == 1 and term.index.kind == index.kind:
+    if term.op == "sum over" and exponent == 1 and term.index.sort is index.sort:
         if term.domain is size:
             return term.body_at(index)
         if vector := vectorised(term.body, term.index):
             theory.use("definition of a sum over a set", {"u": vector, "T": term.domain})
             return call("at", restrict(vector, term.domain), index)
         return None
-    args = (restrict(Expr("ones", "d"), term.args[0]), Expr("ones", "d")) if term.op == "len" else term.args
-    if not args or args[0].kind != size.label or exponent != (2 if term.op == "norm2" else 1):
+    args = (restrict(every := ones(term.args[0].length), term.args[0]), every) if term.op == "len" else term.args
+    if not args or args[0].sort is not Vectors(size.label) or exponent != (2 if term.op == "norm2" else 1):
+        return None
+    if term.op not in ("dot", "norm2", "len", "norm1", "norm0"):
         return None
     first, last = (call("at", vector, index) for vector in (args[0], args[-1]))
     if term.op in ("dot", "norm2", "len"):
         theory.use("definition of the inner product", {"u": args[0], "v": args[-1]})
         return first * last
-    if term.op in ("norm1", "norm0"):
-        theory.use("definition of the l1 norm" if term.op == "norm1" else "definition of norm0", {"u": args[0]})
-        return call("abs", first if term.op == "norm1" else call("sign", first))
-    return None
+    theory.use("definition of the l1 norm" if term.op == "norm1" else "definition of norm0", {"u": args[0]})
+    return call("abs", first if term.op == "norm1" else call("sign", first))
 
 
 def _as_sum(value: Polynomial, domain: Expr, theory: Theory) -> Expr | None:
@@ -125,7 +135,7 @@ def _as_sum(value: Polynomial, domain: Expr, theory: Theory) -> Expr | None:
     for monomial, coefficient in value.ordered():
         whole, part = Polynomial([(monomial, coefficient)]), None
         for atom, exponent in sorted(in_order(monomial), key=lambda pair: not pair[0].term.args):
-            if domain.kind != "set":
+            if not domain.is_set:
                 part = _summand(atom, exponent, index, theory)
             elif atom.term.op == "sum over" and atom.term.domain is domain and exponent == 1:
                 part = atom.term.body_at(index)
@@ -134,7 +144,7 @@ def _as_sum(value: Polynomial, domain: Expr, theory: Theory) -> Expr | None:
                 summed = summed or bool(atom.term.args)
                 break
         else:
-            if domain.kind == "set":
+            if domain.is_set:
                 return None
             parts.append(whole.term() / domain)
     return binder("sum over", index.label, domain, reduce(add, parts)) if summed else None
@@ -144,10 +154,8 @@ def _domains(value: Polynomial) -> Iterator[Expr]:
     for atom in atoms_in([value]):
         if atom.term.op == "sum over":
             yield atom.term.domain
-        elif atom.term.op in ("norm0", "norm1", "norm2", "dot"):
-            yield name(atom.term.args[0].kind)
-        elif atom.term.op == "len":
-            yield name("d")
+        elif atom.term.op in ("norm0", "norm1", "norm2", "dot", "len"):
+            yield name(atom.term.args[0].length)
 
 
 def _term_by_term(theory: Theory, literal: Literal) -> None:
@@ -157,29 +165,31 @@ def _term_by_term(theory: Theory, literal: Literal) -> None:
             for sign in sorted(literal.signs - {0}) or (-1, 1):
                 signed = loop if sign > 0 else loop.with_args(loop.domain, -loop.body)
                 if literal.signs != {0} and may_choose(theory, 0):
-                    theory.choose("some term is at least the mean", {"a": signed}, loop.index.kind)
-                for index in theory.stock.places(size_of(loop), 0) if 0 in literal.signs or theory.level > 3 else ():
+                    theory.choose("some term is at least the mean", {"a": signed})
+                for index in (
+                    theory.stock.places(loop.index.length, 0) if 0 in literal.signs or theory.level > 3 else ()
+                ):
                     opposite = signed.with_args(loop.domain, -signed.body)
                     for each in (opposite, signed) if theory.level > 3 else (opposite,):
-                        theory.choose("a sum of terms that are not negative", {"a": each, "k": index}, index.kind)
+                        theory.choose("a sum of terms that are not negative", {"a": each, "k": index})
 
 
 def sums(theory: Theory) -> None:
     stock = theory.stock
     for loop in stock.of("sum over", age=0):
         if vector := vectorised(loop.body, loop.index):
-            if loop.domain.kind == "set":
+            if loop.domain.is_set:
                 theory.use("a sum over a set", {"u": vector, "T": loop.domain}, 0)
             else:
-                theory.use("definition of the inner product", {"u": vector, "v": Expr("ones", vector.kind)}, 0)
+                theory.use("definition of the inner product", {"u": vector, "v": ones(vector.length)}, 0)
             if theory.level >= 2:
-                stock.attend(restrict(vector, loop.domain) if loop.domain.kind == "set" else vector)
-                stock.attend(Expr("ones", vector.kind))
+                stock.attend(restrict(vector, loop.domain) if loop.domain.is_set else vector)
+                stock.attend(ones(vector.length))
         for body in (loop.body, -loop.body) if theory.level >= 2 else ():
             signed = loop.with_args(loop.domain, body)
-            theory.choose("some term is at least the mean", {"a": signed}, loop.index.kind)
-            for index in stock.places(size_of(loop), 0):
-                theory.choose("a sum of terms that are not negative", {"a": signed, "k": index}, index.kind)
+            theory.choose("some term is at least the mean", {"a": signed})
+            for index in stock.places(loop.index.length, 0):
+                theory.choose("a sum of terms that are not negative", {"a": signed, "k": index})
     for literal in stock.literals():
         looped = any(x.op == "sum over" for atom in literal.polynomial.atoms() for x in closed_terms(atom.term))
         is_due = theory.level >= (1 if looped else 3) and literal in theory.stated

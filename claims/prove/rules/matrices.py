@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator
 
-from claims.kernel.blocks import columns, identity
-from claims.kernel.proof import words
-from claims.kernel.proof.normal import Normaliser
-from claims.kernel.proof.polynomial import ONE
-from claims.kernel.terms import Expr, Kind, S, X, call, name, restrict
+from claims.core.blocks import columns
+from claims.core.model import PARAMETER, D, N, S, X
+from claims.core.terms import Expr, call, identity, logic, name, restrict
+from claims.kernel.proof.normal import words
+from claims.kernel.proof.normal.normaliser import Normaliser
+from claims.kernel.proof.normal.polynomial import ONE
 from claims.prove.stock import closed_terms
 from claims.prove.theory import Theory
-
-
-def _across(matrix: Expr) -> Kind:
-    return "n" if matrix.kind[1] == "n" else "d"
 
 
 def _kept_columns(normal: Normaliser, matrix: Expr) -> Expr | None:
@@ -33,9 +30,9 @@ def linear_systems(normal: Normaliser, vector: Expr) -> Iterator[tuple[Expr, Exp
         kept = _kept_columns(normal, matrix)
         if kept:
             inner = words.kept_rows(words.transpose(words.kept_rows(normal.linear(matrix))[1]))[1]
-            matrix = words.word_sum(words.transpose(inner), "dd")
-        if unknown and matrix.kind[0] == matrix.kind[1]:
-            yield matrix, kept, words.word_sum(unknown, vector.kind), words.word_sum(right, vector.kind)
+            matrix = words.word_sum(words.transpose(inner), matrix.sort)
+        if unknown and matrix.length == matrix.width:
+            yield matrix, kept, words.word_sum(unknown, vector.sort), words.word_sum(right, vector.sort)
 
 
 def _matrices(theory: Theory) -> list[Expr]:
@@ -45,9 +42,9 @@ def _matrices(theory: Theory) -> list[Expr]:
     inverted = [x.args[0] for term in stock.of("trace") for x in term.walk() if x.op == "pinv"]
     for matrix in inverted if not found else ():
         theory.use("rank is the trace of the projection", {"M": matrix}, 0)
-    sized = any(size in stock.written for size in (name("n"), name("d"))) and theory.wants_extreme_vectors()
+    sized = any(size in stock.written for size in (N, D)) and theory.wants_extreme_vectors()
     if theory.level >= 2 and (found or sized):
-        if stock.of("eigmin", "re", "compat", age=0):
+        if stock.of("eigmin", "re", "compat", age=0) and X in theory.matrices:
             found.append(X)
         found += [columns(X, term.args[1]) for term in stock.of("re", "compat", age=0)]
     return list(dict.fromkeys(found))
@@ -55,24 +52,24 @@ def _matrices(theory: Theory) -> list[Expr]:
 
 def _has_full_rank(theory: Theory, matrix: Expr, kept: Expr | None) -> bool:
     """Whether a hypothesis or an earlier step says so."""
-    size = call("len", kept) if kept else name(_across(matrix))
-    return theory.normal.formula(Expr("==", "statement", (call("rank", matrix), size))) in theory.givens
+    size = call("len", kept) if kept else name(matrix.width)
+    return theory.normal.formula(logic("==", call("rank", matrix), size)) in theory.givens
 
 
 def ranks(theory: Theory) -> None:
     matrices = _matrices(theory)
     for matrix in matrices:
         kept = _kept_columns(theory.normal, matrix)
-        right = columns(identity("d"), kept) if kept else identity(matrix.kind[1])
-        theory.use("rank of a product", {"M": identity(matrix.kind[0]), "N": matrix})
+        right = columns(identity(kept.length), kept) if kept else identity(matrix.width)
+        theory.use("rank of a product", {"M": identity(matrix.length), "N": matrix})
         theory.use("rank of a product", {"M": matrix, "N": right})
         for other in matrices if kept else ():
             theory.use("rank of a product", {"M": other, "N": right}, brings=0)
         if theory.level >= (1 if matrix.op in ("+", "-") else 2) and not _has_full_rank(theory, matrix, kept):
             if kept:
-                null = restrict(theory.choose("rank and nullity/on a set", {"M": matrix, "T": kept}, "d", 0), kept)
+                null = restrict(theory.choose("rank and nullity/on a set", {"M": matrix, "T": kept}, 0), kept)
             else:
-                null = theory.choose("rank and nullity", {"M": matrix}, _across(matrix), 0)
+                null = theory.choose("rank and nullity", {"M": matrix}, 0)
             theory.stock.attend(null)
             theory.equations[matrix @ null] = False
             theory.use("zero is orthogonal to everything", {"u": matrix @ null, "v": null})
@@ -81,7 +78,7 @@ def ranks(theory: Theory) -> None:
 def _cancel(theory: Theory, side: str, matrix: Expr, vector: Expr, kept: Expr | None) -> None:
     """Offer the equation by which a matrix and its inverse cancel on a vector."""
     block = columns(matrix, kept) if kept and side == "left" else matrix
-    inverse = Expr("pinv", block.T.kind, (block,))
+    inverse = call("pinv", block)
     there_and_back = inverse @ (block @ vector) if side == "left" else block @ (inverse @ vector)
     if kept:
         theory.use(f"full rank gives an inverse/{side}, on a set", {"M": matrix, "u": vector, "T": kept})
@@ -104,12 +101,12 @@ def _cancellations(theory: Theory, product: Expr) -> None:
     matrix, vector = product.args[0].args[0], product.args[1]
     kept = _kept_columns(theory.normal, matrix)
     if theory.level >= (1 if matrix.op in ("+", "-") else 2):
-        _cancel(theory, "right", matrix, vector, kept)
+        _cancel(theory, "right", matrix, vector, kept if matrix.length == matrix.width else None)
     own = theory.normal.linear(matrix)
     for word in theory.normal.linear(vector) if len(own) == 1 else ():
         (start,) = own
         if len(word) > len(start) and word[: len(start)] == start:
-            _cancel(theory, "left", matrix, words.word_sum({word[len(start) :]: ONE}, vector.kind), kept)
+            _cancel(theory, "left", matrix, words.word_sum({word[len(start) :]: ONE}, product.sort), kept)
 
 
 def _correlations(theory: Theory) -> None:
@@ -118,7 +115,7 @@ def _correlations(theory: Theory) -> None:
     for norm in theory.stock.of("norminf", age=0):
         linear = theory.normal.linear(norm.args[0])
         if inner := {word[len(start) :]: c for word, c in linear.items() if word[: len(start)] == start}:
-            theory.use("irrepresentability/max", {"u": words.word_sum(inner, "d")})
+            theory.use("irrepresentability/max", {"u": words.word_sum(inner, PARAMETER)})
 
 
 def inverses(theory: Theory) -> None:
@@ -130,11 +127,11 @@ def inverses(theory: Theory) -> None:
         return
     central = [atom.term for atom, age in stock.ages.items() if age == 0 and "pinv" in atom.term.ops]
     for product in dict.fromkeys(x for term in central for x in closed_terms(term)):
-        if product.op == "@" and product.args[0].op == "pinv" and len(product.kind) == 1:
+        if product.op == "@" and product.args[0].op == "pinv" and product.is_vector:
             _cancellations(theory, product)
     for matrix in _matrices(theory) if theory.level >= 2 else ():
         kept = _kept_columns(theory.normal, matrix)
-        for vector in stock.vectors(_across(matrix)):
+        for vector in stock.vectors(matrix.width):
             sizes = (call("norm2", matrix @ vector), call("norm2", restrict(vector, kept) if kept else vector))
             if all(stock.age(size) is not None for size in sizes):
                 theory.equations[matrix @ vector] = True

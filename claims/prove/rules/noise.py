@@ -5,17 +5,17 @@ from fractions import Fraction
 from functools import reduce
 from operator import add
 
-from claims.kernel.proof import scalars, words
-from claims.kernel.proof.formulas import Literal
-from claims.kernel.proof.normal import Normaliser
-from claims.kernel.proof.polynomial import Atom, Polynomial
-from claims.kernel.proof.words import unit
-from claims.kernel.terms import Expr, name, number, restrict
+from claims.core.coordinates import unit
+from claims.core.model import EPS, RESPONSE, N
+from claims.core.sorts import Matrices
+from claims.core.terms import Expr, name, number, ones, restrict
+from claims.kernel.proof.normal import scalars, words
+from claims.kernel.proof.normal.formulas import Literal
+from claims.kernel.proof.normal.normaliser import Normaliser
+from claims.kernel.proof.normal.polynomial import Atom, Polynomial
 from claims.prove.given import atoms_of, ends, optimistic
 from claims.prove.rules.loops import vectorised
 from claims.prove.theory import Theory
-
-EPS = name("eps", "n")
 
 
 def noise_matrix(normal: Normaliser, vector: Expr) -> Expr | None:
@@ -23,22 +23,22 @@ def noise_matrix(normal: Normaliser, vector: Expr) -> Expr | None:
     linear = normal.linear(vector)
     if not linear or any(word[-1].term is not EPS for word in linear):
         return None
-    matrix = words.word_sum({word[:-1]: c for word, c in linear.items()}, "nn" if vector.kind == "n" else "dn")
+    matrix = words.word_sum({word[:-1]: c for word, c in linear.items()}, Matrices(vector.length, N.label))
     return None if normal.is_noisy(matrix) else matrix
 
 
 def _direction_of(normal: Normaliser, term: Expr) -> Expr | None:
     """The fixed p for which an atom is dot(p, eps)."""
     if term.op == "sum over" and (vector := vectorised(term.body, term.index)):
-        ones = Expr("ones", vector.kind)
-        pair: tuple[Expr, ...] = vector, restrict(ones, term.domain) if term.domain.kind == "set" else ones
+        every = ones(vector.length)
+        pair: tuple[Expr, ...] = vector, restrict(every, term.domain) if term.domain.is_set else every
     elif term.op in ("dot", "at"):
         pair = (term.args[0], unit(term.args[1])) if term.op == "at" else term.args
     else:
         return None
     for moving, fixed in (pair, pair[::-1]):
         if (matrix := noise_matrix(normal, moving)) and not normal.is_noisy(fixed):
-            return words.word_sum(normal.linear(matrix.T @ fixed), "n")
+            return words.word_sum(normal.linear(matrix.T @ fixed), RESPONSE)
     return None
 
 
@@ -54,7 +54,7 @@ def linear_part(normal: Normaliser, value: Polynomial) -> tuple[Expr, Polynomial
             parts.append(fixed.term() * direction)
         else:
             return None
-    return (words.word_sum(normal.linear(reduce(add, parts)), "n"), Polynomial.sum(rest)) if parts else None
+    return (words.word_sum(normal.linear(reduce(add, parts)), RESPONSE), Polynomial.sum(rest)) if parts else None
 
 
 def solved(value: Polynomial, atom: Atom, power: int = 1) -> Polynomial | None:
@@ -79,9 +79,9 @@ def variances(theory: Theory) -> Iterator[Expr]:
                 if term is name("col_max") or (term.op in ("norm2", "max over") and "norm2" in term.ops):
                     bound = solved(end.polynomial, atom, 1 if squared else 2)
                     if bound and not any(other.term.op == "norm2" for other in bound.atoms()):
-                        yield (bound * normal.number(name("n")) if term.op == "name" else bound).term()
+                        yield (bound * normal.number(N) if term.op == "name" else bound).term()
     for term in list(theory.stock.written):
         if term is name("col_max") and term.label in theory.target.names:
-            yield name("n") * term ** number(2)
+            yield N * term ** number(2)
         elif term.op == "max over" and "norm2" in term.ops:
             yield term ** number(2) if term.body.op == "norm2" else term

@@ -2,10 +2,11 @@
 
 from itertools import combinations
 
-from claims.kernel.proof import words
-from claims.kernel.proof.polynomial import ONE, Polynomial
-from claims.kernel.proof.words import unit
-from claims.kernel.terms import NORMS, Expr, Kind, X, call
+from claims.core.coordinates import unit
+from claims.core.model import THETA_STAR, N
+from claims.core.terms import NORMS, Expr, call
+from claims.kernel.proof.normal import words
+from claims.kernel.proof.normal.polynomial import ONE, Polynomial
 from claims.prove.rules.loops import may_choose
 from claims.prove.theory import Theory
 
@@ -17,16 +18,16 @@ def widen(theory: Theory) -> None:
     if theory.level < 2:
         return
     for norm in stock.of("norm0", age=0):
-        if norm.args[0].kind == "d" and norm.args[0].label != "theta_star":
-            stock.attend(Expr("sign", "d", norm.args))
+        if norm.args[0].length != N.label and norm.args[0] is not THETA_STAR:
+            stock.attend(call("sign", *norm.args))
             if theory.level > 2:
-                stock.attend_set(Expr("supp", "set", norm.args))
-    for index in stock.places("d", 0):
-        stock.attend(X @ unit(index))
-    if theory.first_time("images"):
-        for vector in stock.vectors("d"):
-            if stock.age(call("norm2", X @ vector)) is not None or vector.op == "sign":
-                stock.attend(X @ vector)
+                stock.attend_set(call("supp", *norm.args))
+    for matrix in theory.matrices:
+        for index in stock.places(matrix.width, 0):
+            stock.attend(matrix @ unit(index))
+        for vector in stock.vectors(matrix.width) if theory.first_time("images", matrix) else ():
+            if stock.age(call("norm2", matrix @ vector)) is not None or vector.op == "sign":
+                stock.attend(matrix @ vector)
 
 
 def attained(theory: Theory) -> None:
@@ -41,8 +42,7 @@ def attained(theory: Theory) -> None:
             if atom in dict(monomial)
         )
         if theory.level >= (2 if large else 3) and may_choose(theory, 0):
-            kind: Kind = "row" if norm.args[0].kind == "n" else "column"
-            theory.choose("definition of the maximum norm/attained", {"u": norm.args[0]}, kind, 0)
+            theory.choose("definition of the maximum norm/attained", {"u": norm.args[0]}, 0)
 
 
 def _ratio(whole: words.Linear, part: words.Linear, word: words.Word) -> Polynomial | None:
@@ -66,7 +66,7 @@ def triangles(theory: Theory) -> None:
     for op in NORMS:
         vectors = [norm.args[0] for norm in stock.of(op, age=max(2, theory.level))][:MAX_NORMS]
         for whole in vectors:
-            others = [v for v in vectors if v is not whole and v.kind == whole.kind]
+            others = [v for v in vectors if v is not whole and v.sort is whole.sort]
             for first, second in combinations(others, 2):
                 z, x, y = linear(whole), linear(first), linear(second)
                 if z.keys() <= x.keys() | y.keys() and (x.keys() ^ y.keys()) <= z.keys():
@@ -88,4 +88,4 @@ def _opening(theory: Theory, op: str) -> None:
                     _split(theory, op, whole, part, weight, 1)
         if len(linear(whole)) > 1 and theory.level > 2:
             word = min(linear(whole), key=words.word_order)
-            _split(theory, op, whole, words.word_term(word, whole.kind), linear(whole)[word], 4)
+            _split(theory, op, whole, words.word_term(word, whole.sort), linear(whole)[word], 4)

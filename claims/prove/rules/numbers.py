@@ -8,11 +8,11 @@ from operator import mul
 
 from flint import fmpq
 
-from claims.kernel.evaluate import World
+from claims.core.terms import Expr, logic, name, number
+from claims.kernel.constants import constant_value
 from claims.kernel.numbers import Undefined, bounds
-from claims.kernel.proof.formulas import Literal
-from claims.kernel.proof.polynomial import ONE, POSITIVE, ZERO, Monomial, Polynomial
-from claims.kernel.terms import Expr, logic, name, number
+from claims.kernel.proof.normal.formulas import Literal
+from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, ZERO, Monomial, Polynomial
 from claims.prove.given import atoms_of, in_order
 from claims.prove.theory import Theory
 
@@ -23,7 +23,7 @@ _COUNTS = ("norm0", "len", "rank")
 def counting(theory: Theory) -> None:
     """A whole number that is positive is at least 1."""
     stock, level = theory.stock, theory.level
-    sizes = [size for size in (name("n"), name("d")) if size in stock.terms["name"]]
+    sizes = [size for size in map(name, theory.goal.sizes) if size in stock.terms["name"]]
     central = sizes + stock.of(*_COUNTS, age=0)
     wholes = sizes + (stock.of(*_COUNTS, age=level) if level else [])
     if level >= 2:
@@ -42,7 +42,7 @@ def constants(theory: Theory) -> None:
         term = atom.term
         if not term.names and term.op in ("log", "exp", "sqrt") and theory.first_time(term, digits):
             with suppress(Undefined):
-                low, high = (end * 10**digits for end in bounds(World.of_constants().value(term)))
+                low, high = (end * 10**digits for end in bounds(constant_value(term)))
                 below, above = (number(Fraction(int(k), 10**digits)) for k in (low.floor(), high.ceil()))
                 enclosure = logic("and", logic("<=", below, term), logic("<=", term, above))
                 theory.use("value of a constant", {"A": enclosure})

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from itertools import permutations
 
-from claims.kernel.proof.formulas import Junction, Proposition, joined, written
+from claims.core.model import THETA_HAT, X
+from claims.core.terms import Expr, binder, call, index_over, logic, name
+from claims.kernel.proof.fact import ALWAYS
 from claims.kernel.proof.goal import ABSURD
-from claims.kernel.proof.schemas import ALWAYS
-from claims.kernel.terms import Expr, X, binder, call, index_over, logic, name
+from claims.kernel.proof.normal.formulas import Junction, Proposition, joined, written
 from claims.prove.relevance import helpful_moves
 from claims.prove.rules import tails
 from claims.prove.theory import Theory
@@ -18,8 +19,7 @@ _MONOTONE, _COMPLEMENT, _ADDITIVE = (
 )
 _ABOVE, _BELOW = 1, -1
 MAX_COMPARED = 5
-_HAT = name("theta_hat", "d")
-_SPARSE = logic("<=", call("norm0", _HAT), name("rank"))
+_SPARSE = logic("<=", call("norm0", THETA_HAT), name("rank"))
 
 
 def _need(theory: Theory, event: Expr, sides: Iterable[int]) -> None:
@@ -73,7 +73,7 @@ def _cover(theory: Theory, event: Expr) -> Expr | None:
         return logic("or", *(event.replace({term: x}) for x in (term.args[0], -term.args[0])))
     if term.op == "norminf":
         restricted = tails.as_restriction(theory, term.args[0])
-        vector, domain = restricted.args if restricted else (term.args[0], name(term.args[0].kind))
+        vector, domain = restricted.args if restricted else (term.args[0], name(term.args[0].length))
         each = call("abs", call("at", vector, index_over(domain, "_")))
     else:
         domain, each = term.domain, term.body_at(index_over(term.domain, "_"))
@@ -83,7 +83,7 @@ def _cover(theory: Theory, event: Expr) -> Expr | None:
 def _union(theory: Theory, loop: Expr, age: int) -> None:
     theory.use("union bound", {"A": loop}, age)
     each = binder("sum over", loop.label, loop.domain, call("prob", loop.body))
-    worst = theory.choose("some term is at least the mean", {"a": each}, loop.index.kind, age)
+    worst = theory.choose("some term is at least the mean", {"a": each}, age)
     _need(theory, loop.body_at(worst), [_ABOVE])
 
 
@@ -95,7 +95,7 @@ def _take_apart(theory: Theory, chance: Expr, side: int, age: int) -> None:
         for part in (first, rest):
             _need(theory, part, [side])
         theory.use(_ADDITIVE, {"A": first, "B": rest}, age)
-    elif age == 0 and isinstance(formula, Proposition) and formula.term.op == "all":
+    elif age == 0 and isinstance(formula, Proposition) and formula.term.op == "all" and formula.term.index.is_index:
         loop = formula.term
         union = binder("any", loop.label, loop.domain, logic("not", loop.body))
         for each in (loop, union):
@@ -158,7 +158,7 @@ def events(theory: Theory) -> None:
         if loop.body.op == "prob":
             theory.use("union bound", {"A": binder("any", loop.label, loop.domain, loop.body.args[0])}, 1)
             if theory.level:
-                theory.choose("some term is at least the mean", {"a": loop}, loop.index.kind, 1)
+                theory.choose("some term is at least the mean", {"a": loop}, 1)
     central = [chance for chance in stock.of("prob", age=1) if _sides(theory, chance)]
     for chance in central:
         event, age = chance.args[0], stock.terms["prob"][chance]
@@ -180,7 +180,7 @@ def some(theory: Theory) -> None:
     stock = theory.stock
     wanted = [each.term.args[0] for each in stock.propositions("some", 0) if not each.holds]
     if wanted and theory.level:
-        sparse = theory.choose("Carathéodory's theorem/few columns suffice", {"M": X, "u": _HAT}, _HAT.kind)
+        sparse = theory.choose("Carathéodory's theorem/few columns suffice", {"M": X, "u": THETA_HAT})
         theory.use("a point that is as good is a minimiser", {"A": _SPARSE, "v": sparse})
     for goal in wanted:
         theory.use("a minimiser exists", {"A": goal}, 0)

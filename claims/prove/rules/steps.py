@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from claims.kernel.blocks import columns
-from claims.kernel.coordinates import in_each_coordinate
+from claims.core.blocks import columns
+from claims.core.coordinates import in_each_coordinate
+from claims.core.model import EPS, PARAMETER, SPARSITY, THETA_STAR, D, N, S, X
+from claims.core.terms import Expr, call, conjuncts, logic, number, restrict
 from claims.kernel.proof.definedness import conditions, holds
-from claims.kernel.proof.formulas import Proposition
-from claims.kernel.proof.normal import SHORTHANDS
-from claims.kernel.proof.words import THETA_STAR, word_sum
-from claims.kernel.terms import Expr, S, X, call, conjuncts, logic, name, number, restrict
+from claims.kernel.proof.normal.formulas import Proposition
+from claims.kernel.proof.normal.normaliser import SHORTHANDS
+from claims.kernel.proof.normal.words import word_sum
 from claims.prove.given import ends
 from claims.prove.rules.equations import zero_vectors
 from claims.prove.rules.estimators import closed_form
 from claims.prove.rules.matrices import linear_systems
-from claims.prove.rules.noise import EPS
 from claims.prove.stock import closed_terms
 from claims.prove.theory import Context, Theory
 
@@ -47,10 +47,10 @@ def _closed_forms(theory: Theory) -> Iterator[Expr]:
         if estimator.labels & inside and (solution := closed_form(goal.normal, estimator)):
             variable = estimator.variables[0]
             ridges = [x.args[0] for x in solution.walk() if x.op == "pinv" and x.args[0].op == "+"]
-            yield from (need for matrix in ridges for need in conditions(Expr("inv", matrix.kind, (matrix,))))
+            yield from (need for matrix in ridges for need in conditions(call("inv", matrix)))
             if ridges or any(x.names & {"rank", "c_min"} or "rank" in x.ops for x in goal.hypotheses):
                 yield from _solved(theory, variable - solution)
-            elif variable.kind == "d":
+            elif variable.sort is PARAMETER:
                 yield _is_zero(X @ (variable - solution))
 
 
@@ -68,7 +68,7 @@ def _equations(theory: Theory) -> Iterator[Expr]:
 
 def _primal_dual_witness(theory: Theory) -> Iterator[Expr]:
     """For the signs of a Lasso solution: solve on S with the signs of theta_star, and check that point."""
-    goal, signs = theory.goal, Expr("sign", "d", (THETA_STAR,))
+    goal, signs = theory.goal, call("sign", THETA_STAR)
     written = set(goal.conclusion.walk())
     for estimator in goal.estimators:
         variable, block = estimator.variables[0], columns(X, S)
@@ -77,11 +77,11 @@ def _primal_dual_witness(theory: Theory) -> Iterator[Expr]:
         pull = estimator.mu * signs
         noiseless = any(found[0] is EPS for h in goal.hypotheses for found in zero_vectors(theory, h))
         noise = number(0) * EPS if noiseless else EPS
-        step = Expr("pinv", "dd", (block.T @ block,)) @ (block.T @ noise - pull)
+        step = call("pinv", block.T @ block) @ (block.T @ noise - pull)
         point, correlations = (_multiplied_out(theory, x) for x in (THETA_STAR + step, X.T @ (noise - X @ step)))
-        yield logic("==", call("rank", block), name("s"))
+        yield logic("==", call("rank", block), SPARSITY)
         yield _is_zero(restrict(correlations, S) - pull)
-        yield in_each_coordinate("==", signs.with_args(point), signs, name("d"))
+        yield in_each_coordinate("==", signs.with_args(point), signs, D)
         yield logic("<=", call("norminf", correlations), estimator.mu)
         yield logic("==", call("dot", correlations, point), estimator.mu * call("norm1", point))
         yield logic("<=", call("dot", correlations, variable), estimator.mu * call("norm1", variable))
@@ -92,7 +92,7 @@ def _primal_dual_witness(theory: Theory) -> Iterator[Expr]:
 
 
 def _multiplied_out(theory: Theory, vector: Expr) -> Expr:
-    return word_sum(theory.normal.linear(vector), vector.kind)
+    return word_sum(theory.normal.linear(vector), vector.sort)
 
 
 def size_bounds(context: Context) -> list[Expr]:
@@ -101,7 +101,7 @@ def size_bounds(context: Context) -> list[Expr]:
         SHORTHANDS.get(term, term) for hypothesis in context.goal.hypotheses for term in closed_terms(hypothesis)
     )
     sets = dict.fromkeys(term.args[1] for term in assumed if term.op in ("re", "compat"))
-    return [logic("<=", call("len", kept), name("n")) for kept in sets]
+    return [logic("<=", call("len", kept), N) for kept in sets]
 
 
 def suggested(context: Context) -> list[Expr]:

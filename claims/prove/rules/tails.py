@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from claims.kernel.proof import words
-from claims.kernel.proof.formulas import Literal, Proposition
-from claims.kernel.proof.polynomial import ONE, Atom, Polynomial
-from claims.kernel.terms import Expr, X, call, logic, name, number
+from claims.core.model import EPS, SIGMA, N, X
+from claims.core.terms import Expr, call, logic, name, number
+from claims.kernel.proof.normal import words
+from claims.kernel.proof.normal.formulas import Literal, Proposition
+from claims.kernel.proof.normal.polynomial import ONE, Atom, Polynomial
 from claims.prove.given import atoms_of, ends, optimistic
 from claims.prove.rules.loops import vectorised
-from claims.prove.rules.noise import EPS, linear_part, noise_matrix, solved, variances
+from claims.prove.rules.noise import linear_part, noise_matrix, solved, variances
 from claims.prove.rules.numbers import exponent_of
 from claims.prove.theory import Theory
 
@@ -42,7 +43,7 @@ def _of_vector(theory: Theory, vector: Expr, level: Polynomial | None, one_side:
     suffix = ", one side" if one_side else ""
     if theory.stock.direction(vector) == theory.stock.direction(EPS):
         yield Form(f"noise{suffix}", {}, level)
-    elif (matrix := noise_matrix(theory.normal, vector)) and matrix.kind == "dn":
+    elif (matrix := noise_matrix(theory.normal, vector)) and matrix.length != N.label:
         restricted = as_restriction(theory, vector)
         if restricted and (whole := noise_matrix(theory.normal, restricted.args[0])):
             yield Form("some columns", {"Z": _transposed(theory, whole), "T": restricted.args[1]}, level)
@@ -51,7 +52,7 @@ def _of_vector(theory: Theory, vector: Expr, level: Polynomial | None, one_side:
 
 
 def _transposed(theory: Theory, matrix: Expr) -> Expr:
-    return words.word_sum(words.transpose(theory.normal.linear(matrix)), "nd")
+    return words.word_sum(words.transpose(theory.normal.linear(matrix)), matrix.T.sort)
 
 
 def _of_coordinates(theory: Theory, body: Expr, index: Expr, level: Polynomial | None) -> Iterator[Form]:
@@ -81,7 +82,7 @@ def _noise_atoms(theory: Theory, literal: Literal) -> list[Atom]:
 
 
 def _of_loop(theory: Theory, loop: Expr) -> Iterator[Form]:
-    index = name("_", loop.index.kind)
+    index = name("_", loop.index.sort)
     for inner in ends(theory.normal.formula(loop.body_at(index))):
         if isinstance(inner, Literal):
             for atom in _noise_atoms(theory, inner):
@@ -92,7 +93,7 @@ def _of_loop(theory: Theory, loop: Expr) -> Iterator[Form]:
 def forms(theory: Theory, event: Expr) -> Iterator[Form]:
     """Those that the event names; and behind a minimiser stand the correlations of the noise with the columns."""
     for end in ends(theory.normal.formula(event)):
-        if isinstance(end, Proposition) and end.term.op == "all":
+        if isinstance(end, Proposition) and end.term.op == "all" and end.term.index.is_index:
             yield from _of_loop(theory, end.term)
         elif isinstance(end, Literal):
             if linear := linear_part(theory.normal, end.polynomial):
@@ -122,9 +123,7 @@ def _fitted(theory: Theory, level: Expr) -> Iterator[Expr]:
     """The variances with which the bound at this level has the very exponent that the claim has."""
     monomials = (monomial for literal in theory.stock.literals() for monomial, _ in literal.polynomial.ordered())
     for exponent in filter(None, dict.fromkeys(exponent_of(theory, monomial) for monomial in monomials)):
-        variance = optimistic(
-            theory.normal.number(level * level / (number(2) * name("sigma") ** number(2) * exponent.term()))
-        )
+        variance = optimistic(theory.normal.number(level * level / (number(2) * SIGMA ** number(2) * exponent.term())))
         if len(variance.terms) == 1:
             yield (-variance if variance.ordered()[0][1] < 0 else variance).term()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.tex.source.definitions import DEFINERS, Definer, Existing
 from claims.tex.source.expansion import UNDECIDED, Expansion, undecided
 from claims.tex.source.files import Source, load, printable

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 from claims.tex.source.conditions import CHOICES, PRIMITIVES, needs_fi, number
 from claims.tex.source.files import Source
 from claims.tex.source.state import Fork, State

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import msgspec
 
-from claims.kernel.errors import BadInput
+from claims.core.errors import BadInput
 
 MAX_BYTES = 5_000_000
 MAX_NOTEBOOK_BYTES = 100_000_000  # its pictures are in it

@@ -1,0 +1,31 @@
+"""An unknown function on one instance: its values at some arguments, and one value for all the others."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from flint import fmpq
+
+from claims.kernel.numbers import Real, Undefined, signs
+
+# Each argument as a list of numbers: a matrix row by row, and a set as 1 for a member and 0 for any other index.
+Point: TypeAlias = tuple[tuple[fmpq, ...], ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    values: Mapping[Point, fmpq]
+    elsewhere: fmpq | None = None
+
+    def at(self, arguments: Sequence[Sequence[Real]]) -> fmpq:
+        for point, value in self.values.items():
+            differences = [
+                signs(*pair) for both in zip(arguments, point, strict=True) for pair in zip(*both, strict=True)
+            ]
+            if all(least == greatest == 0 for least, greatest in differences):
+                return value
+            if all(least <= 0 <= greatest for least, greatest in differences):
+                raise Undefined("it is not certain whether a function's argument is one of those listed")
+        if self.elsewhere is None:
+            raise Undefined("the instance gives a function no value at one of its arguments")
+        return self.elsewhere

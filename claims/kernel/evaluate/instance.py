@@ -1,0 +1,88 @@
+"""Values for the free names of a claim, with the evidence that it takes to judge the claim on them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from flint import fmpq
+
+from claims.core.errors import InternalError
+from claims.core.sorts import Size
+from claims.core.terms import Expr
+from claims.kernel.evaluate.algebra.matrices import Counts, Rationals
+from claims.kernel.evaluate.design.curvature import Certificate as ConeCertificate
+from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.functions import Table
+from claims.kernel.evaluate.minima.lasso import Solution
+from claims.kernel.evaluate.noise.laws import Noise
+from claims.kernel.proof.certificate import Certificate
+
+Rows: TypeAlias = Sequence[Rationals]
+
+
+class Regression(NamedTuple):
+    """The data of the model."""
+
+    design: Design
+    theta_star: Rationals
+    eps: Rationals
+
+
+@dataclass(frozen=True)
+class Minimisers:
+    """One choice of minimisers, with the evidence for it. None of it is believed before it is checked."""
+
+    solutions: Mapping[str, Solution] = field(default_factory=dict)  # by variable; a number has one entry
+    multipliers: Mapping[str, Rows] = field(default_factory=dict)  # by an estimator's first variable
+
+    def __or__(self, other: Minimisers) -> Minimisers:
+        return Minimisers({**self.solutions, **other.solutions}, {**self.multipliers, **other.multipliers})
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A stored coordinate may stand for many equal ones: `counts` says for how many, along each size."""
+
+    regression: Regression | None = None  # a claim that does not use the model needs none
+    scalars: Mapping[str, fmpq] = field(default_factory=dict)  # but not those that an equality makes irrational
+    vectors: Mapping[str, Rationals] = field(default_factory=dict)
+    j: int = 0
+    law: str = "rademacher"
+    sets: Mapping[str, frozenset[int]] = field(default_factory=dict)
+    matrices: Mapping[str, Rows] = field(default_factory=dict)
+    functions: Mapping[str, Table] = field(default_factory=dict)
+    sizes: Mapping[Size, Counts] = field(default_factory=dict)  # the counts of the sizes that X does not give
+
+    # The evidence: none of it is believed before it is checked.
+    solutions: Mapping[str, Solution] = field(default_factory=dict)  # as in Minimisers
+    multipliers: Mapping[str, Rows] = field(default_factory=dict)
+    witnesses: tuple[Minimisers, ...] = ()  # further minimisers, for some(...)
+    outcomes: Mapping[Noise, Minimisers] = field(default_factory=dict)  # by noise vector, for prob and expectation
+    certificates: Mapping[str, ConeCertificate] = field(default_factory=dict)
+    points: tuple[Rationals, ...] = ()  # vectors at which a statement about all vectors fails
+    proofs: tuple[Certificate[Expr], ...] = ()  # that such a statement holds
+
+    @cached_property
+    def counts(self) -> Mapping[Size, Counts]:
+        return {**self.sizes, **self.regression.design.counts} if self.regression else self.sizes
+
+    @property
+    def _data(self) -> Regression:
+        if self.regression is None:
+            raise InternalError("the instance has no X")
+        return self.regression
+
+    @property
+    def design(self) -> Design:
+        return self._data.design
+
+    @property
+    def theta_star(self) -> Rationals:
+        return self._data.theta_star
+
+    @property
+    def eps(self) -> Rationals:
+        return self._data.eps

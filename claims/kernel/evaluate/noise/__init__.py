@@ -1,0 +1,1 @@
+"""The laws of the noise, and exact probabilities and expectations under them."""

@@ -1,0 +1,96 @@
+"""The exact value of each operation of `claims.core.operations`."""
+
+import operator
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any
+
+from flint import fmpq
+
+from claims.core.terms import COMPARISONS, Expr
+from claims.kernel import numbers
+from claims.kernel.evaluate import choices, quantifiers, values
+from claims.kernel.evaluate.algebra.matrices import Matrix
+from claims.kernel.evaluate.noise import chance
+from claims.kernel.evaluate.scope import Scope
+from claims.kernel.evaluate.truth import FALSE, TRUE, negation
+from claims.kernel.evaluate.values import Rule, by_coordinates, on_block, plain, summed
+
+# Each of these takes the evaluator, the term, and the values of its arguments.
+STRICT: Mapping[str, Rule] = MappingProxyType(
+    {
+        # Leaves
+        "name": Scope.named,
+        "number": lambda world, expr: values.literal(expr),
+        "index": lambda world, expr: int(expr.label),
+        "listed": values.listed,
+        "identity": values.identity,
+        "ones": values.ones,
+        # Numbers
+        "+": by_coordinates(operator.add),
+        "-": by_coordinates(operator.sub),
+        "neg": by_coordinates(operator.neg),
+        "*": by_coordinates(values.product),
+        "/": by_coordinates(values.quotient),
+        "abs": by_coordinates(abs),
+        "sign": by_coordinates(numbers.sign),
+        "sqrt": plain(numbers.sqrt),
+        "log": plain(numbers.log),
+        "exp": plain(numbers.exp),
+        "max": plain(lambda *args: numbers.greatest(args)),
+        "min": plain(lambda *args: numbers.least(args)),
+        # Vectors
+        "norm0": summed(lambda x: abs(numbers.sign(x))),
+        "norm1": summed(abs),
+        "norm2": values.length,
+        "norminf": plain(lambda v: numbers.greatest(map(abs, v))),
+        "dot": summed(operator.mul),
+        "at": plain(operator.getitem),
+        "on": plain(values.restricted),
+        # Matrices
+        "@": plain(values.matrix_product),
+        "T": plain(lambda matrix: matrix.T),
+        "column": plain(Matrix.column),
+        "columns": plain(Matrix.keeping),
+        "outer": values.outer,
+        "diag": values.diagonal,
+        "inv": on_block(Matrix.inverse),
+        "pinv": plain(Matrix.pseudoinverse),
+        "rank": plain(lambda matrix: fmpq(matrix.rank())),
+        "trace": plain(Matrix.trace),
+        "eigmin": on_block(Matrix.least_eigenvalue),
+        "eigmax": on_block(Matrix.greatest_eigenvalue),
+        "opnorm1": plain(Matrix.greatest_column_sum),
+        "opnorm2": plain(lambda matrix: numbers.sqrt(matrix.squared_norm())),
+        "opnorminf": plain(lambda matrix: matrix.T.greatest_column_sum()),
+        **dict.fromkeys(("re", "compat"), values.cone_constant),
+        # Sets
+        "~": values.complement,
+        "|": plain(operator.or_),
+        "&": plain(operator.and_),
+        "supp": plain(values.support),
+        "len": values.cardinality,
+        "in": plain(lambda k, kept: TRUE if k in kept else FALSE),
+        # Statements
+        **dict.fromkeys(COMPARISONS, values.comparison),
+        "not": plain(negation),
+    }
+)
+
+# These ask for the values that they need.
+LAZY: Mapping[str, Callable[[Scope, Expr], Any]] = MappingProxyType(
+    {
+        "**": values.power,
+        "apply": values.application,
+        "and": values.joined(FALSE),
+        "or": values.joined(TRUE),
+        **dict.fromkeys(("all", "any"), quantifiers.truth),
+        "sum over": values.loop_sum,
+        "max over": values.reduced(numbers.greatest),
+        "min over": values.reduced(numbers.least),
+        "where": values.selection,
+        "some": choices.for_some_minimiser,
+        "prob": chance.probability,
+        "expectation": chance.expectation,
+    }
+)

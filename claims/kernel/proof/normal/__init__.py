@@ -1,0 +1,1 @@
+"""The normal form, in which terms that differ only by the laws of algebra are equal."""

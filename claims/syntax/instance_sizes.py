@@ -1,0 +1,59 @@
+"""The sizes of an instance that is being read: from X, from the arrays along them, or as they are given."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from claims.core.errors import BadInput
+from claims.core.model import known_sizes
+from claims.core.sorts import Matrices, Size, Vectors
+from claims.kernel.evaluate.algebra.matrices import Counts
+from claims.kernel.evaluate.design.matrix import Design
+from claims.syntax import entries
+from claims.syntax.instance_writer import COUNT_KEYS, OTHER_COUNTS
+from claims.syntax.statement import Statement
+
+
+def _lengths(data: dict[str, Any], statement: Statement) -> Iterator[tuple[Size, int]]:
+    """Each size of each free array, with the length that the array has along it."""
+    for label, sort in statement.free.items():
+        if isinstance(sort, Matrices):
+            rows = entries.matrix(data[label], label)
+            yield from zip(sort.sizes, (len(rows), len(rows[0])), strict=True)
+        elif isinstance(sort, Vectors):
+            yield sort.sizes[0], len(entries.vector(data[label], None, label)) if isinstance(data[label], list) else 1
+
+
+def given_counts(data: dict[str, Any], size: Size, statement: Statement) -> tuple[str, Any]:
+    """The key under which a size's counts stand, and what stands there. A name of the user's takes precedence."""
+    others = entries.typed(data.get(OTHER_COUNTS, {}), dict, OTHER_COUNTS)
+    if size in COUNT_KEYS and size not in others and COUNT_KEYS[size] not in dict(statement.declared):
+        return COUNT_KEYS[size], data.get(COUNT_KEYS[size])
+    return f"the counts of {size}", others.get(size)
+
+
+def _counts(data: dict[str, Any], size: Size, length: int | None, statement: Statement) -> Counts:
+    key, listed = given_counts(data, size, statement)
+    if length == 0 or listed == []:
+        raise BadInput(f"{size} is 0 here; every size is at least 1")
+    if length and length > entries.MAX_SIDE:
+        raise BadInput(f"{size} is {length:,} here; the limit is {entries.MAX_SIDE:,}")
+    if found := entries.counts(listed, length, key) or (1,) * (length or 0):
+        return found
+    if size not in data:
+        raise BadInput(f"{size} is missing; no vector or matrix here shows it")
+    (total,) = entries.integers((entries.scalar(data[size], size),), 1, entries.MAX_COUNT, f"{size} must be whole")
+    return (1,) * total if total <= entries.MAX_SIDE else (total,)
+
+
+def read_counts(data: dict[str, Any], statement: Statement, design: Design | None) -> dict[Size, Counts]:
+    """For each size, how many coordinates each stored one stands for. The first array along a size sets its length."""
+    if unknown := entries.typed(data.get(OTHER_COUNTS, {}), dict, OTHER_COUNTS).keys() - {
+        *known_sizes(statement.declared)
+    }:
+        raise BadInput(f"{OTHER_COUNTS} names {min(unknown)!r}, which is no size of the claim")
+    found, lengths = dict(design.counts) if design else {}, dict(reversed(list(_lengths(data, statement))))
+    found |= {size: _counts(data, size, lengths.get(size), statement) for size in statement.sizes if size not in found}
+    for size, counts in found.items():
+        if size in data and entries.scalar(data[size], size) != sum(counts):
+            raise BadInput(f"{size} is given as {data[size]}, but the arrays make it {sum(counts)}")
+    return found

@@ -7,12 +7,12 @@ from random import Random
 
 from flint import fmpq
 
-from claims.core.model import DELTA, EPS, LAM, POSITIVE, THETA_HAT, THETA_STAR, N, X, Y
+from claims.core.model import DELTA, EPS, LAM, POSITIVE, SIZES, THETA_HAT, THETA_STAR, N, X, Y
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.instance import Instance, Regression
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
-from claims.search.edits import rounded, with_arrays
+from claims.search.edits import changed, rounded, with_arrays
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
 from claims.syntax.statement import GAUSSIAN, Statement
@@ -31,6 +31,10 @@ _SHAPES = ((1, 1), (2, 2), (1, 2), (2, 1), (2, 2), (3, 2), (2, 3), (3, 3))
 
 def completed(setting: Statement, instance: Instance, random: Random) -> Instance:
     """The instance with exactly the free scalars and vectors of the setting."""
+    if instance.regression is None:
+        rows, columns = (instance.sizes.get(size, (1,)) for size in SIZES)
+        blank = Design([[ZERO] * len(columns)] * len(rows), rows, columns)
+        instance = changed(instance, regression=Regression(blank, [ZERO] * len(columns), [ZERO] * len(rows)))
     design = instance.design
 
     def spare(signed: bool) -> fmpq:

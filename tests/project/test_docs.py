@@ -65,7 +65,7 @@ def test_an_operation_is_added_in_one_place(tmp_path):
 
 
 def test_the_page_of_facts_lists_exactly_the_facts():
-    assert read("facts") == facts_page.current(), "run python tests/machinery/facts_page.py"
+    assert read("facts") == facts_page.current(), "run python tests/helpers/facts_page.py"
     rules = read("facts").split("## Rules")[1].split("## Axioms")[0]
     assert re.findall(r"^\| (.*?) \|", rules, re.M) == ["Name", *SCHEMAS]
 

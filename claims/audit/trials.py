@@ -49,7 +49,13 @@ class Trials:
     def _world(self, instance: Instance) -> World:
         spare = completed(self.setting, instance, Random(self.seed))
         scalars, vectors = {**spare.scalars, **instance.scalars}, {**spare.vectors, **instance.vectors}
-        whole = replace(instance, scalars=scalars, vectors=vectors, sets={**spare.sets, **instance.sets})
+        whole = replace(
+            instance,
+            regression=spare.regression,
+            scalars=scalars,
+            vectors=vectors,
+            sets={**spare.sets, **instance.sets},
+        )
         return World(self.setting, whole, Solver())
 
     def passed_by(self, conclusion: Expr) -> bool:

@@ -24,7 +24,7 @@ MAX_PROPOSALS, MAX_FAILURES, MAX_SEARCHES, MAX_FIRST_EDITS = 3, 3, 8, 4
 MAX_CHANCES = 4  # probabilities in a statement that are tried at 0 and at 1
 MAX_POINTS = 3  # an edit that is less likely than this is not what was meant, even if it is true
 _LOOSER = {Edit(Change.CONSTANT_FACTOR, str(k)): number(k) for k in (2, 4)}
-_ALWAYS_THERE = ("X", "Y", "eps", "theta_star", "theta_hat", "Delta", "n", "d", "s", "S", "lam", "c_min", "c_max")
+_OF_THE_MODEL = ("X", "Y", "eps", "theta_star", "theta_hat", "Delta", "n", "d", "s", "S", "lam", "c_min", "c_max")
 _DIRECTIONS = {"<=": "<=", "<": "<=", ">=": ">=", ">": ">="}
 
 Lines = tuple[Expr, ...]  # the links of a chain, in order
@@ -145,7 +145,10 @@ def _loses(theorem: Statement, old: Expr | None, new: Expr | None, setting: Stat
 def _single_edits(statement: Statement, part: Expr) -> Candidates:
     found: Candidates = {}
     for edit, new in corrections(part):
-        if new.names <= {*statement.names, *part.names, *_ALWAYS_THERE} and new is not part:
+        if (
+            new.names <= {*statement.names, *part.names, *(_OF_THE_MODEL if statement.uses_model else statement.sizes)}
+            and new is not part
+        ):
             found.setdefault(new, (edit,))
     return found
 

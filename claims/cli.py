@@ -23,7 +23,7 @@ _COMMANDS = {
     "check": "claims.commands.formula:check",
     "sharpen": "claims.commands.formula:sharpen",
     "eval": "claims.commands.formula:evaluate",
-    "lint": "claims.lint.command:lint",
+    "lint": "claims.commands.lint:lint",
     "report": "claims.commands.report:report",
     "gate": "claims.commands.report:gate",
     "show": "claims.commands.stored:show",

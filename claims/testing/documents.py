@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from claims.core.errors import BadInput
-from claims.tex.source.files import SUFFIXES, printable
+from claims.document.source.files import SUFFIXES, printable
 
 if TYPE_CHECKING:
-    from claims.lint.records import Link, Skipped
+    from claims.document.records import Link, Skipped
 
 __all__ = ["SUFFIXES", "Document"]
 
@@ -27,8 +27,8 @@ class Document(pytest.File):
         return self.config.invocation_params.dir / named if named else None
 
     def collect(self) -> Iterator[pytest.Item]:
-        from claims.lint import run
-        from claims.lint.question import questions
+        from claims.document import run
+        from claims.document.question import questions
 
         try:
             [reading] = run.readings([self.path], self.table)
@@ -52,7 +52,7 @@ class Document(pytest.File):
     @cached_property
     def links(self) -> Sequence[Link]:
         """All are decided together, since the status of one rests on those before it."""
-        from claims.lint.api import lint
+        from claims.document.api import lint
 
         return lint(self.path, self.table).links
 
@@ -82,7 +82,7 @@ class LinkItem(pytest.Item):
         self.add_marker("link")
 
     def runtest(self) -> None:
-        from claims.lint.output import described
+        from claims.document.output import described
 
         link = self.document.links[self.index]
         if link.status == "refuted":

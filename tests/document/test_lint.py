@@ -8,7 +8,7 @@ import pytest
 from documents import TABLE, saved
 from support import ROOT
 
-from claims.lint import cache, judge
+from claims.document import cache, judge
 
 FIT, NOISE = r"\|X\Delta\|_2^2/n", r"\|X^T\epsilon\|_\infty/n"
 CONE = r"\|\Delta_{S^c}\|_1 \le 3\|\Delta_S\|_1"

@@ -5,7 +5,7 @@ import json
 import pytest
 from documents import SETTING, saved
 
-from claims.lint.balance import is_unbalanced
+from claims.document.balance import is_unbalanced
 from claims.syntax.statement import Statement
 
 BOUNDS = {

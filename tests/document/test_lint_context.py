@@ -3,8 +3,8 @@
 import pytest
 from documents import questions_of, saved
 
-from claims.lint import api
-from claims.lint.roles import role
+from claims.document import api
+from claims.document.roles import role
 
 SLIP = r"\|X\Delta\|_2^2/n \le \lambda\|\Delta\|_1/9"
 TUNED = r"\lambda \ge %s\|X^T\epsilon\|_\infty/n"

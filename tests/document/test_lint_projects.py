@@ -11,7 +11,7 @@ from documents import TABLE
 from support import ROOT
 
 from claims import BadInput
-from claims.lint.api import lint
+from claims.document.api import lint
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 

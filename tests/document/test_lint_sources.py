@@ -6,7 +6,7 @@ import re
 import pytest
 from documents import links, saved
 
-from claims.lint.api import lint
+from claims.document.api import lint
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from documents import TABLE, saved
 
-from claims.lint import api, cache
+from claims.document import api, cache
 
 FIT, NOISE = r"\frac{1}{n}\|X\Delta\|_2^2", r"\frac{1}{n}\|X^T\epsilon\|_\infty"
 TUNED = rf"Assume $\lambda \ge {NOISE}$. "

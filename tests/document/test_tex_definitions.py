@@ -3,7 +3,7 @@
 import pytest
 from documents import SETTING, TABLE, links, readings, saved, spelled
 
-from claims.lint.api import lint
+from claims.document.api import lint
 
 OBJECTIVE = r"\frac1{2n}\|Y - X\beta\|_2^2 + \lambda\|\beta\|_1"
 FIT = r"Let $L(\beta) = \frac1{2n}\|Y - X\beta\|_2^2$ and $Q(\beta) = L(\beta) + \lambda\|\beta\|_1$. Then"

@@ -7,7 +7,7 @@ import pytest
 from documents import links, questions_of, saved
 
 from claims.core.errors import BadInput
-from claims.lint.run import reading_of
+from claims.document.run import reading_of
 from claims.syntax.text import text
 
 

@@ -4,7 +4,7 @@ import pytest
 from documents import TABLE, links, readings, saved, spelled
 
 from claims.core.errors import BadInput
-from claims.lint.run import reading_of
+from claims.document.run import reading_of
 from claims.syntax.text import text
 
 MACROS = {

@@ -10,9 +10,9 @@ import pytest
 from documents import links
 
 from claims.core.errors import BadInput
-from claims.tex.reader import read_document
-from claims.tex.source.includes import Project
-from claims.tex.source.tokens import COMMAND
+from claims.document.source.includes import Project
+from claims.document.source.tokens import COMMAND
+from claims.document.tex.reader import read_document
 
 PACKAGES = r"\usepackage{amsmath,ifthen,etoolbox}\makeatletter"
 

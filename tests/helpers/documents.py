@@ -1,7 +1,7 @@
 """Small documents for the tests of the reader and of lint."""
 
-from claims.lint.question import questions
-from claims.lint.run import reading_of
+from claims.document.question import questions
+from claims.document.run import reading_of
 from claims.syntax.statement import Statement
 
 TABLE = r"""

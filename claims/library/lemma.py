@@ -31,7 +31,7 @@ class Lemma:
     key: str
     formula: str
     assume: str = "0 == 0"
-    hints: tuple[str, ...] = ()  # steps from which `python -m claims.library.build` finds its proof
+    hints: tuple[str, ...] = ()  # steps from which `python -m claims.prove.build_lemmas` finds its proof
 
     @cached_property
     def fact(self) -> Fact:

@@ -13,7 +13,7 @@ from claims.kernel.proof.checker import HYPOTHESIS, Checker, check
 from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.kernel.proof.refutation import Branch
 from claims.library import LIBRARY
-from claims.prove.explain import Explainer, citations, fact_name
+from claims.prove.present.explain import Explainer, citations, fact_name
 from claims.syntax.certificates import NamedGoal, decoded, encoded
 from claims.syntax.statement import Statement
 

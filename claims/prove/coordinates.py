@@ -16,7 +16,7 @@ from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import NO_LEMMAS
 from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.normal.polynomial import TooLarge
-from claims.prove.find import BARE, Finder
+from claims.prove.finder import BARE, Finder
 from claims.syntax.certificates import NamedGoal
 from claims.syntax.text import text
 

@@ -12,7 +12,7 @@ from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.library import LIBRARY
 from claims.prove.accept import Proof, checked
 from claims.prove.connectives import denied, either
-from claims.prove.find import BARE, FULL, QUICK, Effort, Finder
+from claims.prove.finder import BARE, FULL, QUICK, Effort, Finder
 from claims.prove.needs import needs
 from claims.prove.rules.errors import usual_steps
 from claims.prove.rules.steps import size_bounds, suggested

@@ -12,7 +12,7 @@ from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Stated
 from claims.core.model import PARAMETER
 from claims.core.sorts import NUMBER
 from claims.core.terms import Expr
-from claims.prove.explain import FIRST_ORDER
+from claims.prove.present.explain import FIRST_ORDER
 from claims.report import shown, summary, typeset
 from claims.report.layout import INDEX, Layout
 from claims.report.visible import visible

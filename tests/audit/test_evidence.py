@@ -8,6 +8,7 @@ from pathlib import Path
 
 import highspy
 import pytest
+from claims.library.build import typings
 from flint import fmpq
 from support import LECTURE, ROOT, SMALL, statement
 
@@ -17,9 +18,8 @@ from claims.audit.verify import failures
 from claims.core.errors import InternalError
 from claims.core.model import MINIMISERS
 from claims.kernel.proof.axioms import AXIOMS
-from claims.library.build import typings
+from claims.prove.find.simplex import Column, nonnegative_solution
 from claims.prove.proof import prove
-from claims.prove.simplex import Column, nonnegative_solution
 from claims.report import plain, typeset
 
 SHORT = replace(SMALL, examples=0, rounds=0.2)

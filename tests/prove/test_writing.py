@@ -8,14 +8,14 @@ import pytest
 from support import LECTURE, PENALTY, statement
 
 from claims.core.errors import BadInput
-from claims.prove import explain
 from claims.prove.accept import accept
 from claims.prove.connectives import if_then
-from claims.prove.drafts import NoCertificate
-from claims.prove.given import optimistic
-from claims.prove.inference import IDENTITIES
-from claims.prove.notation import Notation
-from claims.prove.outline import Outline
+from claims.prove.find.given import cancel_assuming_nonzero
+from claims.prove.present import explain
+from claims.prove.present.drafts import NoCertificate
+from claims.prove.present.inference import IDENTITIES
+from claims.prove.present.notation import Notation
+from claims.prove.present.outline import Outline
 from claims.prove.proof import prove
 from claims.syntax.pretty import pretty
 from claims.syntax.text import text
@@ -97,7 +97,7 @@ def test_every_printed_weighted_sum_gives_its_line(monkeypatch):
         for number in range(1, len(proof.steps) + 1):
             if pair := _as_formula(explainer.reason(number), proof, number):
                 total, gap = (proof.checker.goal.normal.number(proof.checker.read(x, "number")) for x in pair)
-                assert optimistic(total) == optimistic(gap), pair
+                assert cancel_assuming_nonzero(total) == cancel_assuming_nonzero(gap), pair
                 count += 1
     assert count >= 50
 

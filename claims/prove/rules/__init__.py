@@ -1,9 +1,9 @@
 """Ways to choose instances of facts. A poor choice may lose a proof, and can never make one."""
 
 from claims.kernel.proof.checker import NO_LEMMAS
+from claims.prove.find.theory import Theory
 from claims.prove.rules import equations, estimators, expectations, loops, matrices, norms, numbers, probability
 from claims.prove.rules.patterns import open_up, relate
-from claims.prove.theory import Theory
 
 LEVELS = 5
 _PASSES = 6

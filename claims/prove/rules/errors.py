@@ -6,10 +6,10 @@ from claims.core import convex
 from claims.core.estimators import Estimator
 from claims.core.model import EPS, PARAMETER, THETA_STAR, N, S, X, Y
 from claims.core.terms import OVER_NOISE, Expr, call, logic, name, number, restrict
-from claims.prove.relevance import helpful_moves
+from claims.prove.find.relevance import helpful_moves
+from claims.prove.find.theory import Context, Theory
 from claims.prove.rules.estimators import estimators_in_play
 from claims.prove.rules.noise import solved
-from claims.prove.theory import Context, Theory
 
 _NOISE = call("norminf", X.T @ EPS)
 _TWO = number(2)
@@ -29,7 +29,7 @@ def _weights(theory: Theory, estimator: Estimator) -> tuple[Expr, Expr] | None:
     terms = {term.atom: term for term in convex.recognise(estimator).objective}
     if terms.keys() != {"square", "norm1"} or terms["norm1"].arg is not variable:
         return None
-    if theory.stock.direction(terms["square"].arg) != theory.stock.direction(Y - X @ variable):
+    if theory.at_hand.direction(terms["square"].arg) != theory.at_hand.direction(Y - X @ variable):
         return None
     return normal.number(_TWO * terms["square"].weight).term(), normal.number(terms["norm1"].weight).term()
 
@@ -37,7 +37,7 @@ def _weights(theory: Theory, estimator: Estimator) -> tuple[Expr, Expr] | None:
 def _noise_level(theory: Theory) -> Expr:
     """The bound that a hypothesis puts on the largest correlation of the noise with a column, or else itself."""
     (atom,) = theory.normal.number(_NOISE).atoms()
-    for literal in theory.stock.literals():
+    for literal in theory.at_hand.literals():
         if (atom, 1) not in helpful_moves(literal) and (bound := solved(literal.polynomial, atom)):
             return bound.term()
     return _NOISE
@@ -45,12 +45,14 @@ def _noise_level(theory: Theory) -> Expr:
 
 def _curvature(theory: Theory, error: Expr, kept: Expr) -> Iterator[Expr]:
     """From the l1 norm on the set towards the constant of the design that the claim names."""
-    stock, length = theory.stock, call("norm2", error)
-    if stock.of("re", "eigmin"):
+    at_hand, length = theory.at_hand, call("norm2", error)
+    if at_hand.of("re", "eigmin"):
         yield logic("<=", _l1(restrict(error, kept)), call("sqrt", call("len", kept)) * length)
-    if name("c_min") in stock.written:
+    if name("c_min") in at_hand.written:
         yield logic("<=", name("c_min") * length**_TWO, _fit(error) / N)
-    if name("incoherence") in stock.written and any(norm.args[0].names != _NOISE.names for norm in stock.of("norminf")):
+    if name("incoherence") in at_hand.written and any(
+        norm.args[0].names != _NOISE.names for norm in at_hand.of("norminf")
+    ):
         slack = name("incoherence") * _l1(error)
         yield logic("<=", call("norminf", error), call("norminf", X.T @ (X @ error)) / N + slack)
 
@@ -69,25 +71,25 @@ def _comparison(estimate: Expr, other: Expr, kept: Expr, weight: Expr, least: Ex
 
 
 def _of_a_lasso(theory: Theory, estimate: Expr, weight: Expr, penalty: Expr) -> Iterator[Expr]:
-    stock, error = theory.stock, estimate - THETA_STAR
+    at_hand, error = theory.at_hand, estimate - THETA_STAR
     free = (name(label, sort) for label, sort in theory.goal.declared if label not in theory.goal.minimisers)
-    other = next((vector for vector in free if vector.sort is PARAMETER and vector in stock.written), THETA_STAR)
+    other = next((vector for vector in free if vector.sort is PARAMETER and vector in at_hand.written), THETA_STAR)
     own = S if other is THETA_STAR else call("supp", other)
-    kept = next((constant.args[1] for constant in stock.of("re", "compat")), own)
+    kept = next((constant.args[1] for constant in at_hand.of("re", "compat")), own)
     # Against another vector there are many more norms at hand, and z3 copes only if the step is a plain sum.
     noise = weight * (_noise_level(theory) if other is THETA_STAR else _NOISE)
     least, most = (theory.normal.number(each).term() for each in (penalty - noise, penalty + noise))
     yield _comparison(estimate, other, kept, weight, least, most)
     yield from _curvature(theory, estimate - other, kept)
-    if stock.age(call("norminf", error)) is not None:
+    if at_hand.age(call("norminf", error)) is not None:
         yield logic("<=", weight * call("norminf", X.T @ (X @ error)), most)
-    if any(count.names & {estimate.label, "Delta"} for count in stock.of("norm0")):
+    if any(count.names & {estimate.label, "Delta"} for count in at_hand.of("norm0")):
         count, signs = call("norm0", estimate), X @ call("sign", estimate)
         yield logic("<=", least * count, -weight * call("dot", signs, X @ error))
         yield logic("<=", call("norm2", signs) ** _TWO, N * name("c_max") * count)
         few = logic("<=", count * least**_TWO, weight**_TWO * N * name("c_max") * _fit(error))
         yield logic("or", logic("<", least, number(0)), few)
-        for constant in stock.of("re", "compat"):
+        for constant in at_hand.of("re", "compat"):
             yield logic("<=", weight**_TWO * N * constant * _fit(error), most**_TWO * call("len", kept))
 
 
@@ -95,9 +97,9 @@ def _of_any_vector(theory: Theory, estimate: Expr) -> Iterator[Expr]:
     """For one whose residual is known to be short, or to correlate little with the columns."""
     error, residual = estimate - THETA_STAR, Y - X @ estimate
     correlation = call("norminf", X.T @ residual)
-    if theory.stock.age(correlation) is not None:
+    if theory.at_hand.age(correlation) is not None:
         yield logic("<=", _fit(error), (correlation + _NOISE) * _l1(error))
-    elif theory.stock.age(call("norm2", residual)) is not None:
+    elif theory.at_hand.age(call("norm2", residual)) is not None:
         yield logic("<=", _fit(error), _TWO * _NOISE * _l1(error))
     else:
         return
@@ -112,8 +114,8 @@ def usual_steps(context: Context) -> list[Expr]:
     theory = Theory(context, goal.conclusion, False)
     constraints = [constraint for estimator in goal.estimators for constraint in estimator.constraints]
     for statement in (*goal.hypotheses, *constraints):
-        theory.stock.read(statement)
-        theory.stock.add(goal.normal.formula(statement), 0)
+        theory.at_hand.read(statement)
+        theory.at_hand.add(goal.normal.formula(statement), 0)
     steps: list[Expr] = []
     for estimator in estimators_in_play(theory):
         if weights := _weights(theory, estimator):

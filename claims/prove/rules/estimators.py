@@ -15,13 +15,13 @@ from claims.kernel.proof.fact import ALWAYS
 from claims.kernel.proof.normal import words
 from claims.kernel.proof.normal.normaliser import Normaliser
 from claims.kernel.proof.normal.polynomial import Polynomial
-from claims.prove.theory import Theory
+from claims.prove.find.theory import Theory
 
 _ZERO, _ONE, _TWO = map(number, range(3))
 
 
 def _names_at_hand(theory: Theory) -> frozenset[str]:
-    names = frozenset().union(*(term.names for term in theory.stock.written))
+    names = frozenset().union(*(term.names for term in theory.at_hand.written))
     return names | {"theta_hat", "theta_star"} if "Delta" in names else names
 
 
@@ -43,7 +43,7 @@ def _slope(normal: Normaliser, affine: Expr, variable: Expr) -> Expr:
     return words.word_sum(matrix, Matrices(affine.length, variable.length))
 
 
-def _pull(normal: Normaliser, estimator: Estimator, variable: Expr) -> Expr | None:
+def _negative_gradient(normal: Normaliser, estimator: Estimator, variable: Expr) -> Expr | None:
     """Minus the gradient of the squares and linear terms."""
     parts = []
     for term in convex.recognise(estimator).objective:
@@ -62,7 +62,7 @@ def closed_form(normal: Normaliser, estimator: Estimator) -> Expr | None:
     variable = estimator.variables[0]
     if len(estimator.variables) > 1 or estimator.constraints or not variable.is_vector:
         return None
-    if not convex.recognise(estimator).linear or (pull := _pull(normal, estimator, variable)) is None:
+    if not convex.recognise(estimator).linear or (pull := _negative_gradient(normal, estimator, variable)) is None:
         return None
     curvature = _slope(normal, -pull, variable)
     start = THETA_STAR if variable.sort is PARAMETER and X.label in estimator.names else _ZERO * ones(variable.length)
@@ -72,7 +72,7 @@ def closed_form(normal: Normaliser, estimator: Estimator) -> Expr | None:
 
 def _fitted(theory: Theory, sort: Sort) -> Iterator[Expr]:
     """The vectors u of this sort for which the claim speaks of norm2(M @ u), where M has a name."""
-    for norm, matrix in product(theory.stock.of("norm2", age=0), theory.matrices):
+    for norm, matrix in product(theory.at_hand.of("norm2", age=0), theory.matrices):
         linear = theory.normal.linear(norm.args[0])
         if sort is Vectors(matrix.width) and all(word[0].term is matrix for word in linear):
             yield words.word_sum({word[1:]: coefficient for word, coefficient in linear.items()}, sort)
@@ -80,17 +80,17 @@ def _fitted(theory: Theory, sort: Sort) -> Iterator[Expr]:
 
 def _others(theory: Theory, variable: Expr) -> Iterator[Expr]:
     """The other named vectors, and the points from which the claim measures the variable."""
-    stock, normal = theory.stock, theory.normal
+    at_hand, normal = theory.at_hand, theory.normal
     names = theory.goal.names | _names_at_hand(theory)
     if variable.sort is PARAMETER and names & {"theta_star", "eps", "S", "s"}:
         yield THETA_STAR
     if variable.sort is PARAMETER and variable is not THETA_HAT and "Delta" in names:
         yield THETA_HAT
-    for term in list(stock.written):
+    for term in list(at_hand.written):
         if term.op == "name" and term.sort is variable.sort and term is not variable and term.label != "Delta":
             yield term
     own = max(normal.linear(variable), key=lambda word: word[-1].term is not THETA_STAR)
-    for vector in [*stock.vectors(variable.length), *_fitted(theory, variable.sort)]:
+    for vector in [*at_hand.vectors(variable.length), *_fitted(theory, variable.sort)]:
         weight = normal.linear(vector).get(own)
         if weight and len(weight.terms) == 1 and 0 not in weight.signs():
             other = normal.linear(variable - vector / weight.term())
@@ -106,7 +106,7 @@ def _compare(theory: Theory, estimator: Estimator, variable: Expr, other: Expr, 
         theory.use("optimality/first order", terms, age + 1)
     if not variable.is_vector or age:
         return
-    theory.stock.attend(variable - other)
+    theory.at_hand.attend(variable - other)
     for term in program.objective:
         if term.atom == "square" and term.arg.is_vector and (theory.level >= 2 or "pinv" in other.ops):
             theory.equations.setdefault(term.arg.replace({variable: other}) - term.arg, False)
@@ -117,7 +117,7 @@ def _compare(theory: Theory, estimator: Estimator, variable: Expr, other: Expr, 
 def _decompose(theory: Theory, variable: Expr, other: Expr) -> None:
     """Over the sets that hold the other point's support, and later over any that has a name."""
     linear = theory.normal.linear
-    for kept in theory.stock.sets_of(variable.length) if linear(other) else ():
+    for kept in theory.at_hand.sets_of(variable.length) if linear(other) else ():
         holds_it = linear(kept) == linear(call("supp", other)) or not linear(restrict(other, ~kept))
         if holds_it or (theory.level >= 2 and kept.op == "name"):
             theory.use("decomposability of the l1 norm", {"u": variable, "v": other, "T": kept})
@@ -134,17 +134,17 @@ def _l1_weight(theory: Theory, estimator: Estimator, variable: Expr) -> Expr | N
 
 
 def _kkt(theory: Theory, variable: Expr, pull: Expr, weight: Expr) -> None:
-    stock, terms = theory.stock, {"u": pull, "v": variable, "a": weight}
-    irrepresentable = name("irrepresentable") in stock.terms["name"]
-    wanted = theory.level >= 2 or stock.places(variable.length, 0) or irrepresentable or weight is _ZERO
+    at_hand, terms = theory.at_hand, {"u": pull, "v": variable, "a": weight}
+    irrepresentable = name("irrepresentable") in at_hand.terms["name"]
+    wanted = theory.level >= 2 or at_hand.places(variable.length, 0) or irrepresentable or weight is _ZERO
     theory.use("KKT conditions", {"b": variable, "u": pull}, brings=99 if wanted else 0)
     if wanted and weight is _ZERO:
         theory.use("only zero has norm zero/norminf", {"u": pull})
         theory.equations.setdefault(pull, False)
     elif wanted:
-        for index in stock.places(variable.length, theory.level - 1):
+        for index in at_hand.places(variable.length, theory.level - 1):
             theory.use("KKT conditions/in one coordinate", {**terms, "i": index})
-        if stock.age(call("norm0", variable)) == 0:
+        if at_hand.age(call("norm0", variable)) == 0:
             theory.use("KKT conditions/on the support", terms, 0)
     if irrepresentable and variable.sort is PARAMETER:
         _off_the_support(theory, variable, pull, weight)
@@ -160,11 +160,11 @@ def _off_the_support(theory: Theory, variable: Expr, pull: Expr, weight: Expr) -
 
 def _along_coordinates(theory: Theory, estimator: Estimator, variable: Expr, pull: Expr | None) -> None:
     """In place of KKT conditions: scale the minimiser, and move one coordinate."""
-    stock, normal = theory.stock, theory.normal
+    at_hand, normal = theory.at_hand, theory.normal
     for other in (_ZERO * variable, _TWO * variable):
         _compare(theory, estimator, variable, other, 1)
     feasible = logic("and", ALWAYS, *estimator.constraints)
-    for kept in stock.sets_of(variable.length) if pull and estimator.constraints else ():
+    for kept in at_hand.sets_of(variable.length) if pull and estimator.constraints else ():
         moved = variable + restrict(name("_step", variable.sort), kept)
         if pull and normal.formula(feasible.replace({variable: moved})) == normal.formula(feasible):
             index = theory.choose("definition of the maximum norm/attained", {"u": restrict(pull, kept)})
@@ -173,28 +173,28 @@ def _along_coordinates(theory: Theory, estimator: Estimator, variable: Expr, pul
                 theory.use("triangle inequality/norm1", {"u": variable, "v": step})
             theory.use("splitting over a set/norm1", {"u": unit(index), "T": kept})
             return
-    for index in stock.places(variable.length, 0) if theory.level >= 2 else ():
+    for index in at_hand.places(variable.length, 0) if theory.level >= 2 else ():
         for size in (_ONE, -_ONE, -call("at", variable, index), call("at", variable, index)):
             theory.use("changing one coordinate", {"u": variable, "a": size, "i": index})
             _compare(theory, estimator, variable, variable + size * unit(index), 1)
 
 
 def _about_vector(theory: Theory, estimator: Estimator, variable: Expr) -> None:
-    stock, level, names = theory.stock, theory.level, theory.goal.names
+    at_hand, level, names = theory.at_hand, theory.level, theory.goal.names
     for other in list(_others(theory, variable)):
         _compare(theory, estimator, variable, other, 0)
     if level >= 3 or (level == 2 and "kappa" not in names) or not names & {"theta_star", "Delta"}:
         _compare(theory, estimator, variable, _ZERO * variable, 0)
     if level >= (1 if "pinv" in theory.target.ops else 2) and (solution := closed_form(theory.normal, estimator)):
         _compare(theory, estimator, variable, solution, 0)
-    pull, weight = _pull(theory.normal, estimator, variable), _l1_weight(theory, estimator, variable)
+    pull, weight = _negative_gradient(theory.normal, estimator, variable), _l1_weight(theory, estimator, variable)
     if pull and weight and not estimator.constraints:
         _kkt(theory, variable, pull, weight)
-    elif level >= 2 or (pull and stock.direction(pull) in stock.focus):
+    elif level >= 2 or (pull and at_hand.direction(pull) in at_hand.focus):
         _along_coordinates(theory, estimator, variable, pull)
     if level >= 3:
-        nearby = [variable + sign * vector for vector in stock.vectors(variable.length)[:4] for sign in (_ONE, -_ONE)]
-        nearby += [restrict(variable, kept) for kept in stock.sets_of(variable.length)]
+        nearby = [variable + sign * vector for vector in at_hand.vectors(variable.length)[:4] for sign in (_ONE, -_ONE)]
+        nearby += [restrict(variable, kept) for kept in at_hand.sets_of(variable.length)]
         for other in nearby:
             _compare(theory, estimator, variable, other, 1)
 

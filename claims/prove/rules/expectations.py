@@ -5,11 +5,11 @@ from itertools import permutations
 
 from claims.core.model import EPS, SIGMA, D, X
 from claims.core.terms import Expr, call, number, sides
-from claims.prove.given import STEP, optimistic
+from claims.prove.find.given import STEP, cancel_assuming_nonzero
+from claims.prove.find.theory import Theory
 from claims.prove.rules.estimators import closed_form
 from claims.prove.rules.loops import vectorised
 from claims.prove.rules.noise import linear_part, noise_matrix, variances
-from claims.prove.theory import Theory
 
 _ZERO, _TWO = number(0), number(2)
 
@@ -84,18 +84,18 @@ def _bounds(theory: Theory, mean: Expr) -> Iterator[tuple[Expr, Expr]]:
     if (pair := sides(theory.target)) and pair[0] is mean:
         for b in variances(theory):  # the multiple of the largest correlation whose mean is at most the claim's bound
             most = SIGMA * call("sqrt", _TWO * b * call("log", _TWO * D))
-            yield _ZERO, optimistic(normal.number(pair[1] / most)).term() * largest
+            yield _ZERO, cancel_assuming_nonzero(normal.number(pair[1] / most)).term() * largest
 
 
 def means(theory: Theory) -> None:
-    stock = theory.stock
-    written = [term for term in stock.written if term.op == "expectation"]
+    at_hand = theory.at_hand
+    written = [term for term in at_hand.written if term.op == "expectation"]
     for mean in written if theory.level else ():
         for low, high in _bounds(theory, mean):
             _between(theory, low, mean.args[0], high)
     for first, second in permutations(written, 2) if theory.level >= 2 else ():
         _between(theory, first.args[0], first.args[0], second.args[0])
     for _ in range(2):
-        for mean in stock.of("expectation"):
+        for mean in at_hand.of("expectation"):
             if not mean.names & theory.goal.minimisers and theory.first_time("mean", mean, theory.level):
                 _of_noise(theory, mean.args[0])

@@ -8,9 +8,9 @@ from claims.core.sorts import Vectors
 from claims.core.terms import Expr, binder, call, constant, index_over, name, number, ones, restrict
 from claims.kernel.proof.normal.formulas import Literal, Proposition
 from claims.kernel.proof.normal.polynomial import Atom, Exponent, Polynomial
-from claims.prove.given import atoms_in, ends, in_order
-from claims.prove.stock import closed_terms
-from claims.prove.theory import UNLIMITED, Theory
+from claims.prove.find.given import atoms_in, ends, in_order
+from claims.prove.find.term_index import closed_terms
+from claims.prove.find.theory import UNLIMITED, Theory
 
 MAX_INDICES = 8
 
@@ -36,7 +36,7 @@ def vectorised(body: Expr, index: Expr) -> Expr | None:
 
 
 def may_choose(theory: Theory, age: int) -> bool:
-    return age <= theory.level + bool(theory.level) and len(theory.stock.indices) < MAX_INDICES + 2 * theory.level
+    return age <= theory.level + bool(theory.level) and len(theory.at_hand.indices) < MAX_INDICES + 2 * theory.level
 
 
 def _doubted(theory: Theory) -> set[Expr]:
@@ -50,28 +50,28 @@ def _doubted(theory: Theory) -> set[Expr]:
 
 def _members(theory: Theory, loop: Expr) -> list[tuple[Expr, int]]:
     """What to put in for a quantifier's name, each with its age."""
-    stock, bound = theory.stock, loop.index
+    at_hand, bound = theory.at_hand, loop.index
     if bound.is_index:
-        return [(index, stock.indices[index]) for index in stock.places(bound.length, theory.level + 1)]
+        return [(index, at_hand.indices[index]) for index in at_hand.places(bound.length, theory.level + 1)]
     if bound.is_set:
-        return [(kept, 0) for kept in stock.sets_of(bound.length)]
-    written = [term for term in stock.written if term.sort is bound.sort]
-    return [(vector, 0) for vector in dict.fromkeys([*written, *stock.vectors(bound.length)])]
+        return [(kept, 0) for kept in at_hand.sets_of(bound.length)]
+    written = [term for term in at_hand.written if term.sort is bound.sort]
+    return [(vector, 0) for vector in dict.fromkeys([*written, *at_hand.vectors(bound.length)])]
 
 
 def quantifiers(theory: Theory) -> None:
-    stock = theory.stock
-    doubted = _doubted(theory) if stock.propositions("all") else set()
-    for proposition in stock.propositions("all"):
-        loop, age = proposition.term, stock.ends[proposition]
+    at_hand = theory.at_hand
+    doubted = _doubted(theory) if at_hand.propositions("all") else set()
+    for proposition in at_hand.propositions("all"):
+        loop, age = proposition.term, at_hand.ends[proposition]
         may_fail = not proposition.holds and loop in doubted
         if may_fail and may_choose(theory, age) and theory.first_time("chosen", loop):
             chosen = theory.choose("choice of an index", {"A": loop}, age)
             theory.first_time("own", loop, chosen)
             if not chosen.is_index:
-                stock.read(loop.body_at(chosen))
-    for proposition in stock.propositions("all"):
-        loop, age = proposition.term, stock.ends[proposition]
+                at_hand.read(loop.body_at(chosen))
+    for proposition in at_hand.propositions("all"):
+        loop, age = proposition.term, at_hand.ends[proposition]
         brings = UNLIMITED if age <= theory.level + 1 else 0
         for member, own in _members(theory, loop) if proposition.holds else ():
             if theory.first_time("own", loop, member):
@@ -79,13 +79,13 @@ def quantifiers(theory: Theory) -> None:
 
 
 def extremes(theory: Theory) -> None:
-    stock = theory.stock
-    for loop in stock.of("max over", "min over"):
-        age = stock.terms[loop.op][loop]
+    at_hand = theory.at_hand
+    for loop in at_hand.of("max over", "min over"):
+        age = at_hand.terms[loop.op][loop]
         if theory.level and may_choose(theory, age) and theory.first_time("attained", loop):
             theory.choose("an extreme is attained", {"a": loop}, age)
-        for index in stock.places(loop.index.length, theory.level + 1):
-            theory.use("definition of an extreme", {"a": loop, "i": index}, max(age, stock.indices[index]))
+        for index in at_hand.places(loop.index.length, theory.level + 1):
+            theory.use("definition of an extreme", {"a": loop, "i": index}, max(age, at_hand.indices[index]))
         vector = vectorised(loop.body, loop.index)
         if vector and loop.op == "max over" and vector.op == "abs":
             on_set = {"T": loop.domain} if loop.domain.is_set else {}
@@ -94,9 +94,9 @@ def extremes(theory: Theory) -> None:
 
 def restrictions(theory: Theory) -> None:
     """The coordinates of restricted vectors."""
-    for term in theory.stock.of("at"):
+    for term in theory.at_hand.of("at"):
         vector, index = term.args
-        age = theory.stock.terms["at"][term]
+        age = theory.at_hand.terms["at"][term]
         if vector.op == "on":
             theory.use("definition of a restriction", {"u": vector.args[0], "T": vector.args[1], "i": index}, age)
         for word in theory.normal.linear(vector):
@@ -167,7 +167,7 @@ def _term_by_term(theory: Theory, literal: Literal) -> None:
                 if literal.signs != {0} and may_choose(theory, 0):
                     theory.choose("some term is at least the mean", {"a": signed})
                 for index in (
-                    theory.stock.places(loop.index.length, 0) if 0 in literal.signs or theory.level > 3 else ()
+                    theory.at_hand.places(loop.index.length, 0) if 0 in literal.signs or theory.level > 3 else ()
                 ):
                     opposite = signed.with_args(loop.domain, -signed.body)
                     for each in (opposite, signed) if theory.level > 3 else (opposite,):
@@ -175,22 +175,22 @@ def _term_by_term(theory: Theory, literal: Literal) -> None:
 
 
 def sums(theory: Theory) -> None:
-    stock = theory.stock
-    for loop in stock.of("sum over", age=0):
+    at_hand = theory.at_hand
+    for loop in at_hand.of("sum over", age=0):
         if vector := vectorised(loop.body, loop.index):
             if loop.domain.is_set:
                 theory.use("a sum over a set", {"u": vector, "T": loop.domain}, 0)
             else:
                 theory.use("definition of the inner product", {"u": vector, "v": ones(vector.length)}, 0)
             if theory.level >= 2:
-                stock.attend(restrict(vector, loop.domain) if loop.domain.is_set else vector)
-                stock.attend(ones(vector.length))
+                at_hand.attend(restrict(vector, loop.domain) if loop.domain.is_set else vector)
+                at_hand.attend(ones(vector.length))
         for body in (loop.body, -loop.body) if theory.level >= 2 else ():
             signed = loop.with_args(loop.domain, body)
             theory.choose("some term is at least the mean", {"a": signed})
-            for index in stock.places(loop.index.length, 0):
+            for index in at_hand.places(loop.index.length, 0):
                 theory.choose("a sum of terms that are not negative", {"a": signed, "k": index})
-    for literal in stock.literals():
+    for literal in at_hand.literals():
         looped = any(x.op == "sum over" for atom in literal.polynomial.atoms() for x in closed_terms(atom.term))
         is_due = theory.level >= (1 if looped else 3) and literal in theory.stated
         if is_due and theory.first_time("term by term", literal, theory.level > 3):

@@ -8,8 +8,8 @@ from claims.core.terms import Expr, call, identity, logic, name, restrict
 from claims.kernel.proof.normal import words
 from claims.kernel.proof.normal.normaliser import Normaliser
 from claims.kernel.proof.normal.polynomial import ONE
-from claims.prove.stock import closed_terms
-from claims.prove.theory import Theory
+from claims.prove.find.term_index import closed_terms
+from claims.prove.find.theory import Theory
 
 
 def _kept_columns(normal: Normaliser, matrix: Expr) -> Expr | None:
@@ -37,16 +37,16 @@ def linear_systems(normal: Normaliser, vector: Expr) -> Iterator[tuple[Expr, Exp
 
 def _matrices(theory: Theory) -> list[Expr]:
     """Those whose rank the claim names, and the design where it speaks of its curvature."""
-    stock = theory.stock
-    found = [term.args[0] for term in stock.of("rank", age=0)]
-    inverted = [x.args[0] for term in stock.of("trace") for x in term.walk() if x.op == "pinv"]
+    at_hand = theory.at_hand
+    found = [term.args[0] for term in at_hand.of("rank", age=0)]
+    inverted = [x.args[0] for term in at_hand.of("trace") for x in term.walk() if x.op == "pinv"]
     for matrix in inverted if not found else ():
         theory.use("rank is the trace of the projection", {"M": matrix}, 0)
-    sized = any(size in stock.written for size in (N, D)) and theory.wants_extreme_vectors()
+    sized = any(size in at_hand.written for size in (N, D)) and theory.wants_extreme_vectors()
     if theory.level >= 2 and (found or sized):
-        if stock.of("eigmin", "re", "compat", age=0) and X in theory.matrices:
+        if at_hand.of("eigmin", "re", "compat", age=0) and X in theory.matrices:
             found.append(X)
-        found += [columns(X, term.args[1]) for term in stock.of("re", "compat", age=0)]
+        found += [columns(X, term.args[1]) for term in at_hand.of("re", "compat", age=0)]
     return list(dict.fromkeys(found))
 
 
@@ -70,7 +70,7 @@ def ranks(theory: Theory) -> None:
                 null = restrict(theory.choose("rank and nullity/on a set", {"M": matrix, "T": kept}, 0), kept)
             else:
                 null = theory.choose("rank and nullity", {"M": matrix}, 0)
-            theory.stock.attend(null)
+            theory.at_hand.attend(null)
             theory.equations[matrix @ null] = False
             theory.use("zero is orthogonal to everything", {"u": matrix @ null, "v": null})
 
@@ -88,7 +88,7 @@ def _cancel(theory: Theory, side: str, matrix: Expr, vector: Expr, kept: Expr | 
 
 
 def _systems(theory: Theory) -> None:
-    for norm in theory.stock.of("norm2", age=0):
+    for norm in theory.at_hand.of("norm2", age=0):
         for matrix, kept, unknown, right in linear_systems(theory.normal, norm.args[0]):
             if kept:
                 theory.use("solving a linear system/on a set", {"M": matrix, "T": kept, "u": unknown, "v": right})
@@ -112,27 +112,27 @@ def _cancellations(theory: Theory, product: Expr) -> None:
 def _correlations(theory: Theory) -> None:
     """Irrepresentability, for each u of which the claim bounds X.T @ X @ u[S]."""
     (start,) = theory.normal.linear(X.T @ columns(X, S))
-    for norm in theory.stock.of("norminf", age=0):
+    for norm in theory.at_hand.of("norminf", age=0):
         linear = theory.normal.linear(norm.args[0])
         if inner := {word[len(start) :]: c for word, c in linear.items() if word[: len(start)] == start}:
             theory.use("irrepresentability/max", {"u": words.word_sum(inner, PARAMETER)})
 
 
 def inverses(theory: Theory) -> None:
-    stock = theory.stock
+    at_hand = theory.at_hand
     _systems(theory)
-    if name("irrepresentable") in stock.terms["name"]:
+    if name("irrepresentable") in at_hand.terms["name"]:
         _correlations(theory)
     if not theory.level:
         return
-    central = [atom.term for atom, age in stock.ages.items() if age == 0 and "pinv" in atom.term.ops]
+    central = [atom.term for atom, age in at_hand.ages.items() if age == 0 and "pinv" in atom.term.ops]
     for product in dict.fromkeys(x for term in central for x in closed_terms(term)):
         if product.op == "@" and product.args[0].op == "pinv" and product.is_vector:
             _cancellations(theory, product)
     for matrix in _matrices(theory) if theory.level >= 2 else ():
         kept = _kept_columns(theory.normal, matrix)
-        for vector in stock.vectors(matrix.width):
+        for vector in at_hand.vectors(matrix.width):
             sizes = (call("norm2", matrix @ vector), call("norm2", restrict(vector, kept) if kept else vector))
-            if all(stock.age(size) is not None for size in sizes):
+            if all(at_hand.age(size) is not None for size in sizes):
                 theory.equations[matrix @ vector] = True
                 _cancel(theory, "left", matrix, vector, kept)

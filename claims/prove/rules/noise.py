@@ -13,9 +13,9 @@ from claims.kernel.proof.normal import scalars, words
 from claims.kernel.proof.normal.formulas import Literal
 from claims.kernel.proof.normal.normaliser import Normaliser
 from claims.kernel.proof.normal.polynomial import Atom, Polynomial
-from claims.prove.given import atoms_of, ends, optimistic
+from claims.prove.find.given import atoms_of, cancel_assuming_nonzero, ends
+from claims.prove.find.theory import Theory
 from claims.prove.rules.loops import vectorised
-from claims.prove.theory import Theory
 
 
 def noise_matrix(normal: Normaliser, vector: Expr) -> Expr | None:
@@ -64,7 +64,7 @@ def solved(value: Polynomial, atom: Atom, power: int = 1) -> Polynomial | None:
         return None
     weight = Polynomial([(own[0][0] - {(atom, exponent)}, own[0][1])])
     root = scalars.power((Polynomial(own) - value) * weight.power(-1), power / Fraction(exponent))
-    return optimistic(root)
+    return cancel_assuming_nonzero(root)
 
 
 def variances(theory: Theory) -> Iterator[Expr]:
@@ -80,7 +80,7 @@ def variances(theory: Theory) -> Iterator[Expr]:
                     bound = solved(end.polynomial, atom, 1 if squared else 2)
                     if bound and not any(other.term.op == "norm2" for other in bound.atoms()):
                         yield (bound * normal.number(N) if term.op == "name" else bound).term()
-    for term in list(theory.stock.written):
+    for term in list(theory.at_hand.written):
         if term is name("col_max") and term.label in theory.target.names:
             yield N * term ** number(2)
         elif term.op == "max over" and "norm2" in term.ops:

@@ -7,33 +7,33 @@ from claims.core.model import THETA_STAR, N
 from claims.core.terms import NORMS, Expr, call
 from claims.kernel.proof.normal import words
 from claims.kernel.proof.normal.polynomial import ONE, Polynomial
+from claims.prove.find.theory import Theory
 from claims.prove.rules.loops import may_choose
-from claims.prove.theory import Theory
 
 MAX_NORMS = 16
 
 
 def widen(theory: Theory) -> None:
-    stock = theory.stock
+    at_hand = theory.at_hand
     if theory.level < 2:
         return
-    for norm in stock.of("norm0", age=0):
+    for norm in at_hand.of("norm0", age=0):
         if norm.args[0].length != N.label and norm.args[0] is not THETA_STAR:
-            stock.attend(call("sign", *norm.args))
+            at_hand.attend(call("sign", *norm.args))
             if theory.level > 2:
-                stock.attend_set(call("supp", *norm.args))
+                at_hand.attend_set(call("supp", *norm.args))
     for matrix in theory.matrices:
-        for index in stock.places(matrix.width, 0):
-            stock.attend(matrix @ unit(index))
-        for vector in stock.vectors(matrix.width) if theory.first_time("images", matrix) else ():
-            if stock.age(call("norm2", matrix @ vector)) is not None or vector.op == "sign":
-                stock.attend(matrix @ vector)
+        for index in at_hand.places(matrix.width, 0):
+            at_hand.attend(matrix @ unit(index))
+        for vector in at_hand.vectors(matrix.width) if theory.first_time("images", matrix) else ():
+            if at_hand.age(call("norm2", matrix @ vector)) is not None or vector.op == "sign":
+                at_hand.attend(matrix @ vector)
 
 
 def attained(theory: Theory) -> None:
     """Only where the claim may need a maximum norm to be small."""
-    stock = theory.stock
-    for norm in stock.of("norminf", age=0 if theory.level < 4 else 1) if theory.level else ():
+    at_hand = theory.at_hand
+    for norm in at_hand.of("norminf", age=0 if theory.level < 4 else 1) if theory.level else ():
         (atom,) = theory.normal.number(norm).atoms()
         large = any(
             (1 if coefficient > 0 else -1) in literal.signs
@@ -62,16 +62,16 @@ def _split(theory: Theory, op: str, vector: Expr, part: Expr, weight: Polynomial
 
 
 def triangles(theory: Theory) -> None:
-    stock, linear = theory.stock, theory.normal.linear
+    at_hand, linear = theory.at_hand, theory.normal.linear
     for op in NORMS:
-        vectors = [norm.args[0] for norm in stock.of(op, age=max(2, theory.level))][:MAX_NORMS]
+        vectors = [norm.args[0] for norm in at_hand.of(op, age=max(2, theory.level))][:MAX_NORMS]
         for whole in vectors:
             others = [v for v in vectors if v is not whole and v.sort is whole.sort]
             for first, second in combinations(others, 2):
                 z, x, y = linear(whole), linear(first), linear(second)
                 if z.keys() <= x.keys() | y.keys() and (x.keys() ^ y.keys()) <= z.keys():
                     for weight in _weights(z, x, y):
-                        if stock.direction(whole - weight.term() * first) == stock.direction(second):
+                        if at_hand.direction(whole - weight.term() * first) == at_hand.direction(second):
                             _split(theory, op, whole, first, weight, 2)
         if theory.level >= 2:
             _opening(theory, op)
@@ -79,8 +79,8 @@ def triangles(theory: Theory) -> None:
 
 def _opening(theory: Theory, op: str) -> None:
     """Split a norm of the claim by another one that is at hand, or by its own terms."""
-    stock, linear = theory.stock, theory.normal.linear
-    central = [norm.args[0] for norm in stock.of(op, age=0)]
+    at_hand, linear = theory.at_hand, theory.normal.linear
+    central = [norm.args[0] for norm in at_hand.of(op, age=0)]
     for whole in central if op != "norm2" or theory.level > 2 else ():
         for part in central:
             if part is not whole and linear(part).keys() & linear(whole).keys():

@@ -13,8 +13,8 @@ from claims.kernel.constants import constant_value
 from claims.kernel.numbers import Undefined, bounds
 from claims.kernel.proof.normal.formulas import Literal
 from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, ZERO, Monomial, Polynomial
-from claims.prove.given import atoms_of, in_order
-from claims.prove.theory import Theory
+from claims.prove.find.given import atoms_of, in_order
+from claims.prove.find.theory import Theory
 
 MAX_ARGUMENTS = 6
 _COUNTS = ("norm0", "len", "rank")
@@ -22,12 +22,12 @@ _COUNTS = ("norm0", "len", "rank")
 
 def counting(theory: Theory) -> None:
     """A whole number that is positive is at least 1."""
-    stock, level = theory.stock, theory.level
-    sizes = [size for size in map(name, theory.goal.sizes) if size in stock.terms["name"]]
-    central = sizes + stock.of(*_COUNTS, age=0)
-    wholes = sizes + (stock.of(*_COUNTS, age=level) if level else [])
+    at_hand, level = theory.at_hand, theory.level
+    sizes = [size for size in map(name, theory.goal.sizes) if size in at_hand.terms["name"]]
+    central = sizes + at_hand.of(*_COUNTS, age=0)
+    wholes = sizes + (at_hand.of(*_COUNTS, age=level) if level else [])
     if level >= 2:
-        stated = (literal.polynomial for literal in stock.literals() if len(literal.polynomial.terms) > 1)
+        stated = (literal.polynomial for literal in at_hand.literals() if len(literal.polynomial.terms) > 1)
         wholes += [value.term() for each in stated for value in (each, -each)]
     only_counts = all(atom.term in central for atom in atoms_of(theory.denial))
     if level >= (2 if only_counts else 4):
@@ -38,7 +38,7 @@ def counting(theory: Theory) -> None:
 
 def constants(theory: Theory) -> None:
     digits = 2 if theory.level < 2 else 9
-    for atom in list(theory.stock.ages):
+    for atom in list(theory.at_hand.ages):
         term = atom.term
         if not term.names and term.op in ("log", "exp", "sqrt") and theory.first_time(term, digits):
             with suppress(Undefined):
@@ -67,31 +67,31 @@ def _logs(theory: Theory, literal: Literal) -> None:
         first, second = (reduce(mul, side).term() for side in (above, below))
         theory.use("log is increasing", {"a": first, "b": second})
     sides = [Polynomial([(monomial, abs(c))]) for monomial, c in value.ordered()]
-    related = {atom.term.args[0] for atom in theory.stock.ages if atom.term.op == "log"}
+    related = {atom.term.args[0] for atom in theory.at_hand.ages if atom.term.op == "log"}
     if len(sides) == 2 and any(atom.term.op == "exp" or atom.term in related for atom in value.atoms()):
         theory.use("log is increasing", {"a": sides[0].term(), "b": sides[1].term()})
 
 
 def transcendental(theory: Theory) -> None:
-    stock = theory.stock
-    if not stock.of("log", "exp"):
+    at_hand = theory.at_hand
+    if not at_hand.of("log", "exp"):
         return
-    literals = stock.literals(theory.level)
+    literals = at_hand.literals(theory.level)
     exponents = {exponent_of(theory, monomial): None for each in literals for monomial, _ in each.polynomial.ordered()}
-    exponents |= {theory.normal.number(x.args[0]): None for x in stock.of("exp", age=0)}
+    exponents |= {theory.normal.number(x.args[0]): None for x in at_hand.of("exp", age=0)}
     if theory.level >= 3:
-        exponents |= {theory.normal.number(x): None for x in stock.of("log", age=0)}
+        exponents |= {theory.normal.number(x): None for x in at_hand.of("log", age=0)}
     arguments = [ZERO, *filter(None, exponents)][: MAX_ARGUMENTS + 1]
     for first, second in permutations(arguments, 2):
         theory.use("exp is increasing", {"a": first.term(), "b": second.term()}, brings=1)
-    logs = [x.args[0] for x in stock.of("log", age=theory.level)][:MAX_ARGUMENTS]
+    logs = [x.args[0] for x in at_hand.of("log", age=theory.level)][:MAX_ARGUMENTS]
     for a, b in combinations([number(1), *logs], 2):
         if a.names or b.names:
             theory.use("log is increasing", {"a": b, "b": a})
     if theory.level >= 1:
-        for literal in literals if theory.level >= 2 else stock.literals():
+        for literal in literals if theory.level >= 2 else at_hand.literals():
             _logs(theory, literal)
-        for log in stock.of("log", age=0):
+        for log in at_hand.of("log", age=0):
             _split_log(theory, log)
     if theory.level >= 2:
         for argument in arguments[1:]:
@@ -112,7 +112,7 @@ def _split_log(theory: Theory, log: Expr) -> None:
             theory.use("log of a product", {"a": factor.term(), "b": rest.term()})
             if exponent < 0:
                 theory.use("log of a product", {"a": factor.term(), "b": atom.term})
-    for root in theory.stock.of("sqrt", age=0):
+    for root in theory.at_hand.of("sqrt", age=0):
         if root is log.args[0]:
             theory.use("log of a product", {"a": root, "b": root})
             theory.use("log is increasing", {"a": root * root, "b": root.args[0]})

@@ -8,8 +8,8 @@ from claims.core.model import N
 from claims.core.terms import Expr, call, instantiated
 from claims.kernel.proof.fact import Fact
 from claims.kernel.proof.normal.polynomial import order
+from claims.prove.find.theory import UNLIMITED, Theory
 from claims.prove.rules.triggers import EAGER, LATE, Trigger
-from claims.prove.theory import UNLIMITED, Theory
 from claims.syntax.parse import parse
 
 Bound = Mapping[str, Expr]
@@ -33,12 +33,12 @@ def _filled(fact: Fact, pattern: str, bound: tuple[tuple[str, Expr], ...]) -> Ex
 
 def _pool(theory: Theory, placeholder: Expr) -> list[tuple[Expr, int]]:
     """The terms that a placeholder ranges over, each with its age."""
-    stock = theory.stock
+    at_hand = theory.at_hand
     if placeholder.is_index:
-        return list(stock.indices.items())
+        return list(at_hand.indices.items())
     if placeholder.is_matrix:
         return [(matrix, 0) for matrix in theory.matrices]
-    terms = stock.sets if placeholder.is_set else stock.focus if placeholder.is_vector else {}
+    terms = at_hand.sets if placeholder.is_set else at_hand.focus if placeholder.is_vector else {}
     return [(term, 0) for term in terms.values()]
 
 
@@ -51,30 +51,30 @@ def _from_pools(theory: Theory, fact: Fact, labels: list[str], bound: Bound, age
 
 def _matches(theory: Theory, fact: Fact, pattern: str, bound: Bound, age: int) -> Iterator[tuple[Bound, int]]:
     """A function of new placeholders is matched with atoms. Any other pattern is filled from the pools and sought."""
-    stock, (template, letters) = theory.stock, _template(fact, pattern)
+    at_hand, (template, letters) = theory.at_hand, _template(fact, pattern)
     missing = [label for label in letters if label not in bound]
     holes = [arg.label for arg in template.args if arg.op != "number"]
     if holes and holes == missing and template.op not in ("dot", "len"):
-        for term, own in list(stock.terms[template.op].items()):
+        for term, own in list(at_hand.terms[template.op].items()):
             wider: Bound = {**bound, **dict(zip(holes, term.args[-len(holes) :], strict=False))}
             if len(term.args) == len(template.args) and fact.sizes(wider) is not None:
                 yield wider, max(age, own)
         return
     for wider, own in _from_pools(theory, fact, missing, bound, age):
-        if (found := stock.age(_filled(fact, pattern, tuple(wider.items())))) is not None:
+        if (found := at_hand.age(_filled(fact, pattern, tuple(wider.items())))) is not None:
             yield wider, max(own, found)
 
 
 def _is_promising(theory: Theory, fact: Fact, first: Expr, second: Expr, age: int) -> bool:
     """There are many pairs of vectors. An inner product that is partly new has to be bounded by norms of the claim."""
-    stock = theory.stock
+    at_hand = theory.at_hand
     if age > max(1, theory.level - 1) or (first is second and fact.key == "Cauchy-Schwarz"):
         return False
     if theory.level >= 4 or all(
-        atom in stock.ages for atom in theory.normal.number(call("dot", first, second)).atoms() if 0 in atom.signs
+        atom in at_hand.ages for atom in theory.normal.number(call("dot", first, second)).atoms() if 0 in atom.signs
     ):
         return True
-    norms = [stock.age(call(op, vector)) for op, vector in zip(FOR_PAIRS[fact.key], (first, second), strict=True)]
+    norms = [at_hand.age(call(op, vector)) for op, vector in zip(FOR_PAIRS[fact.key], (first, second), strict=True)]
     return None not in norms and (0 in norms or theory.level >= 3)
 
 
@@ -110,8 +110,8 @@ def _triggers(theory: Theory) -> Iterator[tuple[Trigger, Fact]]:
 
 def relate(theory: Theory) -> None:
     """Definitions, and the instances that bring in no new atom."""
-    stock = theory.stock
-    if not theory.first_time("related", theory.level, len(stock.ages), len(stock.focus), len(stock.indices)):
+    at_hand = theory.at_hand
+    if not theory.first_time("related", theory.level, len(at_hand.ages), len(at_hand.focus), len(at_hand.indices)):
         return
     for trigger, fact in _triggers(theory):
         if not fact.exists:
@@ -128,7 +128,7 @@ def open_up(theory: Theory) -> None:
     for trigger, fact in due:
         for bound, age in _occasions(theory, trigger, fact) if fact.exists and theory.wants_extreme_vectors() else ():
             if age == 0:
-                theory.stock.attend(theory.choose(fact.key, bound, 0))
+                theory.at_hand.attend(theory.choose(fact.key, bound, 0))
     found = [(each, *occasion) for each, fact in due if not fact.exists for occasion in _occasions(theory, each, fact)]
     for trigger, bound, age in sorted(found, key=lambda occasion: occasion[2]):
         if age <= 1 + (theory.level - trigger.level) // 2:

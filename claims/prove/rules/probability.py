@@ -8,9 +8,9 @@ from claims.core.terms import Expr, binder, call, index_over, logic, name
 from claims.kernel.proof.fact import ALWAYS
 from claims.kernel.proof.goal import ABSURD
 from claims.kernel.proof.normal.formulas import Junction, Proposition, joined, written
-from claims.prove.relevance import helpful_moves
+from claims.prove.find.relevance import helpful_moves
+from claims.prove.find.theory import Theory
 from claims.prove.rules import tails
-from claims.prove.theory import Theory
 
 _MONOTONE, _COMPLEMENT, _ADDITIVE = (
     "probability is monotone",
@@ -47,7 +47,7 @@ def _by_tails(theory: Theory, chance: Expr, side: int) -> bool:
     """Whether some tail bound may apply."""
     event, applies = chance.args[0], False
     for form in tails.forms(theory, event):
-        known = set(theory.stock.of("prob"))
+        known = set(theory.at_hand.of("prob"))
         for tail in tails.bounded_events(theory, form, chance, side):
             applies = True
             if call("prob", tail) not in known:
@@ -114,12 +114,12 @@ def _by_a_cover(theory: Theory, event: Expr, side: int) -> None:
 
 
 def _bound(theory: Theory, chance: Expr, side: int) -> None:
-    event, age = chance.args[0], theory.stock.terms["prob"][chance]
+    event, age = chance.args[0], theory.at_hand.terms["prob"][chance]
     has_tail = _by_tails(theory, chance, side)
     _take_apart(theory, chance, side, age)
     if age == 0 and theory.level >= 2:
         _certain(theory, event, side, {})
-        if theory.level >= 3 or not has_tail or not theory.stock.of("exp", "log", age=0):
+        if theory.level >= 3 or not has_tail or not theory.at_hand.of("exp", "log", age=0):
             _by_a_cover(theory, event, side)
 
 
@@ -153,15 +153,15 @@ def _compare(theory: Theory, chances: list[Expr]) -> None:
 
 
 def events(theory: Theory) -> None:
-    stock = theory.stock
-    for loop in stock.of("sum over", age=0):
+    at_hand = theory.at_hand
+    for loop in at_hand.of("sum over", age=0):
         if loop.body.op == "prob":
             theory.use("union bound", {"A": binder("any", loop.label, loop.domain, loop.body.args[0])}, 1)
             if theory.level:
                 theory.choose("some term is at least the mean", {"a": loop}, 1)
-    central = [chance for chance in stock.of("prob", age=1) if _sides(theory, chance)]
+    central = [chance for chance in at_hand.of("prob", age=1) if _sides(theory, chance)]
     for chance in central:
-        event, age = chance.args[0], stock.terms["prob"][chance]
+        event, age = chance.args[0], at_hand.terms["prob"][chance]
         theory.use(_COMPLEMENT, {"A": event}, 2)
         if not theory.normal.is_noisy(event):
             theory.use("an event that is not random", {"H": event}, age)
@@ -172,18 +172,18 @@ def events(theory: Theory) -> None:
     _compare(theory, central)
     if theory.level >= 2:
         _by_the_others(theory, central)
-    for claim in stock.propositions("always"):
+    for claim in at_hand.propositions("always"):
         theory.use("for every noise", {"A": claim.term.args[0]})
 
 
 def some(theory: Theory) -> None:
-    stock = theory.stock
-    wanted = [each.term.args[0] for each in stock.propositions("some", 0) if not each.holds]
+    at_hand = theory.at_hand
+    wanted = [each.term.args[0] for each in at_hand.propositions("some", 0) if not each.holds]
     if wanted and theory.level:
         sparse = theory.choose("Carathéodory's theorem/few columns suffice", {"M": X, "u": THETA_HAT})
         theory.use("a point that is as good is a minimiser", {"A": _SPARSE, "v": sparse})
     for goal in wanted:
         theory.use("a minimiser exists", {"A": goal}, 0)
-        for known in stock.propositions("some") if theory.level else ():
+        for known in at_hand.propositions("some") if theory.level else ():
             if known.holds and known.term.args[0] is not goal:
                 theory.use("the same minimiser", {"A": known.term.args[0], "B": goal})

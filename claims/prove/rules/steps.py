@@ -10,12 +10,12 @@ from claims.kernel.proof.definedness import conditions, holds
 from claims.kernel.proof.normal.formulas import Proposition
 from claims.kernel.proof.normal.normaliser import SHORTHANDS
 from claims.kernel.proof.normal.words import word_sum
-from claims.prove.given import ends
+from claims.prove.find.given import ends
+from claims.prove.find.term_index import closed_terms
+from claims.prove.find.theory import Context, Theory
 from claims.prove.rules.equations import zero_vectors
 from claims.prove.rules.estimators import closed_form
 from claims.prove.rules.matrices import linear_systems
-from claims.prove.stock import closed_terms
-from claims.prove.theory import Context, Theory
 
 
 def _is_zero(vector: Expr, norm: str = "norm2") -> Expr:

@@ -8,11 +8,11 @@ from claims.core.terms import Expr, call, logic, name, number
 from claims.kernel.proof.normal import words
 from claims.kernel.proof.normal.formulas import Literal, Proposition
 from claims.kernel.proof.normal.polynomial import ONE, Atom, Polynomial
-from claims.prove.given import atoms_of, ends, optimistic
+from claims.prove.find.given import atoms_of, cancel_assuming_nonzero, ends
+from claims.prove.find.theory import Theory
 from claims.prove.rules.loops import vectorised
 from claims.prove.rules.noise import linear_part, noise_matrix, solved, variances
 from claims.prove.rules.numbers import exponent_of
-from claims.prove.theory import Theory
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def as_restriction(theory: Theory, vector: Expr) -> Expr | None:
 
 def _of_vector(theory: Theory, vector: Expr, level: Polynomial | None, one_side: bool = False) -> Iterator[Form]:
     suffix = ", one side" if one_side else ""
-    if theory.stock.direction(vector) == theory.stock.direction(EPS):
+    if theory.at_hand.direction(vector) == theory.at_hand.direction(EPS):
         yield Form(f"noise{suffix}", {}, level)
     elif (matrix := noise_matrix(theory.normal, vector)) and matrix.length != N.label:
         restricted = as_restriction(theory, vector)
@@ -121,9 +121,11 @@ def _allowances(theory: Theory, chance: Expr, side: int) -> Iterator[Polynomial]
 
 def _fitted(theory: Theory, level: Expr) -> Iterator[Expr]:
     """The variances with which the bound at this level has the very exponent that the claim has."""
-    monomials = (monomial for literal in theory.stock.literals() for monomial, _ in literal.polynomial.ordered())
+    monomials = (monomial for literal in theory.at_hand.literals() for monomial, _ in literal.polynomial.ordered())
     for exponent in filter(None, dict.fromkeys(exponent_of(theory, monomial) for monomial in monomials)):
-        variance = optimistic(theory.normal.number(level * level / (number(2) * SIGMA ** number(2) * exponent.term())))
+        variance = cancel_assuming_nonzero(
+            theory.normal.number(level * level / (number(2) * SIGMA ** number(2) * exponent.term()))
+        )
         if len(variance.terms) == 1:
             yield (-variance if variance.ordered()[0][1] < 0 else variance).term()
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from claims.prove.theory import UNLIMITED
+from claims.prove.find.theory import UNLIMITED
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from claims.kernel.proof.normal import words
 from claims.kernel.proof.normal.formulas import Formula, Literal, Proposition
 from claims.kernel.proof.normal.normaliser import Normaliser
 from claims.kernel.proof.normal.polynomial import Atom, Polynomial
-from claims.prove.given import atoms_in, atoms_of, ends
+from claims.prove.find.given import atoms_in, atoms_of, ends
 
 _OF_NUMBERS = ("+", "-", "sqrt", "abs", "sign", "log", "exp", "max", "min")
 _OF_COORDINATES = ("norm0", "norm1", "norminf", "at", "opnorm1", "opnorminf")
@@ -42,7 +42,7 @@ def _telling_atoms(value: Polynomial) -> list[Atom]:
     return [atom for atom in value.atoms() if atom.term.args or 0 in atom.signs]
 
 
-class Stock:
+class TermIndex:
     """An atom's age counts the facts that lie between it and the claim. Those of age 0 are central."""
 
     def __init__(self, normal: Normaliser) -> None:

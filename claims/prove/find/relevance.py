@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from claims.kernel.proof.normal.formulas import Formula, Junction, Literal
 from claims.kernel.proof.normal.polynomial import NONNEGATIVE, NOUGHT, Atom, monomial_signs
-from claims.prove.given import ends
-from claims.prove.smt import Answer, Engine, Method, Oracle
+from claims.prove.find.given import ends
+from claims.prove.find.smt import Answer, Engine, Method, Oracle
 
 _LINEAR, _UNSCALED = Method(Engine.LINEAR, 400_000), Method(Engine.UNSCALED, 400_000)
 _NONLINEAR = (

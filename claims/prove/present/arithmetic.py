@@ -7,14 +7,14 @@ from claims.core.terms import Expr
 from claims.kernel.proof.normal.formulas import Literal, negation
 from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, Polynomial
 from claims.kernel.proof.refutation import known_signs
-from claims.prove.derive import Derivation
-from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, shown
-from claims.prove.elimination import Product
-from claims.prove.gaps import gap_of, may_vanish, multiple, never_negative
-from claims.prove.given import optimistic
-from claims.prove.moves import Row
-from claims.prove.notation import Notation
-from claims.prove.tableau import Tree, sum_leaf
+from claims.prove.find.elimination import Product
+from claims.prove.find.given import cancel_assuming_nonzero
+from claims.prove.find.tableau import Tree, sum_leaf
+from claims.prove.present.derive import Derivation
+from claims.prove.present.drafts import Draft, Drafts, NoCertificate, Source, shown
+from claims.prove.present.gaps import gap_of, may_vanish, multiple, never_negative
+from claims.prove.present.moves import Row
+from claims.prove.present.notation import Notation
 
 _OPS = {"<=": "<=", ">=": "<=", "<": "<", ">": "<", "==": "=="}
 
@@ -46,7 +46,7 @@ class Arithmetic:
         op = "==" if literal.signs == NOUGHT else "<=" if 0 in literal.signs else "<"
         gap = gap_of(source.says, self.normal)
         if gap is None or not multiple(gap, literal):
-            gap = optimistic(-literal.polynomial if -1 in literal.signs else literal.polynomial)
+            gap = cancel_assuming_nonzero(-literal.polynomial if -1 in literal.signs else literal.polynomial)
         return Row(gap, op, frozenset({place}), unwritten=op == "==" and not isinstance(source, Draft))
 
     def _derivation(self, says: Expr) -> Derivation | None:
@@ -68,7 +68,9 @@ class Arithmetic:
         denial = negation(self.normal.formula(says))
         if not (factor := multiple(-row.gap, denial)) or not isinstance(denial, Literal):
             return None
-        products = [Product(optimistic(weight), ONE, (x,)) for x, weight in (*weights.items(), (denial, factor))]
+        products = [
+            Product(cancel_assuming_nonzero(weight), ONE, (x,)) for x, weight in (*weights.items(), (denial, factor))
+        ]
         products += [Product(*row.square, ())] if row.square else []
         return sum_leaf([x.formula for x in self.signs if isinstance(x.formula, Literal)], products)
 

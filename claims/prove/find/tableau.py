@@ -12,10 +12,10 @@ from claims.kernel.proof.normal import scalars
 from claims.kernel.proof.normal.formulas import FALSE, TRUE, Formula, Junction, Literal, compared, negation
 from claims.kernel.proof.normal.polynomial import NONNEGATIVE, NOUGHT, ONE, POSITIVE, Atom, Polynomial, TooLarge
 from claims.kernel.proof.refutation import Branch, alternatives, deny, extended, known_signs, sum_is_absurd
-from claims.prove import relevance
-from claims.prove.elimination import Product
-from claims.prove.given import atoms_in, in_order
-from claims.prove.multipliers import Way, combination
+from claims.prove.find import relevance
+from claims.prove.find.elimination import Product
+from claims.prove.find.given import atoms_in, in_order
+from claims.prove.find.multipliers import Way, combination
 
 MAX_NODES, MAX_SEARCHES = 600, 20  # cases, and searches for multipliers that are not constants
 _WAYS = (

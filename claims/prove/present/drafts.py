@@ -10,10 +10,10 @@ from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.normal.formulas import Formula, negation
 from claims.kernel.proof.normal.normaliser import Normaliser
 from claims.kernel.proof.refutation import extended
-from claims.prove import relevance
 from claims.prove.connectives import implication
-from claims.prove.given import Given
-from claims.prove.tableau import Tree, refute
+from claims.prove.find import relevance
+from claims.prove.find.given import Given
+from claims.prove.find.tableau import Tree, refute
 
 
 class NoCertificate(Exception):

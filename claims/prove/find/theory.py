@@ -16,8 +16,8 @@ from claims.kernel.proof.fact import Fact
 from claims.kernel.proof.normal.formulas import TRUE, Formula, Literal, joined, negation
 from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.kernel.proof.schemas import Schema
-from claims.prove.given import STEP, Arguments, Given, ends
-from claims.prove.stock import Stock
+from claims.prove.find.given import STEP, Arguments, Given, ends
+from claims.prove.find.term_index import TermIndex
 from claims.syntax.certificates import NamedGoal
 
 UNLIMITED = 99
@@ -55,7 +55,7 @@ class Context:
 class Theory:
     def __init__(self, context: Context, target: Expr, defined: bool) -> None:
         self.context, self.goal, self.normal, self.target = context, context.goal, context.goal.normal, target
-        self.stock, self.level = Stock(self.normal), 0
+        self.at_hand, self.level = TermIndex(self.normal), 0
         self.givens: dict[Formula, Given] = {}
         self.equations: dict[Expr, bool] = {}  # vectors that may turn out zero, and whether to rewrite by each
         self._settled: set[tuple[str, Arguments]] = set()
@@ -64,8 +64,8 @@ class Theory:
         self.sides: dict[Expr, frozenset[int]] = {}  # from which each probability has to be bounded: 1 is from above
         self.hinted: list[Expr] = []  # the subterms of the steps before this one
         self.stated = [end for end in ends(self.denial) if isinstance(end, Literal)]  # in the claim and those steps
-        self.stock.read(target)
-        self.stock.add(self.denial, 0)
+        self.at_hand.read(target)
+        self.at_hand.add(self.denial, 0)
 
     @property
     def is_full(self) -> bool:
@@ -99,12 +99,12 @@ class Theory:
 
     def admit(self, given: Given, age: int = 0) -> None:
         if given.formula != TRUE:
-            if given.formula not in self.givens or (self.givens[given.formula].owes and not given.owes):
+            if given.formula not in self.givens or (self.givens[given.formula].side_goal and not given.side_goal):
                 self.givens[given.formula] = given
-            self.stock.add(given.formula, age)
+            self.at_hand.add(given.formula, age)
             if age == 0 and given.fact in (STEP, "hypothesis", "feasibility"):
                 for part in (*given.assume, given.says):
-                    self.stock.read(part)
+                    self.at_hand.read(part)
 
     def use(self, key: str, terms: Mapping[str, Expr], age: int = 1, brings: int = UNLIMITED) -> list[Given]:
         """Add each clause of an instance that brings in few enough new atoms. Gives all its clauses."""
@@ -116,7 +116,7 @@ class Theory:
             with suppress(BadInput, TooLarge):  # the terms do not fit the fact
                 known[instance] = self._instantiate(key, terms)
         clauses = known[instance]
-        wanted = [each for each in clauses if brings == UNLIMITED or self.stock.novelty(each.formula) <= brings]
+        wanted = [each for each in clauses if brings == UNLIMITED or self.at_hand.novelty(each.formula) <= brings]
         for clause in wanted:
             self.admit(clause, age)
         if len(wanted) == len(clauses):
@@ -141,10 +141,12 @@ class Theory:
             return []
         premises = {self.normal.formula(part): part for part in conjuncts(assume)}
         premises.pop(TRUE, None)
-        owes = rests_on(self.goal, terms) if rests_on else None
+        side_goal = rests_on(self.goal, terms) if rests_on else None
         clauses = []
         for part in conjuncts(says):
             if (own := self.normal.formula(part)) not in premises:
                 formula = joined("or", [*map(negation, premises), own])
-                clauses.append(Given(formula, part, tuple(premises.values()), key, tuple(terms.items()), owes=owes))
+                clauses.append(
+                    Given(formula, part, tuple(premises.values()), key, tuple(terms.items()), side_goal=side_goal)
+                )
         return [clause for clause in clauses if clause.formula != TRUE]

@@ -1,4 +1,4 @@
-"""Looks for a proof level by level. z3 says which instances suffice, and what they owe is proved in turn."""
+"""Looks for a proof level by level. z3 says which instances suffice, and their side goals are proved in turn."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,10 +10,12 @@ from claims.kernel.proof.checker import HYPOTHESIS, Library
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.normal.formulas import Literal
 from claims.kernel.proof.normal.polynomial import TooLarge
-from claims.prove import relevance, rules, writing
-from claims.prove.given import STEP, Given, Result
+from claims.prove import rules
+from claims.prove.find import relevance
+from claims.prove.find.given import STEP, Given, Result
+from claims.prove.find.theory import Context, Theory
+from claims.prove.present import writing
 from claims.prove.rules.patterns import FOR_PAIRS
-from claims.prove.theory import Context, Theory
 from claims.syntax.certificates import NamedGoal
 
 _LONG = 4  # terms
@@ -75,7 +77,7 @@ class Finder:
 
     def _core(self, theory: Theory, nested: bool) -> tuple[Given, ...] | None:
         while True:
-            offered = [x for x in theory.givens.values() if not x.owes or self._may_pay(x.owes, nested)]
+            offered = [x for x in theory.givens.values() if not x.side_goal or self._may_pay(x.side_goal, nested)]
             offered.sort(key=self._reluctance)
             if (core := _enough(theory, offered)) is None:
                 return None
@@ -83,11 +85,15 @@ class Finder:
                 without_roots = [given for given in offered if given.fact != "Cauchy-Schwarz"]
                 shorter = [given for given in offered if not _is_unwieldy(given)]
                 core = _enough(theory, without_roots) or _enough(theory, shorter) or core
-            if all(self._pay(given.owes) for given in core if given.owes):
+            if all(self._pay(given.side_goal) for given in core if given.side_goal):
                 return core
 
     def _reluctance(self, given: Given) -> tuple[bool, bool, bool]:
-        return bool(given.owes and given.owes not in self.results), given.fact != STEP, given.fact != HYPOTHESIS
+        return (
+            bool(given.side_goal and given.side_goal not in self.results),
+            given.fact != STEP,
+            given.fact != HYPOTHESIS,
+        )
 
     def _may_pay(self, debt: Expr, nested: bool) -> bool:
         return self.results[debt] is not None if debt in self.results else self.debts > 0 and not nested

@@ -16,9 +16,9 @@ from flint import fmpq
 from claims.kernel.proof.normal.formulas import Literal
 from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
 from claims.kernel.proof.refutation import known_signs
-from claims.prove.elimination import Product, Row, eliminated
-from claims.prove.given import atoms_in, optimistic
-from claims.prove.simplex import STRICTNESS, Column, nonnegative_solution
+from claims.prove.find.elimination import Product, Row, eliminated
+from claims.prove.find.given import atoms_in, cancel_assuming_nonzero
+from claims.prove.find.simplex import STRICTNESS, Column, nonnegative_solution
 
 Powers = tuple[int, ...]  # a monomial: the exponent of each atom, in units of one common fraction
 Terms = dict[Powers, fmpq]
@@ -186,7 +186,7 @@ def _merged(products: list[Product]) -> list[Product]:
     weights: dict[tuple[Polynomial, tuple[Literal, ...]], Polynomial] = {}
     for weight, root, factors in products:
         weights[root, factors] = weights.get((root, factors), ZERO) + weight
-    kept = {key: optimistic(weight) for key, weight in weights.items() if weight and key != (ONE, ())}
+    kept = {key: cancel_assuming_nonzero(weight) for key, weight in weights.items() if weight and key != (ONE, ())}
     common = reduce(fmpq.gcd, (c for weight in kept.values() for c in weight.terms.values()), fmpq(0))
     return [Product(weight.scaled(1 / common), *key) for key, weight in kept.items() if weight]
 

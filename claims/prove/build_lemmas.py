@@ -1,4 +1,4 @@
-"""Finds the proofs of the lemmas and stores them: `python -m claims.library.build`. A proof that checks is kept."""
+"""Proves the lemmas and stores the proofs: `python -m claims.prove.build_lemmas`. A proof that checks is kept."""
 
 import sys
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import Library, check, lemma_goal
 from claims.library import LEMMAS, LIBRARY, PROOFS, stored_proof
 from claims.library.lemma import Lemma
-from claims.prove.find import FULL, Finder
+from claims.prove.finder import FULL, Finder
 from claims.syntax.certificates import NamedGoal
 
 

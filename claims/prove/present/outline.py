@@ -9,13 +9,13 @@ from claims.kernel.proof.checker import HYPOTHESIS
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.normal.formulas import FALSE, TRUE, Junction, Literal, Proposition, negation
 from claims.kernel.proof.refutation import known_signs
-from claims.prove.arithmetic import Arithmetic
 from claims.prove.connectives import denied, disjuncts, either, implication, is_conditional
-from claims.prove.drafts import Draft, Drafts, NoCertificate, Source, enough, shown, used_in
-from claims.prove.explain import ARBITRARY
-from claims.prove.given import STEP, Given, Result, ends, is_a_size
-from claims.prove.notation import UNWRITTEN, Notation
-from claims.prove.tableau import Tree
+from claims.prove.find.given import STEP, Given, Result, ends, is_a_size
+from claims.prove.find.tableau import Tree
+from claims.prove.present.arithmetic import Arithmetic
+from claims.prove.present.drafts import Draft, Drafts, NoCertificate, Source, enough, shown, used_in
+from claims.prove.present.explain import ARBITRARY
+from claims.prove.present.notation import UNWRITTEN, Notation
 from claims.syntax.certificates import NamedGoal
 
 # Facts that a line names but does not spell out.
@@ -168,7 +168,7 @@ class Outline:
         pool: list[Source] = [given for given in core if _is_routine(given)]
         pending = [given for given in core if given not in pool and given.fact not in (STEP, HYPOTHESIS)]
         pool += [self.drafts.line(x.says, [x]) for x in core if x.fact == HYPOTHESIS and x not in pool]
-        pool += [self.steps[given.owes or given.says] for given in core if given.fact == STEP]
+        pool += [self.steps[given.side_goal or given.says] for given in core if given.fact == STEP]
         pool += [sign for sign in self._signs(core) if all(sign.formula != x.formula for x in core)]
         pool += map(self.drafts.supposition, supposed)
         pending.sort(key=lambda given: len(given.assume) + isinstance(given.formula, Junction))
@@ -197,7 +197,7 @@ class Outline:
 
     def write_plainly(self, result: Result, last: bool = False) -> Draft:
         """One line, from all its facts at once."""
-        sources = [self.steps[x.owes or x.says] if x.fact == STEP else x for x in result.core]
+        sources = [self.steps[x.side_goal or x.says] if x.fact == STEP else x for x in result.core]
         says = result.statement if last else self.notation.tidy(result.statement)
         line = Draft(says, self.normal.formula(says), tuple(sources), (), result.title)
         return line if last else self.steps.setdefault(result.statement, line)

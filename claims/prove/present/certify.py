@@ -15,13 +15,13 @@ from claims.kernel.proof.normal.formulas import Junction, negation, written
 from claims.kernel.proof.normal.polynomial import ONE, Polynomial
 from claims.kernel.proof.refutation import Branch, extended
 from claims.prove.connectives import with_lettered_indices
-from claims.prove.drafts import Draft, NoCertificate
-from claims.prove.explain import ARBITRARY
-from claims.prove.given import Arguments, Given
-from claims.prove.notation import UNWRITTEN
-from claims.prove.outline import Outline
-from claims.prove.tableau import Tree, refute
-from claims.prove.theory import Context
+from claims.prove.find.given import Arguments, Given
+from claims.prove.find.tableau import Tree, refute
+from claims.prove.find.theory import Context
+from claims.prove.present.drafts import Draft, NoCertificate
+from claims.prove.present.explain import ARBITRARY
+from claims.prove.present.notation import UNWRITTEN
+from claims.prove.present.outline import Outline
 from claims.syntax.certificates import spelled
 from claims.syntax.text import text
 
@@ -53,7 +53,9 @@ class _Writer:
         self.lines += [last] if self.lines[-1] is not last else []
 
     def _cited(self, draft: Draft) -> list[Draft]:
-        cited = (x if isinstance(x, Draft) else x.owes and self.outline.steps[x.owes] for x in draft.sources or ())
+        cited = (
+            x if isinstance(x, Draft) else x.side_goal and self.outline.steps[x.side_goal] for x in draft.sources or ()
+        )
         return [x for x in cited if x and x.sources is not None]
 
     def _rests_on(self, draft: Draft) -> dict[Draft, None]:
@@ -109,7 +111,7 @@ class _Writer:
         return {label: self.text(term, tidy=False) for label, term in tidied}
 
     def use(self, given: Given) -> Use[str]:
-        number = self.order[self.outline.steps[given.owes].whole] if given.owes else given.number
+        number = self.order[self.outline.steps[given.side_goal].whole] if given.side_goal else given.number
         return Use(given.fact, self.terms(given.fact, given.terms), number)
 
     def line(self, draft: Draft, says: str) -> Line[str]:

@@ -6,9 +6,9 @@ from itertools import count
 from math import inf
 
 from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, Known, Polynomial
-from claims.prove.gaps import SAME, Rescaling, never_negative, rescaling
-from claims.prove.given import optimistic
-from claims.prove.moves import MAX_WRITTEN, Moves, Parts, Row
+from claims.prove.find.given import cancel_assuming_nonzero
+from claims.prove.present.gaps import SAME, Rescaling, never_negative, rescaling
+from claims.prove.present.moves import MAX_WRITTEN, Moves, Parts, Row
 
 _STEPS = (40, 20, 10)  # from the longest comparison, and from the next two
 _WORK = 1500  # terms of new rows, in one search
@@ -18,7 +18,7 @@ _SHORT = 3  # lines of a way that is not worth bettering
 
 
 def _scaled(parts: Parts, weight: Polynomial) -> Parts:
-    return tuple((optimistic(own * weight), part) for own, part in parts)
+    return tuple((cancel_assuming_nonzero(own * weight), part) for own, part in parts)
 
 
 class Derivation:
@@ -58,7 +58,7 @@ class Derivation:
         if found.square:
             return Row(*goal, ((weight, row),), found.square)
         if row.lines and not found.slack and weight.signs() == POSITIVE:
-            square = row.square and (optimistic(row.square[0] * weight), row.square[1])
+            square = row.square and (cancel_assuming_nonzero(row.square[0] * weight), row.square[1])
             return Row(*goal, _scaled(row.parts, weight), square, row.base)
         return Row(*goal, _scaled(row.summands(2), weight))
 

@@ -11,8 +11,17 @@ from claims.kernel.proof.normal.formulas import Literal, negation
 from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
 from claims.kernel.proof.refutation import Branch, known_signs, leaves
 from claims.prove.connectives import if_then
-from claims.prove.gaps import Rescaling, divides_safely, gap_of, multiple, never_negative, quotient, rescaling, terms_of
-from claims.prove.given import is_a_size, optimistic
+from claims.prove.find.given import cancel_assuming_nonzero, is_a_size
+from claims.prove.present.gaps import (
+    Rescaling,
+    divides_safely,
+    gap_of,
+    multiple,
+    never_negative,
+    quotient,
+    rescaling,
+    terms_of,
+)
 
 # Facts that a weighted sum may use without a line of their own, and how its reason says so.
 IDENTITIES = {
@@ -139,7 +148,7 @@ class Inference:
 
     def _total(self, weights: dict[Summand, Polynomial], squares: Sequence[Square]) -> Polynomial:
         parts = [weight * self.gaps[place] for place, weight in weights.items()]
-        return optimistic(Polynomial.sum([*parts, *(weight * root * root for weight, root in squares)]))
+        return cancel_assuming_nonzero(Polynomial.sum([*parts, *(weight * root * root for weight, root in squares)]))
 
     def weighted(self) -> WeightedSum | None:
         """The line as a sum. That is added up again here, so it is right whatever the other cases are."""

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, Atom, Known, Polynomial
-from claims.prove import gaps
-from claims.prove.gaps import ROOT, SQUARE, atoms_in, exponent, parted, quotient, terms_of
-from claims.prove.given import optimistic
+from claims.prove.find.given import cancel_assuming_nonzero
+from claims.prove.present import gaps
+from claims.prove.present.gaps import ROOT, SQUARE, atoms_in, exponent, parted, quotient, terms_of
 
 MAX_WRITTEN = 5  # terms of a partial sum that still reads well
 _MAX_SUMMANDS = 5
@@ -87,7 +87,7 @@ class Moves:
                 cost = 2 if wanted.isdisjoint(self.sizes(term)) else 4
                 yield Row(row.gap + term, op, row.uses, row.summands(3), cost=row.cost + cost)
         for size, root in gaps.squares(-row.gap, self.known):
-            gap = optimistic(row.gap + size * root * root)
+            gap = cancel_assuming_nonzero(row.gap + size * root * root)
             yield Row(gap, op, row.uses, ((ONE, row),), (size, root), cost=row.cost + 2.5)
         if row.op != "==" and (factor := gaps.common_factor(row.gap, self.known)):
             yield self._rescaled(row, quotient(row.gap, factor))
@@ -125,7 +125,7 @@ class Moves:
         return cost - 1.5 if atom.term.op == "dot" else cost
 
     def _added(self, row: Row, bound: Row, atom: Atom, weight: Polynomial) -> Row:
-        gap, uses = optimistic(row.gap + weight * bound.gap), row.uses | bound.uses
+        gap, uses = cancel_assuming_nonzero(row.gap + weight * bound.gap), row.uses | bound.uses
         strict = row.op == "<" or (bound.op == "<" and weight.signs(self.known) == POSITIVE)
         op = "<" if strict else "==" if row.op == bound.op == "==" else "<="
         parts = row.summands(_MAX_SUMMANDS if bound.unwritten else _MAX_SUMMANDS - 1)

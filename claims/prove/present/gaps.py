@@ -22,7 +22,7 @@ from claims.kernel.proof.normal.polynomial import (
     factored,
     order,
 )
-from claims.prove.given import optimistic
+from claims.prove.find.given import cancel_assuming_nonzero
 
 SQUARE, SAME, ROOT = Fraction(2), Fraction(1), Fraction(1, 2)
 
@@ -32,7 +32,7 @@ def gap_of(statement: Expr, normal: Normaliser) -> Polynomial | None:
     pair = statement.args if statement.op == "==" else sides(statement)
     if pair is None or not pair[0].is_number:
         return None
-    return optimistic(normal.number(pair[1]) - normal.number(pair[0]))
+    return cancel_assuming_nonzero(normal.number(pair[1]) - normal.number(pair[0]))
 
 
 def multiple(gap: Polynomial, formula: Formula) -> Polynomial | None:
@@ -40,7 +40,7 @@ def multiple(gap: Polynomial, formula: Formula) -> Polynomial | None:
     if not gap or not isinstance(formula, Literal):
         return None
     common, (rest,) = factored([gap], only_positive=True)
-    own, (other,) = factored([optimistic(formula.polynomial) or ONE], only_positive=True)
+    own, (other,) = factored([cancel_assuming_nonzero(formula.polynomial) or ONE], only_positive=True)
     return common * own.power(-1) if rest == other else None
 
 
@@ -61,7 +61,7 @@ def parted(gap: Polynomial) -> tuple[Polynomial, Polynomial]:
 
 @lru_cache(maxsize=4096)
 def quotient(top: Polynomial, term: Polynomial) -> Polynomial:
-    return optimistic(top * term.power(-1))
+    return cancel_assuming_nonzero(top * term.power(-1))
 
 
 def may_vanish(atom: Atom, known: Known) -> bool:
@@ -88,7 +88,7 @@ def raised(gap: Polynomial, power: Fraction, known: Known) -> Polynomial | None:
         return None
     if power == ROOT and not all(atom.signs <= NONNEGATIVE for atom in gap.atoms()):
         return None
-    return optimistic((greater and greater.power(power)) - lesser.power(power))
+    return cancel_assuming_nonzero((greater and greater.power(power)) - lesser.power(power))
 
 
 def common_factor(gap: Polynomial, known: Known) -> Polynomial | None:
@@ -140,12 +140,12 @@ def rescaling(gap: Polynomial, goal: Polynomial, known: Known) -> Rescaling | No
         for power in (SAME, SQUARE, ROOT):
             if not (value := raised(quotient(gap, divisor), power, known)):
                 continue
-            slacks = {weight: optimistic(goal - weight * value) for weight in _weights(value, goal, known)}
+            slacks = {weight: cancel_assuming_nonzero(goal - weight * value) for weight in _weights(value, goal, known)}
             if fitting := [weight for weight, slack in slacks.items() if never_negative(slack, known)]:
                 weight = min(fitting, key=lambda weight: len(slacks[weight].terms))
                 return Rescaling(divisor, power, weight, slacks[weight])
     for weight in _weights(gap, goal, known):
-        for size, root in squares(slack := optimistic(goal - weight * gap), known):
-            if never_negative(rest := optimistic(slack - size * root * root), known):
+        for size, root in squares(slack := cancel_assuming_nonzero(goal - weight * gap), known):
+            if never_negative(rest := cancel_assuming_nonzero(slack - size * root * root), known):
                 return Rescaling(ONE, SAME, weight, rest, (size, root))
     return None

@@ -23,7 +23,7 @@ class Given:
     fact: str = STEP
     terms: Arguments = ()
     number: int = 0  # of a hypothesis
-    owes: Expr | None = None  # a statement that has to be proved before this may be used
+    side_goal: Expr | None = None  # a statement that has to be proved before this may be used
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def is_a_size(whole: Expr) -> bool:
     return whole.op == "name" and whole not in DEFINITIONS
 
 
-def optimistic(value: Polynomial) -> Polynomial:
+def cancel_assuming_nonzero(value: Polynomial) -> Polynomial:
     """As if no atom were zero."""
     return value.cancelled(dict.fromkeys(value.atoms(), POSITIVE))
 

@@ -19,7 +19,7 @@ from claims.kernel.proof.normal.polynomial import (
     Polynomial,
     monomial_signs,
 )
-from claims.prove.given import atoms_of, ends, in_order
+from claims.prove.find.given import atoms_of, ends, in_order
 
 MAX_DEGREE = 12
 _RELATIONS = {(0,): "=", (1,): ">", (-1,): "<", (0, 1): ">=", (-1, 0): "<=", (-1, 1): "distinct"}

@@ -19,7 +19,7 @@ from claims.kernel.proof.normal.polynomial import (
     Signs,
     factored,
 )
-from claims.prove.given import atoms_in, optimistic
+from claims.prove.find.given import atoms_in, cancel_assuming_nonzero
 
 _MAX_TERMS = 40
 
@@ -71,7 +71,7 @@ class _Eliminator:
     def plain(self, row: Row) -> Row:
         """Without the terms that are zero, and in the hope that no other atom is."""
         value = Polynomial(term for term in row.value.terms.items() if Polynomial([term]).signs(self.known) != NOUGHT)
-        return row._replace(value=optimistic(value))
+        return row._replace(value=cancel_assuming_nonzero(value))
 
     def sign(self, value: Polynomial) -> int:
         """1 or -1 if the value has that sign wherever it is not zero and can be written as a weight; otherwise 0."""

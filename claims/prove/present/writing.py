@@ -7,12 +7,12 @@ from claims.core.terms import Expr
 from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import Library
 from claims.kernel.proof.normal.polynomial import TooLarge
-from claims.prove.certify import certify
-from claims.prove.drafts import NoCertificate
-from claims.prove.given import STEP, Given, Result
-from claims.prove.notation import Notation, Verbatim
-from claims.prove.outline import Outline
-from claims.prove.theory import Context
+from claims.prove.find.given import STEP, Given, Result
+from claims.prove.find.theory import Context
+from claims.prove.present.certify import certify
+from claims.prove.present.drafts import NoCertificate
+from claims.prove.present.notation import Notation, Verbatim
+from claims.prove.present.outline import Outline
 
 _ATTEMPTS = ((Notation, Outline.write), (Notation, Outline.write_plainly), (Verbatim, Outline.write_plainly))
 Results = Mapping[Expr, Result | None]
@@ -21,7 +21,7 @@ Results = Mapping[Expr, Result | None]
 def _steps(core: Sequence[Given], results: Results, found: dict[Expr, Result]) -> dict[Expr, Result]:
     """The statements that the core rests on, each after those that it needs."""
     for given in core:
-        statement = given.owes or (given.says if given.fact == STEP else None)
+        statement = given.side_goal or (given.says if given.fact == STEP else None)
         if statement and statement not in found and (result := results[statement]):
             _steps(result.core, results, found)
             found[statement] = result

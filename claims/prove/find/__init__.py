@@ -1,0 +1,1 @@
+"""The instances of facts on offer, and the search among them for cases and weighted sums that are absurd."""

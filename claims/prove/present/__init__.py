@@ -1,0 +1,1 @@
+"""Turns what the search found into lines that a student can follow, each with its reason."""

@@ -9,10 +9,11 @@ from flint import fmpq
 from claims.core.blocks import principal
 from claims.core.domains import needs
 from claims.core.errors import BadInput
-from claims.core.model import POSITIVE
-from claims.core.terms import Expr, call, constant, number, position
+from claims.core.model import COLUMN, POSITIVE
+from claims.core.sorts import Vectors
+from claims.core.terms import call, constant, number, position
 from claims.kernel.evaluate.design.matrix import Design
-from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.instance import Instance, Regression
 from claims.kernel.evaluate.truth import FALSE
 from claims.kernel.evaluate.world import World
 from claims.solve.lasso import Solver
@@ -105,7 +106,7 @@ def term(random, kind, depth, indices=("j",), without=frozenset()):
     """A term of the setting that has none of the names `without`."""
     while True:
         with suppress(BadInput):
-            declared = tuple((label, "column") for label in indices if label != "j")
+            declared = tuple((label, COLUMN) for label in indices if label != "j")
             found = SETTING.read(source(random, kind, depth, indices), None, declared)
             if not found.names & without:
                 return found
@@ -124,11 +125,13 @@ def instance(random, law=None):
     scalars = {label: fmpq(random.choice(("1/4", "1/2", "1", "2"))) for label in POSITIVE}
     scalars |= {label: fmpq(random.choice(("-2", "-1", "0", "1/2", "1", "2", "3"))) for label in "ab"}
     return Instance(
-        Design(zip(*columns, strict=True)),
-        vector("d"),
-        [x * scalars["sigma"] for x in vector("n", (0, 1, 1, -1))],
+        Regression(
+            Design(zip(*columns, strict=True)),
+            tuple(vector("d")),
+            tuple(x * scalars["sigma"] for x in vector("n", (0, 1, 1, -1))),
+        ),
         scalars,
-        {label: vector(kind) for label, kind in SETTING.declared if kind in size},
+        {label: vector(*sort.sizes) for label, sort in SETTING.declared if isinstance(sort, Vectors)},
         random.randrange(size["d"]),
         law or random.choice(("rademacher", "spike")),
         {label: frozenset(k for k in range(size["d"]) if random.random() < 0.6) for label in "TU"},
@@ -142,8 +145,8 @@ def world(random, setting=SETTING, law=None):
     return World(setting, drawn, Solver())
 
 
-def indices(world, kind):
-    return [position(k, kind) for k in range(world.design.d if kind == "column" else world.design.n)]
+def indices(world, size):
+    return [position(k, size) for k in range(len(world.instance.counts[size]))]
 
 
 class TotalWorld(World):
@@ -156,5 +159,5 @@ class TotalWorld(World):
         if expr in self._values or all(self.truth(need) is not FALSE for need in needs(expr)):
             return super().value(expr)
         if op == "inv":
-            return self.value(Expr("pinv", expr.kind, (principal(*args) if args[1:] else args[0],)))
-        return self.value(number(0) * args[0] if expr.kind != "number" else number(0))
+            return self.value(call("pinv", principal(*args) if args[1:] else args[0]))
+        return self.value(number(0) * args[0] if not expr.is_number else number(0))

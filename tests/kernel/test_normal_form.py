@@ -7,6 +7,7 @@ from random import Random
 import pytest
 from fuzzing import SETTING, TotalWorld, instance, term, world
 
+from claims.core.sorts import NUMBER
 from claims.core.terms import logic, number
 from claims.kernel.evaluate.truth import FALSE, TRUE, UNDEFINED
 from claims.kernel.numbers import Undefined, signs
@@ -27,9 +28,9 @@ def normaliser(random):
 
 
 def normal_term(normal, expr):
-    if expr.kind == "number":
+    if expr.is_number:
         return normal.number(expr).term()
-    return normal.set(expr) if expr.kind == "set" else word_sum(normal.linear(expr), expr.kind)
+    return normal.set(expr) if expr.is_set else word_sum(normal.linear(expr), expr.sort)
 
 
 def cases(kind, count):
@@ -99,7 +100,7 @@ def test_a_probability_and_an_expectation_have_the_value_of_their_normal_form(co
         op, kind = random.choice([("prob", "statement"), ("expectation", "number")])
         while not (inner := term(random, kind, 3)).names & SETTING.noisy:
             pass
-        expr = SETTING.read(f"{op}({SETTING.write(inner)})", "number")
+        expr = SETTING.read(f"{op}({SETTING.write(inner)})", NUMBER)
         with suppress(TooLarge):
             same = logic("==", expr - normaliser(random).number(expr).term(), number(0))
             seen[world(random).truth(same)] += 1

@@ -6,7 +6,7 @@ pytest_plugins = ["claims.pytest_plugin", "pytester"]
 
 # With an explicit parent, a CI variable in the environment changes nothing. pyproject.toml sets the seed.
 _UNTIMED = settings(settings.get_profile("default"), deadline=None, suppress_health_check=[HealthCheck.too_slow])
-settings.register_profile("quick", _UNTIMED, max_examples=60)
+settings.register_profile("quick", _UNTIMED, max_examples=100)
 settings.register_profile("thorough", _UNTIMED, max_examples=1500)
 
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from claims.kernel.evaluate import TRUE, World
 from claims.kernel.numbers import bounds
-from claims.search.survey import Drawn
+from claims.properties.predicate import read
 from claims.solve.lasso import Solver
 from claims.syntax.parse import parse
 from claims.syntax.statement import Statement
@@ -29,7 +29,7 @@ SETTING = Statement("0 == 0", ("lam >= 2 * norminf(X.T @ eps) / n", "kappa > 0")
 def measure(design, n, seed):
     """The certified error and the low end of each bound. It stops unless every bound certainly holds."""
     problem = large_problem(n, D, S, seed=seed, design=design, sigma="1/4")
-    world = World(SETTING, Drawn.of(problem).instance, Solver())
+    world = World(SETTING, read(SETTING, problem), Solver())
     if any(world.judge(parse(f"{ERROR} <= {bound}")) is not TRUE for bound in BOUNDS.values()):
         raise SystemExit(f"a bound is not certified at n = {n}, seed {seed}")
     return [float(bounds(world.value(parse(term, kind="number")))[0]) for term in (*BOUNDS.values(), ERROR)]

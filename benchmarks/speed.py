@@ -64,6 +64,12 @@ def lecture(old, new, folder):
     table("The lecture", ["Command", *BOTH], rows())
 
 
+def tests(old, new, folder):
+    files = [ROOT / "tests/test_lecture.py", ROOT / "tests/lecture"]
+    run = python(ROOT, "-m", "pytest", "-q", "-n", "2", *files, cwd=folder, limit=300)
+    table("The lecture's tests", ["Command", *COSTS], [["`pytest -n 2`", *run.cells()]])
+
+
 def throughput(old, new, folder):
     script = ROOT / "benchmarks/throughput.py"
     before = json.loads(python(old, script, cwd=folder).output)
@@ -127,7 +133,7 @@ def large(old, new, folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (check, lecture, throughput, lint, estimators, large)}
+    parts = {part.__name__: part for part in (check, lecture, tests, throughput, lint, estimators, large)}
     if not set(sys.argv[1:]) <= parts.keys():
         sys.exit(f"the parts are {', '.join(parts)}")
     print(f"{loky.cpu_count()} cores, Python {platform.python_version()}")

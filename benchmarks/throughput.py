@@ -13,7 +13,11 @@ from hypothesis.extra.numpy import arrays
 from threadpoolctl import threadpool_limits
 
 from claims import lecture9
-from claims.search.survey import forget, survey
+
+try:
+    from claims.properties.survey import forget, survey
+except ImportError:  # the release that speed.py compares with
+    from claims.search.survey import forget, survey
 
 STATEMENTS = {entry.id: entry.statement for claim in lecture9.CLAIMS for entry in claim.entries}
 

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from claims.audit.chain import Chain
-from claims.audit.claim import Claim, strings
+from claims.api.claim import Chain, Claim
+from claims.api.functions import check, sharpen
+from claims.audit.claim import strings
 from claims.kernel.errors import BadInput
 
-__all__ = ["BadInput", "Chain", "Claim", "certified_minimiser", "certified_solution"]
+__all__ = ["BadInput", "Chain", "Claim", "certified_minimiser", "certified_solution", "check", "sharpen"]
 
 
 def certified_solution(X: Iterable[Iterable[Any]], Y: Iterable[Any], lam: Any) -> tuple[Fraction, ...]:
@@ -16,7 +17,7 @@ def certified_solution(X: Iterable[Iterable[Any]], Y: Iterable[Any], lam: Any) -
 
     Entries may be integers, fractions, strings such as "1/3", or floats, which are read as the decimals they print as.
     """
-    from claims.solve.lasso import solve_plain  # cvxpy takes a second to import
+    from claims.solve.lasso import solve_plain
 
     return solve_plain(X, Y, lam)
 

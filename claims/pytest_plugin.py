@@ -1,7 +1,8 @@
 """Claims as tests. Opt in with `pytest_plugins = ["claims.pytest_plugin"]` in the top conftest.py.
 
-Each claim in a test module, or in a file named claims_*.py or *_claims.py, becomes a test that is named by its id. So
-does each link of a LaTeX or Markdown document that is named on the command line or in `testpaths`.
+Each claim in a test module, or in a file named claims_*.py or *_claims.py, becomes two tests: `<id>` for its
+verdict, and `<id>[hypothesis]`, a `@given` test. Each link of a LaTeX or Markdown document that is named on the
+command line or in `testpaths` becomes a test too.
 """
 
 from pathlib import Path
@@ -27,6 +28,16 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "link: a link of a document that lasso-audit decides")
     if (folder := config.getoption("audit_report")) and not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config, Path(folder)))
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    outcomes = ("passed", "failed", "skipped")
+    reports = [report for outcome in outcomes for report in terminalreporter.stats.get(outcome, ())]
+    if properties := [report for report in reports if report.nodeid.endswith("[hypothesis]")]:
+        from claims.testing.properties import summary
+
+        for line in summary(properties):
+            terminalreporter.write_line(line)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:

@@ -1,8 +1,8 @@
 """Design matrices, as tuples of rows."""
 
 from collections.abc import Callable, Collection
-from fractions import Fraction
 
+from flint import fmpq
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
@@ -14,10 +14,10 @@ from strategies.entries import (
     SIGNS,
     SIZES,
     ZERO,
-    Bytes,
+    Choose,
+    Entries,
     Matrix,
-    Vector,
-    blocks,
+    built,
     dot,
     kinds,
     pick,
@@ -27,22 +27,23 @@ from strategies.entries import (
     take,
 )
 
-Columns = list[Vector]
+Columns = list[Entries]
 
 _CORRELATIONS = table("1/2 -1/2 3/4 1/4 9/10")
 _SCALES = table("1 1/10 10 1/100 100 1/1000 1000")
+_LITTLE = table("1/10 1/100 1/1000")
 _LEAKS = table("0 1/2 -1/2 1 -1")
 
 
-def _small_integer(source: Bytes, n: int, d: int) -> Columns:
-    return [take(source, INTEGERS, n) for _ in range(d)]
+def _small_integer(choose: Choose, n: int, d: int) -> Columns:
+    return [take(choose, INTEGERS, n) for _ in range(d)]
 
 
-def _gaussian(source: Bytes, n: int, d: int) -> Columns:
-    return [take(source, GAUSSIAN, n) for _ in range(d)]
+def _gaussian(choose: Choose, n: int, d: int) -> Columns:
+    return [take(choose, GAUSSIAN, n) for _ in range(d)]
 
 
-def _reflect(mirror: Vector, v: Vector) -> Vector:
+def _reflect(mirror: Entries, v: Entries) -> Entries:
     """Reflections keep lengths and angles, and need no square root."""
     if not any(mirror):
         return v
@@ -50,47 +51,57 @@ def _reflect(mirror: Vector, v: Vector) -> Vector:
     return tuple(x - factor * m if m else x for x, m in zip(v, mirror, strict=True))
 
 
-def _unit(n: int, j: int, size: Fraction) -> Vector:
+def _unit(n: int, j: int, size: fmpq) -> Entries:
     return tuple(size if i == j else ZERO for i in range(n))
 
 
-def _orthogonal(source: Bytes, n: int, d: int) -> Columns:
-    mirror, size = take(source, INTEGERS[:3], n), pick(source, SIZES)
+def _orthogonal(choose: Choose, n: int, d: int) -> Columns:
+    mirror, size = take(choose, INTEGERS[:3], n), pick(choose, SIZES)
     return [_reflect(mirror, _unit(n, j, size)) for j in range(min(n, d))]
 
 
-def _hadamard(source: Bytes, n: int, d: int) -> Columns:
+def _hadamard(choose: Choose, n: int, d: int) -> Columns:
     n = 1 << (n.bit_length() - 1)
     return [tuple(SIGNS[(i & j).bit_count() % 2] for i in range(n)) for j in range(min(n, d))]
 
 
-def _equicorrelated(source: Bytes, n: int, d: int) -> Columns:
-    own, shared = pick(source, SIZES), pick(source, (ONE, *table("2 -1/4 1/2")))
+def _equicorrelated(choose: Choose, n: int, d: int) -> Columns:
+    own, shared = pick(choose, SIZES), pick(choose, (ONE, *table("2 -1/4 1/2")))
     return [tuple(own + shared if i == j else shared for i in range(n)) for j in range(min(n, d))]
 
 
-def _toeplitz(source: Bytes, n: int, d: int) -> Columns:
-    rho = pick(source, _CORRELATIONS)
+def _toeplitz(choose: Choose, n: int, d: int) -> Columns:
+    rho = pick(choose, _CORRELATIONS)
     powers = [rho**k for k in range(max(n, d))]
     return [tuple(powers[abs(i - j)] for i in range(n)) for j in range(d)]
 
 
-def _normalised(source: Bytes, n: int, d: int) -> Columns:
-    mirrors = take(source, INTEGERS[:3], n), (ZERO,) * n
-    return [_reflect(pick(source, mirrors), take(source, SIGNS, n)) for _ in range(d)]
+def _normalised(choose: Choose, n: int, d: int) -> Columns:
+    mirrors = take(choose, INTEGERS[:3], n), (ZERO,) * n
+    return [_reflect(pick(choose, mirrors), take(choose, SIGNS, n)) for _ in range(d)]
 
 
-def _badly_scaled(source: Bytes, n: int, d: int) -> Columns:
-    return [scale(pick(source, _SCALES), column) for column in _small_integer(source, n, d)]
+def _badly_scaled(choose: Choose, n: int, d: int) -> Columns:
+    return [scale(pick(choose, _SCALES), column) for column in _small_integer(choose, n, d)]
 
 
-def _with_multiple(factors: Vector) -> Callable[[Bytes, int, int], Columns]:
-    def build(source: Bytes, n: int, d: int) -> Columns:
-        columns = _small_integer(source, n, d - 1)
-        columns.insert(next(source) % d, scale(pick(source, factors), pick(source, columns)))
+def _with_multiple(factors: Entries) -> Callable[[Choose, int, int], Columns]:
+    def build(choose: Choose, n: int, d: int) -> Columns:
+        columns = _small_integer(choose, n, d - 1)
+        columns.insert(choose(d), scale(pick(choose, factors), pick(choose, columns)))
         return columns
 
     return build
+
+
+def _nearly_collinear(choose: Choose, n: int, d: int) -> Columns:
+    """Each later column is a fraction of the first, and a little of an axis of its own if there is one."""
+    little = pick(choose, _LITTLE)
+    columns = [_unit(n, 0, ONE)]
+    for j in range(1, d):
+        share = fmpq(1 + choose(20), 20) * pick(choose, SIGNS)
+        columns.append((share, *_unit(n, j, little)[1:]))
+    return columns
 
 
 def curved_columns(n: int) -> int:
@@ -98,11 +109,11 @@ def curved_columns(n: int) -> int:
     return (n + 1) // 2
 
 
-def _wide_re(source: Bytes, n: int, d: int) -> Columns:
+def _wide_re(choose: Choose, n: int, d: int) -> Columns:
     """Each later column has norm1(pinv(X_S) @ X_j) <= 1/4, so no null vector of X lies in the cone 3."""
     n = min(n, d - 1)
-    s, size = curved_columns(n), pick(source, SIZES)
-    others = [scale(size / (4 * s), take(source, _LEAKS, s)) + take(source, INTEGERS, n - s) for _ in range(d - s)]
+    s, size = curved_columns(n), pick(choose, SIZES)
+    others = [scale(size / (4 * s), take(choose, _LEAKS, s)) + take(choose, INTEGERS, n - s) for _ in range(d - s)]
     return [_unit(n, j, size) for j in range(s)] + others
 
 
@@ -111,6 +122,7 @@ _NEED_TWO_COLUMNS = {
     "collinear": _with_multiple(NONZERO[1:]),
     "zero-column": _with_multiple((ZERO,)),
     "wide-re": _wide_re,
+    "nearly-collinear": _nearly_collinear,
 }
 _BUILDERS = {
     "small-integer": _small_integer,
@@ -139,9 +151,13 @@ def design_bytes(max_n: int, max_d: int) -> int:
     return (max_n + 1) * (max_d + 1) + 5
 
 
-def build_design(source: Bytes, kind: str, max_n: int, max_d: int) -> Matrix:
-    n, d = 1 + next(source) % max_n, 1 + next(source) % max_d
-    return tuple(zip(*_BUILDERS[kind](source, n, max(d, 1 + (kind in _NEED_TWO_COLUMNS))), strict=True))
+def build_design(choose: Choose, kind: str, n: int, d: int) -> list[Entries]:
+    """Its rows. A kind that has no design of this shape gives one of a shape near it."""
+    return list(zip(*_BUILDERS[kind](choose, n, max(d, 1 + (kind in _NEED_TWO_COLUMNS))), strict=True))
+
+
+def build_any_shape(choose: Choose, kind: str, max_n: int, max_d: int) -> list[Entries]:
+    return build_design(choose, kind, 1 + choose(max_n), 1 + choose(max_d))
 
 
 def designs(kind: str | Collection[str] | None = None, *, max_n: int = 6, max_d: int = 6) -> st.SearchStrategy[Matrix]:
@@ -150,5 +166,5 @@ def designs(kind: str | Collection[str] | None = None, *, max_n: int = 6, max_d:
     A "wide-re" design has d > n, and a positive RE constant for any support within its first (n + 1) // 2 columns.
     """
     chosen = design_kinds("kind", kind, max_n, max_d)
-    sources = blocks(1 + design_bytes(max_n, max_d)).map(iter)
-    return sources.map(lambda source: build_design(source, pick(source, chosen), max_n, max_d))
+    size = 1 + design_bytes(max_n, max_d)
+    return built(size, lambda choose: build_any_shape(choose, pick(choose, chosen), max_n, max_d))

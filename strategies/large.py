@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from hypothesis.errors import InvalidArgument
 
-from strategies.entries import GAUSSIAN, ONE, SIGNS, ZERO, require_size, scale
+from strategies.entries import GAUSSIAN, ONE, SIGNS, ZERO, as_entries, as_fractions, require_size, scale
 from strategies.problem import Problem
 from strategies.signal import largest_correlation
 
@@ -29,7 +29,8 @@ def large_problem(
         X = X[: n // 2] + tuple(row[:s] + scale(-ONE, row[s:]) for row in X[: n // 2])
     theta, eps = (
         (*generator.choices(SIGNS, k=s), *[ZERO] * (d - s)),
-        scale(Fraction(sigma), generator.choices(GAUSSIAN, k=n)),
+        scale(as_entries(sigma), generator.choices(GAUSSIAN, k=n)),
     )
     regime = {"design": design, "parameter": "sparse", "noise": "gaussian", "penalty": "boundary"}
-    return Problem(X, theta, eps, factor * largest_correlation(X, eps) or ONE, regime)
+    lam = as_entries(factor) * largest_correlation(X, eps) or ONE
+    return Problem(as_fractions(X), as_fractions(theta), as_fractions(eps), as_fractions(lam), regime)

@@ -5,13 +5,27 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import cycle
 from operator import itemgetter
-from typing import TypedDict, Unpack
+from typing import TypedDict, Unpack, cast
 
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
-from strategies.design import build_design, curved_columns, design_bytes, design_kinds
-from strategies.entries import ONE, ZERO, Bytes, Matrix, Vector, blocks, dot, kinds, pick, require_size
+from strategies.design import build_any_shape, curved_columns, design_bytes, design_kinds
+from strategies.entries import (
+    ONE,
+    ZERO,
+    Choose,
+    Matrix,
+    Vector,
+    as_entries,
+    as_fractions,
+    blocks,
+    dot,
+    from_bytes,
+    kinds,
+    pick,
+    require_size,
+)
 from strategies.signal import (
     NOISES,
     PARAMETERS,
@@ -38,7 +52,7 @@ class Problem:
 
     @property
     def Y(self) -> Vector:
-        return response(self.X, self.theta_star, self.eps)
+        return cast(Vector, as_fractions(response(*as_entries((self.X, self.theta_star, self.eps)))))
 
     @property
     def S(self) -> frozenset[int]:
@@ -69,7 +83,7 @@ def batches(size: int, **options: Unpack[Options]) -> st.SearchStrategy[tuple[Pr
     if unknown := options.keys() - Options.__annotations__.keys():
         raise InvalidArgument(f"there is no option {min(unknown)!r}; choose from {', '.join(Options.__annotations__)}")
     max_n, max_d, factor = options.get("max_n", 6), options.get("max_d", 6), options.get("factor", 2)
-    factors = [Fraction(each) for each in (factor if isinstance(factor, Sequence) else [factor])]
+    factors = as_entries(factor if isinstance(factor, Sequence) else [factor])
     choices = {
         "design": design_kinds("design", options.get("design"), max_n, max_d),
         "parameter": kinds("parameter", options.get("parameter"), PARAMETERS),
@@ -82,21 +96,22 @@ def batches(size: int, **options: Unpack[Options]) -> st.SearchStrategy[tuple[Pr
     # theirs in turn, and start again from the first if they run out.
     rest, design = (most + (size - 1) * most // 3 for most in (rest, design))
 
-    def build(source: Bytes, entries: Bytes) -> Problem:
-        regime = {part: pick(source, chosen) for part, chosen in choices.items()}
-        X = build_design(entries, regime["design"], max_n, max_d)
-        n, d, eps = len(X), len(X[0]), build_noise(source, regime["noise"], X)
-        factor = pick(source, factors)
+    def build(choose: Choose, entries: Choose) -> Problem:
+        regime = {part: pick(choose, chosen) for part, chosen in choices.items()}
+        X = build_any_shape(entries, regime["design"], max_n, max_d)
+        n, d, eps = len(X), len(X[0]), build_noise(choose, regime["noise"], X)
+        factor = pick(choose, factors)
         boundary = factor and factor * largest_correlation(X, eps)
         first = [row[0] for row in X]
         threshold = (boundary or ONE) * n / (dot(first, first) or n)
         width = curved_columns(n) if regime["design"] == "wide-re" else d
-        theta = build_parameter(source, regime["parameter"], width, threshold) + (ZERO,) * (d - width)
-        return Problem(X, theta, eps, build_penalty(source, regime["penalty"], X, theta, eps, boundary), regime)
+        theta = build_parameter(choose, regime["parameter"], width, threshold) + (ZERO,) * (d - width)
+        lam = build_penalty(choose, regime["penalty"], X, theta, eps, boundary)
+        return Problem(as_fractions(X), as_fractions(theta), as_fractions(eps), as_fractions(lam), regime)
 
     def batch(block: bytes) -> tuple[Problem, ...]:
         # The designs have bytes of their own, so that shrinking one leaves the rest as it is.
-        source, entries = cycle(block[:rest]), cycle(block[rest:])
-        return tuple(build(source, entries) for _ in range(size))
+        choose, entries = from_bytes(cycle(block[:rest])), from_bytes(cycle(block[rest:]))
+        return tuple(build(choose, entries) for _ in range(size))
 
     return blocks(rest + design).map(batch)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
-from strategies.entries import kinds, require_size
+from strategies.entries import Choose, kinds, pick, require_size
 
 Columns = frozenset[int]
 
@@ -18,6 +18,10 @@ _BUILDERS: dict[str, Callable[[Columns, Columns], Columns]] = {
     "disjoint": lambda drawn, support: drawn - support,
 }
 SETS = tuple(_BUILDERS)
+
+
+def build_set(choose: Choose, d: int, support: Columns) -> Columns:
+    return _BUILDERS[pick(choose, SETS)](frozenset(j for j in range(d) if choose(2)), support)
 
 
 def index_sets(

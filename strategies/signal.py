@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from fractions import Fraction
 
+from flint import fmpq
 from hypothesis import strategies as st
 
 from strategies.entries import (
@@ -13,10 +14,13 @@ from strategies.entries import (
     SIGNS,
     SIZES,
     ZERO,
-    Bytes,
+    Choose,
+    Entries,
     Matrix,
+    Rows,
     Vector,
-    blocks,
+    as_entries,
+    built,
     dot,
     kinds,
     pick,
@@ -36,39 +40,39 @@ _ABOVE = table("2 3/2 11/10 4")
 _NEAR_LARGEST = table("1 1/2 3/4 9/10 99/100 101/100")
 
 
-def largest_correlation(X: Matrix, v: Vector) -> Fraction:
+def largest_correlation(X: Rows, v: Entries) -> fmpq:
     """norminf(X.T @ v) / n."""
     return max(abs(dot(column, v)) for column in zip(*X, strict=True)) / len(X)
 
 
-def response(X: Matrix, theta: Vector, eps: Vector) -> Vector:
-    return tuple(dot((*row, ONE), (*theta, noise)) for row, noise in zip(X, eps, strict=True))
+def response(X: Rows, theta: Entries, eps: Entries) -> Entries:
+    return tuple(dot(row, theta) + noise for row, noise in zip(X, eps, strict=True))
 
 
-def build_parameter(source: Bytes, kind: str, d: int, threshold: Fraction) -> Vector:
+def build_parameter(choose: Choose, kind: str, d: int, threshold: fmpq) -> Entries:
     if kind == "zero":
         return (ZERO,) * d
     if kind == "dense":
-        return take(source, NONZERO, d)
-    support = {next(source) % d for _ in range(1 + next(source) % ((d + 1) // 2))}
+        return take(choose, NONZERO, d)
+    support = {choose(d) for _ in range(1 + choose((d + 1) // 2))}
     sizes, unit = (NONZERO, ONE) if kind == "sparse" else (_NEAR_ONE, threshold)
-    return tuple(unit * pick(source, sizes) if j in support else ZERO for j in range(d))
+    return tuple(unit * pick(choose, sizes) if j in support else ZERO for j in range(d))
 
 
-def build_noise(source: Bytes, kind: str, X: Matrix) -> Vector:
-    size = pick(source, SIZES)
+def build_noise(choose: Choose, kind: str, X: Rows) -> Entries:
+    size = pick(choose, SIZES)
     if kind == "aligned":
-        weights = take(source, SIGNS[::-1], len(X[0]))
+        weights = take(choose, SIGNS[::-1], len(X[0]))
         return scale(size, [dot(row, weights) for row in X])
-    return scale(size, take(source, _NOISE_ENTRIES[kind], len(X)))
+    return scale(size, take(choose, _NOISE_ENTRIES[kind], len(X)))
 
 
-def build_penalty(source: Bytes, kind: str, X: Matrix, theta: Vector, eps: Vector, boundary: Fraction) -> Fraction:
+def build_penalty(choose: Choose, kind: str, X: Rows, theta: Entries, eps: Entries, boundary: fmpq) -> fmpq:
     if kind == "near-largest":
-        lam = max(boundary, pick(source, _NEAR_LARGEST) * largest_correlation(X, response(X, theta, eps)))
+        lam = max(boundary, pick(choose, _NEAR_LARGEST) * largest_correlation(X, response(X, theta, eps)))
     else:
-        lam = boundary if kind == "boundary" else boundary * pick(source, _ABOVE)
-    return lam or pick(source, SIZES)
+        lam = boundary if kind == "boundary" else boundary * pick(choose, _ABOVE)
+    return lam or pick(choose, SIZES)
 
 
 def parameters(
@@ -77,14 +81,13 @@ def parameters(
     """Vectors of length d, of kinds in PARAMETERS. "near-threshold" entries lie within a factor 2 of `threshold`."""
     require_size("d", d, most=2000)
     chosen = kinds("kind", kind, PARAMETERS)
-    sources = blocks(2 * d + 2).map(iter)
-    return sources.map(lambda source: build_parameter(source, pick(source, chosen), d, Fraction(threshold)))
+    return built(2 * d + 2, lambda choose: build_parameter(choose, pick(choose, chosen), d, as_entries(threshold)))
 
 
 def noises(X: Matrix, kind: str | Collection[str] | None = None) -> st.SearchStrategy[Vector]:
     """Noise for the design X, of kinds in NOISES. "aligned" noise is a signed sum of the columns."""
-    chosen = kinds("kind", kind, NOISES)
-    return blocks(len(X) + len(X[0]) + 2).map(iter).map(lambda source: build_noise(source, pick(source, chosen), X))
+    chosen, rows = kinds("kind", kind, NOISES), as_entries(X)
+    return built(len(X) + len(X[0]) + 2, lambda choose: build_noise(choose, pick(choose, chosen), rows))
 
 
 def penalties(
@@ -95,6 +98,6 @@ def penalties(
     "boundary" makes that an equality unless the right side is zero. "near-largest" is near norminf(X.T @ Y) / n, from
     where on the solution is zero.
     """
-    chosen, boundary = kinds("kind", kind, PENALTIES), factor * largest_correlation(X, eps)
-    sources = blocks(3).map(iter)
-    return sources.map(lambda source: build_penalty(source, pick(source, chosen), X, theta_star, eps, boundary))
+    chosen, (rows, theta, noise) = kinds("kind", kind, PENALTIES), as_entries((X, theta_star, eps))
+    boundary = as_entries(factor) * largest_correlation(rows, noise)
+    return built(3, lambda choose: build_penalty(choose, pick(choose, chosen), rows, theta, noise, boundary))

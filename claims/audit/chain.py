@@ -3,17 +3,18 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar, Unpack, cast
+from typing import Any, NoReturn, TypeVar, Unpack, cast
 
 from claims.audit.caller import argument_lines, caller, register
 from claims.audit.claim import (
     MODEL_KEYWORDS,
     NAME_KEYWORDS,
-    Claim,
+    NO_TRUTH_VALUE,
     Details,
     Ends,
     Entry,
     Strings,
+    WrittenClaim,
     about,
     corrected_entry,
     printed_entry,
@@ -28,22 +29,16 @@ from claims.syntax.spelling import respell
 T = TypeVar("T")
 
 
-class Chain:
-    """A proof as a first term and steps such as "<= ...", each of which is a claim with the id `<id>/link-<k>`.
-
-    `corrected` replaces steps by their number, counted from 1, and the links that this touches get a corrected form
-    too. `expect`, `expect_corrected` and `hints` are for every link, or dictionaries by link number. The chain takes
-    its hypotheses and setting from the theorem that it `proves`, and its two ends must give that theorem. A chain
-    that is only a part of a proof names its theorem in `towards`.
-    """
+class WrittenChain:
+    """The terms and keywords of `claims.Chain`, read into the entries of its links."""
 
     def __init__(
         self,
         id: str,
         first: str,
         *steps: str,
-        proves: Claim | None = None,
-        towards: Claim | None = None,
+        proves: WrittenClaim | None = None,
+        towards: WrittenClaim | None = None,
         corrected: Mapping[int, str] | None = None,
         expect: Mapping[int, str] | str | None = None,
         expect_corrected: Mapping[int, str] | str | None = None,
@@ -78,8 +73,11 @@ class Chain:
         self.id, self.entries = id, tuple(entries)
         register(self, frame)
 
+    def __bool__(self) -> NoReturn:
+        raise TypeError(NO_TRUTH_VALUE)
 
-def _theorem(proves: Claim | None, towards: Claim | None) -> Entry | None:
+
+def _theorem(proves: WrittenClaim | None, towards: WrittenClaim | None) -> Entry | None:
     if proves is not None and towards is not None:
         raise BadInput("give proves= for a whole proof or towards= for a part of one, not both")
     if proves is not None:

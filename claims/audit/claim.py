@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from typing import Any, TypedDict, Unpack
+from typing import Any, ClassVar, NoReturn, TypedDict, Unpack
 
 from claims.audit.caller import caller, register
 from claims.kernel.errors import BadInput
@@ -22,6 +22,7 @@ _OF_NEGATION = {
 }
 NAME_KEYWORDS = ("scalars", "vectors", "sets", "let")
 MODEL_KEYWORDS = ("loss_scale", "penalty_scale", "noise")
+NO_TRUTH_VALUE = "a claim is neither true nor false until it is checked; use .check().verdict, or .holds(instance)"
 
 Strings = str | Sequence[str]
 
@@ -77,13 +78,10 @@ class Entry:
     line: int = 0
 
 
-class Claim:
-    """A statement as printed and, where it differs, as corrected (with the id `<id>/corrected`).
+class WrittenClaim:
+    """The keywords of `claims.Claim`, read into its entries."""
 
-    `expect` is only compared with the computed verdict. With `exists=True` the claim is that some instance meets the
-    hypotheses and the formula. `uses` names earlier claims that its proof may rest on, and `hints` are steps for it,
-    which are proved before they are used.
-    """
+    is_collected: ClassVar[bool] = False  # whether the file that makes it is audited for it
 
     def __init__(
         self,
@@ -94,13 +92,13 @@ class Claim:
         expect: str | None = None,
         expect_corrected: str | None = None,
         exists: bool = False,
-        variant_of: Claim | None = None,
-        uses: Claim | Iterable[Claim] = (),
+        variant_of: WrittenClaim | None = None,
+        uses: WrittenClaim | Iterable[WrittenClaim] = (),
         hints: Strings = (),
         **details: Unpack[Details],
     ) -> None:
         frame = caller()
-        with about(id):
+        with about(id) if self.is_collected else nullcontext():
             if corrected is None and expect_corrected is not None:
                 raise BadInput("expect_corrected= needs a corrected= formula")
             used = [uses] if isinstance(uses, str) or not isinstance(uses, Iterable) else uses
@@ -114,7 +112,11 @@ class Claim:
             entries = [entry] if corrected is None else [entry, corrected_entry(entry, corrected, expect_corrected)]
             self.id: str = id
             self.entries: tuple[Entry, ...] = tuple(map(_negation if exists else require_verdict, entries))
-        register(self, frame)
+        if self.is_collected:
+            register(self, frame)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(NO_TRUTH_VALUE)
 
 
 @contextmanager
@@ -136,8 +138,8 @@ def strings(value: object) -> tuple[str, ...]:
     return tuple(map(str, values))
 
 
-def require_claim(keyword: str, value: object) -> Claim:
-    if not isinstance(value, Claim):
+def require_claim(keyword: str, value: object) -> WrittenClaim:
+    if not isinstance(value, WrittenClaim):
         raise BadInput(f"{keyword}= takes the Claim itself, not {value!r}")
     return value
 

@@ -95,7 +95,7 @@ def _proved_where_defined(statement: Statement) -> tuple[tuple[str, ...], Stated
 
 def surveyed(statement: Statement, budget: Budget) -> Tally:
     """The statement on the budget's problems from Hypothesis."""
-    from claims.search.survey import survey  # Hypothesis and cvxpy take a second to import
+    from claims.properties.survey import survey  # Hypothesis and cvxpy take a second to import
 
     return survey([statement], budget.seed, budget.examples)[statement]
 

@@ -19,11 +19,11 @@ from claims.search.tally import Tally
 from claims.syntax.statement import Statement
 
 
-def _earlier(entry: Entry) -> dict[str, Statement]:
+def earlier(entry: Entry) -> dict[str, Statement]:
     """The claims that its proof may use, each after those that it uses in turn."""
     found: dict[str, Statement] = {}
     for used in entry.uses:
-        found |= _earlier(used) | {used.id: used.statement}
+        found |= earlier(used) | {used.id: used.statement}
     return found
 
 
@@ -110,7 +110,7 @@ def finding(
         require_consistent(statement, tally)
     if kept and kept.verdict in ("proved", "refuted"):
         return kept
-    decision = decide(statement, budget, tally, tuple(_earlier(entry).items()), doubted=entry.expect == "refuted")
+    decision = decide(statement, budget, tally, tuple(earlier(entry).items()), doubted=entry.expect == "refuted")
     if kept and kept.verdict == decision.verdict:
         return kept
     found = verdict_of(entry, decision)

@@ -93,7 +93,7 @@ def _as_completed(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]]) 
 
 def _findings(entries: Sequence[Entry], budget: Budget, detail: int, stored: Mapping[str, Finding]) -> list[Finding]:
     from claims.audit.finding import finding
-    from claims.search.survey import survey
+    from claims.properties.survey import survey
 
     tallies = survey((entry.statement for entry in entries), budget.seed, budget.examples)
     return [

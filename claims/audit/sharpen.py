@@ -15,12 +15,12 @@ from claims.audit.records import Constant, Outcome
 from claims.kernel.errors import BadInput, InternalError
 from claims.kernel.evaluate import World
 from claims.kernel.numbers import ONE, ZERO
+from claims.properties.survey import chunks, sample
 from claims.prove.proof import FULL, QUICK, Effort
 from claims.search.margin import minimiser_worlds
 from claims.search.refute import WALK, guided, witness
 from claims.search.shrink import BUDGET, entries, shrink
 from claims.search.small import small_worlds
-from claims.search.survey import chunks, sample
 from claims.search.walk import walk
 from claims.solve.floats import simplest
 from claims.syntax.statement import Statement

@@ -14,10 +14,10 @@ from claims.audit.questions import assuming
 from claims.audit.records import Evaluation
 from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import FALSE, TRUE, UNDECIDED, World
-from claims.kernel.instance import read_instance
 from claims.kernel.numbers import Undefined, approximate, short_bounds
 from claims.kernel.terms import BINDERS, OVER_NOISE, VECTORS, Expr, call, name
-from claims.search.margin import Case, examine
+from claims.properties.predicate import examined, given_minimisers, read
+from claims.search.margin import Case
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
@@ -85,19 +85,13 @@ def evaluate(statement: Statement, data: Any) -> Evaluation:
 
     It is True for every minimiser, or for those that `data` names; it is False if any minimiser breaks the formula.
     """
-    if isinstance(data, dict) and "X" not in data:
-        data = data.get("instance") or data.get("counterexample") or data  # all that --json printed will do
-    instance = read_instance(data, statement)
+    instance = read(statement, data)
     if instance.scalars.get("lam") == 0:
         statement = replace(statement, zero_penalty=True)
     world = World(statement, instance, Solver())
     if world.obstacle:
         raise BadInput(f"the instance is outside the setting: {world.obstacle}")
-    for label in instance.solutions:
-        world.minimiser(label)
-    case = examine(statement, world)
-    if case.truth not in (TRUE, FALSE) and case.world.evidence().certificates:  # a wide enclosure may be the obstacle
-        case = examine(statement, World(statement, instance, Solver(refined=True)))
+    case = examined(world, Solver)
     unique = None
     with suppress(Undefined):
         unique = case.world.unique
@@ -106,9 +100,8 @@ def evaluate(statement: Statement, data: Any) -> Evaluation:
         return result.changed(holds=None, reason=_why_no_answer(statement, case))
     if case.truth is FALSE or all(map(case.world.determined, statement.parts)):
         return result
-    needed = {label for estimator in statement.estimators_of(statement.names) for label in estimator.labels}
-    if needed <= instance.solutions.keys():
-        return result.changed(given=tuple(sorted(needed)))
+    if given := given_minimisers(statement, instance):
+        return result.changed(given=given)
     if _follows_from_shared_values(statement, case.world):
         return result
     return result.changed(holds=None, reason=_NOT_COVERED)

@@ -11,8 +11,8 @@ from types import ModuleType
 from typing import Any
 
 from claims.audit.caller import REGISTERED
-from claims.audit.chain import Chain
-from claims.audit.claim import Claim, Entry
+from claims.audit.chain import WrittenChain
+from claims.audit.claim import Entry, WrittenClaim
 from claims.kernel.errors import BadInput
 
 LECTURE = "the lecture"
@@ -34,7 +34,7 @@ class Source:
         return ", ".join(paths) or LECTURE
 
 
-def _claims(namespace: Mapping[str, Any], seen: set[ModuleType]) -> Iterator[Claim | Chain]:
+def _claims(namespace: Mapping[str, Any], seen: set[ModuleType]) -> Iterator[WrittenClaim | WrittenChain]:
     """The claims that a module made, those that its variables hold, and those of the modules that it imported."""
     yield from (value for key, value in namespace.items() if str(key).startswith(REGISTERED))
     for value in list(namespace.values()):
@@ -44,7 +44,7 @@ def _claims(namespace: Mapping[str, Any], seen: set[ModuleType]) -> Iterator[Cla
                 seen.add(value)
                 yield from _claims(vars(value), seen)
         else:
-            yield from (item for item in _items(value) if issubclass(type(item), Claim | Chain))
+            yield from (item for item in _items(value) if issubclass(type(item), WrittenClaim | WrittenChain))
 
 
 def _items(value: Any) -> Iterable[Any]:

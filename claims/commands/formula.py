@@ -6,8 +6,8 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
+from claims.api import functions
 from claims.audit.budget import Budget
-from claims.audit.claim import Entry
 from claims.audit.records import Sharpened
 from claims.audit.store import assemble
 from claims.commands.options import (
@@ -24,7 +24,7 @@ from claims.commands.sources import audited, exit_status, located, source_of
 from claims.kernel.errors import BadInput
 from claims.report import plain
 from claims.syntax.files import read_instance_file
-from claims.syntax.statement import Statement, require_plain_meaning
+from claims.syntax.statement import Statement
 
 
 def _check_file(file: Path, budget: Budget, as_json: bool) -> int:
@@ -35,20 +35,8 @@ def _check_file(file: Path, budget: Budget, as_json: bool) -> int:
     return exit_status(findings)
 
 
-def _check_formula(statement: Statement, budget: Budget, as_json: bool) -> int:
-    """Each part is printed as soon as it is known: the verdict, its evidence, the side questions."""
-    from claims.audit.decide import decide, surveyed
-    from claims.audit.finding import verdict_of, with_side_questions
-
-    say = (lambda lines: None) if as_json else echo
-    decision = decide(statement, budget, surveyed(statement, budget) if was_given("examples") else None)
-    say(plain.heading_lines(decision.verdict, statement, notation()))
-    entry = Entry("formula", statement)
-    found = verdict_of(entry, decision)
-    say(plain.indented(plain.evidence_lines(found, notation())))
-    found = with_side_questions(entry, found, decision, detail=1)
-    echo([found.to_json()] if as_json else plain.indented(plain.side_lines(found, notation())))
-    return exit_status([found])
+def _given(budget: Budget) -> dict[str, Any]:
+    return {"seed": budget.seed, "examples": budget.examples if was_given("examples") else None}
 
 
 @click.command(cls=FormulaCommand)
@@ -61,7 +49,9 @@ def check(budget: Budget, as_json: bool, **setting: Any) -> int:
     Unless --examples is given, a formula meets Hypothesis's problems only if nothing quicker settles it.
     """
     if not setting["formula"].strip().endswith(".py"):
-        return _check_formula(require_plain_meaning(Statement(**setting)), budget, as_json)
+        answer = functions.check(**setting, **_given(budget))
+        echo([answer.record.to_json()] if as_json else answer.lines(notation()))
+        return exit_status([answer.record])
     if any(map(was_given, setting.keys() - {"formula"})):
         raise BadInput("hypotheses, definitions, hints, free names and scales belong in the file, with each claim")
     return _check_file(Path(setting["formula"].strip()), budget, as_json)
@@ -73,10 +63,7 @@ def check(budget: Budget, as_json: bool, **setting: Any) -> int:
 @json_option
 def sharpen(budget: Budget, as_json: bool, **setting: Any) -> int:
     """Find the best constant c in FORMULA."""
-    from claims.audit.sharpen import sharpen
-
-    setting["scalars"] = tuple(dict.fromkeys((*setting["scalars"], "c")))
-    best = sharpen(require_plain_meaning(Statement(**setting)), budget)
+    best = functions.sharpen(**setting, **_given(budget)).record
     answer = Sharpened(**asdict(best), instance=best.evidence and best.evidence.counterexample)
     echo([answer.to_json()] if as_json else plain.constant_lines(best, notation()))
     return Exit.VACUOUS if best.vacuous else Exit.OK

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from claims.audit.records import DEFINITION, FORMAT, Audit, Finding
 from claims.audit.verify import failures
-from claims.report import files
+from claims.report import files, plain
 
 
 def _unexpected(fresh: Audit) -> Iterator[str]:
     for finding in fresh.claims:
         if not finding.expected_verdict:
             yield f"{finding.id} is {finding.status}; expected: {finding.expectation}"
+            yield from plain.indented(plain.finding_lines(finding))
         elif finding.verdict == "vacuous":
             yield f"{finding.id} is vacuous"
         if finding.reaches is False:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from claims.kernel.evaluate import TRUE, World
 from claims.kernel.instance import Instance
 from claims.kernel.numbers import ONE, ZERO, Undefined
-from claims.kernel.terms import Expr, logic
+from claims.kernel.terms import Expr, against_zero, logic
 from claims.search.edits import with_arrays
 from claims.search.equations import plan
 from claims.search.moves import at_boundary, boundaries, moves
@@ -21,7 +21,11 @@ MAX_ENUMERATED = 400  # rows times outcomes: a Rademacher law is enumerated, and
 def settle(setting: Statement, instance: Instance, solver: Solver, tight: bool = False) -> World:
     """The instance, or a neighbour that meets more hypotheses. `tight` puts scalars on their boundaries."""
     world = World(setting, _with_law(setting, resized(setting, instance), tight), solver)
+    placed = set()
     for hypothesis, (label, value) in boundaries(setting).items() if tight else ():
+        if label in placed and hypothesis.op in ("<", ">") and against_zero(hypothesis):
+            continue  # a mere sign does not take a scalar off its boundary
+        placed.add(label)
         if world.truth(logic("==", *hypothesis.args)) is not TRUE:
             world = _mended(world, [hypothesis], at_boundary(world, label, value)) or world
     order = _in_order(setting)

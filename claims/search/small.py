@@ -23,7 +23,7 @@ _SPARE = [fmpq(x) for x in ("1", "2", "1/2", "3", "1/4", "1/10", "5")]
 _ENTRIES = [fmpq(x) for x in (1, 1, 1, -1, -1, 0, 0, 2, -2, 3)]
 _UNITS = [fmpq(x) for x in ("1", "1/2", "2", "1/4", "3")]
 _HAT, _RESIDUAL = name("theta_hat", "d"), name("Y", "n") - X @ name("theta_hat", "d")
-_OWN_VECTORS = {
+OWN_VECTORS = {
     "d": (_HAT, _HAT, _HAT, name("Delta", "d"), name("theta_star", "d"), X.T @ _RESIDUAL / name("n") / name("lam")),
     "n": (_RESIDUAL, _RESIDUAL, _RESIDUAL / name("n") / name("lam"), name("eps", "n")),
 }
@@ -80,7 +80,7 @@ def _near_the_solution(setting: Statement, instance: Instance, random: Random) -
     world, chosen = World(setting, instance, Solver()), {}
     with suppress(Undefined):
         for label, kind in setting.free_vectors:
-            values = world.value(random.choice(_OWN_VECTORS[kind]))
+            values = world.value(random.choice(OWN_VECTORS[kind]))
             chosen[label] = [x if type(x) is fmpq else rounded(x, fmpq(1, 100)) for x in values]
     return with_arrays(instance, chosen)
 

@@ -1,6 +1,5 @@
 """Proposes certificates for RE constants and compatibility constants."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,6 +18,7 @@ from claims.kernel.design import Design, Vector, dot, norm1, times
 from claims.kernel.errors import BadCertificate
 from claims.kernel.numbers import ONE, ZERO, approximate, bounds
 from claims.kernel.quantities import least_curvature
+from claims.solve.conic import solve
 from claims.solve.floats import Array, exact, near, on_grid, scaled_design, simplest
 from claims.solve.pivots import active_system, null_vector
 
@@ -154,12 +154,7 @@ def _refine(design: Design, S: tuple[int, ...], alpha: fmpq, rough: Certificate)
         V = _dense(generators(d, S, pattern, alpha), d)
         shift, floor = cp.Variable((d, d), symmetric=True), cp.Variable()
         curved = X.T @ X / design.n - floor * np.eye(d) - shift >> 0
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                cp.Problem(cp.Maximize(floor), [curved, V.T @ shift @ V >= 0]).solve(solver=cp.CLARABEL)
-        except cp.SolverError:
-            return rough
-        if shift.value is None:
+        if not solve(cp.Problem(cp.Maximize(floor), [curved, V.T @ shift @ V >= 0])) or shift.value is None:
             return rough
         # Each generator has inner product 1 with the signs, so their square lifts every entry above rounding error.
         signs = np.zeros(d)

@@ -1,6 +1,6 @@
 """A minimiser of an estimator that a caller defines, in plain fractions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -10,24 +10,21 @@ from claims.kernel.errors import BadInput
 from claims.kernel.evaluate import World
 from claims.kernel.instance import read_instance
 from claims.solve.lasso import Solver
+from claims.solve.values import fraction, listed
 from claims.syntax.statement import Statement
-
-
-def _listed(value: Any) -> Any:
-    return list(map(_listed, value)) if isinstance(value, Iterable) and not isinstance(value, str) else value
 
 
 def _fraction(x: object) -> Fraction:
     if not isinstance(x, fmpq):
         raise BadInput("the minimiser is not rational; write the objective with rational coefficients")
-    return Fraction(int(x.p), int(x.q))
+    return fraction(x)
 
 
 def solve_defined(definition: str, values: Mapping[str, Any], **declared: Any) -> dict[str, Any]:
     statement = Statement("0 == 0", let=(definition,), **declared)
     if not statement.own_estimators:
         raise BadInput(f"{definition!r} defines no estimator; write b = argmin(OBJECTIVE, CONSTRAINT, ...)")
-    data = {key: _listed(value) for key, value in values.items()}
+    data = listed(values)
     # Every instance has these two, but they matter only to a definition that names them.
     if "lam" not in statement.names:
         data.setdefault("lam", 1)

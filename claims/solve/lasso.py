@@ -1,7 +1,7 @@
 """The proposer that the search and the commands hand to the trusted core."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from operator import truediv
 from typing import Any
@@ -16,11 +16,11 @@ from claims.kernel.lasso import Solution, certify_solution
 from claims.kernel.numbers import ZERO, Real, Undefined, bounds
 from claims.kernel.problem import Problem
 from claims.solve import programs
-from claims.solve.conic import Guess
+from claims.solve.conic import propose_signs
 from claims.solve.curvature import propose_certificate
 from claims.solve.descent import descend_to_signs
 from claims.solve.pivots import Signs, active_system, pivot, solution_set
-from claims.solve.stacked import propose_signs
+from claims.solve.values import fraction
 
 # Above this many entries of X, a guess in floats costs less than pivoting from zero.
 _LARGE = 2000
@@ -36,8 +36,9 @@ def _spread(design: Design, solution: Solution) -> Solution:
 
 @dataclass(eq=False)
 class Solver:
-    signs: Signs | None = None  # a guess: from cvxpy, or from a neighbouring instance
-    guesses: dict[frozenset[str], Guess | None] = field(default_factory=dict)  # from cvxpy, by an argmin's variables
+    """It takes the quickest way to a minimiser, which on a small problem is exact pivots alone."""
+
+    signs: Signs | None = None  # a guess, from a neighbouring instance
     refined: bool = False  # spend a semidefinite program on each RE constant
     last: tuple[tuple[Design, Vector, Real], Solution] | None = None
 
@@ -46,13 +47,17 @@ class Solver:
             self.last = (design, Y, mu), _spread(design, self._solve(design.distinct, Y, mu))
         return self.last[1]
 
+    def _pivoted(self, design: Design, Y: Vector, mu: fmpq) -> list[fmpq]:
+        guess = self.signs
+        if guess is None:
+            guess = descend_to_signs(design, Y, mu) if design.n * design.d > _LARGE else {}
+        if guess is None:
+            guess = propose_signs([(design, Y, mu)])[0] or {}
+        return pivot(design, Y, mu, {j: sign for j, sign in guess.items() if j < design.d})[0]
+
     def _solve(self, design: Design, Y: Vector, mu: Real) -> Solution:
         low, high = bounds(mu)
-        if self.signs is None:
-            self.signs = descend_to_signs(design, Y, low) if design.n * design.d > _LARGE else {}
-        if self.signs is None:
-            self.signs = propose_signs([(design, Y, low)])[0]
-        theta = pivot(design, Y, low, {j: sign for j, sign in self.signs.items() if j < design.d})
+        theta = self._pivoted(design, Y, low)
         self.signs = signs = {j: 1 if x > ZERO else -1 for j, x in enumerate(theta) if x}
         if low == high:
             return Solution(theta)
@@ -73,7 +78,7 @@ class Solver:
         return [_spread(design, Solution(other)) for other in found]
 
     def optimum(self, problem: Problem) -> tuple[Sequence[fmpq], Sequence[Sequence[fmpq]]]:
-        return programs.optimum(problem, self.guesses.pop(problem.variables, None))
+        return programs.optimum(problem)
 
     def others(
         self, problem: Problem, point: Sequence[fmpq], multipliers: Sequence[Sequence[fmpq]]
@@ -93,4 +98,4 @@ def solve_plain(X: Iterable[Iterable[Any]], Y: Iterable[Any], lam: Any) -> tuple
     if problem[2] <= ZERO:
         raise BadInput("lam must be positive")
     theta, _ = certify_solution(*problem, Solver().solution(*problem))
-    return tuple(Fraction(int(x.p), int(x.q)) for x in theta)
+    return tuple(map(fraction, theta))

@@ -53,16 +53,19 @@ def _descend(design: Design, Y: Vector, mu: fmpq, theta: list[fmpq], signs: Sign
         del signs[leaving]
 
 
-def pivot(design: Design, Y: Vector, mu: fmpq, guess: Mapping[int, int]) -> list[fmpq]:
-    """A minimiser whose active columns are independent. The objective falls with every entering column."""
-    theta, signs = [ZERO] * design.d, dict(guess)
+def pivot(design: Design, Y: Vector, mu: fmpq, guess: Mapping[int, int]) -> tuple[list[fmpq], bool]:
+    """A minimiser whose active columns are independent, and whether the guess gave it with no pivot.
+
+    The objective falls with every entering column.
+    """
+    theta, signs, entered = [ZERO] * design.d, dict(guess), False
     while True:
         _descend(design, Y, mu, theta, signs)
         c = correlations(design, Y, theta)
         sizes = list(map(abs, c))
         if (largest := max(sizes)) <= mu:
-            return theta
-        entering = sizes.index(largest)
+            return theta, not entered and signs == guess
+        entering, entered = sizes.index(largest), True
         signs[entering] = 1 if c[entering] > ZERO else -1
 
 

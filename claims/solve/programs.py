@@ -1,6 +1,6 @@
 """Proposes exact minimisers of an `argmin`, with multipliers, and further minimisers where there are several."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -14,7 +14,7 @@ from claims.kernel.optimality import NoMinimiser, Numbers, feasible, floor, held
 from claims.kernel.problem import Problem, Quadratic
 from claims.kernel.terms import name
 from claims.solve.complementary import exact_pivots
-from claims.solve.conic import Guess, propose_guesses
+from claims.solve.conic import Guess, propose_guess
 from claims.syntax.statement import Statement
 
 # In unknowns and constraints: up to the first size pivots are quicker than cvxpy, and past the second too slow to try.
@@ -33,7 +33,7 @@ def order(program: Quadratic) -> int:
     return program.size + len(program.bounds) + len(program.equations)
 
 
-def _polished(program: Quadratic, guess: Guess | None) -> Solved | None:
+def polished(program: Quadratic, guess: Guess | None) -> Solved | None:
     """The exact solution on the active set of a guess, if that is the right one."""
     if guess is not None:
         with suppress(Undefined, BadCertificate):
@@ -43,15 +43,15 @@ def _polished(program: Quadratic, guess: Guess | None) -> Solved | None:
     return None
 
 
-def _solved(program: Quadratic, guess: Guess | None = None) -> Solved | None:
+def solved(program: Quadratic) -> Solved | None:
+    """None if it has no minimiser."""
     if not program.bounds:
-        return _polished(program, ([ZERO] * program.size, [ZERO] * len(program.rows)))
-    if guess is None and order(program) > PIVOTS_FIRST:
-        (guess,) = propose_guesses([program])
-        if guess is None:
+        return polished(program, ([ZERO] * program.size, [ZERO] * len(program.rows)))
+    if order(program) > PIVOTS_FIRST:
+        if (guess := propose_guess(program)) is None:
             return None
-    if found := _polished(program, guess):
-        return found
+        if found := polished(program, guess):
+            return found
     if order(program) > PIVOTS_AT_ALL:
         raise Undefined("the solver's answer to the argmin could not be made exact")
     if (values := exact_pivots(program, ZERO)) is None:
@@ -64,18 +64,20 @@ def _infeasibility(program: Quadratic) -> list[fmpq]:
     """Multipliers that show that no point is feasible: the least violations of the constraints."""
     slacks = range(program.size, program.size + len(program.bounds))
     rows = [*(row | {key: ONE} for row, key in zip(program.bounds, slacks, strict=True)), *program.equations]
-    nearest = _solved(Quadratic(slacks.stop, {}, [ONE] * len(rows), rows, [{key: -ONE} for key in slacks], []))
+    nearest = solved(Quadratic(slacks.stop, {}, [ONE] * len(rows), rows, [{key: -ONE} for key in slacks], []))
     if nearest is None or not any(violations := nearest[1][: len(rows)]):
         raise NoMinimiser("the argmin has no minimiser here: its objective has no lower bound")
     return [ZERO] * len(program.squares) + violations
 
 
-def optimum(problem: Problem, guess: Guess | None = None) -> tuple[list[fmpq], list[list[fmpq]]]:
+def optimum(
+    problem: Problem, solve: Callable[[Quadratic], Solved | None] = solved
+) -> tuple[list[fmpq], list[list[fmpq]]]:
     """A minimiser, and the multipliers of each of the problem's programs."""
     candidates, multipliers = [], []
     for support, program in programs(problem):
         program = rounded(program)
-        found = _solved(program, guess)
+        found = solve(program)
         multipliers.append(found[1] if found else _infeasibility(program))
         if found:
             point, price = found[0], problem.price(support)
@@ -101,7 +103,7 @@ def _on_face(program: Quadratic, multipliers: Numbers, centre: Numbers, axes: Se
     for move in moves or [{}]:
         target = [x + move.get(key, ZERO) for key, x in enumerate(centre)]
         distances = [combination([(ONE, {key: ONE, CONSTANT: -x})]) for key, x in enumerate(target)]
-        if found := _solved(replace(face, squares=distances)):
+        if found := solved(replace(face, squares=distances)):
             yield found[0][: len(centre)]
 
 

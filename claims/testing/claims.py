@@ -1,5 +1,6 @@
-"""A test for each claim of a module."""
+"""Two tests for each claim of a module: its verdict, and its property under Hypothesis."""
 
+import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -7,9 +8,18 @@ from typing import Any
 
 import pytest
 
+from claims.audit.budget import PROFILES, Budget
 from claims.audit.source import Source, collect, lecture
 from claims.kernel.errors import BadInput
 from claims.testing import reporter
+
+
+def _budget(config: pytest.Config) -> Budget:
+    chosen = PROFILES[config.getoption("audit_profile") or "quick"]
+    if (seed := config.getoption("audit_seed")) is None:
+        word = config.getoption("hypothesis_seed", None) or str(chosen.seed)
+        seed = int(word) if word.isdecimal() else zlib.crc32(word.encode())
+    return replace(chosen, seed=seed)
 
 
 class ClaimsModule(pytest.Module):
@@ -20,9 +30,13 @@ class ClaimsModule(pytest.Module):
             raise self.CollectError(f"{self.path}: {problem}") from None
         if self.config.getoption("audit_report") and source.entries == lecture().entries:
             source = replace(source, files=())
-        entries = enumerate(source.entries)
-        items = [ClaimItem.from_parent(self, name=entry.id, source=source, index=k) for k, entry in entries]
-        return [*super().collect(), *items]
+        yield from super().collect()
+        for index, entry in enumerate(source.entries):
+            from claims.testing.properties import PropertyItem  # a module with no claim needs no solver
+
+            yield ClaimItem.from_parent(self, name=entry.id, source=source, index=index)
+            if entry.expect != "vacuous":
+                yield PropertyItem.from_parent(self, name=f"{entry.id}[hypothesis]", entry=entry)
 
 
 class ClaimItem(pytest.Item):
@@ -34,25 +48,17 @@ class ClaimItem(pytest.Item):
     def runtest(self) -> None:
         from threadpoolctl import threadpool_limits
 
-        from claims.audit.decide import surveyed
         from claims.audit.finding import finding
         from claims.report import plain
-        from claims.testing import hypothesis
 
-        entry, budget = self.entry, hypothesis.budget(self.config)
+        entry, budget = self.entry, _budget(self.config)
         reporting = self.config.getoption("audit_report")
-        # A report depends on the seed alone, not on what failed on this machine before.
-        replayed = None if reporting or entry.expect == "refuted" else hypothesis.replayed(self.nodeid, entry.statement)
         with threadpool_limits(1):  # the matrices are tiny, so further threads would only spin
-            tally = replayed or surveyed(entry.statement, budget)
-            found = finding(entry, budget, tally, detail=2 if reporting else 0)
-        self.hypothesis_statistics = hypothesis.statistics(self.nodeid, found, tally, budget)  # its plugin prints them
+            found = finding(entry, budget, detail=2 if reporting else 0)
         if reporting:
             reporter.deliver(self, self.source, self.index, budget, found)
         if found.as_expected:
             return
-        if replayed is None:
-            hypothesis.remember(self.nodeid, found)
         fault = f"{entry.id} is {found.status}; expected: {found.expectation}"
         if found.expected_verdict:
             fault = (
@@ -61,7 +67,6 @@ class ClaimItem(pytest.Item):
             )
         lines = [f"{entry.file}:{entry.line}: {fault}"]
         lines += plain.finding_lines(found)
-        lines += ["The problem comes from Hypothesis's database, where an earlier run left it."] if replayed else []
         pytest.fail("\n".join([*lines, "To reproduce:", plain.command(found, budget)]), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:

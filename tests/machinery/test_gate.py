@@ -86,6 +86,7 @@ def test_evidence_that_does_not_stand_is_replaced(folder, run, spoil):
     ("spoil", "complaint"),
     [
         (edit("mine.py", 'expect="refuted"', 'expect="proved"'), "false is refuted; expected: proved"),
+        (edit("mine.py", 'expect="refuted"', 'expect="proved"'), "    counterexample:\n      X = [["),
         (edit("mine.py", '"kappa > 0", expect="refuted"', '"lam < 0", expect="vacuous"'), "false is vacuous"),
         (edit("mine.py", "lam / kappa", "2 * lam / kappa"), "formula or hypotheses of false have changed"),
         (edit("mine.py", "Well known", "New"), '"note" of true has changed'),

@@ -1,14 +1,13 @@
-from random import Random
-
 import numpy as np
 import pytest
 from support import LECTURE, statement
 
 from claims.audit.single import evaluate
-from claims.kernel.evaluate import TRUE
+from claims.kernel.evaluate import TRUE, World
 from claims.kernel.terms import name
+from claims.properties.predicate import read
 from claims.search.margin import examine
-from claims.search.survey import Drawn, solved_worlds
+from claims.solve.proposals import CvxpySolver
 from strategies import large_problem
 
 BOUNDS = ["lemma-9.1", "theorem-9.2/corrected", "theorem-9.4/cone", "theorem-9.4/prediction/corrected"]
@@ -21,10 +20,10 @@ HEAVY = [(200, 1000, s, design) for s in (1, 2, 3) for design in ("gaussian", "n
 )
 def test_the_bounds_hold_with_many_more_columns_than_rows(size):
     n, d, s, design = size
-    drawn = Drawn.of(large_problem(n, d, s, seed=0, design=design, sigma="1/4"))
+    problem = large_problem(n, d, s, seed=0, design=design, sigma="1/4")
+    instance = read(LECTURE[BOUNDS[0]].statement, problem)  # one design, so that its RE constant is enclosed once
     for claim in (LECTURE[id].statement for id in BOUNDS):
-        (world,) = solved_worlds(claim.setting, [drawn], Random(0))
-        assert world.design is drawn.instance.design  # the hypotheses held with no change to X
+        world = World(claim, instance, CvxpySolver())
         assert examine(claim, world).truth is TRUE
         assert any(world.value(name("theta_hat", "d")))
 

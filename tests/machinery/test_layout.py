@@ -21,7 +21,7 @@ from claims.syntax.text import text
 
 # Each layer may import those before it. The kernel and the reader, which are both trusted, make up the first.
 TRUSTED = ["kernel", "syntax"]
-LAYERS = [*TRUSTED, "solve", "search", "prove", "audit", "report"]
+LAYERS = [*TRUSTED, "solve", "search", "properties", "prove", "audit", "report", "api"]
 SOURCES = [path for package in ("claims", "strategies") for path in (ROOT / package).rglob("*.py")]
 SOLVERS = {"z3", "cvxpy", "clarabel", "scipy", "highspy", "hypothesis"}
 KERNEL = sorted((ROOT / "claims/kernel").rglob("*.py"))

@@ -15,10 +15,10 @@ from claims.kernel.instance import read_instance
 from claims.kernel.numbers import approximate
 from claims.kernel.optimality import certify
 from claims.kernel.problem import Problem
+from claims.properties.survey import sample
 from claims.search.edits import with_count, written_out
 from claims.search.margin import examine
 from claims.search.small import small_worlds
-from claims.search.survey import sample
 from claims.solve import programs
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
@@ -183,8 +183,8 @@ def test_cvxpys_answer_is_made_exact_without_pivots(id, monkeypatch):
 
 def test_the_survey_takes_its_guesses_from_cvxpy():
     worlds = sample(estimating(ESTIMATORS["Dantzig"][0]).setting, 5, 0, 10)
-    assert all(world.proposer.guesses[frozenset("b")] for world in worlds)
     assert all(world.in_setting for world in worlds)
+    assert sum(world.proposer.answers["right as proposed"] for world in worlds) >= 7
 
 
 @pytest.mark.parametrize("problem", [f"{LOSS} + abs(b[j])", f"{LOSS} + norm0(b)"])

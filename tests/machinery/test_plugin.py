@@ -53,22 +53,26 @@ def test_a_suite_that_does_not_opt_in_is_unchanged(pytester):
 def test_claims_are_tests_named_by_their_ids(suite):
     suite.makepyfile(test_own="from claims import Claim\nClaim('inline', 'n >= 1')\ndef test_it(): assert Claim")
     listed = suite.runpytest_subprocess("--collect-only", "-q", "-k", "lemma/true or test_own").outlines
-    assert listed[:4] == ["draft_claims.py::lemma/true", "test_own.py::test_it", "test_own.py::inline", ""]
+    assert listed[:6] == [
+        *("draft_claims.py::lemma/true", "draft_claims.py::lemma/true[hypothesis]", "test_own.py::test_it"),
+        *("test_own.py::inline", "test_own.py::inline[hypothesis]", ""),
+    ]
 
 
 def test_a_failure_prints_the_instance_both_sides_and_a_command_that_reproduces_it(suite):
     suite.makepyfile(draft_claims=f"{SOURCE}{FALSE}")
     result = suite.runpytest_subprocess("draft_claims.py")
-    result.assert_outcomes(passed=2, failed=1)
+    result.assert_outcomes(passed=4, failed=2)
     result.stdout.fnmatch_lines(
         ["*draft_claims.py:5: minus is refuted*", "*X = *", "*left side = *", "*right side = *", "lasso-audit check *"]
     )
+    result.stdout.fnmatch_lines(["*:5: Hypothesis broke minus", "*X = *", "*left side = *", "*instance={*"])
     command = next(line for line in result.outlines if line.startswith("lasso-audit check"))
     assert installed(*shlex.split(command)).returncode == 1
 
 
 def test_workers_write_the_report_that_the_gate_accepts(suite):
-    suite.runpytest_subprocess("-n", "2", "--audit-report", "out").assert_outcomes(passed=2)
+    suite.runpytest_subprocess("-n", "2", "--audit-report", "out").assert_outcomes(passed=4)
     assert verdicts(suite.path / "out") == {"lemma/true": "proved", "lemma/false": "refuted"}
     assert installed("lasso-audit", "gate", "draft_claims.py", "--out=out", "--examples=30").returncode == 0
 
@@ -85,7 +89,7 @@ def test_a_remote_worker_needs_no_shared_disk(suite, tmp_path):
             result = suite.runpytest_subprocess("-d", f"--tx=socket={address}//chdir={tmp_path}", "--audit-report=.")
         finally:
             server.kill()
-    result.assert_outcomes(passed=2)
+    result.assert_outcomes(passed=4)
     assert verdicts(suite.path) == {"lemma/true": "proved", "lemma/false": "refuted"}
     assert not list(tmp_path.rglob("REPORT.md"))
 
@@ -112,7 +116,7 @@ def test_a_part_of_the_claims_makes_no_report(suite):
 def test_two_files_share_an_id_only_for_one_claim(suite, hypothesis, outcome):
     suite.makepyfile(other_claims=SOURCE.replace("a > 1", hypothesis))
     result = suite.runpytest_subprocess("--audit-report", ".", "--hypothesis-profile=few")
-    result.assert_outcomes(passed=4)
+    result.assert_outcomes(passed=8)
     result.stdout.fnmatch_lines([f"*{outcome}*"])
     assert (result.ret == 0) == (suite.path / "REPORT.md").exists() == (hypothesis == "a > 1")
 
@@ -126,37 +130,57 @@ def test_the_report_of_another_source_stops_the_run_before_any_test(suite):
 
 
 def statistics(suite, *options):
-    result = suite.runpytest_subprocess("-k", "true", "--hypothesis-show-statistics", *options)
-    return re.search(r"::lemma/true:\n(.*Highest margin[^\n]*)", result.stdout.str(), re.DOTALL)[1]
+    result = suite.runpytest_subprocess("-m", "hypothesis", "-k", "true", "--hypothesis-show-statistics", *options)
+    result.stdout.fnmatch_lines(["cvxpy solved * problems for Hypothesis: * were right as proposed, and * pivots"])
+    shown = re.search(r"::lemma/true\[hypothesis\]:\n(.*Highest target[^\n]*)", result.stdout.str(), re.DOTALL)[1]
+    return re.sub(r".*(seconds|runtimes).*", "", shown)
 
 
-def test_a_profile_sets_the_number_of_problems_and_a_seed_chooses_them(suite):
+def test_a_profile_sets_the_number_of_examples_and_a_seed_chooses_them(suite):
     first, again, other = (
         statistics(suite, "--hypothesis-profile=few", f"--hypothesis-seed={seed}", *workers)
         for seed, workers in [(1, []), (1, ["-n", "1"]), ("word", [])]
     )
-    assert "23 passing examples" in first
-    assert re.search(r"%, design: .*%, noise: .*%, margin: ", first, re.DOTALL)
-    assert first == again
-    assert first.partition("Events")[2] != other.partition("Events")[2]
+    assert sum(map(int, re.findall(r"(\d+) passing", first))) == 23
+    assert all(f"%, {part}: " in first for part in ("design", "noise", "margin", "cvxpy"))
+    assert first == again != other
 
 
-@pytest.mark.parametrize(
-    ("loaded", "options", "count"), [("default", [], 300), ("few", [], 23), ("few", ["--audit-profile=quick"], 300)]
-)
-def test_a_profile_that_conftest_loads_counts_too(suite, loaded, options, count):
-    suite.makeconftest(f"{OPT_IN}settings.load_profile({loaded!r})")
-    assert f"- {count} passing examples" in statistics(suite, *options)
+def test_each_claim_has_its_own_entry_in_the_database(suite):
+    claims = ["norm1(theta_hat) <= norm1(theta_star)", "lam > 0"]
+    suite.makepyfile(draft_claims=f"from claims import Claim\nfor k, f in enumerate({claims}): Claim(f'c{{k}}', f)")
+    runs = [suite.runpytest_subprocess("-m", "hypothesis", "--hypothesis-show-statistics") for _ in range(2)]
+    assert ["reuse phase" in run.stdout.str() for run in runs] == [False, True]
+    assert "shrink phase" not in runs[1].stdout.str()  # the claim that passed has not erased the other's failure
+    runs[1].assert_outcomes(passed=1, failed=1)
 
 
-def test_a_failing_problem_is_tried_first_until_it_passes(suite):
-    def run(formula):
-        suite.makepyfile(draft_claims=f"from claims import Claim\nClaim('size', {formula!r})")
-        result = suite.runpytest_subprocess("--hypothesis-show-statistics", "--hypothesis-profile=few")
-        return result.ret, "0 passing examples, 1 failing examples" in result.stdout.str()
+BROKEN_SOLVERS = {
+    "raises": "raise cvxpy.SolverError",
+    "zeros": "solve(self, **options); [v.save_value(numpy.zeros(v.shape)) for v in self.variables()]",
+    "noise": "solve(self, **options); [v.save_value(numpy.random.randn(*v.shape) * 9) for v in self.variables()]",
+}
 
-    false, true = "norm1(theta_hat) <= norm1(theta_star)", "norm1(theta_hat) + lam >= 0"
-    assert [run(formula) for formula in (false, false, true, false)] == [(1, False), (1, True), (0, False), (1, False)]
+
+@pytest.mark.parametrize("body", BROKEN_SOLVERS.values(), ids=BROKEN_SOLVERS)
+def test_a_broken_cvxpy_fails_the_run(suite, body):
+    patch = f"solve = cvxpy.Problem.solve\ndef broken(self, **options): {body}\ncvxpy.Problem.solve = broken"
+    suite.makeconftest(f"import cvxpy, numpy\n{OPT_IN}\n{patch}")
+    suite.makepyfile(draft_claims=f"{SOURCE}Claim('false', 'norm1(theta_hat) <= 1', expect='refuted')")
+    result = suite.runpytest_subprocess("-m", "hypothesis", "-k", "not lemma/false")
+    result.assert_outcomes(failed=2)
+    result.stdout.fnmatch_lines(["*cvxpy fails, or gives a wrong answer*"])
+
+
+def test_what_hypothesis_cannot_test_is_skipped_until_a_report_has_its_counterexample(suite):
+    rare = "Claim('rare', 'lam != 12345', expect='refuted')\nClaim('empty', 'n > 0', assume='d < 1')"
+    suite.makepyfile(draft_claims=f"from claims import Claim\n{rare}")
+    options = ("-m", "hypothesis", "--hypothesis-profile=few")
+    suite.runpytest_subprocess(*options).assert_outcomes(skipped=2)
+    installed("lasso-audit", "report", "draft_claims.py", "--examples=10")
+    result = suite.runpytest_subprocess(*options, "-k", "rare")
+    result.assert_outcomes(passed=1)
+    result.stdout.fnmatch_lines(["*rare*was broken only by the report's counterexample"])
 
 
 def test_a_document_that_is_named_gives_a_test_for_each_link(suite):

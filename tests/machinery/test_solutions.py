@@ -16,8 +16,8 @@ from claims.kernel.design import Design
 from claims.kernel.errors import BadCertificate
 from claims.kernel.lasso import Solution, certify_solution
 from claims.kernel.numbers import log, signs
-from claims.search.survey import Drawn, solved_worlds
-from claims.solve import stacked
+from claims.properties.survey import survey
+from claims.solve.conic import propose_signs
 from claims.solve.floats import exact
 from claims.solve.lasso import Solver
 from strategies import large_problem, problems
@@ -50,14 +50,21 @@ def test_pivots_repair_any_guess_and_every_other_minimiser_is_one(problem, guess
 def test_cvxpy_proposes_the_signs_of_a_whole_stack():
     drawn = [as_problem(large_problem(12, 5, 2, seed=seed, sigma="1/10")) for seed in range(30)]
     exact_signs = [{j: signs(x)[0] for j, x in enumerate(Solver().solution(*p).at_zero) if x} for p in drawn]
-    assert sum(map(operator.eq, stacked.propose_signs(drawn), exact_signs)) >= 27  # pivots repair the rest
+    assert sum(map(operator.eq, propose_signs(drawn), exact_signs)) >= 27  # pivots repair the rest
     assert all(exact_signs)
 
 
-def test_the_survey_takes_its_guesses_from_cvxpy(monkeypatch):
-    monkeypatch.setattr("claims.solve.together.propose_signs", lambda asked: [{0: -1} for _ in asked])
-    (world,) = solved_worlds(statement("norm1(Delta) >= 0"), [Drawn.of(large_problem(3, 2, 1, seed=0))], None)
-    assert world.proposer.signs == {0: -1}
+def test_one_problem_alone_gets_the_same_proposal_as_in_a_stack():
+    drawn = [as_problem(large_problem(12, 5, 2, seed=seed, sigma="1/10")) for seed in range(5)]
+    assert [propose_signs([problem])[0] for problem in drawn] == propose_signs(drawn)
+
+
+@pytest.mark.parametrize("let", [(), ("b = argmin(norm2(Y - X @ b)**2 + lam * norm1(b), norminf(b) <= 1)",)])
+def test_the_survey_counts_the_answers_that_were_right_as_proposed(let):
+    claim = statement(f"norm1({'b' if let else 'Delta'}) >= 0", let=let)
+    answers = survey([claim], 0, 100)[claim].regimes()["cvxpy"]
+    assert answers["right as proposed"] > 70
+    assert answers["right as proposed"] + answers.get("needed pivots", 0) == 100
 
 
 @pytest.mark.parametrize("factor", [Fraction(1, 2), 2, 4, Fraction(10**12 + 1, 10**12)])

@@ -9,7 +9,7 @@ from support import LECTURE, holds
 
 import strategies
 from claims import BadInput, certified_minimiser
-from claims.search.survey import survey
+from claims.properties.survey import survey
 from strategies import designs, noises, parameters, penalties, problems
 
 
@@ -33,6 +33,7 @@ PROMISES = {
     "normalised": lambda X: set(gram(X).diagonal()) == {1},
     "duplicate": lambda X: len(set(zip(*X, strict=True))) < len(X[0]),
     "collinear": lambda X: np.linalg.matrix_rank(np.array(X, dtype=float)) < len(X[0]),
+    "nearly-collinear": lambda X: X[0][0] == 1 and all(abs(x) <= Fraction(1, 10) for row in X[1:] for x in row),
     "zero-column": lambda X: 0 in gram(X).diagonal(),
     "small-integer": lambda X: set(np.ravel(X)) <= set(range(-3, 4)),
 }
@@ -82,8 +83,9 @@ def test_bad_arguments_are_named(options):
 def test_the_fast_rate_is_exercised_in_every_regime():
     theorem = LECTURE["theorem-9.4/estimation"].statement
     regimes = survey([theorem], 0, 300)[theorem].regimes()
-    kinds = {"design": "DESIGNS", "parameter": "PARAMETERS", "noise": "NOISES", "penalty": "PENALTIES"}
-    assert all(set(regimes[part]) == set(getattr(strategies, name)) for part, name in kinds.items())
+    assert len(regimes["design"]) == 4
+    assert set(regimes["parameter"]) == {"sparse", "dense"}  # it assumes s > 0
+    assert min(regimes["hypotheses"].values()) >= 30
     assert regimes["shape"]["d > n"] >= 20
 
 

@@ -1,0 +1,31 @@
+"""Between a caller's Python values and the JSON form of an instance."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+
+def listed(value: Any) -> Any:
+    """Arrays, tuples and sets as lists, and mappings as dictionaries, at any depth."""
+    if isinstance(value, Mapping):
+        return {key: listed(part) for key, part in value.items()}
+    if hasattr(value, "__array__"):
+        array = np.asarray(value)
+        return (array.astype(str) if array.dtype.kind == "f" else array).tolist()  # a float is read as it prints
+    return list(map(listed, value)) if isinstance(value, Iterable) and not isinstance(value, str) else value
+
+
+def fraction(x: fmpq) -> Fraction:
+    return Fraction(int(x.p), int(x.q))
+
+
+def in_fractions(value: Any) -> Any:
+    """An instance's JSON with a `Fraction` for each number. Indices and counts stay integers."""
+    if isinstance(value, dict):
+        return {key: part if key == "law" else in_fractions(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return list(map(in_fractions, value))
+    return fraction(fmpq(value)) if isinstance(value, str) else value

@@ -1,42 +1,32 @@
 """Prove claims about the Lasso, or refute them with an exact instance."""
 
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from claims.audit.chain import Chain
-from claims.audit.claim import Claim, strings
-from claims.core.errors import BadInput
+if TYPE_CHECKING:
+    from claims.api.claim import Chain, Claim
+    from claims.api.functions import check, sharpen
+    from claims.api.minimisers import certified_minimiser, certified_solution
+    from claims.core.errors import BadInput
+    from claims.document.api import lint
 
-__all__ = ["BadInput", "Chain", "Claim", "certified_minimiser", "certified_solution"]
+__all__ = ["BadInput", "Chain", "Claim", "certified_minimiser", "certified_solution", "check", "lint", "sharpen"]
 
+# Each is imported when it is first used, so that importing the kernel loads nothing but the kernel and the core.
+_MODULES = {
+    **dict.fromkeys(("Chain", "Claim"), "claims.api.claim"),
+    **dict.fromkeys(("check", "sharpen"), "claims.api.functions"),
+    **dict.fromkeys(("certified_minimiser", "certified_solution"), "claims.api.minimisers"),
+    "BadInput": "claims.core.errors",
+    "lint": "claims.document.api",
+}
 
-def certified_solution(X: Iterable[Iterable[Any]], Y: Iterable[Any], lam: Any) -> tuple[Fraction, ...]:
-    """An exact minimiser of norm2(Y - X @ theta)**2 / (2*n) + lam * norm1(theta), checked by the KKT conditions.
+if not TYPE_CHECKING:  # or a type checker would take any name for one of these
 
-    Entries may be integers, fractions, strings such as "1/3", or floats, which are read as the decimals they print as.
-    """
-    from claims.solve.lasso import solve_plain  # cvxpy takes a second to import
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name]), name)
 
-    return solve_plain(X, Y, lam)
-
-
-def certified_minimiser(
-    definition: str,
-    X: Iterable[Iterable[Any]],
-    Y: Iterable[Any],
-    *,
-    scalars: str | Sequence[str] = (),
-    vectors: str | Sequence[str] = (),
-    sets: str | Sequence[str] = (),
-    **values: Any,
-) -> dict[str, Any]:
-    """An exact, checked minimiser of a definition such as "b = argmin(norm2(Y - X @ b)**2 + lam * norm2(b)**2)".
-
-    Names are declared as for a Claim, and `values` gives those that the definition uses. The result holds each of its
-    variables by name: a tuple of fractions for a vector, and a fraction for a scalar.
-    """
-    from claims.solve.defined import solve_defined
-
-    declared = {"scalars": strings(scalars), "vectors": strings(vectors), "sets": strings(sets)}
-    return solve_defined(definition, {"X": X, "Y": Y, **values}, **declared)
+    def __dir__() -> list[str]:
+        return [*globals(), *__all__]

@@ -11,6 +11,7 @@ from claims.core.terms import BINDERS, COMPARISONS, Expr, call, name, position
 from claims.kernel.evaluate.design.quantities import QUANTITIES
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ZERO, Interval, Real, Root, Undefined, bounds
+from claims.syntax.statement import Statement
 
 LONGEST = 2000  # characters of a number that is written exactly; Python reads no integer of more than 4300 digits
 _ENTRIES = 150  # of a vector that is shown
@@ -92,9 +93,8 @@ def _enclosed_entries(world: World) -> Iterator[Expr]:
             yield from entries
 
 
-def quantities(world: World) -> dict[str, Expr]:
+def quantities(statement: Statement, world: World) -> dict[str, Expr]:
     """The numbers that a reader could not work out at a glance, and those that the user named, by their text."""
-    statement = world.setting
     named = {term for term in statement.abbreviations.values() if term.is_number}
     nodes = (node for part in statement.parts for node in part.walk(BINDERS))
     hard = [node for node in nodes if node in named or (node.label if node.op == "name" else node.op) in _DERIVED]

@@ -18,9 +18,9 @@ from claims.core.terms import BINDERS, OVER_NOISE, Expr, call
 from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, approximate, short_bounds
-from claims.search.margin import Case, examine
+from claims.properties.predicate import examined, given_minimisers, read
+from claims.search.margin import Case
 from claims.solve.lasso import Solver
-from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
 
 _NOT_COVERED = "there may be several minimisers; none that was tried breaks it, but it was not shown for all of them"
@@ -87,19 +87,13 @@ def evaluate(statement: Statement, data: Any) -> Evaluation:
 
     It is True for every minimiser, or for those that `data` names; it is False if any minimiser breaks the formula.
     """
-    if isinstance(data, dict) and "X" not in data:
-        data = data.get("instance") or data.get("counterexample") or data  # all that --json printed will do
-    instance = read_instance(data, statement)
+    instance = read(statement, data)
     if instance.scalars.get("lam") == 0:
         statement = replace(statement, zero_penalty=True)
     world = World(statement, instance, Solver())
     if world.obstacle:
         raise BadInput(f"the instance is outside the setting: {world.obstacle}")
-    for label in instance.solutions:
-        world.minimiser(label)
-    case = examine(statement, world)
-    if case.truth not in (TRUE, FALSE) and case.world.evidence().certificates:  # a wide enclosure may be the obstacle
-        case = examine(statement, World(statement, instance, Solver(refined=True)))
+    case = examined(statement, world, Solver)
     unique = None
     with suppress(Undefined):
         unique = case.world.unique
@@ -108,9 +102,8 @@ def evaluate(statement: Statement, data: Any) -> Evaluation:
         return result.changed(holds=None, reason=_why_no_answer(statement, case))
     if case.truth is FALSE or all(map(case.world.determined, statement.parts)):
         return result
-    needed = {label for estimator in statement.estimators_of(statement.names) for label in estimator.labels}
-    if needed <= instance.solutions.keys():
-        return result.changed(given=tuple(sorted(needed)))
+    if given := given_minimisers(statement, instance):
+        return result.changed(given=given)
     if _follows_from_shared_values(statement, case.world):
         return result
     return result.changed(holds=None, reason=_NOT_COVERED)

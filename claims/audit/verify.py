@@ -70,8 +70,8 @@ def _same(statement: Statement, stored: str, terms: Iterable[Expr]) -> Expr | No
     return None
 
 
-def _require_shown_rightly(world: World, case: Case) -> None:
-    statement, terms = world.setting, quantities(world).values()
+def _require_shown_rightly(statement: Statement, world: World, case: Case) -> None:
+    terms = quantities(statement, world).values()
     _require(not case.undefined or why_no_sides(world), "nothing is undefined there")
     for label, words in (case.values or {}).items():
         term = _same(statement, label, terms)
@@ -160,7 +160,7 @@ class Verifier:
             with self._checking(where, COUNTEREXAMPLE):
                 truth = _judged(world := _world(statement, outcome.counterexample))
                 _require(truth is FALSE, f"the conclusion is not broken there (it is judged: {truth.value})")
-                _require_shown_rightly(world, outcome.refutation or Case(instance=None))
+                _require_shown_rightly(statement, world, outcome.refutation or Case(instance=None))
         proved = verdict == "proved" or (verdict == "vacuous" and outcome.contradiction)
         if proved:
             self._proof(where, outcome, statement, contradiction=verdict == "vacuous")
@@ -235,7 +235,7 @@ class Verifier:
             with self._checking(f"{id} (closest)"):
                 world = _world(statement, finding.closest.instance)
                 _require(not self.needs_proofs or _judged(world) in (TRUE, UNDECIDED), "it is no valid case that holds")
-                _require_shown_rightly(world, finding.closest)
+                _require_shown_rightly(statement, world, finding.closest)
         if finding.normalised:
             self._side_question(f"{id} (normalised)", finding.normalised, questions.normalised(statement))
         if finding.at_zero_penalty:

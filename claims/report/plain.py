@@ -17,7 +17,14 @@ from claims.syntax.statement import Statement
 
 Notation = Callable[[Expr, Mapping[str, Expr]], str]  # from a term and the statement's abbreviations
 
-_FLAGS = {"scalars": "scalar", "vectors": "vector", "sets": "set", "hints": "hint"}
+_FLAGS = {
+    "scalars": "scalar",
+    "vectors": "vector",
+    "sets": "set",
+    "matrices": "matrix",
+    "functions": "function",
+    "hints": "hint",
+}
 _OUTCOMES = 8  # values of the noise that are listed
 _WIDEST = 76  # formula that the reasons of a proof are aligned to
 
@@ -47,10 +54,13 @@ def _instance_lines(instance: Evidence, given: Mapping[str, Any]) -> Iterator[st
     for key, value in given.items():
         if key == "law" and shown.is_noiseless(instance):
             yield "law: there is no noise, so eps is 0 with probability 1"
+        elif shown.is_function(value):
+            yield from (f"{call} = {_listed(x)}" for call, x in shown.applications(key, value, _listed))
         else:
             yield f"law: {LAWS[value]}" if key == "law" else f"{key} = {_listed(value)}"
         if key == "X":
             yield from (f"  with its {words}, and the vectors' entries alike" for words in shown.repeats(instance))
+    yield from shown.other_repeats(instance)
     outcomes = instance.get("outcomes", ()) if "eps" in given else ()
     for outcome in map(shown.fields, outcomes[:_OUTCOMES]):
         solved = ", ".join(f"{key} = {_listed(value)}" for key, value in outcome.items() if key != "eps")
@@ -63,7 +73,7 @@ def case_lines(case: Case, stated: Stated | None = None) -> Iterator[str]:
     """With the statement that it is a case of, a side that is a probability says so."""
     instance, (given, computed) = case.instance, shown.numbers(case)
     if shown.is_large(instance):
-        yield "X is {} by {}; --json gives the instance".format(*shown.size(instance))
+        yield f"{shown.largest(instance)}; --json gives the instance"
     else:
         yield from _instance_lines(instance, given)
     yield from (f"{key} {_is(value)}" for key, value in computed.items())

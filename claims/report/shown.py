@@ -1,7 +1,7 @@
 """Stored numbers, instances and proof lines, made ready for a reader of either the terminal or the report."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from math import prod
 from typing import Any
@@ -9,27 +9,18 @@ from typing import Any
 from claims.audit.describe import rounded
 from claims.audit.records import Case, Evidence, Stated
 from claims.core.errors import BadInput
+from claims.core.model import N
 from claims.core.sorts import STATEMENT
 from claims.core.terms import Expr
 from claims.syntax.certificates import NamedGoal, decoded
 from claims.syntax.entries import rational
-from claims.syntax.instance_writer import OTHER_COUNTS, POINTS, PROOFS
+from claims.syntax.instance_writer import COUNT_KEYS, ELSEWHERE, OTHER_COUNTS, POINTS, PROOFS
 from claims.syntax.statement import GAUSSIAN
 
 MAX_ENTRIES = 150  # of an X that is shown
 MAX_LENGTH = 24  # of a number that is shown exactly
 DIGITS = 6
-_SHOWN_APART = (
-    "row_counts",
-    "column_counts",
-    "outcomes",
-    "witnesses",
-    "certificates",
-    "multipliers",
-    OTHER_COUNTS,
-    POINTS,
-    PROOFS,
-)
+_EVIDENCE = ("outcomes", "witnesses", "certificates", OTHER_COUNTS, POINTS, PROOFS)
 
 
 def about(spelled: str, digits: int = DIGITS) -> str:
@@ -57,27 +48,64 @@ def power_of_ten(count: int) -> str:
     return str(count) if zeros < 6 else f"10^{zeros}" if digits == "1" else f"{digits} * 10^{zeros}"
 
 
-def size(instance: Evidence) -> tuple[int, int]:
-    """Of its largest matrix or vector, as it is stored."""
-    arrays = (value for value in fields(instance).values() if isinstance(value, list) and value)
-    return max(((len(x), len(x[0]) if isinstance(x[0], list) else 1) for x in arrays), key=prod, default=(1, 1))
+def _shapes(instance: Evidence) -> dict[str, tuple[int, ...]]:
+    """Of its vectors and matrices, as they are stored."""
+    arrays = {key: x for key, x in fields(instance).items() if isinstance(x, list) and x}
+    return {key: (len(x), len(x[0])) if isinstance(x[0], list) else (len(x),) for key, x in arrays.items()}
 
 
 def is_large(instance: Evidence) -> bool:
-    return prod(size(instance)) > MAX_ENTRIES
+    return any(prod(shape) > MAX_ENTRIES for shape in _shapes(instance).values())
+
+
+def largest(instance: Evidence) -> str:
+    label, shape = max(_shapes(instance).items(), key=lambda pair: prod(pair[1]))
+    return f"{label} is {shape[0]} by {shape[1]}" if len(shape) == 2 else f"{label} has {shape[0]} entries"
+
+
+def _counts(instance: Evidence) -> dict[str, list[int]]:
+    """By size. A name of the user's may be one of these keys, but its numbers are stored as text."""
+    found = {size: instance.get(key) for size, key in COUNT_KEYS.items()}
+    listed = {size: counts for size, counts in found.items() if isinstance(counts, list) and counts}
+    return {size: counts for size, counts in listed.items() if isinstance(counts[0], int) and min(counts) > 0}
+
+
+def _times(counts: list[int]) -> str:
+    return f"repeated {', '.join(power_of_ten(int(count)) for count in counts)} times"
 
 
 def repeats(instance: Evidence) -> Iterator[str]:
     """How often the stored rows and columns stand in X."""
-    for part in ("row", "column"):
-        if counts := instance.get(f"{part}_counts"):
-            yield f"{part}s repeated {', '.join(power_of_ten(int(count)) for count in counts)} times"
+    for size, counts in _counts(instance).items():
+        yield f"{'rows' if size == N.label else 'columns'} {_times(counts)}"
+
+
+def other_repeats(instance: Evidence) -> Iterator[str]:
+    """The same for the sizes that no X shows."""
+    for size, counts in (({} if "X" in instance else _counts(instance)) | instance.get(OTHER_COUNTS, {})).items():
+        yield f"the entries along {size} are {_times(counts)}"
+
+
+def is_function(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
+
+
+def applications(label: str, table: Evidence, write: Callable[[Any], str]) -> Iterator[tuple[str, Any]]:
+    """Each application of an unknown function, with its value."""
+    for entry in table:
+        arguments = "anything else" if len(table) > 1 else "anything"
+        yield (
+            f"{label}({arguments if entry['at'] == ELSEWHERE else ', '.join(map(write, entry['at']))})",
+            entry["value"],
+        )
 
 
 def fields(instance: Evidence) -> dict[str, Any]:
     """What a reader needs of an instance, without its counts and what only certifies it."""
-    unused = ("eps",) if instance.get("law") == GAUSSIAN else ()
-    return {key: value for key, value in instance.items() if key not in (*_SHOWN_APART, *unused)}
+    hidden = {*_EVIDENCE, *(COUNT_KEYS[size] for size in _counts(instance))}
+    hidden |= {"eps"} if instance.get("law") == GAUSSIAN else set()
+    hidden |= {"multipliers"} if isinstance(instance.get("multipliers"), dict) else set()
+    return {key: value for key, value in instance.items() if key not in hidden}
 
 
 def is_noiseless(instance: Evidence) -> bool:

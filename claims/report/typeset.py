@@ -143,6 +143,10 @@ def _design(rows: list[list[str]]) -> str:
     return listed if len(rows) == len(rows[0]) == 1 else f"\\[{listed}\\]"
 
 
+def _array(value: Any) -> str:
+    return _design(value) if isinstance(value, list) and value and isinstance(value[0], list) else _vector(value)
+
+
 def _symbol(label: str) -> str:
     return _SYMBOLS.get(label) or escape(label)
 
@@ -162,15 +166,18 @@ def instance(case: Case, omit: str = "") -> str:
     """Its numbers as text, which wraps and costs no formula."""
     data, (given, computed) = case.instance, shown.numbers(case)
     if shown.is_large(data):
-        return "an instance with n = {} and d = {}, stored in `audit.json`".format(*shown.size(data))
-    parts = [" with its ".join([f"X = {_design(data['X'])}", *map(escape, shown.repeats(data))])]
+        return f"an instance in which {escape(shown.largest(data))}, stored in `audit.json`"
+    parts = [" with its ".join([f"X = {_design(data['X'])}", *map(escape, shown.repeats(data))])] if "X" in data else []
     for label, value in given.items():
         if label == "eps" and "law" in given:
             parts.append(_noise(data))
         elif label == "law" and "eps" not in given:
             parts.append(f"{value} noise")
+        elif shown.is_function(value):
+            parts += [f"{call} = {_entry(x)}" for call, x in shown.applications(_symbol(label), value, _array)]
         elif label not in (omit, "X", "law"):
-            parts.append(f"{_symbol(label)} = {_vector(value)}")
+            parts.append(f"{_symbol(label)} = {_array(value)}")
+    parts += map(escape, shown.other_repeats(data))
     parts += [f"{_symbol(term)} {number(x)}" for term, x in computed.items()]
     return ", ".join(part.replace(" = ", "\u00a0=\u00a0") for part in parts)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
+from claims.core.shapes import against_zero
 from claims.core.terms import Expr, logic
 from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.truth import TRUE
@@ -22,7 +23,11 @@ MAX_ENUMERATED = 400  # rows times outcomes: a Rademacher law is enumerated, and
 def settle(setting: Statement, instance: Instance, solver: Solver, tight: bool = False) -> World:
     """The instance, or a neighbour that meets more hypotheses. `tight` puts scalars on their boundaries."""
     world = World(setting, _with_law(setting, resized(setting, instance), tight), solver)
+    placed = set()
     for hypothesis, (label, value) in boundaries(setting).items() if tight else ():
+        if label in placed and hypothesis.op in ("<", ">") and against_zero(hypothesis):
+            continue  # a mere sign does not take a scalar off its boundary
+        placed.add(label)
         if world.truth(logic("==", *hypothesis.args)) is not TRUE:
             world = _mended(world, [hypothesis], at_boundary(world, label, value)) or world
     order = _in_order(setting)

@@ -63,7 +63,9 @@ def lasso(variable: Expr, loss_scale: Expr, penalty_scale: Expr, penalty: Expr) 
 
 def noisy_names(expr: Expr, noisy: frozenset[str] = NOISY) -> set[str]:
     """The names outside any `prob` and `expectation` that depend on the noise."""
-    return {node.label for node in expr.walk(OVER_NOISE) if node.op == "name" and node.label in noisy}
+    if expr.op in OVER_NOISE or expr.names.isdisjoint(noisy):
+        return set()
+    return {expr.label} if expr.op == "name" else set().union(*(noisy_names(x, noisy & expr.names) for x in expr.args))
 
 
 def depends_on_minimiser(expr: Expr, labels: Collection[str], penalised: bool) -> bool:

@@ -66,6 +66,10 @@ class Declarations(NamedTuple):
     functions: tuple[str, ...] = ()
 
 
+def _may_be_a_size(label: str) -> bool:
+    return label in SIZES or (_unreserved(label) and label not in LATER_KEYS)
+
+
 def _sized(entry: str, cls: type[Sort]) -> tuple[str, Sort]:
     """A vector or a set has the size d unless it is given another."""
     label, colon, listed = entry.partition(":")
@@ -74,12 +78,15 @@ def _sized(entry: str, cls: type[Sort]) -> tuple[str, Sort]:
         example = "A:m,k with m rows and k columns" if cls is Matrices else "v:m, with one size"
         raise BadInput(f"cannot declare {entry!r}; write {cls.noun} as {example}")
     try:
-        return label, cls(*(_label(size, lambda size: size in SIZES or _unreserved(size)) for size in written))
+        return label, cls(*(_label(size, _may_be_a_size) for size in written))
     except BadInput:
         raise BadInput(f"cannot declare {entry!r}: a size is n, d or a new name, such as m") from None
 
 
 def _declared(given: Declarations) -> Declared:
+    for entry in (*given.scalars, *given.functions):
+        if ":" in entry:
+            raise BadInput(f"cannot declare {entry!r}: only a vector, a set or a matrix has sizes after a colon")
     entries: list[tuple[str, Sort]] = [(entry, NUMBER) for entry in given.scalars]
     for listed, cls in ((given.vectors, Vectors), (given.sets, Sets), (given.matrices, Matrices)):
         entries += [_sized(entry, cls) for entry in listed]
@@ -90,7 +97,9 @@ def _declared(given: Declarations) -> Declared:
     found: dict[str, Sort] = {}
     for entry, sort in entries:
         label = _label(entry, _unreserved)
-        if label in found or label in sizes or (sort is FUNCTION and label in FUNCTIONS):
+        if label in sizes:
+            raise BadInput(f"cannot declare {entry!r}: it is a size, and so a number already")
+        if label in found or (sort is FUNCTION and label in FUNCTIONS):
             raise BadInput(f"cannot declare {entry!r}: the name already has a meaning")
         found[label] = sort
     return tuple(found.items())
@@ -131,7 +140,7 @@ def _define(scope: Scope, definition: str, scales: tuple[Expr, Expr]) -> Scope:
     labels: list[str] = []
     for entry in left.strip(" ()").split(","):
         labels.append(_label(entry.strip(), lambda label: _unreserved(label) and label not in {*used, *labels}))
-    if "multipliers" in {*sorts, *labels, *sizes}:
+    if "multipliers" in {*sorts, *labels}:
         raise BadInput("an instance keeps an estimator's evidence under multipliers; give your own another name")
     # A variable that is not declared is a vector, of length d if the definition can be read so.
     problems = []

@@ -1,11 +1,10 @@
 """The sizes of an instance that is being read: from X, from the arrays along them, or as they are given."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from claims.core.errors import BadInput
 from claims.core.model import known_sizes
-from claims.core.sorts import Matrices, Size, Vectors
+from claims.core.sorts import Matrices, Sets, Size, Sort, Vectors
 from claims.kernel.evaluate.algebra.matrices import Counts
 from claims.kernel.evaluate.design.matrix import Design
 from claims.syntax import entries
@@ -13,14 +12,23 @@ from claims.syntax.instance_writer import COUNT_KEYS, OTHER_COUNTS
 from claims.syntax.statement import Statement
 
 
-def _lengths(data: dict[str, Any], statement: Statement) -> Iterator[tuple[Size, int]]:
-    """Each size of each free array, with the length that the array has along it."""
+def _shape(value: Any, sort: Sort, label: str) -> tuple[int, ...]:
+    if isinstance(sort, Matrices):
+        rows = entries.matrix(value, label)
+        return len(rows), len(rows[0])
+    return (len(entries.vector(value, None, label)) if isinstance(value, list) else 1,)
+
+
+def _lengths(data: dict[str, Any], statement: Statement) -> dict[Size, int]:
+    """The length that the free arrays have along each size."""
+    found: dict[Size, tuple[int, str]] = {}
     for label, sort in statement.free.items():
-        if isinstance(sort, Matrices):
-            rows = entries.matrix(data[label], label)
-            yield from zip(sort.sizes, (len(rows), len(rows[0])), strict=True)
-        elif isinstance(sort, Vectors):
-            yield sort.sizes[0], len(entries.vector(data[label], None, label)) if isinstance(data[label], list) else 1
+        if isinstance(sort, Vectors | Matrices):
+            for size, length in zip(sort.sizes, _shape(data[label], sort, label), strict=True):
+                first, other = found.setdefault(size, (length, label))
+                if first != length:
+                    raise BadInput(f"{other} makes {size} {first}, but {label}, which is {sort}, makes it {length}")
+    return {size: length for size, (length, _) in found.items()}
 
 
 def given_counts(data: dict[str, Any], size: Size, statement: Statement) -> tuple[str, Any]:
@@ -42,16 +50,19 @@ def _counts(data: dict[str, Any], size: Size, length: int | None, statement: Sta
     if size not in data:
         raise BadInput(f"{size} is missing; no vector or matrix here shows it")
     (total,) = entries.integers((entries.scalar(data[size], size),), 1, entries.MAX_COUNT, f"{size} must be whole")
-    return (1,) * total if total <= entries.MAX_SIDE else (total,)
+    if total <= entries.MAX_SIDE:
+        return (1,) * total
+    if Sets(size) in statement.free.values():  # an index of the set would stand for all the copies
+        raise BadInput(f"{size} is {total:,} here; with a set, the limit is {entries.MAX_SIDE:,}, or give its counts")
+    return (total,)
 
 
 def read_counts(data: dict[str, Any], statement: Statement, design: Design | None) -> dict[Size, Counts]:
-    """For each size, how many coordinates each stored one stands for. The first array along a size sets its length."""
-    if unknown := entries.typed(data.get(OTHER_COUNTS, {}), dict, OTHER_COUNTS).keys() - {
-        *known_sizes(statement.declared)
-    }:
+    """For each size, how many coordinates each stored one stands for."""
+    counted = entries.typed(data.get(OTHER_COUNTS, {}), dict, OTHER_COUNTS)
+    if unknown := counted.keys() - {*known_sizes(statement.declared)}:
         raise BadInput(f"{OTHER_COUNTS} names {min(unknown)!r}, which is no size of the claim")
-    found, lengths = dict(design.counts) if design else {}, dict(reversed(list(_lengths(data, statement))))
+    found, lengths = dict(design.counts) if design else {}, _lengths(data, statement)
     found |= {size: _counts(data, size, lengths.get(size), statement) for size in statement.sizes if size not in found}
     for size, counts in found.items():
         if size in data and entries.scalar(data[size], size) != sum(counts):

@@ -85,7 +85,7 @@ def _unknown(key: str, known: Sequence[str], statement: Statement) -> str:
 
 def _minimisers(data: dict[str, Any], counts: Lengths, statement: Statement) -> Minimisers:
     solutions = {}
-    for estimator in statement.estimators if {*SIZES} <= counts.keys() else statement.own_estimators:
+    for estimator in statement.estimators if statement.uses_model else statement.own_estimators:
         for variable in estimator.variables:
             label, value = variable.label, data.get(variable.label)
             length = 1 if variable.is_number else len(counts[variable.length])
@@ -174,9 +174,9 @@ def _argument(value: Any, sort: Sort, counts: Lengths, where: str) -> tuple[fmpq
 
 
 def _table(entries: Any, sorts: tuple[Sort, ...], counts: Lengths, label: str) -> Table:
-    form = f'each value of {label} is given as {{"at": [its {len(sorts)} argument(s)] or "{ELSEWHERE}", "value": ...}}'
+    form = f'{label} is a list of entries {{"at": [its {len(sorts)} argument(s)] or "{ELSEWHERE}", "value": ...}}'
     values: dict[Any, fmpq] = {}
-    for entry in typed(entries, list, label):
+    for entry in entries if isinstance(entries, list) else [None]:
         at = entry.get("at") if isinstance(entry, dict) and entry.keys() == {"at", "value"} else None
         if isinstance(at, list) and len(at) == len(sorts):
             at = tuple(_argument(*pair, counts, f"an argument of {label}") for pair in zip(at, sorts, strict=True))

@@ -114,7 +114,8 @@ def checked(op: str, *args: Expr) -> Expr:
         require(arg, *dict.fromkeys(type(takes[place]) for takes in allowed))
     if len(args) == 1:
         raise KindError(f"{op} takes a square matrix, but got {describe(args[0].sort)}")
-    raise KindError(f"{' and '.join(describe(arg.sort) for arg in args)} do not go together here")
+    hint = f"; the latter is for length {args[-1].length}" if args[-1].is_set or args[-1].is_index else ""
+    raise KindError(f"{' and '.join(describe(arg.sort) for arg in args)} do not go together here{hint}")
 
 
 def sized(term: Expr, eye: Expr) -> Expr:

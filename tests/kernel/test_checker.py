@@ -42,6 +42,7 @@ def chosen(loop, index="k"):
 
 SURE = {"A": "0 != 0", "B": "norm1(eps) > 0"}
 GRADIENT = "X.T @ (Y - X @ theta_hat) / n"
+CENTRED = "all(expectation(dot(v, eps)) == 0 for v in vectors(n))"
 TAIL = {"a": "1", "b": "1"}
 
 
@@ -51,6 +52,11 @@ TAIL = {"a": "1", "b": "1"}
         (use("for all", A=FIXED_LOOP, i="j"), {"i": "X[:, j]"}, "no fitting term"),
         (use("for all", A=FIXED_LOOP, i="j"), {"A": POSITIVE}, "no fitting term"),
         (use("for all", A=FIXED_LOOP, i="j"), {"A": FIXED_LOOP.replace("all", "any")}, "no fitting term"),
+        (use("for all", A=CENTRED, i="X @ w"), {"i": "eps"}, "moves with the noise"),
+        (use("for all", A=CENTRED, i="X @ w"), {"i": "X @ Delta"}, "moves with the noise"),
+        (use("for all", A="all(prob(norm1(Y) > len(T)) > 0 for T in sets(d))", i="S"), {"i": "supp(Delta)"}, "moves"),
+        (use("for all", A="all(some(Delta != v) for v in vectors(d))", i="w"), {"i": "Delta"}, "moves"),
+        (use("for all", A="all(dot(v, Y) > 0 for v in vectors(n))", i="eps"), {"i": "w"}, "no fitting term"),
         (use("counting", a="s - rank"), {"a": "lam"}, "to be whole"),
         (use("counting", a="s - rank"), {"a": "s / n"}, "to be whole"),
         (use("counting", a="s - rank"), {"a": "s / 2"}, "to be whole"),
@@ -117,10 +123,18 @@ def test_a_fact_is_refused_in_a_setting_that_it_does_not_hold_in(cited, fair, un
             "witness fixed",
         ),
         (citing(use("for every noise", 1, A="abs(w[k]) >= 0"), witnesses=[chosen(NOISY_LOOP)]), "at every noise"),
+        (
+            citing(
+                use("for all", A=CENTRED, i="X @ w"), witnesses=[chosen("all(X @ v != Y for v in vectors(d))", "w")]
+            ),
+            "witness fixed",
+        ),
+        (citing(witnesses=[chosen("all(v != w for v in vectors(d))", "w")]), "in use"),
+        (citing(names={"w": "vector:m"}), "unknown sort"),
         (citing(use("for every noise", 2, A="0 == 0")), "not before it"),
         (citing(use("wishful thinking")), "unknown fact"),
         (citing(names={"lam": "d"}), "second meaning"),
-        (citing(names={"A": "statement"}), "to a statement"),
+        (citing(names={"A": "statement"}), "unknown sort"),
         ({"lines": []}, "empty"),
     ],
 )

@@ -10,10 +10,12 @@ from support import ONE_BY_ONE, holds, statement
 
 from claims.audit.single import evaluate
 from claims.core.errors import BadCertificate
+from claims.kernel.evaluate.algebra import spectrum
 from claims.kernel.evaluate.design import curvature
 from claims.kernel.evaluate.design.matrix import Design
-from claims.kernel.evaluate.design.quantities import QUANTITIES
+from claims.kernel.evaluate.instance import Instance, Regression
 from claims.kernel.evaluate.noise import laws
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, bounds
 from claims.solve.curvature import propose_certificate
 from claims.solve.floats import exact
@@ -65,7 +67,7 @@ def test_an_instance_may_give_the_response_in_place_of_the_noise():
 def test_the_scales_change_the_objective():
     unscaled = {"X": [[1], [1]], "theta_star": [3], "eps": [0, 0], "lam": 1}
     for scales, solution in [({}, "2"), ({"loss_scale": "1/2"}, "5/2"), ({"penalty_scale": "2"}, "1")]:
-        assert evaluate(statement("n > 0", **scales), unscaled).instance["theta_hat"] == [solution]
+        assert evaluate(statement("norm1(theta_hat) > 0", **scales), unscaled).instance["theta_hat"] == [solution]
 
 
 @given(designs(max_d=4), st.integers(1, 2), st.lists(rationals(4), min_size=8, max_size=8), st.booleans())
@@ -103,9 +105,21 @@ def test_quantities_agree_with_numpy(X):
         "incoherence": np.abs(gram - np.eye(design.d)).max(),
         "irrepresentable": np.abs(np.linalg.pinv(A[:, S], rtol=1e-12) @ A[:, len(S) :]).sum(0).max(initial=0),
     }
+    claim = statement("rank >= 0")
+    data = Regression(design, [fmpq(int(k in S)) for k in range(design.d)], [fmpq(0)] * design.n)
     for name, value in expected.items():
-        for end in bounds(QUANTITIES[name].compute(design, S)):
+        for end in bounds(World(claim, Instance(data)).value(claim.read(name, None))):
             assert float(end) == pytest.approx(value, rel=1e-6, abs=1e-6 + 1e-12 * expected["c_max"]), name
+
+
+@pytest.mark.parametrize("formula", ["c_min", "c_max", "eigmax(X.T @ X)", "opnorm2(X)"])
+def test_an_eigenvalue_of_too_large_a_matrix_is_refused_with_the_limit(formula, monkeypatch):
+    monkeypatch.setattr(spectrum, "MAX_ROWS", 1)
+    found = evaluate(
+        statement(f"{formula} > 0"), {"X": [[1, 0], [0, 2]], "theta_star": [1, 0], "eps": [0, 0], "lam": 1}
+    )
+    assert found.holds is None
+    assert "2 rows, and the limit is 1" in found.reason
 
 
 def test_a_certificate_that_claims_too_much_is_rejected():

@@ -1,4 +1,4 @@
-"""The parts of each operation's record agree with one another, on random terms made from the records themselves."""
+"""Each operation's value, domain, degree and notation agree, on random terms in the model's names."""
 
 import random
 import re
@@ -6,13 +6,14 @@ from fractions import Fraction
 
 import pytest
 from flint import fmpq
+from sized_terms import Language
 
 from claims.audit.degrees import Mixed, degree
 from claims.core.domains import needs
-from claims.core.errors import InternalError
-from claims.core.model import EPS, D, J
-from claims.core.operations import OPERATIONS
-from claims.core.terms import BINDERS, Expr, binder, index_over, name, number
+from claims.core.errors import IllTyped
+from claims.core.model import EPS
+from claims.core.sorts import NUMBER, STATEMENT, Matrices, Sets, Vectors
+from claims.core.terms import BINDERS, call, name, number
 from claims.kernel.evaluate.truth import FALSE, TRUE, UNDEFINED
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, bounds
@@ -26,35 +27,22 @@ from claims.syntax.text import text
 SETTING = Statement("norm1(beta0) + a + len(T) > theta_star[j]", scalars=("a",), vectors=("beta0",), sets=("T",))
 SOURCES = "0 1 2 3 a lam n s X X.T X.T@X X@X.T eye(d) eye(n) eps ones(n) theta_star beta0 S T j a>0"
 LEAVES = [SETTING.read(source, None) for source in SOURCES.split()]
-SKIPPED = ("some", "prob", "expectation")  # these need a setting of their own
-RULES = [(op, *types) for op, rule in OPERATIONS.items() if op not in SKIPPED for types in rule.types.items()]
+SHOWN = [STATEMENT, NUMBER, Vectors("d"), Matrices("d", "d"), Sets("d")]
 
 
-def random_term(draw, kind, depth, indices=()):
-    """None if the draw needs a row index outside every loop over rows."""
-    rules = [(op, args) for op, args, result in RULES if result == kind]
-    if not rules or depth == 0 or draw.random() < 0.1:
-        return draw.choice([leaf for leaf in (*LEAVES, *indices) if leaf.kind == kind] or [None])
-    op = draw.choice(sorted({op for op, _ in rules}))
-    kinds = draw.choice([args for other, args in rules if other == op])
-    if op in BINDERS:
-        whole = name("d" if op == "where" else draw.choice("dn"))
-        domain = random_term(draw, "set", depth - 1, indices) if kinds[0] == "set" else whole
-        label = draw.choice("ik")
-        inside = (*(index for index in indices if index.label != label), index_over(domain, label))
-        body = random_term(draw, kinds[1], depth - 1, inside)
-        return domain and body and binder(op, label, domain, body)
-    args = [random_term(draw, arg, depth - 1, indices) for arg in kinds]
-    if op == "**":
-        args[1] = number(draw.choice([2, -1, Fraction(1, 2), Fraction(-1, 2), Fraction(1, 3)]))
-    if op in ("re", "compat"):
-        args[0] = draw.choice([name("a"), number(1)])
-    return None if None in args else args[0] @ args[1] if op == "@" else Expr(op, kind, tuple(args))
+class OfTheModel(Language):
+    def __init__(self, draw):
+        super().__init__(draw, ("d", "n"))
+        self.setting, self.leaves = SETTING, LEAVES
+
+    def operation(self, sort, depth, leaves):
+        if sort is NUMBER and self.draw.random() < 0.06 and (kept := self.term(Sets("d"), depth - 1, leaves)):
+            return call(self.draw.choice(["re", "compat"]), self.draw.choice([name("a"), number(1)]), kept)
+        return super().operation(sort, depth, leaves)
 
 
-def random_terms(seed, kinds, count=150, depth=3):
-    draw = random.Random(seed)
-    return filter(None, (random_term(draw, draw.choice(kinds), depth) for _ in range(count)))
+def random_terms(seed, sorts, count=150, depth=3):
+    return OfTheModel(random.Random(seed)).terms(sorts, count, depth)
 
 
 def random_instance(draw):
@@ -80,7 +68,7 @@ def enclosure(world, term):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_text_reads_back_as_the_same_term(seed):
-    for term in random_terms(seed, ["statement", "number", "d", "dd", "set"], depth=4):
+    for term in random_terms(seed, SHOWN, depth=4):
         assert SETTING.read(text(term), None) is term, text(term)
 
 
@@ -98,7 +86,7 @@ def scripts_repeat(source):
 @pytest.mark.parametrize("seed", range(4))
 def test_every_term_is_typeset(seed):
     assert scripts_repeat(r"{\beta}_0_{S^c}")
-    for term in random_terms(seed, ["statement", "number", "d", "dd", "set"], depth=4):
+    for term in random_terms(seed, SHOWN, depth=4):
         source = latex(term)
         assert not re.search(r"[|<>*&]|operatorname", source), source
         assert not scripts_repeat(source), source
@@ -110,7 +98,7 @@ def test_every_term_is_typeset(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_term_has_a_value_exactly_where_its_needs_hold(seed):
     world, seen = world_of(random_instance(random.Random(seed))), set()
-    for term in random_terms(seed, ["number", "dd", "nn"], count=600, depth=2):
+    for term in random_terms(seed, [NUMBER, Matrices("d", "d"), Matrices("n", "n")], count=600, depth=2):
         try:
             for arg in term.args[:1] if term.op in BINDERS else term.args:
                 world.value(arg)
@@ -134,7 +122,7 @@ def test_a_term_scales_by_its_degree(seed):
     plain, scaled = world_of(data), world_of(data | {"X": [[16 * x for x in row] for row in data["X"]]})
     known = dict.fromkeys(("a", "lam", "n", "d", "s", "eps", "theta_star", "beta0"), Fraction(0)) | {"X": Fraction(1)}
     compared = 0
-    for term in random_terms(seed, ["number"], count=400):
+    for term in random_terms(seed, [NUMBER], count=400):
         try:
             power = 4 * degree(term, known)
         except Mixed:
@@ -159,8 +147,8 @@ def test_counts_give_the_value_of_the_copies_or_none(seed):
     written_out |= {"eps": repeated(data["eps"], down), "X": repeated([repeated(r, across) for r in data["X"]], down)}
     written_out["T"] = [k for k, stored in enumerate(repeated(range(len(across)), across)) if stored in data["T"]]
     short, long = world_of(data | {"row_counts": down, "column_counts": across}), world_of(written_out)
-    for term in random_terms(seed, ["number", "statement"], count=300):
-        if term.kind == "statement":
+    for term in random_terms(seed, [NUMBER, STATEMENT], count=300):
+        if term.is_statement:
             assert {short.truth(term), long.truth(term)} != {TRUE, FALSE}, text(term)
             assert short.truth(term) not in (TRUE, FALSE) or long.truth(term) is not UNDEFINED, text(term)
         elif counted := enclosure(short, term):
@@ -168,24 +156,9 @@ def test_counts_give_the_value_of_the_copies_or_none(seed):
             assert max(low, counted[0]) <= min(high, counted[1]), text(term)
 
 
-@pytest.mark.parametrize(
-    "use",
-    [text, latex, pretty, needs, lambda term: degree(term, {}), World.of_constants().value],
-    ids=["text", "latex", "pretty", "needs", "degree", "value"],
-)
-def test_an_unknown_operation_raises_everywhere(use):
-    with pytest.raises(InternalError, match="mean"):
-        use(Expr("mean", "number", (EPS,)))
-
-
-def test_substitution_captures_no_index():
-    setting = Statement("0 == 0", vectors=("u",))
-    pairs = setting.read("all(any(u[k] > u[i] for k in range(d)) for i in range(d))")
-    instance = pairs.body_at(name("k", "column"))
-    assert "k" in instance.names
-    assert text(instance) == "any(u[l] > u[k] for l in range(d))"
-    assert pairs.replace({name("i", "column"): J, D: number(3)}) is pairs
-    assert "i" in pairs.replace({name("u", "d"): name("u", "d") * pairs.body.body.args[1]}).names
+def test_an_unknown_operation_cannot_be_built():
+    with pytest.raises(IllTyped, match="median"):
+        call("median", EPS)
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,7 @@ def test_a_star_after_the_users_own_theta_is_a_product():
         ("kappa(3) > 0", r"write \* to multiply", "kappa"),
         ("log d > 0", r"write log\(", "log "),
         ("u v > 0", r"write dot\(u, v\)", "u v"),
-        ("u * v^T > 0", "no outer products", "u * v^T"),
+        ("u * v^T > 0", r"write outer\(u, v\)", "u * v^T"),
         ("G * G == I", "write @", "G * G"),
         ("G >= 0", "semidefinite", "G >= 0"),
         ("G == 1", r"a \* I", "G == 1"),

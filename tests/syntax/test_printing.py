@@ -17,7 +17,7 @@ from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
 
 # Greek letters stay apart when they stand side by side, so the formula reader can take their products.
-GREEK = Statement("alpha + beta1 + gamma_star + mu[j] + nu[j] > 0", (), ("alpha", "beta1", "gamma_star"), ("mu", "nu"))
+GREEK = Statement("alpha + beta1 + gamma_star + mu[j] + nu[j] > s", (), ("alpha", "beta1", "gamma_star"), ("mu", "nu"))
 ARITHMETIC = {
     "number": (
         "alpha; beta1; gamma_star; lam; 2; 3; 0.5; mu[j]",
@@ -67,7 +67,7 @@ def world(setting, draw):
 
 
 def agree(world, first, second):
-    if first.kind == "statement":
+    if first.is_statement:
         return world.truth(first) is world.truth(second)
     ends = []
     for term in (first, second):

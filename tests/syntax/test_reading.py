@@ -130,10 +130,10 @@ def claim(draw):
 
 def computed(world, term):
     """None where the evaluator gives no rational value or no truth."""
-    if term.kind == "statement":
+    if term.is_statement:
         return {TRUE: True, FALSE: False}.get(world.truth(term))
     found = world.value(term)
-    if term.kind == "set":
+    if term.is_set:
         return frozenset(found)
     return Fraction(int(found.p), int(found.q)) if hasattr(found, "q") else None
 

@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 
 from claims import BadInput
+from claims.core.sorts import NUMBER
 from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED, UNDEFINED
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, approximate, bounds
 from claims.solve.lasso import Solver
+from claims.syntax.instance_writer import instance_json
 from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
 
@@ -30,7 +32,7 @@ def judged(formula, data=WIDE, **setting):
     world = world_of(statement, data)
     truth = world.judge(statement.conclusion)
     if truth in (TRUE, FALSE):
-        stored = json.loads(json.dumps(world.evidence().to_json(statement)))
+        stored = json.loads(json.dumps(instance_json(world.evidence(), statement)))
         assert World(statement, read_instance(stored, statement)).judge(statement.conclusion) is truth
     return truth
 
@@ -94,7 +96,7 @@ def test_matrices_agree_with_numpy(shape):
         "incoherence": np.abs(G - np.eye(d)).max(),
     }
     for formula, value in expected.items():
-        low, high = map(float, bounds(world.value(statement.read(formula, "number"))))
+        low, high = map(float, bounds(world.value(statement.read(formula, NUMBER))))
         assert value - 1e-9 <= low <= high <= value + 1e-9, formula
 
 
@@ -123,7 +125,7 @@ def test_rows_and_columns_with_counts_have_the_values_of_their_copies(seed):
     }
     statement = Statement("0 == 0", let=("G = X.T @ X", RIDGE))
     for formula in COUNTED:
-        term = statement.read(formula, "number")
+        term = statement.read(formula, NUMBER)
         (low, high), (least, most) = (bounds(world_of(statement, data).value(term)) for data in (short, written_out))
         assert max(low, least) <= min(high, most), formula
         assert formula.startswith(("re(", "compat(")) or approximate(high - low) < 1e-9

@@ -19,6 +19,7 @@ from claims.kernel.numbers import Real, Root, Undefined
 MAX_UNKNOWNS = 12
 UNKNOWNS = tuple(name(f"x{k + 1}") for k in range(MAX_UNKNOWNS))
 _ZERO, _ONE = number(0), number(1)
+_OF_THE_LAW = ("always", "integrable")  # these say that a probability or an expectation is defined
 _BY_COORDINATES = ("+", "-", "neg", "*", "/", "**", "abs", "sign", "sqrt", "log", "exp", "max", "min")
 
 
@@ -61,7 +62,9 @@ class Expansion:
             return logic(op, *(self.statement(arg, positive != (op == "not")) for arg in args))
         if op in ("all", "any") and expr.index.is_vector:
             return self._for_all(expr, positive)
-        if not expr.names & self.bound.keys() and "every" not in expr.ops:
+        if op in _OF_THE_LAW and not expr.names & self.bound.keys():
+            return self._of_the_law(expr)
+        if not expr.names & self.bound.keys() and expr.ops.isdisjoint({"every", *_OF_THE_LAW}):
             if (truth := self.world.truth(expr)) not in (TRUE, FALSE):
                 raise Undefined("a part has no certain truth")
             return _joined("and" if truth is TRUE else "or", [])
@@ -72,6 +75,15 @@ class Expansion:
         if op in COMPARISONS:
             return logic(op, *map(self.number, args))
         raise Undefined(f"{op} cannot be written out")
+
+    def _of_the_law(self, condition: Expr) -> Expr:
+        """A finite law has every expectation, and what holds at all its outcomes holds always."""
+        outcomes = [outcome for _, outcome in self.world.outcomes]
+        if condition.op == "integrable":
+            self.world.value(call("expectation", *condition.args))
+        elif not outcomes or not all(each.truth(*condition.args) is TRUE for each in outcomes):
+            raise Undefined("a part is not certainly defined for every noise")
+        return _joined("and", [])
 
     def _for_all(self, loop: Expr, positive: bool) -> Expr:
         """New unknowns stand for any vector, so this serves "for all" and "for no", but not "for some"."""

@@ -215,14 +215,13 @@ class Scope(ABC):
         """The same design and parameter, with these minimisers."""
         instance = replace(self.instance, solutions=chosen.solutions, multipliers=chosen.multipliers, **changes)
         other = type(self)(self.setting, instance, self.proposer)
-        other._certificates = self._certificates
+        other._certificates, other.points, other.proofs = self._certificates, self.points, self.proofs
         return other
 
     def under(self, noise: laws.Noise, known: Mapping[Expr, Any] | None = None) -> Self:
         """The instance at one value of the noise. The caller vouches for the values that it gives as `known`."""
         regression = Regression(self.design, self.instance.theta_star, noise)
         outcome = self.choosing(self.instance.outcomes.get(noise, Minimisers()), regression=regression)
-        outcome.points, outcome.proofs = self.points, self.proofs
         outcome._noiseless = self
         outcome._values |= known or {}
         return outcome

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from claims.core.errors import BadCertificate
 from claims.core.model import LAM, RESERVED, WORDS, noisy_names
-from claims.core.terms import Expr, logic, sizes_in
+from claims.core.terms import BINDERS, Expr, logic, sizes_in
 from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.certificate import Certificate, Line, Use
 from claims.kernel.proof.definedness import holds
@@ -55,9 +55,18 @@ def _check_lemma(library: Library, key: str) -> None:
     check(lemma_goal(library.lemma(key)), proof, library.before(key))
 
 
+def _binds_under_a_choice(term: Expr) -> bool:
+    """In all(prob(dot(v, eps) > 0) <= 1/2 for v in vectors(n)), v is chosen before the noise, so it cannot be eps."""
+    parts = term.body.walk(OVER_CHOICES) if term.op in BINDERS else ()
+    return any(node.op in OVER_CHOICES and term.label in node.names for node in parts)
+
+
 def implication(goal: Goal, fact: Fact | Schema, terms: Terms) -> Implication:
     """What a schema or a fact assumes and says of these terms."""
     if isinstance(fact, Schema):
+        fixed = {loop.index.sort for loop in terms.values() if _binds_under_a_choice(loop)}
+        if any(term.sort in fixed and goal.normal.is_noisy(term) for term in terms.values()):
+            raise BadCertificate("takes a term that moves with the noise for a vector or a set that is fixed")
         return fact.build(goal, terms)
     if fact.gaussian and not goal.gaussian:
         raise BadCertificate(f"uses {fact.key} for noise that need not be Gaussian")

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypeGuard, TypeVar
 from flint import fmpq, fmpq_mat, nmod_mat
 
 from claims.kernel import numbers
-from claims.kernel.evaluate.algebra.spectrum import least_eigenvalue
+from claims.kernel.evaluate.algebra.spectrum import least_eigenvalue, require_short
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined
 
 Vector: TypeAlias = Sequence[Real]
@@ -260,6 +260,7 @@ class Matrix:
         """Of a block."""
         if not self.rows:
             raise Undefined("an eigenvalue of an empty block")
+        require_short(len(self.rows))
         if self.action != self.T.action:
             raise Undefined("an eigenvalue of a matrix that is not symmetric")
         if self.scale is not ONE:
@@ -277,6 +278,7 @@ class Matrix:
         """The square of the largest singular value."""
         if not self.rows or not self.columns:
             return ZERO
+        require_short(min(len(self.rows), len(self.columns)))
         square = self @ self.T if len(self.rows) < len(self.columns) else self.T @ self
         return numbers.greatest([square.greatest_eigenvalue(), ZERO])
 

@@ -7,10 +7,16 @@ from typing import cast
 from flint import acb, ctx, fmpq, fmpq_mat, fmpz_mat
 
 from claims.kernel import numbers
-from claims.kernel.numbers import PRECISION, ZERO, Real, between
+from claims.kernel.numbers import PRECISION, ZERO, Real, Undefined, between
 
 MAX_EXACT = 16  # up to this size, eigenvalues are the roots of the characteristic polynomial
+MAX_ROWS = 1000
 _BITS = 48
+
+
+def require_short(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise Undefined(f"it needs an eigenvalue of a matrix with {rows:,} rows, and the limit is {MAX_ROWS:,}")
 
 
 def least_eigenvalue(form: fmpq_mat, weights: Sequence[fmpq]) -> Real:

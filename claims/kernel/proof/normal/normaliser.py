@@ -206,7 +206,7 @@ class Normaliser:
             return inner.args[0] if (inner := self.set(args[0])).op == "~" else ~inner
         if op == "supp":
             if not (vector := self.linear(args[0])):
-                return (some := S if term.sort is S.sort else call(op, ones(term.length))) & ~some
+                return (whole := call(op, ones(term.length))) & ~whole
             scale, rest = words.scale_of(vector)
             inner = word_sum(vector if 0 in scale.signs() else rest, args[0].sort)
             return S if inner is THETA_STAR else term.with_args(inner)

@@ -99,6 +99,10 @@ class Scope(ABC):
         """How many coordinates each entry of a vector of this length stands for."""
         return list(map(fmpq, self.instance.counts[size]))
 
+    def size(self, size: Size) -> fmpq:
+        """The number of coordinates, with all their copies."""
+        return fmpq(sum(self.instance.counts[size]))
+
     def repeats(self, size: Size) -> bool:
         return max(self.instance.counts[size]) > 1
 
@@ -140,7 +144,7 @@ class Scope(ABC):
         if not term.is_number:
             return frozenset(instance.sets[label]) if term.is_set else instance.functions[label]
         if label in instance.counts:
-            return fmpq(sum(instance.counts[label]))
+            return self.size(label)
         return instance.scalars[label] if label in instance.scalars else self.value(self.setting.definitions[label][1])
 
     def _of_the_model(self, term: Expr) -> Any:

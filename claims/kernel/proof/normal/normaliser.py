@@ -17,7 +17,6 @@ from flint import fmpq
 
 from claims.core import model
 from claims.core.coordinates import unit
-from claims.core.errors import InternalError
 from claims.core.model import THETA_STAR, S, noisy_names
 from claims.core.sorts import Size
 from claims.core.terms import BINDERS, COMPARISONS, NORMS, Expr, call, constant, identity, logic, name, number, ones
@@ -247,7 +246,7 @@ class Normaliser:
             case "integrable":
                 inner = self.number(args[0]).term()
                 return TRUE if self._tame(inner) else Proposition(logic(op, inner), True)
-        raise InternalError(f"the operation {op!r} has no normal form")
+        return Proposition(self._uninterpreted(statement), True)
 
     def _compared(self, value: Polynomial, signs: Signs) -> Formula:
         """Clearing a denominator such as 1 + lam leaves it as an atom, which is then multiplied out."""

@@ -12,6 +12,7 @@ from claims.core.errors import BadInput
 from claims.core.model import POSITIVE, SIZES, WORDS, known_sizes
 from claims.core.sorts import NUMBER, Indices, Matrices, Sets, Size, Sort
 from claims.core.terms import BINDERS, Expr
+from claims.kernel.evaluate.algebra import spectrum
 from claims.kernel.evaluate.algebra.matrices import Counts, Rationals
 from claims.kernel.evaluate.design import curvature
 from claims.kernel.evaluate.design.curvature import Certificate
@@ -176,7 +177,9 @@ def _argument(value: Any, sort: Sort, counts: Lengths, where: str) -> tuple[fmpq
 def _table(entries: Any, sorts: tuple[Sort, ...], counts: Lengths, label: str) -> Table:
     form = f'{label} is a list of entries {{"at": [its {len(sorts)} argument(s)] or "{ELSEWHERE}", "value": ...}}'
     values: dict[Any, fmpq] = {}
-    for entry in entries if isinstance(entries, list) else [None]:
+    if not isinstance(entries, list):
+        raise BadInput(form)
+    for entry in entries:
         at = entry.get("at") if isinstance(entry, dict) and entry.keys() == {"at", "value"} else None
         if isinstance(at, list) and len(at) == len(sorts):
             at = tuple(_argument(*pair, counts, f"an argument of {label}") for pair in zip(at, sorts, strict=True))
@@ -218,6 +221,13 @@ def _require_short_loops(counts: Lengths, statement: Statement) -> None:
         raise BadInput(f"the formula's nested loops have more than {MAX_TERMS:,} terms here, which is the limit")
 
 
+def _require_short_spectrum(rows: Any, names: frozenset[str]) -> None:
+    """The evaluator has this limit too, but only after millions of entries have been read."""
+    n, d = (len(rows), len(rows[0])) if isinstance(rows, list) and rows and isinstance(rows[0], list) else (0, 0)
+    if min(n, d) > spectrum.MAX_ROWS and ("c_max" in names or ("c_min" in names and n >= d)):
+        raise BadInput(f"X is {n} by {d}; for c_min and c_max, the limit is {spectrum.MAX_ROWS:,} on its shorter side")
+
+
 def _regression(data: dict[str, Any], design: Design, law: str) -> Regression:
     if "theta_star" not in data:
         raise BadInput("theta_star is missing; for real data, give zeros")
@@ -234,6 +244,7 @@ def read_instance(data: Any, statement: Statement) -> Instance:
     data = _recognised(given, [*_ALWAYS, *known_sizes(statement.declared), *dict(statement.declared)], statement)
     design, law = None, _law(data, statement)
     if statement.uses_model or "X" in data:
+        _require_short_spectrum(data.get("X"), statement.names)
         design = read_design(data.get("X"), *(given_counts(data, size, statement)[1] for size in SIZES))
     regression = _regression(data, design, law) if design and (statement.uses_model or "theta_star" in data) else None
     for label in (*statement.free_scalars, *statement.free, *statement.names & {"j"}):

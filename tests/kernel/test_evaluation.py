@@ -112,7 +112,7 @@ def test_quantities_agree_with_numpy(X):
             assert float(end) == pytest.approx(value, rel=1e-6, abs=1e-6 + 1e-12 * expected["c_max"]), name
 
 
-@pytest.mark.parametrize("formula", ["c_min", "c_max", "eigmax(X.T @ X)", "opnorm2(X)"])
+@pytest.mark.parametrize("formula", ["eigmax(X.T @ X)", "opnorm2(X)"])
 def test_an_eigenvalue_of_too_large_a_matrix_is_refused_with_the_limit(formula, monkeypatch):
     monkeypatch.setattr(spectrum, "MAX_ROWS", 1)
     found = evaluate(

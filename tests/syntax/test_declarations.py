@@ -61,5 +61,11 @@ def test_a_name_of_the_users_may_be_a_later_word_of_ours(label):
     assert evaluate(Statement(f"X {label} == 3", vectors=(label,)), MODEL | {label: [1, 2]}).holds
 
 
+@pytest.mark.parametrize("label", ["c_min", "c_max"])
+def test_a_design_too_large_for_its_eigenvalues_is_refused_before_its_entries_are_read(label):
+    with pytest.raises(BadInput, match="the limit is 1,000"):
+        evaluate(Statement(f"{label} > 0"), {"X": [[None] * 1001] * 1001})
+
+
 def test_a_claim_outside_the_model_takes_an_instance_of_it():
     assert evaluate(Statement("n < d"), MODEL | {"theta_hat": [3, 0]}).holds

@@ -8,7 +8,6 @@ from flint import fmpq
 
 from claims.kernel import numbers
 from claims.kernel.evaluate.algebra.matrices import Matrix
-from claims.kernel.evaluate.algebra.spectrum import require_short
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.numbers import ZERO, Real, Undefined
 
@@ -23,8 +22,7 @@ def _gram(design: Design) -> Matrix:
 
 def least_curvature(design: Design) -> Real:
     if "c_min" not in design.known:
-        if full := design.independent(range(design.d)):
-            require_short(design.d)
+        full = design.independent(range(design.d))
         design.known["c_min"] = numbers.greatest([_gram(design).least_eigenvalue(), ZERO]) if full else ZERO
     least: Real = design.known["c_min"]
     return least

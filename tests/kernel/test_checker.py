@@ -143,6 +143,19 @@ def test_names_and_witnesses_are_kept_in_order(certificate, reason):
         accept(statement((certificate["lines"] or [{"says": "0 == 0"}])[-1]["says"]), certificate)
 
 
+def test_what_holds_of_each_fixed_vector_is_not_proved_of_the_noise():
+    def proved(vector):
+        formula = f"expectation(dot({vector}, eps)) == 0"
+        using = [use("hypothesis", 1), use("for all", A=CENTRED, i=vector)]
+        cases = [{"rule": "clash", "between": between} for between in ([1, 3], [0, 3])]
+        line = {"says": formula, "using": using, "absurd": {"rule": "cases", "on": 2, "cases": cases}}
+        return accept(statement(formula, CENTRED), {"lines": [line]})
+
+    assert proved("ones(n)").steps
+    with pytest.raises(BadCertificate, match="moves with the noise"):
+        proved("eps")
+
+
 def test_a_witness_that_does_not_move_may_stand_in_an_event():
     tail = use("sub-Gaussian tail", p="X[:, k]", **TAIL)
     assert "sub-Gaussian tail" in accept(statement("0 == 0"), citing(tail, witnesses=[chosen(FIXED_LOOP)])).facts

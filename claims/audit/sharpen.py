@@ -21,7 +21,7 @@ from claims.search.margin import minimiser_worlds
 from claims.search.refute import WALK, guided, witness
 from claims.search.shrink import BUDGET, entries, shrink
 from claims.search.small import small_worlds
-from claims.search.walk import walk
+from claims.search.stages.walk import walk
 from claims.solve.floats import simplest
 from claims.syntax.statement import Statement
 

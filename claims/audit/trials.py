@@ -1,7 +1,6 @@
 """The instances on which an edit is tried before any time is spent on its proof."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
 from random import Random
 
@@ -15,8 +14,8 @@ from claims.search.edits import in_other_units
 from claims.search.margin import event_slope, margin
 from claims.search.refute import guided, refute
 from claims.search.settle import settle
-from claims.search.small import completed, small_worlds
-from claims.search.stretch import stretches
+from claims.search.small import extended, small_worlds
+from claims.search.stages.repeats import stretches
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
@@ -47,16 +46,7 @@ class Trials:
         self.undefined = {world for world in self.worlds if world.truth(statement.conclusion) is UNDEFINED}
 
     def _world(self, instance: Instance) -> World:
-        spare = completed(self.setting, instance, Random(self.seed))
-        scalars, vectors = {**spare.scalars, **instance.scalars}, {**spare.vectors, **instance.vectors}
-        whole = replace(
-            instance,
-            regression=spare.regression,
-            scalars=scalars,
-            vectors=vectors,
-            sets={**spare.sets, **instance.sets},
-        )
-        return World(self.setting, whole, Solver())
+        return World(self.setting, extended(self.setting, instance, Random(self.seed)), Solver())
 
     def passed_by(self, conclusion: Expr) -> bool:
         for k, world in enumerate(self.worlds):

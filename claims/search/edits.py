@@ -1,51 +1,31 @@
-"""Changes to an instance. Each returns a new instance without evidence."""
+"""Changes to an instance, seen as named arrays along sizes. Each returns a new instance without evidence."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from math import isqrt
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
 from flint import fmpq, fmpq_mat
 
-from claims.kernel.evaluate.algebra.matrices import Vector, dot, times
+from claims.core.model import EPS, SIZES, THETA_STAR, X
+from claims.core.sorts import Size
+from claims.kernel.evaluate.algebra.matrices import Counts, Rationals, times
 from claims.kernel.evaluate.design.matrix import Design
-from claims.kernel.evaluate.instance import Instance, Regression
-from claims.kernel.numbers import ONE, ZERO, Real, bounds, sqrt
-from claims.solve.floats import on_grid, scaled_design, simplest
+from claims.kernel.evaluate.functions import Table
+from claims.kernel.evaluate.instance import Instance, Regression, Rows
+from claims.kernel.numbers import ZERO, Real, bounds
+from claims.solve.floats import simplest
 from claims.syntax.statement import Statement
 
 Arrays = dict[str, list[fmpq]]
-_PROBLEM = (
-    "regression",
-    "scalars",
-    "vectors",
-    "sets",
-    "j",
-    "law",
-    "matrices",
-    "functions",
-    "sizes",
-)  # the rest is evidence
+BLANK = -1  # in a selection of coordinates, a new one that holds zeros
+_NOT_EVIDENCE = ("regression", "scalars", "vectors", "sets", "j", "law", "matrices", "functions", "sizes")
 
 
 def changed(instance: Instance, **changes: Any) -> Instance:
-    kept: dict[str, Any] = {key: getattr(instance, key) for key in _PROBLEM}
+    kept: dict[str, Any] = {key: getattr(instance, key) for key in _NOT_EVIDENCE}
     if data := {key: changes.pop(key) for key in Regression._fields if key in changes}:
         changes["regression"] = Regression(instance.design, instance.theta_star, instance.eps)._replace(**data)
     return Instance(**kept | changes)
-
-
-def with_rows(design: Design, rows: Iterable[Iterable[fmpq]]) -> Design:
-    """Other entries, with the same counts."""
-    return Design(rows, design.counts["n"], design.counts["d"])
-
-
-def with_count(instance: Instance, kind: str, place: int, count: int) -> Instance:
-    """The instance with one row ("n") or column ("d") standing `count` times."""
-    counts = {**instance.design.counts}
-    counts[kind] = (*counts[kind][:place], count, *counts[kind][place + 1 :])
-    return changed(instance, design=Design(instance.design.rows, counts["n"], counts["d"]))
 
 
 def unsolved(setting: Statement, instance: Instance) -> Instance:
@@ -53,25 +33,87 @@ def unsolved(setting: Statement, instance: Instance) -> Instance:
     return changed(instance, scalars={k: x for k, x in instance.scalars.items() if k not in setting.definitions})
 
 
+@lru_cache(maxsize=1024)
+def axes(setting: Statement) -> Mapping[str, tuple[Size, ...]]:
+    """The sizes of each vector, matrix and set that an instance chooses."""
+    model = {term.label: term.sort for term in (X, THETA_STAR, EPS)} if setting.uses_model else {}
+    return {label: sort.sizes for label, sort in {**model, **setting.free}.items() if sort.sizes}
+
+
+def lengths(instance: Instance) -> dict[Size, int]:
+    """How many coordinates are stored along each size."""
+    return {size: len(counts) for size, counts in instance.counts.items()}
+
+
+def matrices(instance: Instance) -> dict[str, Rows]:
+    return {"X": instance.design.rows, **instance.matrices} if instance.regression else dict(instance.matrices)
+
+
+def vectors(instance: Instance) -> dict[str, Rationals]:
+    model = {"theta_star": instance.theta_star, "eps": instance.eps} if instance.regression else {}
+    return {**model, **instance.vectors}
+
+
+def flat(rows: Iterable[Iterable[fmpq]]) -> list[fmpq]:
+    return [x for row in rows for x in row]
+
+
+def in_rows(entries: Rationals, width: int) -> Rows:
+    return [entries[start : start + width] for start in range(0, len(entries), width)]
+
+
 def arrays(instance: Instance) -> Arrays:
-    """Every number of the instance, by name: X row by row, and a scalar as a list of one."""
+    """Every number by name: a matrix row by row, a scalar as a list of one, and a function's last value elsewhere."""
     return {
-        "X": list(instance.design.matrix.entries()),
-        "theta_star": list(instance.theta_star),
-        "eps": list(instance.eps),
+        **{label: flat(rows) for label, rows in matrices(instance).items()},
+        **({"theta_star": list(instance.theta_star), "eps": list(instance.eps)} if instance.regression else {}),
         **{label: [x] for label, x in instance.scalars.items()},
         **{label: list(v) for label, v in instance.vectors.items()},
+        **{label: [*f.values.values(), f.elsewhere or ZERO] for label, f in instance.functions.items()},
     }
 
 
-def with_arrays(instance: Instance, new: Mapping[str, Vector]) -> Instance:
+def with_arrays(instance: Instance, new: Mapping[str, Rationals]) -> Instance:
     changes: dict[str, Any] = {label: new[label] for label in ("theta_star", "eps") if label in new}
     if "X" in new:
-        d = instance.design.d
-        changes["design"] = with_rows(instance.design, (new["X"][i : i + d] for i in range(0, len(new["X"]), d)))
-    scalars = {label: new[label][0] if label in new else x for label, x in instance.scalars.items()}
-    vectors = {label: new.get(label, v) for label, v in instance.vectors.items()}
-    return changed(instance, scalars=scalars, vectors=vectors, **changes)
+        changes["design"] = with_rows(instance.design, in_rows(new["X"], instance.design.d))
+    return changed(
+        instance,
+        scalars={label: new[label][0] if label in new else x for label, x in instance.scalars.items()},
+        vectors={label: new.get(label, v) for label, v in instance.vectors.items()},
+        matrices={k: in_rows(new[k], len(rows[0])) if k in new else rows for k, rows in instance.matrices.items()},
+        functions={
+            label: Table(dict(zip(f.values, new[label][:-1], strict=True)), new[label][-1]) if label in new else f
+            for label, f in instance.functions.items()
+        },
+        **changes,
+    )
+
+
+def with_rows(design: Design, rows: Iterable[Iterable[fmpq]]) -> Design:
+    """Other entries, with the same counts."""
+    return Design(rows, design.counts["n"], design.counts["d"])
+
+
+def assembled(
+    instance: Instance, counts: Mapping[Size, Counts], matrices: Mapping[str, Rows], vectors: Mapping[str, Rationals]
+) -> Instance:
+    """The instance with these for all its sizes, matrices and vectors. It has the model's data if X is among them."""
+    counts, matrices, vectors, regression = dict(counts), dict(matrices), dict(vectors), None
+    if "X" in matrices:
+        design = Design(matrices.pop("X"), *map(counts.pop, SIZES))
+        regression = Regression(design, vectors.pop("theta_star"), vectors.pop("eps"))
+    return changed(instance, regression=regression, sizes=counts, matrices=matrices, vectors=vectors)
+
+
+def with_counts(instance: Instance, counts: Mapping[Size, Counts]) -> Instance:
+    return assembled(instance, {**instance.counts, **counts}, matrices(instance), vectors(instance))
+
+
+def with_count(instance: Instance, size: Size, place: int, count: int) -> Instance:
+    """The instance with one coordinate standing `count` times."""
+    old = instance.counts[size]
+    return with_counts(instance, {size: (*old[:place], count, *old[place + 1 :])})
 
 
 def rescaled(instance: Instance, factors: Mapping[str, fmpq]) -> Instance:
@@ -80,127 +122,69 @@ def rescaled(instance: Instance, factors: Mapping[str, fmpq]) -> Instance:
 
 
 def in_other_units(setting: Statement, instance: Instance, a: fmpq, b: fmpq) -> Instance:
-    """The same problem with X multiplied by a and Y by b."""
-    vectors = {label: b if kind == "n" else b / a for label, kind in setting.free_vectors}
-    return rescaled(instance, {"X": a, "theta_star": b / a, "eps": b, "lam": a * b, "sigma": b, **vectors})
+    """Each matrix times a, and each vector of the length of its columns times b: the same Lasso, with b times Y."""
+    along = axes(setting)
+    factors = {label: a for label in matrices(instance) if label in along}
+    responses = {along[label][0] for label in factors}
+    factors |= {k: b if along[k][0] in responses else b / a for k in vectors(instance) if k in along}
+    return rescaled(instance, {"lam": a * b, "sigma": b, **factors})
 
 
-def selected(setting: Statement, instance: Instance, rows: Sequence[int], columns: Sequence[int]) -> Instance:
-    """These rows and columns, which may repeat. The index -1 gives zeros."""
+def selected(setting: Statement, instance: Instance, chosen: Mapping[Size, Sequence[int]]) -> Instance:
+    """These coordinates along each of these sizes. They may repeat, or be BLANK."""
+    along = axes(setting)
+    kept = {size: chosen.get(size, range(length)) for size, length in lengths(instance).items()}
 
-    def part(v: Vector, indices: Sequence[int]) -> list[fmpq]:
-        return [ZERO if i < 0 else v[i] for i in indices]
+    def part(v: Rationals, size: Size) -> list[fmpq]:
+        return [ZERO if k == BLANK else v[k] for k in kept[size]]
 
-    def counts(kind: str, indices: Sequence[int]) -> tuple[int, ...]:
-        return tuple(1 if i < 0 else instance.design.counts[kind][i] for i in indices)
+    def block(rows: Rows, down: Size, across: Size) -> Rows:
+        return [[ZERO] * len(kept[across]) if k == BLANK else part(rows[k], across) for k in kept[down]]
 
-    X = [[ZERO] * len(columns) if i < 0 else part(instance.design.rows[i], columns) for i in rows]
-    return changed(
-        instance,
-        design=Design(X, counts("n", rows), counts("d", columns)),
-        sets={
-            label: frozenset(k for k, j in enumerate(columns) if j in inside) for label, inside in instance.sets.items()
-        },
-        theta_star=part(instance.theta_star, columns),
-        eps=part(instance.eps, rows),
-        vectors={k: part(instance.vectors[k], rows if kind == "n" else columns) for k, kind in setting.free_vectors},
-        j=columns.index(instance.j) if instance.j in columns else 0,
+    sets = {
+        label: frozenset(place for place, k in enumerate(kept[along[label][0]]) if k in instance.sets[label])
+        for label in setting.free_sets
+    }
+    columns = kept.get("d", ())
+    return assembled(
+        changed(instance, sets=sets, j=columns.index(instance.j) if instance.j in columns else 0),
+        {size: tuple(1 if k == BLANK else old[k] for k in kept[size]) for size, old in instance.counts.items()},
+        {label: block(rows, *along[label]) for label, rows in matrices(instance).items() if label in along},
+        {label: part(v, *along[label]) for label, v in vectors(instance).items() if label in along},
     )
 
 
+def padded(setting: Statement, instance: Instance, size: Size, length: int) -> Instance:
+    """The instance with zeros written out along this size, up to this length."""
+    old = len(instance.counts[size])
+    return selected(setting, instance, {size: [*range(old), *[BLANK] * (length - old)]}) if length > old else instance
+
+
+def with_idle(setting: Statement, instance: Instance, size: Size, count: int) -> Instance:
+    """The instance with `count` more coordinates that hold zeros. They change the size, and little else."""
+    old = len(instance.counts[size])
+    return with_count(padded(setting, instance, size, old + 1), size, old, count) if count else instance
+
+
 def with_idle_columns(setting: Statement, instance: Instance, count: int) -> Instance:
-    """The instance with `count` more columns of zeros. They change d, and little else."""
-    n, d = instance.design.n, instance.design.d
-    return with_count(selected(setting, instance, range(n), [*range(d), -1]), "d", d, count) if count else instance
+    return with_idle(setting, instance, "d", count)
 
 
-def with_idle_rows(setting: Statement, instance: Instance, count: int) -> Instance:
-    n, d = instance.design.n, instance.design.d
-    return with_count(selected(setting, instance, [*range(n), -1], range(d)), "n", n, count) if count else instance
+def without_counts(instance: Instance, sizes: Iterable[Size]) -> Instance:
+    return with_counts(instance, {size: (1,) * len(instance.counts[size]) for size in sizes})
 
 
 def written_out(setting: Statement, instance: Instance) -> Instance:
     """The same problem with no counts."""
-    rows, columns = ([k for k, count in enumerate(instance.design.counts[kind]) for _ in range(count)] for kind in "nd")
-    whole = selected(setting, instance, rows, columns)
-    return changed(whole, design=Design(whole.design.rows))
+    copies = {size: [k for k, count in enumerate(old) for _ in range(count)] for size, old in instance.counts.items()}
+    return without_counts(selected(setting, instance, copies), copies)
 
 
-def noise_for(design: Design, correlations: Vector) -> Vector:
+def noise_for(design: Design, correlations: Rationals) -> Rationals:
     """The shortest eps with X.T @ eps / n == correlations. Dependent columns raise ZeroDivisionError."""
-    return times(design.matrix, design.gram.solve(fmpq_mat(design.d, 1, correlations)).entries())
-
-
-def keeping_correlations(setting: Statement, instance: Instance, design: Design) -> Iterator[Instance]:
-    """The instance on another design with the same X.T @ eps / n, where there is such noise."""
-    if any(instance.eps) and (design.n == instance.design.n or "n" not in dict(setting.free_vectors).values()):
-        with suppress(ZeroDivisionError):
-            correlations = [x / instance.design.size("n") for x in instance.design.transposed_times(instance.eps)]
-            yield changed(instance, design=design, eps=noise_for(design, correlations))
+    return times(design.matrix, design.gram.solve(fmpq_mat(design.d, 1, list(correlations))).entries())
 
 
 def rounded(x: Real, relative: fmpq) -> fmpq:
     middle = bounds(x)[0]
     return simplest(middle - abs(middle) * relative, middle + abs(middle) * relative)
-
-
-def normalised(design: Design, grid: int = 256) -> Design:
-    """Columns of norm sqrt(n) exactly. A finer grid keeps their directions better, and gives longer numbers."""
-    columns = (_on_sphere(column, [ONE] * design.n, design.counts["n"], grid) for column in design.columns)
-    return with_rows(design, zip(*columns, strict=True))
-
-
-def triangular(design: Design, order: Sequence[int], grid: int) -> Design:
-    """Normalised columns at nearly the same angles, triangular when taken in this order.
-
-    The number of rows is a square, so that each axis holds a rational point of the sphere and the zeros stay zeros.
-    """
-    R = np.take(np.linalg.qr(scaled_design(design)[0][:, order], mode="r"), np.argsort(order), axis=1)
-    radius, columns = isqrt(len(R) - 1) + 1, []
-    for column in np.pad(R, ((0, radius**2 - len(R)), (0, 0))).T:
-        top = int(np.abs(column).argmax())
-        axis = [fmpq(radius * (i == top)) for i in range(len(column))]
-        columns.append(_on_sphere(on_grid(column), axis, [1] * len(axis), grid))
-    return Design(zip(*columns, strict=True), None, design.counts["d"])
-
-
-def of_rational_length(v: Vector, counts: Sequence[int], grid: int = 8) -> Vector:
-    """A vector of length 1 in about the same direction; of length sqrt(count) if its largest entry is repeated."""
-    top = max(range(len(v)), key=lambda k: abs(v[k]))
-    return _on_sphere(v, [fmpq(k == top) for k in range(len(v))], counts, grid)
-
-
-def _on_sphere(column: Vector, start: Vector, counts: Sequence[int], grid: int) -> Vector:
-    """A rational point near the column's direction on the sphere on which `start` lies."""
-
-    def inner(u: Vector, v: Vector) -> fmpq:
-        return dot(u, [count * x for count, x in zip(counts, v, strict=True)])
-
-    corner = [-c if x < ZERO else c for x, c in zip(column, start, strict=True)]
-    if not any(column):
-        return corner
-    factor = sqrt(inner(start, start) / inner(column, column))
-    if type(factor) is fmpq and all((x * factor).q <= grid for x in column):
-        return [x * factor for x in column]
-    # A rational line from one rational point of the sphere meets it in another.
-    line = [fmpq((bounds(x * factor)[0] * grid).round(), grid) + c for x, c in zip(column, corner, strict=True)]
-    step = 2 * inner(corner, line) / inner(line, line)
-    return [step * x - c for x, c in zip(line, corner, strict=True)]
-
-
-def turned(instance: Instance) -> Instance:
-    """The same problem after a reflection of the rows that takes the first column to a multiple of (1, ..., 1).
-
-    If no rational reflection does, the instance is returned as it is.
-    """
-    first = instance.design.columns[0]
-    height = sqrt(dot(first, first) / len(first))
-    if type(height) is not fmpq or not any(mirror := [x - height for x in first]):
-        return instance
-
-    def reflected(v: Vector) -> Vector:
-        factor = 2 * dot(mirror, v) / dot(mirror, mirror)
-        return [x - factor * m for x, m in zip(v, mirror, strict=True)]
-
-    design = with_rows(instance.design, zip(*map(reflected, instance.design.columns), strict=True))
-    return changed(instance, design=design, eps=reflected(instance.eps))

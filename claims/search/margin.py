@@ -11,6 +11,7 @@ from claims.kernel.numbers import Undefined, approximate
 from claims.syntax.statement import Statement
 
 _SEVERITY = {None: 0, TRUE: 1, UNDECIDED: 2, UNDEFINED: 3, FALSE: 4}
+INVALID = -2.0  # the margin of a case that is outside the hypotheses, or has no value
 
 
 class Case(NamedTuple):
@@ -70,7 +71,7 @@ def minimiser_worlds(statement: Statement, world: World) -> list[World]:
 
 def _case(conclusion: Expr, world: World) -> Case:
     truth = world.judge(conclusion)
-    return Case(world, truth, -2.0 if truth is None or truth is UNDEFINED else margin(world, conclusion))
+    return Case(world, truth, INVALID if truth is None or truth is UNDEFINED else margin(world, conclusion))
 
 
 def examine(statement: Statement, world: World) -> Case:

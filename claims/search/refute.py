@@ -1,108 +1,89 @@
-"""The search for one statement: tiny problems, ties, repeated rows and columns, evolution, and last a walk."""
+"""The search for one statement: it runs the stages until one finds a counterexample, and shrinks that."""
 
-from collections.abc import Iterator
-from itertools import cycle, islice
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice, takewhile
+from math import ceil, prod
 from random import Random
 
-import numpy as np
-
-from claims.core.terms import NORMS, logic
+from claims.core.terms import logic
 from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.truth import FALSE
 from claims.kernel.evaluate.world import World
 from claims.search.edits import changed, written_out
-from claims.search.evolve import evolve, families
-from claims.search.margin import Case, event_slope, examine, margin
-from claims.search.settle import settle
+from claims.search.margin import Case, examine
+from claims.search.quantifiers import closed, opened
+from claims.search.screen import Screen
 from claims.search.shrink import BUDGET, entries, shrink, size
 from claims.search.small import single_worlds, small_worlds
-from claims.search.stretch import stretches, widenings
-from claims.search.tails import tails
+from claims.search.stages import FIRST, STAGES, TAILS, WALK, Round, draws
+from claims.search.stages.evolution import evolved
+from claims.search.stages.tails import tails
 from claims.search.tally import Tally
-from claims.search.ties import ties
-from claims.search.walk import walk
 from claims.solve.lasso import Solver
 from claims.solve.programs import has_argmin
 from claims.syntax.statement import Statement
 
+__all__ = ["WALK", "guided", "refute", "search", "smallest", "witness"]
+
 SMALL, UNWIELDY = 45, 100  # a size that needs no second attempt, and one that is worth a third
-WRITTEN_OUT = 64  # entries of X; a counterexample up to this size has no counts
-WALK, TAILS, STRETCHES, TIES = 300, 60, 60, 24  # steps and draws in a round
+WRITTEN_OUT = 64  # a counterexample whose sizes multiply to no more than this has no counts
+_WHILE_SHRINKING = 60  # certifications of hypotheses about all vectors
 
 
 def guided(
     statement: Statement, seed: int, rounds: float, beat: float | None = None, patience: int = 4
 ) -> Iterator[World]:
-    """Exact worlds from structured families. One round is one run of evolution on each."""
+    """Exact worlds from structured families."""
     if statement.probabilistic:
-        yield from tails(statement, _share(statement, TAILS, rounds), Random(seed))
-    plans, random = families(statement), np.random.default_rng(abs(seed))
-    for family, generations in islice(cycle(plans), round(rounds * len(plans))):
-        for instance in evolve(statement, family, generations, random, beat, patience):
-            yield settle(statement.setting, instance, Solver())
+        yield from tails(statement, draws(statement, TAILS, rounds), Random(seed))
+    yield from evolved(statement, seed, rounds, beat, patience)
 
 
-def _share(statement: Statement, count: int, rounds: float) -> int:
-    """An exact case costs several times as much when it has to solve an argmin."""
-    return int(count * rounds / (3 if has_argmin(statement) else 1))
+def _run(this: Round, names: Iterable[str]) -> None:
+    for name in names:
+        for _ in STAGES[name].steps(this) if STAGES[name].applies(this.statement) else ():
+            if this.tally.counterexamples:
+                this.tally.found_by = name
+                return
+
+
+def _rounds(statement: Statement, tally: Tally, seed: int, rounds: float, from_the_start: bool) -> None:
+    first = Round(statement, Screen(statement, needs_witness=not tally.closest), tally, Random(seed), seed)
+    _run(first, [name for name in STAGES if name == FIRST and from_the_start])
+    for number in takewhile(lambda _: not tally.counterexamples, range(ceil(rounds))):
+        _run(replace(first, number=number, share=min(1, rounds - number)), [name for name in STAGES if name != FIRST])
 
 
 def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None:
-    """Go on from a survey until the tally holds a counterexample or the rounds are spent."""
-    random, found = Random(seed), Tally(closest=tally.closest)
-    most = 20 if has_argmin(statement) else 200  # entries of X where a walk starts
-
-    def score(world: World) -> float:
-        case = examine(statement, world)
-        found.add(case)
-        if not case.valid:
-            return case.margin - sum(max(margin(world, hypothesis), 0) for hypothesis in statement.hypotheses)
-        if statement.probabilistic:
-            return case.margin / 4 + event_slope(world, statement.conclusion)
-        return case.margin
-
-    def steps() -> Iterator[object]:
-        if rounds >= 1 and ("kappa" in statement.names or "re" in statement.ops):
-            # A wide enclosure of an RE constant may be all that hides a counterexample.
-            yield from (score(World(statement, changed(i), Solver(refined=True))) for _, i in list(tally.closest))
-        if rounds and "log" in statement.ops:
-            yield from map(score, widenings(statement.setting, random))
-        for count in range(int(np.ceil(rounds))):
-            share = min(1, rounds - count)
-            yield from map(score, ties(statement, seed + count, _share(statement, TIES, share)))
-            if statement.names & {"n", "d", "s"} or statement.ops & {*NORMS}:
-                plain = [world.instance for world in small_worlds(statement.setting, seed + count, 6)]
-                starts = plain + [instance for _, instance in found.closest if entries(instance) <= 16]
-                yield from map(score, stretches(statement.setting, starts, _share(statement, STRETCHES, share), random))
-            yield from map(score, guided(statement, seed * 100 + count, share))
-            starts = [instance for _, instance in found.closest if entries(instance) <= most] or tally.invalid
-            length = _share(statement, WALK if families(statement) or statement.probabilistic else 3 * WALK, share)
-            yield from walk(statement.setting, random.sample(starts, min(2, len(starts))), score, length, random)
-
-    for _ in steps() if not tally.counterexamples else ():
-        if found.counterexamples:
-            break
-    tally.counterexamples, tally.closest = tally.counterexamples or found.counterexamples, found.closest
+    """Go on from a tally until it holds a counterexample or the rounds are spent."""
+    if tally.counterexamples:
+        return
+    wider = opened(statement)
+    found = Tally(closest=tally.closest, invalid=list(tally.invalid)) if wider is statement else Tally()
+    _rounds(wider, found, seed, rounds, from_the_start=wider is not statement)
+    if wider is statement:
+        tally.counterexamples, tally.closest = found.counterexamples, found.closest
+    else:
+        tally.counterexamples = [closed(statement, instance) for instance in found.counterexamples]
     tally.counts["searched"] += found.counts["valid"]
+    tally.found_by = found.found_by
 
 
 def refute(statement: Statement, seed: int = 0, rounds: float = 3, tally: Tally | None = None) -> Tally:
     """Stop at the first counterexample. With no tally to go on from, the tiny problems come first."""
     if tally is None:
         tally = Tally()
-        for world in small_worlds(statement.setting, seed):
-            tally.add(examine(statement, world))
-            if tally.counterexamples:
-                break
+        _rounds(statement, tally, seed, 0, from_the_start=opened(statement) is statement)
     search(statement, tally, seed, rounds)
     return tally
 
 
 def witness(statement: Statement, seed: int = 0, rounds: float = 1) -> Case | None:
     """A small case that meets the hypotheses and on which the conclusion is defined. None shows nothing."""
-    found = Tally()
+    found, screen = Tally(), Screen(statement, needs_witness=True)
     for world in small_worlds(statement.setting, seed):
-        if (case := examine(statement, world)).valid:
+        if (case := screen(world)).valid:
             return case
         found.add(case)
     # Any decided case refutes "the conclusion and its negation", so the search for counterexamples finds one.
@@ -115,27 +96,40 @@ def witness(statement: Statement, seed: int = 0, rounds: float = 1) -> Case | No
 
 def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
     """The tally's counterexample, shrunk."""
+    wider = opened(statement)
+    starts = [each for each in tally.counterexamples if dict(wider.free_vectors).keys() <= each.vectors.keys()]
+    if wider is statement or not starts:
+        return _smallest(statement, tally.counterexamples, seed)
+    return closed(statement, _smallest(wider, starts, seed))
+
+
+def _smallest(statement: Statement, counterexamples: list[Instance], seed: int) -> Instance:
+    screen = Screen(statement, certifications=_WHILE_SHRINKING)
 
     def accept(world: World) -> World | None:
-        case = examine(statement, world)
+        case = screen(world)
         return case.world if case.truth is FALSE else None
 
     def accepted(worlds: Iterator[World], count: int) -> list[Instance]:
         return [world.evidence() for world in islice(filter(None, map(accept, worlds)), count)]
 
-    setting, starts = statement.setting, sorted(tally.counterexamples, key=size)
-    if entries(starts[0]) > 1 or starts[0].design.counted:
+    setting, starts = statement.setting, sorted(counterexamples, key=size)
+    if _volume(starts[0]) > 1:
         starts = sorted([*starts, *accepted(single_worlds(setting, seed), 1)], key=size)
     best = shrink(setting, starts[0], accept, BUDGET // 2)
     if size(best) > SMALL and entries(best) <= 200:
         # Evolution starts from one column, and often finds a smaller instance than shrinking would reach.
-        starts = sorted(
-            [*starts[1:], *accepted(guided(statement, seed, 0.3 if has_argmin(statement) else 0.5, patience=30), 6)],
-            key=size,
-        )[:2]
+        others = accepted(guided(statement, seed, 0.3 if has_argmin(statement) else 0.5, patience=30), 6)
+        starts = sorted([*starts[1:], *others], key=size)[:2]
         best = min([best, *(shrink(setting, start, accept, BUDGET // 4) for start in starts)], key=size)
         best = shrink(setting, best, accept, 2 * BUDGET) if size(best) > UNWIELDY else best
-    if best.design.counted and best.design.size("n") * best.design.size("d") <= WRITTEN_OUT:
+    if _volume(best) <= WRITTEN_OUT and any(max(counts) > 1 for counts in best.counts.values()):
         for whole in accepted(iter([World(setting, written_out(setting, best), Solver())]), 1):
             return shrink(setting, whole, accept, BUDGET // 4)
     return best
+
+
+def _volume(instance: Instance) -> int:
+    """The entries of its largest array when written out, or a bound on that."""
+    totals = sorted(map(sum, instance.counts.values()))
+    return totals[-1] ** 2 if instance.matrices else prod(totals)

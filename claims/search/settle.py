@@ -1,42 +1,52 @@
-"""Moves an instance until it meets the hypotheses."""
+"""Moves an instance until it satisfies the hypotheses. One about all vectors is only tried at some probes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
+
+from flint import fmpq
 
 from claims.core.shapes import against_zero
 from claims.core.terms import Expr, logic
+from claims.kernel.evaluate.algebra.matrices import Rationals
 from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.truth import TRUE
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
-from claims.search.edits import with_arrays
-from claims.search.equations import plan
-from claims.search.moves import at_boundary, boundaries, moves
-from claims.search.sizes import resized
+from claims.search.edits import rescaled, with_arrays
+from claims.search.functions import world_of
+from claims.search.margin import margin
+from claims.search.moves import moves
+from claims.search.moves.scaling import at_boundary
+from claims.search.moves.sizes import resized
+from claims.search.plan import boundaries, plan
+from claims.search.quantifiers import consequences, over_vectors, seems_met
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
 MAX_ENUMERATED = 400  # rows times outcomes: a Rademacher law is enumerated, and each random sign doubles the work
+_ROOM = (fmpq(1, 2), fmpq(2))
+_MAX_PROBED = 60  # candidates for a hypothesis about all vectors, since each is judged at every probe
 
 
-def settle(setting: Statement, instance: Instance, solver: Solver, tight: bool = False) -> World:
-    """The instance, or a neighbour that meets more hypotheses. `tight` puts scalars on their boundaries."""
-    world = World(setting, _with_law(setting, resized(setting, instance), tight), solver)
-    placed = set()
-    for hypothesis, (label, value) in boundaries(setting).items() if tight else ():
-        if label in placed and hypothesis.op in ("<", ">") and against_zero(hypothesis):
-            continue  # a mere sign does not take a scalar off its boundary
-        placed.add(label)
-        if world.truth(logic("==", *hypothesis.args)) is not TRUE:
-            world = _mended(world, [hypothesis], at_boundary(world, label, value)) or world
+def settle(
+    setting: Statement, instance: Instance, solver: Solver, tight: bool = False, points: Sequence[Rationals] = ()
+) -> World:
+    """The instance, or a neighbour that meets more hypotheses.
+
+    `tight` puts scalars on their boundaries. `points` are further probes, at which an earlier attempt failed.
+    """
+    world = world_of(setting, _with_law(setting, resized(setting, instance), tight), solver)
+    world = _tightened(world) if tight else world
     order = _in_order(setting)
-    for last in (False, False, True) if plan(setting) else (False, True):
+    for last in (False, False, True) if plan(setting) or setting.free_functions else (False, True):
         before = world
         for place, hypothesis in enumerate(order):
-            if not world.meets(hypothesis):
+            if not seems_met(world, hypothesis, points):
                 kept = order[:place] if last else []  # nothing would mend them again
-                if (mended := _mended(world, [hypothesis, *kept], moves(world, hypothesis))) is None:
+                mended = _mended(world, [hypothesis, *kept], _candidates(world, hypothesis, points), points)
+                if mended is None:
                     return world
                 world = mended
         if world is before:
@@ -44,29 +54,59 @@ def settle(setting: Statement, instance: Instance, solver: Solver, tight: bool =
     return world
 
 
+def _tightened(world: World) -> World:
+    placed = set()
+    for hypothesis, (label, value) in boundaries(world.setting).items():
+        if label in placed and hypothesis.op in ("<", ">") and against_zero(hypothesis):
+            continue  # a mere sign does not take a scalar off its boundary
+        placed.add(label)
+        if world.truth(logic("==", *hypothesis.args)) is not TRUE:
+            world = _mended(world, [hypothesis], at_boundary(world, label, value)) or world
+    return world
+
+
+def _candidates(world: World, hypothesis: Expr, points: Sequence[Rationals]) -> Iterator[Instance]:
+    """For a hypothesis about all vectors or sets, the moves for the vector or the set at which it fails worst."""
+    if "every" not in hypothesis.ops:
+        yield from moves(world, hypothesis)
+        return
+    if points:  # a scalar that only just meets it at these would fail at the next point
+        labels = (label for label in world.instance.scalars if label in hypothesis.names)
+        yield from (rescaled(world.instance, {label: factor}) for label in labels for factor in _ROOM)
+    parts = consequences(world, hypothesis, points)
+    parts = (body for part in parts for body in (world.bodies(part) if part.op == "all" else [part]))
+    if failing := [part for part in parts if world.truth(part) is not TRUE]:
+        worst = max(failing, key=lambda part: margin(world, part))
+        # To meet it by breaking its condition would only move the failure to another vector.
+        yield from islice(moves(world, worst.args[-1] if worst.op == "or" else worst), _MAX_PROBED)
+    yield from islice(moves(world, hypothesis), _MAX_PROBED)
+
+
 @lru_cache(maxsize=1024)
 def _in_order(setting: Statement) -> list[Expr]:
-    """First what constrains the design alone, then equations, which any other move breaks, and last the minimisers."""
-    free = {*setting.free_scalars, *dict(setting.free_vectors), *setting.free_sets}
+    """First what constrains the matrices alone, then equations, which any other move breaks, and last what is slow."""
+    free = {*setting.free_scalars, *dict(setting.free_vectors), *setting.free_sets, *setting.free_functions}
     planned = [equation for equations in plan(setting).values() for equation in equations]
 
-    def place(h: Expr) -> tuple[bool, int, bool, bool]:
-        costly = "kappa" in h.names or bool(h.ops & {"re", "compat"})
+    def place(h: Expr) -> tuple[bool, bool, int, bool, bool]:
         return (
+            over_vectors(h),
             bool(h.names & setting.minimisers),
             planned.index(h) if h in planned else -1,
             bool(h.names & free),
-            costly,
+            "kappa" in h.names or bool(h.ops & {"re", "compat"}),
         )
 
     return sorted(setting.hypotheses, key=place)
 
 
-def _mended(world: World, hypotheses: list[Expr], candidates: Iterator[Instance]) -> World | None:
+def _mended(
+    world: World, hypotheses: list[Expr], candidates: Iterator[Instance], points: Sequence[Rationals] = ()
+) -> World | None:
     with suppress(Undefined):
         for candidate in candidates:
-            moved = World(world.setting, candidate, world.proposer)
-            if all(map(moved.meets, hypotheses)):
+            moved = world_of(world.setting, candidate, world.proposer)
+            if all(seems_met(moved, hypothesis, points) for hypothesis in hypotheses):
                 return moved
     return None
 

@@ -1,18 +1,21 @@
 """Tiny problems in short numbers. They give most claims a valid case, and most false claims a counterexample."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, cycle, islice, product
 from random import Random
 
 from flint import fmpq
 
-from claims.core.model import DELTA, EPS, LAM, POSITIVE, SIZES, THETA_HAT, THETA_STAR, N, X, Y
+from claims.core.model import DELTA, EPS, LAM, POSITIVE, THETA_HAT, THETA_STAR, N, X, Y
+from claims.kernel.evaluate.algebra.matrices import Rationals
 from claims.kernel.evaluate.design.matrix import Design
-from claims.kernel.evaluate.instance import Instance, Regression
+from claims.kernel.evaluate.instance import Instance, Regression, Rows
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
-from claims.search.edits import changed, rounded, with_arrays
+from claims.search.edits import assembled, axes, rounded, with_arrays
+from claims.search.functions import applications, tabulated
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
 from claims.syntax.statement import GAUSSIAN, Statement
@@ -26,39 +29,74 @@ OWN_VECTORS = {
     "d": (_HAT, _HAT, _HAT, DELTA, THETA_STAR, X.T @ _RESIDUAL / N / LAM),
     "n": (_RESIDUAL, _RESIDUAL, _RESIDUAL / N / LAM, EPS),
 }
+_BY_NAME = ("scalars", "vectors", "sets", "matrices", "functions", "sizes")
+_LENGTHS = (1, 2, 2, 3)
 _SHAPES = ((1, 1), (2, 2), (1, 2), (2, 1), (2, 2), (3, 2), (2, 3), (3, 3))
 
 
-def completed(setting: Statement, instance: Instance, random: Random) -> Instance:
-    """The instance with exactly the free scalars and vectors of the setting."""
-    if instance.regression is None:
-        rows, columns = (instance.sizes.get(size, (1,)) for size in SIZES)
-        blank = Design([[ZERO] * len(columns)] * len(rows), rows, columns)
-        instance = changed(instance, regression=Regression(blank, [ZERO] * len(columns), [ZERO] * len(rows)))
-    design = instance.design
+def _spare(random: Random, signed: bool = True) -> fmpq:
+    return random.choice(_SPARE) * (random.choice((ONE, -ONE, ZERO, ONE)) if signed else ONE)
 
-    def spare(signed: bool) -> fmpq:
-        return random.choice(_SPARE) * (random.choice((ONE, -ONE, ZERO, ONE)) if signed else ONE)
 
+def _scalars(setting: Statement, given: Mapping[str, fmpq], random: Random) -> dict[str, fmpq]:
     # An equation such as a**2 == 4 defines one root. A negative start lets `settle` find the other.
     roots = [
         label for label, (_, value) in setting.definitions.items() if "sqrt" in value.ops and label not in POSITIVE
     ]
     free = [label for label in setting.free_scalars if label not in setting.definitions]
     free += [label for label in roots if random.random() < 0.5]
-    scalars = {label: instance.scalars.get(label) or spare(label not in POSITIVE) for label in free}
-    vectors = {}
-    for label, kind in setting.free_vectors:
-        around = instance.theta_star if kind == "d" and random.random() < 0.3 else [ZERO]
-        vectors[label] = [x + spare(True) for x in islice(cycle(around), design.d if kind == "d" else design.n)]
-    if setting.zero_penalty:
-        scalars["lam"] = ZERO
-    sets = {label: frozenset(j for j in range(design.d) if random.random() < 0.6) for label in setting.free_sets}
-    law = "spike" if setting.probabilistic and (design.n > 4 or random.random() < 0.3) else "rademacher"
-    if setting.probabilistic and setting.noise == GAUSSIAN:
-        law = GAUSSIAN
-    j = random.randrange(design.d) if "j" in setting.names else 0
-    return Instance(instance.regression, scalars, vectors, j, law, sets=sets)
+    scalars = {label: given.get(label) or _spare(random, label not in POSITIVE) for label in free}
+    return scalars | ({"lam": ZERO} if setting.zero_penalty else {})
+
+
+def _matrix(rows: int, columns: int, random: Random) -> Rows:
+    unit = random.choice((ONE, ONE, ONE, ONE, fmpq(1, 2), fmpq(1, 10), fmpq(10)))
+    entries = [[unit * x for x in random.choices(_ENTRIES, k=columns)] for _ in range(rows)]
+    if rows == columns and random.random() < 0.25:  # it has eigenvalues only if it is symmetric
+        return [[entries[min(i, k)][max(i, k)] for k in range(rows)] for i in range(rows)]
+    return entries
+
+
+def _law(setting: Statement, rows: int, random: Random) -> str:
+    law = "spike" if setting.probabilistic and (rows > 4 or random.random() < 0.3) else "rademacher"
+    return GAUSSIAN if setting.probabilistic and setting.noise == GAUSSIAN else law
+
+
+def completed(setting: Statement, instance: Instance, random: Random) -> Instance:
+    """An instance with exactly the setting's free names. It keeps these sizes, scalars and data of the model."""
+    counts = {size: instance.counts.get(size) or (1,) * random.choice(_LENGTHS) for size in setting.sizes}
+    stored = {size: len(each) for size, each in counts.items()}
+    matrices: dict[str, Rows] = {}
+    vectors: dict[str, Rationals] = {}
+    if setting.uses_model:
+        data = instance if instance.regression else _problem(stored["n"], stored["d"], random)
+        matrices, vectors = {"X": data.design.rows}, {"theta_star": data.theta_star, "eps": data.eps}
+    scalars = _scalars(setting, instance.scalars, random)
+    for label, size in setting.free_vectors:
+        alike = [v for other, v in vectors.items() if axes(setting)[other] == (size,) and other != "eps"]
+        around = alike[0] if alike and random.random() < 0.3 else [ZERO] * stored[size]
+        vectors[label] = [x + _spare(random) for x in around]
+    for label in setting.free_matrices:
+        down, across = axes(setting)[label]
+        matrices[label] = _matrix(stored[down], stored[across], random)
+    sets = {
+        label: frozenset(k for k in range(stored[axes(setting)[label][0]]) if random.random() < 0.6)
+        for label in setting.free_sets
+    }
+    law = _law(setting, stored.get("n", 1), random)
+    j = random.randrange(stored["d"]) if "j" in setting.names else 0
+    drawn = assembled(Instance(scalars=scalars, j=j, law=law, sets=sets), counts, matrices, vectors)
+    values = {
+        f: [_spare(random) for _ in range(len(applications(setting, stored, f)) + 1)] for f in setting.free_functions
+    }
+    return tabulated(setting, drawn, values, Solver()).instance if values else drawn
+
+
+def extended(setting: Statement, instance: Instance, random: Random) -> Instance:
+    """The instance with its evidence, and with values for the setting's free names that it lacks."""
+    spare = completed(setting, instance, random)
+    named = {key: {**getattr(spare, key), **getattr(instance, key)} for key in _BY_NAME}
+    return replace(instance, regression=instance.regression or spare.regression, **named)
 
 
 def _problem(n: int, d: int, random: Random) -> Instance:
@@ -73,17 +111,28 @@ def _problem(n: int, d: int, random: Random) -> Instance:
     return Instance(Regression(Design(zip(*columns, strict=True)), theta_star, eps), {"lam": random.choice(_SPARE)})
 
 
-def _single_entries() -> Iterator[Instance]:
+def _single_entries(setting: Statement) -> Iterator[Instance]:
+    sizes = dict.fromkeys(setting.sizes, (1,))
     for x, eps, star in product(_UNITS, (0, 1, -1), (2, 1, 0, 10)):
-        yield Instance(Regression(Design([[x]]), [fmpq(star)], [fmpq(eps)]), {"lam": ONE})
+        data = Regression(Design([[x]]), [fmpq(star)], [fmpq(eps)])
+        yield Instance(data, {"lam": ONE}, sizes=sizes) if setting.uses_model else Instance(sizes=sizes)
+
+
+def _problems(setting: Statement, random: Random) -> Iterator[Instance]:
+    """The sizes, and the data of the model if the claim has any."""
+    for shape in cycle(_SHAPES):
+        if setting.uses_model:
+            yield _problem(*shape, random)
+        else:
+            yield Instance(sizes={size: (1,) * length for size, length in zip(setting.sizes, shape, strict=False)})
 
 
 def _near_the_solution(setting: Statement, instance: Instance, random: Random) -> Instance:
     """The free vectors as vectors of the problem itself, which is where many claims about any vector are tight."""
     world, chosen = World(setting, instance, Solver()), {}
     with suppress(Undefined):
-        for label, kind in setting.free_vectors:
-            values = world.value(random.choice(OWN_VECTORS[kind]))
+        for label, size in (each for each in setting.free_vectors if each[1] in OWN_VECTORS):
+            values = world.value(random.choice(OWN_VECTORS[size]))
             chosen[label] = [x if type(x) is fmpq else rounded(x, fmpq(1, 100)) for x in values]
     return with_arrays(instance, chosen)
 
@@ -96,14 +145,13 @@ def _settled(setting: Statement, problem: Instance, random: Random) -> World:
 
 
 def single_worlds(setting: Statement, seed: int) -> Iterator[World]:
-    """A grid of problems with one row and one column."""
+    """A grid of problems in which every size is 1."""
     random = Random(seed)
-    return (_settled(setting, problem, random) for problem in _single_entries())
+    return (_settled(setting, problem, random) for problem in _single_entries(setting))
 
 
 def small_worlds(setting: Statement, seed: int, count: int = COUNT) -> Iterator[World]:
-    """Problems of up to three rows and columns, the simplest first, each moved to meet the hypotheses."""
+    """Problems with sizes up to 3, the simplest first, each moved to meet the hypotheses."""
     random = Random(seed)
-    drawn = (_problem(*shape, random) for shape in cycle(_SHAPES))
-    for problem in islice(chain(islice(_single_entries(), 0, 6, 5), drawn), count):
+    for problem in islice(chain(islice(_single_entries(setting), 0, 6, 5), _problems(setting, random)), count):
         yield _settled(setting, problem, random)

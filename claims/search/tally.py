@@ -16,10 +16,11 @@ Regime = tuple[tuple[str, str], ...]
 @dataclass
 class Tally:
     counts: Counter[str] = field(default_factory=Counter)
-    combinations: Counter[tuple[Regime, bool]] = field(default_factory=Counter)  # of regime, and whether d > n
+    combinations: Counter[Regime] = field(default_factory=Counter)  # of the valid cases
     counterexamples: list[Instance] = field(default_factory=list)  # the smallest
     closest: list[tuple[float, Instance]] = field(default_factory=list)  # valid cases that held or were undecided
     invalid: list[Instance] = field(default_factory=list)  # where to start if no case is valid
+    found_by: str | None = None  # the stage that found the first counterexample
 
     def add(self, case: Case, regime: Regime = ()) -> None:
         self.counts[case.truth or "excluded"] += 1
@@ -27,7 +28,9 @@ class Tally:
             self.invalid += [case.world.instance] * (len(self.invalid) < KEPT)
             return
         self.counts["valid"] += 1
-        self.combinations[regime, case.world.design.d > case.world.design.n] += 1
+        data = case.world.instance.regression
+        shape = (("shape", "d > n" if data.design.d > data.design.n else "d <= n"),) if data else ()
+        self.combinations[regime + shape] += 1
         if case.truth is FALSE:
             kept = self.counterexamples
             if len(kept) < KEPT or entries(case.world.instance) < entries(kept[-1]):
@@ -38,7 +41,7 @@ class Tally:
     def regimes(self) -> dict[str, dict[str, int]]:
         """The valid cases by kind of design, parameter, noise and penalty, and by shape."""
         found: dict[str, Counter[str]] = {}
-        for (regime, wide), count in self.combinations.items():
-            for part, kind in (*regime, ("shape", "d > n" if wide else "d <= n")):
+        for regime, count in self.combinations.items():
+            for part, kind in regime:
                 found.setdefault(part, Counter())[kind] += count
         return {part: dict(sorted(kinds.items())) for part, kinds in found.items()}

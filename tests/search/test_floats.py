@@ -5,17 +5,18 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from claims.core.errors import InternalError
 from claims.core.model import WORDS
 from claims.core.operations import OPERATIONS
-from claims.core.terms import Expr, number
 from claims.kernel.evaluate.truth import FALSE, TRUE
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, approximate
-from claims.search import batch as floats
-from claims.search.evolve import families
+from claims.search.edits import matrices, vectors
+from claims.search.floats import batch as floats
+from claims.search.floats.schedule import families
+from claims.search.refute import refute
 from claims.search.small import small_worlds
 from claims.solve.lasso import Solver
+from claims.syntax.instance_writer import instance_json
 from claims.syntax.statement import Statement
 
 GRAM = "(X.T @ X)"
@@ -33,6 +34,8 @@ TERMS = [
     "len(where(all(v[i] <= v[k] for i in S) or any(v[i] > v[k] for i in T) for k in range(d)))",
     "len(where(abs(X.T @ (Y - X @ theta_hat)) == n * lam))",
     "prob(norminf(X.T @ eps) >= sigma) + expectation(norm2(X @ Delta)**2)",
+    "trace(outer(v, w) @ A @ diag(v)) + opnorm2(outer(w, v) - A) + eigmax(A @ A.T) + m",
+    "len(where(all(len(U & T) <= 1 + v[k] for U in sets(d)) for k in range(d)))",
     "norm1(net)",
     "norm1(selector)",
     "norm2(Y - X @ subset)",
@@ -45,32 +48,35 @@ LETS = (
 
 
 def claim_about(term, **setting):
-    return Statement(f"{term} <= 3", vectors=("v",), sets=("T",), let=LETS, **setting).trimmed()
+    return Statement(
+        f"{term} <= 3", vectors=("v", "w:m"), sets=("T",), matrices=("A:m,d",), let=LETS, **setting
+    ).trimmed()
 
 
 def batch_of(world):
     def array(values):
         return np.vectorize(float)(np.array(values, dtype=object))[..., None]
 
-    instance, columns = world.instance, range(world.design.d)
-    given = {"X": world.design.rows, "theta_star": instance.theta_star, "eps": instance.eps}
-    given = {label: array(x) for label, x in (given | instance.scalars | instance.vectors).items()}
+    instance, columns = world.instance, range(len(world.instance.counts["d"]))
+    given = {label: array(x) for label, x in (matrices(instance) | vectors(instance) | instance.scalars).items()}
     given |= {label: np.array([[j in inside] for j in columns]) for label, inside in instance.sets.items()}
-    weights = {kind: array(counts) for kind, counts in world.design.counts.items()}
+    weights = {size: array(counts) for size, counts in instance.counts.items()}
     return floats.Batch(world.setting, weights, given | {"j": instance.j}, instance.law)
 
 
 def test_every_operation_and_word_has_floats_and_is_tried_here():
-    assert OPERATIONS.keys() == floats.OPERATIONS
+    assert OPERATIONS.keys() - floats.OPERATIONS == {"some", "always", "integrable"}
     assert WORDS.keys() <= floats.KNOWN_WORDS
     tried = set().union(*(claim_about(term).ops for term in TERMS))
-    assert OPERATIONS.keys() - tried == {"index", "some", "re"}
+    assert OPERATIONS.keys() - tried == {"some", "always", "integrable", "re"}
 
 
-def test_an_unknown_operation_raises():
-    world = next(small_worlds(claim_about("lam"), 0))
-    with pytest.raises(InternalError):
-        batch_of(world).value(Expr("mean", "number", (number(1),)))
+def test_an_operation_without_floats_only_switches_evolution_off(monkeypatch):
+    monkeypatch.setattr(floats, "OPERATIONS", floats.OPERATIONS - {"sqrt"})
+    monkeypatch.delitem(floats._PLAIN, "sqrt")
+    claim = Statement("norm1(v) <= 71 * sqrt(norm2(v)**2)", ("sqrt(d) >= 1",), vectors=("v",))
+    assert not families(claim)
+    assert refute(claim).found_by == "repeats"
 
 
 @pytest.mark.parametrize("term", TERMS)
@@ -88,7 +94,7 @@ def test_floats_agree_with_the_exact_value(term):
         except Undefined:
             assert np.isnan(found)
         else:
-            assert found == pytest.approx(exact, rel=1e-5, abs=1e-6), world.instance.to_json(claim)
+            assert found == pytest.approx(exact, rel=1e-5, abs=1e-6), instance_json(world.instance, claim)
             compared += 1
     assert compared >= 10
 
@@ -101,13 +107,16 @@ def test_floats_agree_with_the_exact_value(term):
         ("expectation(norm1(Delta)) + log(d)", {}),
         ("expectation(norm2(Y)**2)", {"noise": "gaussian"}),
         ("norm1(v)", {"assume": ("X.T @ (Y - X @ v) == t * v", "t > lam")}),
+        ("norm1(A @ v) + norm2(w) + norm1(v[T]) + norm1(Delta)", {}),
+        ("norm1(w) + norm2(outer(w, v) @ v) + sqrt(m)", {}),
+        ("f(v) + 2 * f(v[T]) + sum(g(w[i]) for i in range(m)) + g(f(v))", {"functions": ("f", "g")}),
     ],
 )
 def test_a_familys_exact_member_is_the_one_that_the_floats_saw(term, setting):
     claim, random, compared = claim_about(term, **setting), np.random.default_rng(0), 0
     for family, _ in families(claim) * 3:
-        genes = random.uniform(-0.4, 0.4, (max(place.stop for place in family.layout.values()), 1))
-        parameters = family.parameters(genes, np.arange(family.groups)[:, None] < 1)
+        genes = random.uniform(-0.4, 0.4, (sum(family.genes.values()), 1))
+        parameters = family.parameters(genes, np.arange(family.genes.get("theta_star", 0))[:, None] < 1)
         with np.errstate(all="ignore"):
             found = family.batch(parameters).value(claim.conclusion.args[0])[0]
         world = World(claim, family.instance(parameters, 1e-9), Solver())

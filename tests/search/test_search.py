@@ -8,6 +8,7 @@ from claims.audit.decide import decide
 from claims.audit.evidence import refutation
 from claims.properties.survey import survey
 from claims.search.refute import refute, search, smallest, witness
+from claims.syntax.instance_writer import instance_json
 
 THIN = {
     "theorem-9.2": "norm2(X @ Delta)**2 / n <= 0.99 * 2 * lam * norm1(theta_star)",
@@ -25,7 +26,7 @@ FALSE = {f"{id}, lowered": replace(LECTURE[id].statement, formula=formula) for i
 
 
 def counterexample(claim):
-    return smallest(claim, refute(claim), 0).to_json(claim)
+    return instance_json(smallest(claim, refute(claim), 0), claim)
 
 
 @pytest.mark.parametrize("seeds", [range(1, 3), pytest.param(range(10), marks=pytest.mark.thorough)], ids=["2", "10"])

@@ -1,9 +1,9 @@
-"""Families of problems with few parameters, in floats for the guide and in rationals for the verdict."""
+"""Lasso problems with a few kinds of column, in coordinates in which the worst cases of its bounds are simple."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 from flint import fmpq
@@ -12,15 +12,15 @@ from claims.core.model import POSITIVE
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.instance import Instance, Regression
 from claims.kernel.numbers import ZERO
-from claims.search.batch import Batch
-from claims.search.chance import NO_NOISE
-from claims.search.edits import noise_for, normalised, with_arrays, with_idle_columns
-from claims.search.equations import plan, solved_batch
-from claims.search.moves import boundaries
-from claims.search.spectra import PRIVATE, column_sizes
+from claims.search.designs import normalised
+from claims.search.edits import noise_for, with_arrays, with_idle_columns
+from claims.search.floats.batch import Batch
+from claims.search.floats.chance import NO_NOISE
+from claims.search.floats.family import Family, Parameters, Part, flat_at_zero, meeting_hypotheses
+from claims.search.floats.spectra import PRIVATE, column_sizes
+from claims.search.plan import plan
 from claims.solve.floats import Array, near
 from claims.syntax.entries import MAX_COUNT
-from claims.syntax.statement import Statement
 
 
 class Shape(Enum):
@@ -29,31 +29,10 @@ class Shape(Enum):
     DENSE = auto()  # reaches wide designs, and whatever looks at single rows or at the noise itself
 
 
-class Part(Enum):
-    """The parameters that are no name of the claim."""
-
-    UNITS = auto()
-    DIAGONAL = auto()
-    SHARED = auto()  # the other entries of X
-    CORRELATIONS = auto()  # X.T @ eps / n, so that the corners where bounds are tight have simple coordinates
-    COPIES = auto()
-    PADDING = auto()  # rows of zeros
-    IDLE = auto()  # k for 10**k - 1 columns of zeros, which are stored by their count
-
-
-WHOLE = (Part.COPIES, Part.PADDING, Part.IDLE)
-Parameters = dict[Part | str, Array]
-
-
-def _flat_at_zero(genes: Array) -> Array:
-    return np.asarray(genes - np.clip(genes, -0.1, 0.1))
-
-
 @dataclass(frozen=True)
-class Family:
+class LassoFamily(Family):
     """Designs with `groups` kinds of column. The parameters are in units of X and lam."""
 
-    setting: Statement
     shape: Shape
     groups: int
     rows: int = 0  # of a dense design
@@ -63,7 +42,7 @@ class Family:
     idle: bool = False
 
     @cached_property
-    def layout(self) -> dict[Part | str, slice]:
+    def genes(self) -> Mapping[Part | str, int]:
         g, setting = self.groups, self.setting
         sizes: dict[Part | str, int] = {Part.UNITS: 2, Part.PADDING: self.padded, Part.IDLE: self.idle, "theta_star": g}
         if self.shape is Shape.DENSE:
@@ -75,12 +54,10 @@ class Family:
         for label in (*self.scalars, *setting.free_sets):
             sizes[label] = 1 if label in self.scalars else g
         sizes |= {label: g if kind == "d" else self.rows for label, kind in setting.free_vectors}
-        ends = accumulate(sizes.values())
-        return {key: slice(end - size, end) for (key, size), end in zip(sizes.items(), ends, strict=True)}
+        return sizes
 
-    @cached_property
-    def scalars(self) -> list[str]:
-        return [label for label in self.setting.free_scalars if label not in self.setting.definitions]
+    def written_columns(self, p: Parameters) -> float:
+        return float(p[Part.COPIES].sum())
 
     @cached_property
     def unit_columns(self) -> bool:
@@ -89,11 +66,10 @@ class Family:
         return any("==" in h.ops and not h.names & fixed for h in on_columns)
 
     def parameters(self, genes: Array, support: Array) -> Parameters:
-        """From genes in [-1, 1]. Flat stretches give the boundary values a real chance."""
         part = {key: genes[place] for key, place in self.layout.items()}
-        p = {key: np.sinh(4 * _flat_at_zero(x)) / 2 for key, x in part.items()}
+        p = {key: np.sinh(4 * flat_at_zero(x)) / 2 for key, x in part.items()}
         p["theta_star"] = np.sinh(12 * part["theta_star"] ** 3 + part["theta_star"]) * 4 * support
-        p |= self._sizes(part) | self._design(part) | self._free(part)
+        p |= self._sizes(part) | self._design(part) | self.sets_and_positive_scalars(part)
         p[Part.UNITS] = np.exp(5 * part[Part.UNITS] ** 3)
         p[Part.UNITS][0] *= np.sqrt(self._weights(p)["n"].sum(0))
         return p
@@ -110,22 +86,14 @@ class Family:
     def _design(self, part: Parameters) -> Parameters:
         if self.shape is Shape.DENSE:
             bounded = self.setting.probabilistic and self.law == "rademacher"
-            noise = np.clip(2 * part["eps"], -1, 1) if bounded else np.sinh(2.5 * _flat_at_zero(part["eps"]))
-            return {Part.SHARED: np.sinh(2 * _flat_at_zero(part[Part.SHARED])), "eps": noise}
-        flat = _flat_at_zero(part[Part.DIAGONAL])
+            noise = np.clip(2 * part["eps"], -1, 1) if bounded else np.sinh(2.5 * flat_at_zero(part["eps"]))
+            return {Part.SHARED: np.sinh(2 * flat_at_zero(part[Part.SHARED])), "eps": noise}
+        flat = flat_at_zero(part[Part.DIAGONAL])
         diagonal = np.exp(3 * flat + 9 * flat**3)
         diagonal[0] = 1
-        shared = 6 * _flat_at_zero(part[Part.SHARED]) if self.shape is Shape.COPIES else 4 * part[Part.SHARED]
+        shared = 6 * flat_at_zero(part[Part.SHARED]) if self.shape is Shape.COPIES else 4 * part[Part.SHARED]
         correlations = np.clip(2 * part[Part.CORRELATIONS], -1, 1)
         return {Part.DIAGONAL: diagonal, Part.SHARED: np.sinh(shared) / 2, Part.CORRELATIONS: correlations}
-
-    def _free(self, part: Parameters) -> Parameters:
-        found: Parameters = {label: (part[label] > 0) * 1.0 for label in self.setting.free_sets}
-        bounded = {label for label, _ in boundaries(self.setting).values()}
-        for label in (label for label in self.scalars if label in POSITIVE):
-            genes = part[label]  # the value zero stands for "on the boundary", if the hypotheses give one
-            found[label] = np.exp(8 * genes - 4) * (genes > 0) if label in bounded else np.exp(4 * genes)
-        return found
 
     def _weights(self, p: Parameters) -> dict[str, Array]:
         copies = p[Part.COPIES]
@@ -174,7 +142,7 @@ class Family:
             given["d"] = batch.weights["d"].sum(0) + (10 ** p[Part.IDLE][0] - 1)
         if setting.zero_penalty:
             given["lam"] = 0 * b
-        return solved_batch(_on_boundaries(batch.giving(**given)))
+        return meeting_hypotheses(batch.giving(**given))
 
     def _exact_rows(self, exact: dict[Part | str, list[fmpq]], group: list[int]) -> list[list[fmpq]]:
         d, shared = len(group), exact[Part.SHARED]
@@ -188,7 +156,6 @@ class Family:
         return rows
 
     def instance(self, p: Parameters, relative: float) -> Instance:
-        """One member, its parameters rounded to simple rationals. `settle` then meets the hypotheses exactly."""
         exact = {key: [near(float(x), relative) for x in values[:, 0]] for key, values in p.items()}
         group = [k for k, count in enumerate(p[Part.COPIES][:, 0]) for _ in range(int(count))]
         setting, (a, b), padding = self.setting, exact[Part.UNITS], [ZERO] * int(p[Part.PADDING].sum())
@@ -231,15 +198,3 @@ class Family:
             counts = batch.weights[kinds[label]][:, 0].astype(int) if label in kinds else 1
             solved[label] = [near(float(x), relative) for x in np.repeat(batch.given[label].ravel(), counts)]
         return with_arrays(instance, solved)
-
-
-def _on_boundaries(batch: Batch) -> Batch:
-    """Scalars that break a hypothesis, or ask for it, go just inside its boundary."""
-    for hypothesis, (label, value) in boundaries(batch.setting).items():
-        old = batch.given[label]
-        if not value.names & batch.setting.minimisers:
-            move = (batch.margin(hypothesis) > 0) | ((old == 0) & (label in POSITIVE))
-            batch = batch.giving(**{label: np.where(move, batch.value(value), old)})
-            for nudge in (1 + 1e-3, 1 - 2e-3) if hypothesis.op in ("<", ">") else ():
-                batch = batch.giving(**{label: batch.given[label] * np.where(batch.margin(hypothesis) > 0, nudge, 1)})
-    return batch

@@ -9,9 +9,13 @@ from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO
 from claims.search.edits import (
+    BLANK,
     arrays,
+    axes,
     changed,
     in_other_units,
+    lengths,
+    matrices,
     rescaled,
     rounded,
     selected,
@@ -35,42 +39,44 @@ def _factor(random: Random) -> fmpq:
 
 
 def _reshaped(setting: Statement, instance: Instance, random: Random) -> Instance:
-    rows, columns = list(range(instance.design.n)), list(range(instance.design.d))
-    most_rows, most_columns = (8, 4) if has_argmin(setting) else (MAX_ROWS, MAX_COLUMNS)
-    indices, limit = random.choice([(rows, most_rows), (columns, most_columns)])
-    move, kind = random.random(), "n" if indices is rows else "d"
-    if (count := max(instance.design.counts[kind])) > 1 and random.random() < 0.6:
+    size, move = random.choice(setting.sizes), random.random()
+    counts, indices = instance.counts[size], list(range(len(instance.counts[size])))
+    most_rows, most_columns = (8, 4) if has_argmin(setting) or "every" in setting.ops else (MAX_ROWS, MAX_COLUMNS)
+    limit = most_rows if size == "n" and setting.uses_model else most_columns
+    if (count := max(counts)) > 1 and random.random() < 0.6:
         other = random.choice((count * 4, count * 100, count // 4 + 1))
-        return with_count(instance, kind, instance.design.counts[kind].index(count), min(other, MAX_COUNT))
+        return with_count(instance, size, counts.index(count), min(other, MAX_COUNT))
     if move < 0.4 and len(indices) > 1:
         indices.remove(random.choice(indices))
     elif move < 0.6 and 2 * len(indices) <= limit:
         indices *= 2
-        if indices is rows and setting.probabilistic:
+        if size == "n" and setting.probabilistic:
             # Twice the rows at the same length of the noise, so that the law keeps its masses.
-            return rescaled(selected(setting, instance, rows, columns), {"eps": fmpq(7, 10), "theta_star": fmpq(3, 4)})
+            instance = rescaled(instance, {"eps": fmpq(7, 10), "theta_star": fmpq(3, 4)})
     elif len(indices) < limit:
-        indices.append(random.choice([-1, *indices]))
-    return selected(setting, instance, rows, columns)
+        indices.append(random.choice([BLANK, *indices]))
+    return selected(setting, instance, {size: indices})
 
 
 def _rechosen(setting: Statement, instance: Instance, random: Random) -> Instance:
     """Other values of what is no number: the column j, the law, the free sets."""
-    d, finite = instance.design.d, ["rademacher", "spike"]
+    stored, finite = lengths(instance), ["rademacher", "spike"]
     law = random.choice(finite) if setting.probabilistic and instance.law in finite else instance.law
-    sets = {label: inside ^ ({random.randrange(2 * d)} & {*range(d)}) for label, inside in instance.sets.items()}
-    return changed(instance, j=random.randrange(d), law=law, sets=sets)
+    sets = dict(instance.sets)
+    for label in (label for label in setting.free_sets if random.random() < 0.5):
+        sets[label] ^= {random.randrange(stored[axes(setting)[label][0]])}
+    return changed(instance, j=random.randrange(stored.get("d", 1)), law=law, sets=sets)
 
 
 def _step(setting: Statement, instance: Instance, random: Random) -> Instance:
     move, numbers = random.random(), arrays(instance)
-    label = random.choice(["X", *numbers])
-    if move < 0.12:
+    if move < 0.12 and setting.sizes:
         return _reshaped(setting, instance, random)
-    if move < 0.16:
+    if move < 0.16 or not numbers:
         return _rechosen(setting, instance, random)
     if move < 0.2:
         return in_other_units(setting, instance, *random.sample([ONE, random.choice([fmpq(4), fmpq(1, 4)])], 2))
+    label = random.choice([*matrices(instance), *numbers])
     values = numbers[label]
     if move < 0.45:
         factor = _factor(random)

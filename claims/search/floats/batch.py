@@ -15,15 +15,17 @@ import numpy as np
 
 from claims.core.errors import InternalError
 from claims.core.estimators import Estimator
-from claims.core.model import NOISY, POSITIVE, SIGMA, THETA_HAT, N, X, Y
+from claims.core.model import NOISY, POSITIVE, SIGMA, THETA_HAT, WORDS, N, X, Y
 from claims.core.shapes import against_zero
 from claims.core.sorts import Size
 from claims.core.terms import BINDERS, COMPARISONS, OVER_NOISE, Expr, position
 from claims.kernel.evaluate.minima.problem import Problem
-from claims.search import arrays
-from claims.search.arrays import added, summed, times
-from claims.search.chance import outcomes
-from claims.search.spectra import OF_DESIGN, OF_MATRICES
+from claims.search.floats import arrays
+from claims.search.floats.arrays import added, summed, times
+from claims.search.floats.chance import outcomes
+from claims.search.floats.spectra import OF_DESIGN, OF_MATRICES
+from claims.search.functions import applications
+from claims.search.quantifiers import vector_terms
 from claims.solve.complementary import float_pivots
 from claims.solve.floats import Array
 from claims.syntax.statement import Statement
@@ -64,9 +66,14 @@ _WEIGHTED: dict[str, Callable[..., Any]] = {
     "len": lambda weights, inside: (weights * inside).sum(0),
 }
 _LEAVES = ("name", "number", "index", "identity", "ones")
-_LOGIC = (*COMPARISONS, "in", "and", "or", "not", "some")
-OPERATIONS = frozenset({*_PLAIN, *_WEIGHTED, *OF_MATRICES, *_LEAVES, *_LOGIC, *BINDERS, *OVER_NOISE})
+_LOGIC = (*COMPARISONS, "in", "and", "or", "not")
+OPERATIONS = frozenset({*_PLAIN, *_WEIGHTED, *OF_MATRICES, *_LEAVES, *_LOGIC, *BINDERS, *OVER_NOISE, "apply", "every"})
 KNOWN_WORDS = frozenset({*OF_DESIGN, *NOISY, *POSITIVE, "X", "S", "theta_star", "n", "d", "s", "j"})
+
+
+def is_known(expr: Expr) -> bool:
+    """Whether a batch can compute it."""
+    return expr.ops <= OPERATIONS and expr.names & WORDS.keys() <= KNOWN_WORDS
 
 
 @lru_cache(maxsize=4096)
@@ -77,15 +84,15 @@ def _body(binder: Expr, k: int) -> Expr:
 @dataclass(frozen=True)
 class Batch:
     setting: Statement
-    weights: Mapping[str, Array]  # the sizes of the groups of rows ("n") and of columns ("d")
+    weights: Mapping[str, Array]  # along each size, how many coordinates each group has
     given: Mapping[str, Any]  # X, theta_star, eps and the free names; also any other name that the family knows
     law: str = ""
     blurred: bool = False  # an outcome counts by how near its event is to turning, since a probability alone is flat
     values: dict[Expr, Any] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return int(self.weights["d"].shape[1])
+        return next(int(x.shape[-1]) for x in (*self.weights.values(), *self.given.values()) if np.ndim(x))
 
     def giving(self, **changes: Any) -> Batch:
         """The same problems with other values of some names."""
@@ -97,7 +104,7 @@ class Batch:
     def repeated(self, count: int, **changes: Any) -> Batch:
         """The whole population `count` times over."""
         given = {label: np.tile(x, count) if np.ndim(x) else x for label, x in self.given.items()}
-        weights = {kind: np.tile(x, count) for kind, x in self.weights.items()}
+        weights = {size: np.tile(x, count) for size, x in self.weights.items()}
         return Batch(self.setting, weights, given | changes, self.law)
 
     def value(self, expr: Expr) -> Any:
@@ -112,6 +119,8 @@ class Batch:
             return self._loop(expr)
         if expr.op in OVER_NOISE:
             return self._mean(expr)
+        if expr.op == "apply":
+            return self._application(expr)
         return self._operation(expr, [self.value(arg) for arg in expr.args])
 
     def _operation(self, expr: Expr, args: Sequence[Any]) -> Any:
@@ -154,6 +163,29 @@ class Batch:
         sign = {"max over": 1, "min over": -1}[binder.op]
         return sign * np.where(counts.any(0), np.where(counts > 0, sign * terms, -np.inf).max(0), np.nan)
 
+    def _application(self, term: Expr) -> Array:
+        """A function is given by its value at each application in turn, and elsewhere. The first that fits counts."""
+        function, *args = term.args
+        listed = applications(self.setting, {size: len(x) for size, x in self.weights.items()}, function.label)
+        values = self.given[function.label]
+        place = listed.index(term) if term in listed else len(listed)
+        value = values[place]
+        for other, x in reversed(list(zip(listed[:place], values, strict=False))):
+            equal = [self.value(a) == self.value(b) for a, b in zip(args, other.args[1:], strict=True)]
+            same = reduce(np.logical_and, (np.all(each, tuple(range(np.ndim(each) - 1))) for each in equal))
+            value = np.where(same, x, value)
+        return np.asarray(value)
+
+    def _at_probes(self, loop: Expr, holds: bool) -> Array:
+        """The margins at every set, or at the vectors of a grid and the claim's own."""
+        size = loop.index.length
+        grid = arrays.grid(len(self.weights[size]), loop.index.is_vector)
+        probes = [np.repeat(grid, self.size, axis=1)]
+        probes += map(self.value, vector_terms(self.setting, size)) if loop.index.is_vector else []
+        stacked = np.hstack(probes)
+        each = self.repeated(stacked.shape[1] // self.size, **{loop.label: stacked})
+        return np.broadcast_to(each.margin(loop.body, holds), each.size).reshape(-1, self.size)
+
     def _leaf(self, expr: Expr) -> Any:
         match expr.op:
             case "number":
@@ -170,9 +202,9 @@ class Batch:
         label, given = expr.label, self.given
         if label in given:
             return given[label]
+        if label in self.weights:
+            return self.weights[label].sum(0)
         match label:
-            case "n" | "d":
-                return self.weights[label].sum(0)
             case "S":
                 return given["theta_star"] != 0
             case "s":
@@ -241,12 +273,14 @@ class Batch:
     def margin(self, statement: Expr, holds: bool = True) -> Any:
         """From -1 to 1, and positive where the statement is not as `holds` wants it; NaN where it is undefined."""
         op, args = statement.op, statement.args
-        if op in ("not", "some"):
-            return self.margin(args[0], holds == (op == "some"))
+        if op == "not":
+            return self.margin(args[0], not holds)
         if op in ("and", "or", "all", "any"):
             worst, default = (np.maximum, -1.0) if (op in ("and", "all")) == holds else (np.fmin, 1.0)
             if op in ("and", "or"):
                 return reduce(worst, (self.margin(part, holds) for part in args))
+            if statement.domain.op == "every":
+                return worst.reduce(self._at_probes(statement, holds))
             terms, counts = self._bodies(statement, lambda body: self.margin(body, holds))
             return worst.reduce(np.where(counts > 0, terms, default))
         left, right = map(self.value, args)

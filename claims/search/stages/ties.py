@@ -16,7 +16,7 @@ def _tie(claim: Expr) -> Expr | None:
         return logic("==", *claim.args)
     if claim.op == "in" and claim.args[1].op == "supp":
         return logic("==", call("at", claim.args[1].args[0], claim.args[0]), number(0))
-    if claim.op in ("any", "all") and (body := _tie(claim.body)):
+    if claim.op in ("any", "all") and claim.index.is_index and (body := _tie(claim.body)):
         return binder("all", claim.label, claim.domain, body)
     return claim.args[0] if claim.op == "not" else None
 

@@ -2,22 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from claims.core.model import MINIMISERS, POSITIVE, ROW, THETA_HAT, WORDS, D, X, Y
-from claims.core.shapes import against_zero, loop_depth
-from claims.core.terms import Expr, name, sides
+from claims.core.model import MINIMISERS, POSITIVE, THETA_HAT, X, Y
+from claims.core.shapes import against_zero
+from claims.core.terms import name, sides
 from claims.kernel.evaluate.instance import Instance
-from claims.search.batch import KNOWN_WORDS, TIE, Batch
-from claims.search.chance import NO_NOISE
-from claims.search.equations import plan
-from claims.search.family import WHOLE, Family, Parameters, Part, Shape
+from claims.search.floats.batch import TIE, Batch
+from claims.search.floats.chance import NO_NOISE
+from claims.search.floats.family import WHOLE, Family, Parameters, Part
 from claims.solve.floats import Array, near
-from claims.solve.programs import has_argmin
-from claims.syntax.statement import GAUSSIAN, Statement
+from claims.syntax.statement import Statement
 
 ISLANDS, MEMBERS = 8, 24
 ROUNDING = 1e-7  # margins below this are taken for rounding error, and not worth an exact check
@@ -25,72 +21,7 @@ CLEAR = 2e-4  # a margin that survives the rounding to simple rationals
 MAX_COLUMNS = 200
 COSTLY = 30  # columns; a run offers one such member, since its exact check costs more than the whole run
 _PRECISIONS = (0.4, 0.2, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-6)
-# Shape, groups of columns, rows of a dense design, and generations.
-_SCHEDULE = (
-    (Shape.TRIANGULAR, 1, 0, 20),
-    (Shape.COPIES, 1, 0, 40),
-    (Shape.TRIANGULAR, 2, 0, 120),
-    (Shape.COPIES, 2, 0, 240),
-    (Shape.TRIANGULAR, 3, 0, 120),
-    (Shape.DENSE, 1, 2, 20),
-    (Shape.DENSE, 2, 1, 20),
-    (Shape.DENSE, 2, 2, 60),
-    (Shape.DENSE, 3, 2, 60),
-    (Shape.DENSE, 2, 3, 40),
-)
-# These see more of a matrix than its action on vectors that are constant on each group.
-_OF_ENTRIES = {"column", "trace", "rank", "opnorm1", "opnorm2", "opnorminf", "eigmin", "eigmax"}
 HOPELESS, FAR = 15, 0.01  # a family is given up if after that many generations all are that far from the hypotheses
-
-
-def _nodes(statement: Statement) -> Iterator[Expr]:
-    return (node for term in statement.terms for node in term.walk())
-
-
-def _takes_copies(statement: Statement) -> bool:
-    singles_out = any(node.op in ("==", "!=") and node.args[0].is_index for node in _nodes(statement))
-    counts_supports = any("norm0" in term.ops for term in statement.terms[len(statement.parts) :])
-    of_entries = statement.ops & _OF_ENTRIES or statement.names & {"incoherence", "irrepresentable"}
-    # Nested loops over many columns are slow to check exactly.
-    return not (singles_out or counts_supports or of_entries or max(map(loop_depth, statement.parts)) > 1)
-
-
-def _on_schedule(statement: Statement, dense_only: bool) -> Iterator[tuple[Family, int]]:
-    general = has_argmin(statement)
-    idle = any(D in (node.args[1:] if node.label else node.args) for node in _nodes(statement))
-    idle &= not statement.names & {"c_min", "col_min", "incoherence"}
-    for shape, groups, rows, generations in _SCHEDULE:
-        if shape is Shape.DENSE or not (dense_only or (shape is Shape.COPIES and not _takes_copies(statement))):
-            family = Family(statement.setting, shape, groups, rows, max_copies=8 if general else 160)
-            family = replace(family, padded=shape is not Shape.DENSE, idle=idle and shape is not Shape.COPIES)
-            yield family, max(generations // ((1 + statement.probabilistic) * (groups + 1 if general else 1)), 10)
-
-
-def families(statement: Statement) -> list[tuple[Family, int]]:
-    """The families that the float guide can search for this statement, each with its generations."""
-    gaussian = statement.probabilistic and statement.noise == GAUSSIAN
-    unknown = statement.names & WORDS.keys() - KNOWN_WORDS
-    if unknown or "some" in statement.ops or (gaussian and "prob" in statement.ops):
-        return []
-    by_row = any(node.sort is ROW or node.op == "ones" for node in _nodes(statement))
-    solving_design = "X" in plan(statement.setting)
-    found = list(_on_schedule(statement, by_row or solving_design or "n" in dict(statement.free_vectors).values()))
-    if not statement.probabilistic:
-        return found
-
-    def under(law: str, plans: list[tuple[Family, int]], **changes: Any) -> list[tuple[Family, int]]:
-        return [(replace(family, law=law, **changes), generations) for family, generations in plans]
-
-    dense = [each for each in found if each[0].shape is Shape.DENSE]
-    if gaussian:
-        return under(GAUSSIAN, dense)
-    quiet = (
-        [each for each in found if each[0].shape is not Shape.DENSE][:3]
-        if statement.names & statement.minimisers
-        else []
-    )
-    spikes = under("spike", dense[:1], rows=1, padded=not solving_design) * 2 + under("spike", dense[1:3])
-    return [*spikes, *under(NO_NOISE, quiet), *under("rademacher", dense[:3])]
 
 
 def _entry_nearness(batch: Batch) -> Array:
@@ -130,9 +61,9 @@ def _fitness(statement: Statement, family: Family, p: Parameters, frugal: bool) 
     """
     with np.errstate(all="ignore"):
         batch = family.batch(p)
-        size = p[Part.COPIES].sum(0) + p[Part.PADDING].sum(0) + p[Part.IDLE].sum(0)
+        size = sum((p[key].sum(0) for key in WHOLE if key in p), np.zeros(batch.size))
         margin = _margin(statement, batch)
-        plainness = 1 / (size + _extremity(p) / 20 - np.minimum(margin, 0.2))
+        plainness = 1 / (np.maximum(size, 1) + _extremity(p) / 20 - np.minimum(margin, 0.2))
         fitness = np.where(frugal & (margin > CLEAR), 1 + plainness, margin - 1e-9 * np.minimum(size, 50))
         broken = sum(np.maximum(batch.margin(hypothesis) - TIE / 2, 0) for hypothesis in statement.hypotheses)
         for label in {*statement.free_scalars} & {*POSITIVE} - ({"lam"} if statement.zero_penalty else set()):
@@ -142,7 +73,7 @@ def _fitness(statement: Statement, family: Family, p: Parameters, frugal: bool) 
 
 def _exact_members(statement: Statement, family: Family, p: Parameters, floor: float) -> Iterator[Instance]:
     """The member at its coarsest roundings whose margin is still above `floor`."""
-    columns = p[Part.COPIES].sum()
+    columns = family.written_columns(p)
     precisions = _PRECISIONS if columns <= COSTLY else _PRECISIONS[:-2] if columns <= MAX_COLUMNS else ()
     coarse = {
         key: np.array([[x if key in WHOLE else float(near(x, each)) for each in precisions] for x in values[:, 0]])
@@ -178,10 +109,11 @@ def evolve(
     The islands never mix, and each has a support of its own, so that one easy optimum cannot take them all.
     `patience` is how many generations a counterexample gets to become plainer before it is offered.
     """
-    size, length = ISLANDS * MEMBERS, max(place.stop for place in family.layout.values())
+    size, length = ISLANDS * MEMBERS, sum(family.genes.values())
     island = np.arange(size) // MEMBERS
-    counts = [1, family.groups, 1, max(1, family.groups - 1)] * (ISLANDS // 4)
-    support = np.arange(family.groups)[:, None] < np.repeat([*counts[:-1], "s" in statement.names], MEMBERS)
+    groups = family.genes.get("theta_star", 0)
+    counts = [1, groups, 1, max(1, groups - 1)] * (ISLANDS // 4)
+    support = np.arange(groups)[:, None] < np.repeat([*counts[:-1], "s" in statement.names], MEMBERS)
     genes, fitness = np.zeros((length, size)), np.full(size, -np.inf)
     offered, waited = np.zeros(ISLANDS, dtype=bool), 0
     for generation in range(generations):
@@ -195,8 +127,8 @@ def evolve(
         if (top := float(fresh[best[0]])) <= (ROUNDING if beat is None else beat) or not (last or beat is None):
             continue
         member = family.parameters(genes[:, best], support[:, best])
-        columns, waited = member[Part.COPIES].sum(), waited + 1
-        if last or waited > (patience if family.shape is not Shape.COPIES else 20 if columns <= COSTLY else 100):
+        columns, waited = family.written_columns(member), waited + 1
+        if last or waited > (patience if not family.genes.get(Part.COPIES) else 20 if columns <= COSTLY else 100):
             offered[island[best]], waited = True, 0
             yield from _exact_members(statement, family, member, ROUNDING if beat is None else top - 1e-4)
             if columns > COSTLY:

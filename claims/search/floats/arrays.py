@@ -53,6 +53,15 @@ def sign_patterns(size: int) -> Array:
     return np.array(list(product((0.0, 1.0, -1.0), repeat=size))).T[:, :, None]
 
 
+@cache
+def grid(length: int, of_vectors: bool) -> Array:
+    """As columns: every set, or vectors in many directions."""
+    if not of_vectors:
+        return np.array(list(product((False, True), repeat=length))).T
+    entries = {1: (0, 1, -1, 30, -30), 2: (0, 1, -1, 3, -3, 9)}.get(length, (0, 1, -1))
+    return np.array(list(product(entries, repeat=length)), dtype=float).T
+
+
 def solve_definite(A: Array, b: Array) -> Array:
     """Gaussian elimination along the leading axes; A is positive definite, so it needs no pivoting."""
     rows, right = [list(row) for row in A], list(b)

@@ -17,7 +17,7 @@ from claims.kernel.numbers import ONE, ZERO, Undefined
 from claims.search.edits import changed, in_other_units, rescaled
 from claims.search.settle import settle
 from claims.search.small import completed
-from claims.search.stretch import stretched
+from claims.search.stages.repeats import stretched
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
 from claims.solve.programs import has_argmin

@@ -1,0 +1,85 @@
+"""Changes that may make an instance meet one hypothesis. They are read off the hypothesis itself."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from claims.core.terms import Expr, logic
+from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.world import World
+from claims.kernel.numbers import Undefined
+from claims.search import edits
+from claims.search.moves import design, scaling
+from claims.search.moves.equations import solved
+from claims.search.moves.matrices import standard_forms
+from claims.search.moves.sets import other_choices
+from claims.search.plan import is_linear, plan, residual, unknowns
+from claims.syntax.statement import Statement
+
+_SMALL = 16  # entries of a matrix; on larger instances an inequality is not worth solving for
+_OPPOSITES = {"!=": "==", "==": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+
+class Move(NamedTuple):
+    candidates: Callable[[World, Expr], Iterator[Instance]]
+    applies: Callable[[Statement], bool] = lambda setting: True
+
+
+def _with_model(setting: Statement) -> bool:
+    return setting.uses_model
+
+
+def _without_model(setting: Statement) -> bool:
+    return not setting.uses_model
+
+
+def _sufficient(world: World, hypothesis: Expr) -> list[Expr]:
+    """Plainer statements, each of which implies the hypothesis."""
+    if hypothesis.op == "not" and hypothesis.args[0].op in _OPPOSITES:
+        return [logic(_OPPOSITES[hypothesis.args[0].op], *hypothesis.args[0].args)]
+    if hypothesis.op == "any":
+        return world.bodies(hypothesis)[:1]
+    return list(hypothesis.args) if hypothesis.op == "or" else []
+
+
+def _meet_a_part(world: World, hypothesis: Expr) -> Iterator[Instance]:
+    for enough in _sufficient(world, hypothesis):
+        yield from moves(world, enough)
+
+
+def _solve_as_planned(world: World, hypothesis: Expr) -> Iterator[Instance]:
+    for label, equations in plan(world.setting).items():
+        if hypothesis in equations and is_linear(world.setting, label, hypothesis):
+            yield from solved(world, equations, label)
+
+
+def _solve_for_any_array(world: World, hypothesis: Expr) -> Iterator[Instance]:
+    if residual(hypothesis) or all(
+        len(rows) * len(rows[0]) <= _SMALL for rows in edits.matrices(world.instance).values()
+    ):
+        for label in unknowns(world.setting, hypothesis):
+            yield from solved(world, [hypothesis], label)
+
+
+MOVES: Mapping[str, Move] = {
+    "a scalar onto its boundary": Move(scaling.onto_the_boundary),
+    "the other root": Move(scaling.other_roots),
+    "meet a part": Move(_meet_a_part),
+    "another set or column": Move(other_choices),
+    "solve as planned": Move(_solve_as_planned),
+    "a vector onto a sphere": Move(scaling.onto_a_sphere),
+    "a vector towards the support": Move(design.towards_the_support, _with_model),
+    "rescale an array, or reshape the design": Move(design.rescale_or_reshape, _with_model),
+    "rescale an array": Move(scaling.rescalings, _without_model),
+    "a standard form of a matrix": Move(standard_forms),
+    "solve for any array": Move(_solve_for_any_array),
+    "reduce the noise": Move(design.reduce_noise, _with_model),
+    "extreme values": Move(scaling.extreme_values),
+}
+
+
+def moves(world: World, hypothesis: Expr) -> Iterator[Instance]:
+    """Instances that may meet the hypothesis, the least changed first."""
+    for move in MOVES.values():
+        with suppress(Undefined):
+            yield from move.candidates(world, hypothesis) if move.applies(world.setting) else ()

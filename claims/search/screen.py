@@ -1,0 +1,49 @@
+"""Judges the instances of a search. A hypothesis about all vectors is certified only where that would matter."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from claims.kernel.evaluate.algebra.matrices import Rationals
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED
+from claims.kernel.evaluate.world import World
+from claims.kernel.numbers import Undefined
+from claims.search.margin import INVALID, Case, examine, margin
+from claims.search.quantifiers import over_vectors, seems_met
+from claims.search.settle import settle
+from claims.solve.lasso import Solver
+from claims.syntax.statement import Statement
+
+_ATTEMPTS = 3  # on one instance, each with the vectors at which those before it failed
+
+
+@dataclass
+class Screen:
+    statement: Statement
+    needs_witness: bool = False  # certify until one case is valid, although its conclusion holds
+    certifications: int = 24  # that are left
+
+    def __call__(self, world: World) -> Case:
+        """A case that is not certified counts as outside the hypotheses, but keeps its margin."""
+        statement = self.statement
+        if not any(map(over_vectors, statement.hypotheses)):
+            return examine(statement, world)
+        points: list[Rationals] = []
+        for _ in range(_ATTEMPTS):
+            if not (world.in_setting and all(seems_met(world, h, points) for h in statement.hypotheses)):
+                break
+            if not (self.certifications and self._matters(world)):
+                return Case(world, None, margin(world, statement.conclusion))
+            self.certifications -= 1
+            if (case := examine(statement, world)).truth is not None or not world.points:
+                self.needs_witness &= not case.valid
+                return case
+            points += world.points
+            world = settle(world.setting, world.instance, Solver(), points=points)
+        return Case(world, None, INVALID)
+
+    def _matters(self, world: World) -> bool:
+        conclusion, worlds = self.statement.conclusion, [world]
+        with suppress(Undefined):
+            worlds += world.alternatives if self.statement.varies(conclusion) else []
+        wanted = (FALSE, TRUE, UNDECIDED) if self.needs_witness else (FALSE,)
+        return any(each.truth(conclusion) in wanted for each in worlds)

@@ -98,6 +98,11 @@ def _kept(choose: Choose, count: int) -> list[int]:
     return [k for k in range(count) if count == 1 or choose(_KEPT)] or [0]
 
 
+def draw_no_model(choose: Choose) -> Model:
+    """For a claim that does not use the Lasso's data."""
+    return Model(Instance(scalars={"lam": pick(choose, MAGNITUDES)}), pick(choose, Family.tight), None)
+
+
 def draw_model(choose: Choose) -> Model:
     family = pick(choose, _DRAWN)
     n = pick(choose, family.rows)

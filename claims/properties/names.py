@@ -1,17 +1,21 @@
 """Values for the free names of a claim. `_value` is the one place that knows how each kind of name is drawn."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from claims.core.model import COLUMN, POSITIVE
-from claims.core.sorts import NUMBER, Indices, Numbers, Sets, Sort, Vectors
+from claims.core.model import COLUMN, COLUMNS, PARAMETER, POSITIVE, RESPONSE
+from claims.core.sorts import NUMBER, Indices, Matrices, Numbers, Sets, Size, Sort, Vectors
 from claims.kernel.evaluate.instance import Instance
 from claims.properties.model import MAGNITUDES
-from claims.search.edits import changed
+from claims.search.edits import assembled, in_rows, matrices, vectors
+from claims.search.functions import applications, tabulated
+from claims.solve.lasso import Solver
 from claims.syntax.statement import GAUSSIAN, Statement
 from strategies.entries import GAUSSIAN as QUANTILES
 from strategies.entries import INTEGERS, NONZERO, ONE, SIGNS, ZERO, Choose, pick, scale, take
 from strategies.sets import build_set
 
+_LENGTHS = (1, 2, 2, 2, 3, 3, 4)
 _MOST_SIGNS = 4  # rows of a Rademacher law, of which each doubles the problems to solve
 
 
@@ -22,22 +26,31 @@ def _vector(choose: Choose, length: int, related: list[Any]) -> list[Any]:
     return [own * x + other * y for x, y in zip(entries, pick(choose, related), strict=True)]
 
 
-def _value(choose: Choose, label: str, sort: Sort, model: Instance, earlier: list[Any]) -> Any:
-    """`earlier` are the values of the names of this kind that are drawn already."""
-    design = model.design
+def _matrix(choose: Choose, rows: int, columns: int, related: list[Any]) -> list[Any]:
+    """As a vector of its entries, and now and then symmetric."""
+    flattened = [[x for row in other for x in row] for other in related]
+    identity = [ONE * (i == k) for i in range(rows) for k in range(columns)]
+    entries = in_rows(_vector(choose, rows * columns, [identity, *flattened]), columns)
+    if rows == columns and pick(choose, (False, False, True)):
+        return [[entries[min(i, k)][max(i, k)] for k in range(rows)] for i in range(rows)]
+    return list(entries)
+
+
+def _value(choose: Choose, label: str, sort: Sort, lengths: Mapping[Size, int], related: list[Any]) -> Any:
+    """`related` are values of this sort that are drawn already."""
+    shape = [lengths[size] for size in sort.sizes]
     match sort:
         case Numbers():
-            size = pick(choose, MAGNITUDES) * pick(choose, (ONE, ONE, model.scalars["lam"]))
+            size = pick(choose, MAGNITUDES) * pick(choose, (ONE, ONE, related[0]))
             return size if label in POSITIVE else size * pick(choose, (ONE, ONE, ONE, -ONE, ZERO))
-        case Vectors(sizes=("d",)):
-            return _vector(choose, design.d, [model.theta_star, *earlier])
-        case Vectors(sizes=("n",)):
-            return _vector(choose, design.n, [model.eps, *earlier])
-        case Sets(sizes=("d",)):
-            support = frozenset(j for j, x in enumerate(model.theta_star) if x)
-            return build_set(choose, design.d, pick(choose, [support, *earlier]))
+        case Vectors():
+            return _vector(choose, shape[0], related or [[ONE] * shape[0]])
+        case Matrices():
+            return _matrix(choose, shape[0], shape[1], related)
+        case Sets():
+            return build_set(choose, shape[0], pick(choose, related or [frozenset({0})]))
         case Indices():
-            return choose(design.d)
+            return choose(shape[0])
     raise NotImplementedError(f"no value is drawn for {label}, which is {sort}")
 
 
@@ -58,22 +71,31 @@ def _law(choose: Choose, setting: Statement, model: Instance) -> str:
 
 
 def with_free_names(choose: Choose, setting: Statement, model: Instance) -> Instance:
+    """`model` has lam, and the Lasso's data if the claim uses them."""
+    counts = {size: model.counts.get(size) or (1,) * pick(choose, _LENGTHS) for size in setting.sizes}
+    lengths = {size: len(each) for size, each in counts.items()}
     scalars = _free_scalars(choose, setting)
     free: list[tuple[str, Sort]] = [(label, NUMBER) for label in scalars if label != "lam"]
     free += [("j", COLUMN)] if "j" in setting.names else []
-    free += [(label, setting.free[label]) for label in (*setting.free_sets, *dict(setting.free_vectors))]
+    arrays = (*setting.free_sets, *dict(setting.free_vectors), *setting.free_matrices)
+    free += [(label, setting.free[label]) for label in arrays]
     law = _law(choose, setting, model)
-    values = {"lam": ZERO if setting.zero_penalty else model.scalars["lam"], "j": 0}
-    by_kind: dict[Sort, list[Any]] = {}
+    values: dict[str, Any] = {"lam": ZERO if setting.zero_penalty else model.scalars["lam"], "j": 0}
+    by_sort: dict[Sort, list[Any]] = {NUMBER: [model.scalars["lam"]]}
+    if model.regression:
+        support = frozenset(j for j, x in enumerate(model.theta_star) if x)
+        by_sort |= {PARAMETER: [model.theta_star], RESPONSE: [model.eps], COLUMNS: [support]}
     for label, sort in free:
-        earlier = by_kind.setdefault(sort, [])
-        values[label] = _value(choose, label, sort, model, earlier)
-        earlier.append(values[label])
-    return changed(
-        model,
-        scalars={label: values[label] for label in scalars},
-        vectors={label: values[label] for label, _ in setting.free_vectors},
-        sets={label: values[label] for label in setting.free_sets},
-        j=values["j"],
-        law=law,
+        related = by_sort.setdefault(sort, [])
+        values[label] = _value(choose, label, sort, lengths, related)
+        related.append(values[label])
+    sets = {label: values[label] for label in setting.free_sets}
+    drawn = assembled(
+        Instance(scalars={label: values[label] for label in scalars}, sets=sets, j=values["j"], law=law),
+        counts,
+        matrices(model) | {label: values[label] for label in setting.free_matrices},
+        vectors(model) | {label: values[label] for label, _ in setting.free_vectors},
     )
+    needed = {f: len(applications(setting, lengths, f)) + 1 for f in setting.free_functions}
+    tables = {f: _vector(choose, count, [[ONE] * count]) for f, count in needed.items()}
+    return tabulated(setting, drawn, tables, Solver()).instance if tables else drawn

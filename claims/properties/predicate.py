@@ -53,6 +53,8 @@ class Example(Mapping[str, Any]):
 def _literal(value: Any) -> Any:
     if isinstance(value, Fraction):
         return int(value) if value.denominator == 1 else str(value)
+    if isinstance(value, dict):
+        return {key: _literal(part) for key, part in value.items()}
     return list(map(_literal, value)) if isinstance(value, list) else value
 
 

@@ -30,13 +30,19 @@ def _cvxpy(world: World) -> str:
     return next((kind for kind in (PIVOTED, AS_PROPOSED) if kind in answers), "nothing to solve")
 
 
-def regime(world: World) -> dict[str, str]:
+def _of_the_model(world: World) -> dict[str, str]:
     instance, support = world.instance, len(world.S)
-    tight = any(_is_tight(world, hypothesis) for hypothesis in world.setting.hypotheses)
     return {
         "design": _design(world.design),
         "parameter": "zero" if not support else "dense" if support == world.design.d else "sparse",
         "noise": instance.law if world.setting.probabilistic else "not zero" if any(instance.eps) else "zero",
+    }
+
+
+def regime(world: World) -> dict[str, str]:
+    tight = any(_is_tight(world, hypothesis) for hypothesis in world.setting.hypotheses)
+    return {
+        **(_of_the_model(world) if world.instance.regression else {}),
         "hypotheses": "on a boundary" if tight else "on no boundary",
         "cvxpy": _cvxpy(world),
     }

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from importlib import import_module
+from math import prod
 
 from flint import fmpq
 from hypothesis import event, target
@@ -11,13 +12,15 @@ from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.truth import TRUE
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ZERO, Undefined
-from claims.properties.model import draw_model
+from claims.properties.model import draw_model, draw_no_model
 from claims.properties.names import with_free_names
 from claims.properties.predicate import Example, judged
 from claims.properties.regime import band, regime
-from claims.search.edits import changed, rounded, with_arrays, with_idle_columns
+from claims.search.edits import changed, lengths, rounded, with_arrays, with_idle
+from claims.search.quantifiers import seems_met
 from claims.search.settle import settle
 from claims.search.small import OWN_VECTORS
+from claims.search.tally import shape
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 from strategies.entries import Choose, pick, scale
@@ -49,9 +52,9 @@ def _at_threshold(world: World, multiple: fmpq) -> Instance:
 def _with_own_vectors(choose: Choose, world: World) -> Instance:
     """Now and then a free vector is one of the problem's own, such as a minimiser or its residual."""
     chosen = {}
-    for label, kind in world.setting.free_vectors:
-        own = OWN_VECTORS[kind]
-        if (term := pick(choose, (None,) * 3 * len(own) + own)) is not None:
+    for label, size in world.setting.free_vectors if world.setting.uses_model else ():
+        own = OWN_VECTORS.get(size, ())
+        if (term := pick(choose, (None,) * 3 * len(own) + own or (None,))) is not None:
             chosen[label] = list(map(_rational, world.value(term)))
     return with_arrays(world.instance, chosen) if chosen else world.instance
 
@@ -59,12 +62,13 @@ def _with_own_vectors(choose: Choose, world: World) -> Instance:
 def construct(setting: Statement, choose: Choose) -> World:
     """The instance that these choices give, moved to meet the hypotheses. The world says whether it does."""
     for _ in range(_ATTEMPTS):
-        model = draw_model(choose)
+        model = draw_model(choose) if setting.uses_model else draw_no_model(choose)
         instance = with_free_names(choose, setting, model.instance)
-        if "log" in setting.ops:
-            instance = with_idle_columns(setting, instance, pick(choose, _IDLE_COLUMNS))
+        if "log" in setting.ops and setting.sizes and "every" not in setting.ops and not setting.free_functions:
+            size = "d" if "d" in setting.sizes else setting.sizes[-1]
+            instance = with_idle(setting, instance, size, pick(choose, _IDLE_COLUMNS))
         world = settle(setting, instance, Solver(), model.tight)
-        if world.design.n * world.design.d <= instance.design.n * instance.design.d:
+        if prod(lengths(world.instance).values()) <= prod(lengths(instance).values()):
             break
     # These two are relative to the penalty, which the hypotheses have only now fixed.
     with suppress(Undefined):
@@ -79,7 +83,11 @@ def _moved(world: World, instance: Instance) -> World:
     if instance is world.instance:
         return world
     moved = settle(world.setting, instance, Solver())
-    return moved if all(map(moved.meets, world.setting.hypotheses)) else world
+    return moved if seems_to_meet_all(moved) else world
+
+
+def seems_to_meet_all(world: World) -> bool:
+    return all(seems_met(world, hypothesis) for hypothesis in world.setting.hypotheses)
 
 
 @st.composite
@@ -89,7 +97,7 @@ def _worlds(draw: st.DrawFn, setting: Statement) -> World:
     choose = draw(st.randoms(use_true_random=False)).randrange
     world = construct(setting, choose)
     # To the shrinker fewer choices are simpler. A structured design takes few, so size has to be paid for.
-    excess = sum(max(length - 2, 0) for length in (world.design.n, world.design.d))
+    excess = sum(max(length - 2, 0) for length in lengths(world.instance).values())
     for _ in range(min(_PRICE * excess, _MOST_PAID)):
         choose(2)
     return world
@@ -97,7 +105,7 @@ def _worlds(draw: st.DrawFn, setting: Statement) -> World:
 
 def instances(statement: Statement) -> st.SearchStrategy[Example]:
     import_module("cvxpy")  # now, since it would take the first example past Hypothesis's deadline
-    met = _worlds(statement.setting).filter(lambda world: world.admissible)
+    met = _worlds(statement.setting).filter(lambda world: seems_to_meet_all(world) and world.admissible)
     return met.map(lambda world: Example(world.setting, changed(world.evidence())))
 
 
@@ -107,6 +115,5 @@ def observe(statement: Statement, instance: object, label: str) -> None:
     event("holds", holds if case.truth is not TRUE or holds else "for the minimisers that were tried, of several")
     if case.valid:
         target(case.margin, label=label)
-        shape = "d > n" if case.world.design.d > case.world.design.n else "d <= n"
-        for part, kind in {**regime(case.world), "shape": shape, "margin": band(case)}.items():
+        for part, kind in {**regime(case.world), **shape(case.world), "margin": band(case)}.items():
             event(part, kind)

@@ -15,8 +15,9 @@ import hypothesis
 
 from claims.kernel.evaluate.world import World
 from claims.properties.regime import regime
-from claims.properties.strategy import construct
-from claims.search.margin import examine
+from claims.properties.strategy import construct, seems_to_meet_all
+from claims.search.quantifiers import over_vectors
+from claims.search.screen import Screen
 from claims.search.tally import Tally
 from claims.solve.lasso import Solver
 from claims.solve.proposals import CvxpySolver, propose_together, require_working_cvxpy
@@ -26,6 +27,7 @@ from strategies.entries import Choose, blocks
 CHUNK = 500  # instances that are generated, solved and forgotten together
 REMEMBERED = 1  # this many chunks are kept for the next statement with the same hypotheses
 RANDOM_SHARE = 4  # a claim with prob enumerates a law on each instance, so it gets one instance in this many
+QUANTIFIED_SHARE = 6  # likewise for a hypothesis about all vectors, which is tried at many of them
 
 _BLOCK = 2000  # bytes in one draw
 _BYTES = 11  # that an instance takes, about; each chunk draws what it needs
@@ -82,8 +84,9 @@ def sample(setting: Statement, seed: int, chunk: int, count: int) -> list[World]
     """Instances, with cvxpy's proposals for their minimisers."""
     choose = _chooser(f"{seed}/{chunk}", count * _BYTES)
     wanted = -(-count // RANDOM_SHARE) if setting.probabilistic else count
+    wanted = -(-wanted // QUANTIFIED_SHARE) if any(map(over_vectors, setting.hypotheses)) else wanted
     built = [construct(setting, choose) for _ in range(wanted)]
-    met = [all(map(world.meets, setting.hypotheses)) for world in built]
+    met = [seems_to_meet_all(world) for world in built]
     worlds = [_solved_by(CvxpySolver(vouched=True), world) for world in built]
     if setting.names & setting.minimisers:
         require_working_cvxpy()
@@ -117,6 +120,7 @@ def _without_collections() -> Iterator[None]:
 def survey(statements: Iterable[Statement], seed: int, examples: int) -> dict[Statement, Tally]:
     """Statements with the same hypotheses share each instance, its solution and its common terms."""
     tallies = {statement: Tally() for statement in statements}
+    screens = {statement: Screen(statement, needs_witness=True) for statement in tallies}
     groups: dict[Statement, list[Statement]] = {}
     for statement in tallies:
         groups.setdefault(statement.setting, []).append(statement)
@@ -125,7 +129,7 @@ def survey(statements: Iterable[Statement], seed: int, examples: int) -> dict[St
         with _without_collections():
             for setting, group in groups.items():
                 for world in worlds_of(setting, seed, chunk, count):
-                    cases = [examine(statement, world) for statement in group]
+                    cases = [screens[statement](world) for statement in group]
                     kind = tuple(regime(world).items())
                     for statement, case in zip(group, cases, strict=True):
                         tallies[statement].add(case, kind)

@@ -166,10 +166,6 @@ def with_idle(setting: Statement, instance: Instance, size: Size, count: int) ->
     return with_count(padded(setting, instance, size, old + 1), size, old, count) if count else instance
 
 
-def with_idle_columns(setting: Statement, instance: Instance, count: int) -> Instance:
-    return with_idle(setting, instance, "d", count)
-
-
 def without_counts(instance: Instance, sizes: Iterable[Size]) -> Instance:
     return with_counts(instance, {size: (1,) * len(instance.counts[size]) for size in sizes})
 

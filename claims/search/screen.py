@@ -1,14 +1,14 @@
-"""Judges the instances of a search. A hypothesis about all vectors is certified only where that would matter."""
+"""Judges the instances of a search. A statement about all vectors is certified only where that would matter."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 
 from claims.kernel.evaluate.algebra.matrices import Rationals
-from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED
+from claims.kernel.evaluate.truth import FALSE, UNDEFINED
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined
 from claims.search.margin import INVALID, Case, examine, margin
-from claims.search.quantifiers import over_vectors, seems_met
+from claims.search.quantifiers import consequences, over_vectors, seems_met
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
@@ -25,7 +25,7 @@ class Screen:
     def __call__(self, world: World) -> Case:
         """A case that is not certified counts as outside the hypotheses, but keeps its margin."""
         statement = self.statement
-        if not any(map(over_vectors, statement.hypotheses)):
+        if not any(map(over_vectors, statement.parts)):
             return examine(statement, world)
         points: list[Rationals] = []
         for _ in range(_ATTEMPTS):
@@ -45,5 +45,6 @@ class Screen:
         conclusion, worlds = self.statement.conclusion, [world]
         with suppress(Undefined):
             worlds += world.alternatives if self.statement.varies(conclusion) else []
-        wanted = (FALSE, TRUE, UNDECIDED) if self.needs_witness else (FALSE,)
-        return any(each.truth(conclusion) in wanted for each in worlds)
+            truths = {each.truth(part) for each in worlds for part in consequences(each, conclusion)}
+            return FALSE in truths or (self.needs_witness and UNDEFINED not in truths)
+        return False

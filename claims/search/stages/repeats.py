@@ -29,7 +29,6 @@ from claims.search.edits import (
     with_count,
     with_counts,
     with_idle,
-    with_idle_columns,
     with_rows,
 )
 from claims.search.settle import settle
@@ -97,7 +96,11 @@ def _with_orthogonal_copies(setting: Statement, instance: Instance, count: int) 
     return with_count(changed(wider, design=with_rows(wider.design, rows)), "d", d, count)
 
 
-_WIDENINGS = (with_idle_columns, _with_orthogonal_copies)
+def _with_idle_columns(setting: Statement, instance: Instance, count: int) -> Instance:
+    return with_idle(setting, instance, "d", count)
+
+
+_WIDENINGS = (_with_idle_columns, _with_orthogonal_copies)
 
 
 def stretched(setting: Statement, instance: Instance, random: Random) -> Instance:

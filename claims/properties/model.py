@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from claims.kernel.evaluate.algebra.matrices import Vector
+from claims.kernel.evaluate.algebra.matrices import Rationals
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.instance import Instance, Regression
 from claims.search.edits import noise_for
@@ -34,7 +34,7 @@ class Family:
     columns: Sequence[int | None] = _LENGTHS  # None: as many as rows
     designs: Sequence[str] = (*["small-integer"] * 3, *DESIGNS, "duplicate", "wide-re")
     # What the entries of theta_star are drawn from. With nothing to draw from, it is the first unit vector.
-    entries: Sequence[Vector] = (INTEGERS, NONZERO, (ZERO, ZERO, *NONZERO[:4]), SIGNS)
+    entries: Sequence[Rationals] = (INTEGERS, NONZERO, (ZERO, ZERO, *NONZERO[:4]), SIGNS)
     noises: Sequence[str] = (*NOISES, "gaussian", _OPPOSED)
     tight: Sequence[bool] = (True, False)  # whether scalars sit on the boundary of their hypotheses
     # The signal, as a multiple of that at which the solution leaves zero. None leaves it as it is drawn.
@@ -84,7 +84,7 @@ class Model:
     signal: fmpq | None
 
 
-def _opposed(design: Design, theta: Vector) -> Vector:
+def _opposed(design: Design, theta: Rationals) -> Rationals:
     """Noise whose correlations are of one size: against the signal, and towards the columns that could replace it."""
     leaks = design.transposed_times(design.times(theta))
     signs = [-ONE if x > ZERO or (not x and leak < ZERO) else ONE for x, leak in zip(theta, leaks, strict=True)]

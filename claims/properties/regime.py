@@ -26,7 +26,7 @@ def _is_tight(world: World, hypothesis: Expr) -> bool:
 
 
 def _cvxpy(world: World) -> str:
-    answers = world.proposer.answers if isinstance(world.proposer, CvxpySolver) else {}
+    answers = set(world.proposer.answers if isinstance(world.proposer, CvxpySolver) else ())
     return next((kind for kind in (PIVOTED, AS_PROPOSED) if kind in answers), "nothing to solve")
 
 

@@ -17,10 +17,9 @@ from claims.properties.names import with_free_names
 from claims.properties.predicate import Example, judged
 from claims.properties.regime import band, regime
 from claims.search.edits import changed, lengths, rounded, with_arrays, with_idle
-from claims.search.quantifiers import seems_met
+from claims.search.quantifiers import seems_to_meet_all
 from claims.search.settle import settle
 from claims.search.small import OWN_VECTORS
-from claims.search.tally import shape
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 from strategies.entries import Choose, pick, scale
@@ -86,10 +85,6 @@ def _moved(world: World, instance: Instance) -> World:
     return moved if seems_to_meet_all(moved) else world
 
 
-def seems_to_meet_all(world: World) -> bool:
-    return all(seems_met(world, hypothesis) for hypothesis in world.setting.hypotheses)
-
-
 @st.composite
 def _worlds(draw: st.DrawFn, setting: Statement) -> World:
     # Each call of this generator is a choice of Hypothesis's, which it replays, shrinks and targets. With a strategy
@@ -106,7 +101,7 @@ def _worlds(draw: st.DrawFn, setting: Statement) -> World:
 def instances(statement: Statement) -> st.SearchStrategy[Example]:
     import_module("cvxpy")  # now, since it would take the first example past Hypothesis's deadline
     met = _worlds(statement.setting).filter(lambda world: seems_to_meet_all(world) and world.admissible)
-    return met.map(lambda world: Example(world.setting, changed(world.evidence())))
+    return met.map(lambda world: Example(statement.setting, changed(world.evidence())))
 
 
 def observe(statement: Statement, instance: object, label: str) -> None:
@@ -115,5 +110,5 @@ def observe(statement: Statement, instance: object, label: str) -> None:
     event("holds", holds if case.truth is not TRUE or holds else "for the minimisers that were tried, of several")
     if case.valid:
         target(case.margin, label=label)
-        for part, kind in {**regime(case.world), **shape(case.world), "margin": band(case)}.items():
+        for part, kind in {**regime(case.world), **case.shape, "margin": band(case)}.items():
             event(part, kind)

@@ -15,8 +15,8 @@ import hypothesis
 
 from claims.kernel.evaluate.world import World
 from claims.properties.regime import regime
-from claims.properties.strategy import construct, seems_to_meet_all
-from claims.search.quantifiers import over_vectors
+from claims.properties.strategy import construct
+from claims.search.quantifiers import over_vectors, seems_to_meet_all
 from claims.search.screen import Screen
 from claims.search.tally import Tally
 from claims.solve.lasso import Solver

@@ -7,16 +7,16 @@ from math import isqrt
 import numpy as np
 from flint import fmpq
 
+from claims.core.setting import Setting
 from claims.kernel.evaluate.algebra.matrices import Rationals, dot
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.instance import Instance
 from claims.kernel.numbers import ONE, ZERO, bounds, sqrt
 from claims.search.edits import axes, changed, noise_for, with_rows
 from claims.solve.floats import on_grid, scaled_design
-from claims.syntax.statement import Statement
 
 
-def keeping_correlations(setting: Statement, instance: Instance, design: Design) -> Iterator[Instance]:
+def keeping_correlations(setting: Setting, instance: Instance, design: Design) -> Iterator[Instance]:
     """The instance on another design with the same X.T @ eps / n, where there is such noise."""
     along_rows = {label for label, sizes in axes(setting).items() if "n" in sizes}
     if any(instance.eps) and (design.n == instance.design.n or along_rows == {"X", "eps"}):
@@ -64,7 +64,9 @@ def _on_sphere(column: Rationals, start: Rationals, counts: Sequence[int], grid:
     if isinstance(factor, fmpq) and all((x * factor).q <= grid for x in column):
         return [x * factor for x in column]
     # A rational line from one rational point of the sphere meets it in another.
-    line = [fmpq((bounds(x * factor)[0] * grid).round(), grid) + c for x, c in zip(column, corner, strict=True)]
+    line = [
+        fmpq((bounds(x * factor)[0] * grid + fmpq(1, 2)).floor(), grid) + c for x, c in zip(column, corner, strict=True)
+    ]
     step = 2 * inner(corner, line) / inner(line, line)
     return [step * x - c for x, c in zip(line, corner, strict=True)]
 

@@ -7,6 +7,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from claims.core.model import EPS, SIZES, THETA_STAR, X
+from claims.core.setting import Setting
 from claims.core.sorts import Size
 from claims.kernel.evaluate.algebra.matrices import Counts, Rationals, times
 from claims.kernel.evaluate.design.matrix import Design
@@ -14,7 +15,6 @@ from claims.kernel.evaluate.functions import Table
 from claims.kernel.evaluate.instance import Instance, Regression, Rows
 from claims.kernel.numbers import ZERO, Real, bounds
 from claims.solve.floats import simplest
-from claims.syntax.statement import Statement
 
 Arrays = dict[str, list[fmpq]]
 BLANK = -1  # in a selection of coordinates, a new one that holds zeros
@@ -28,13 +28,13 @@ def changed(instance: Instance, **changes: Any) -> Instance:
     return Instance(**kept | changes)
 
 
-def unsolved(setting: Statement, instance: Instance) -> Instance:
+def unsolved(setting: Setting, instance: Instance) -> Instance:
     """The instance without what follows from the rest: its evidence, and the scalars that have a definition."""
     return changed(instance, scalars={k: x for k, x in instance.scalars.items() if k not in setting.definitions})
 
 
 @lru_cache(maxsize=1024)
-def axes(setting: Statement) -> Mapping[str, tuple[Size, ...]]:
+def axes(setting: Setting) -> Mapping[str, tuple[Size, ...]]:
     """The sizes of each vector, matrix and set that an instance chooses."""
     model = {term.label: term.sort for term in (X, THETA_STAR, EPS)} if setting.uses_model else {}
     return {label: sort.sizes for label, sort in {**model, **setting.free}.items() if sort.sizes}
@@ -121,7 +121,7 @@ def rescaled(instance: Instance, factors: Mapping[str, fmpq]) -> Instance:
     return with_arrays(instance, {label: [x * k for x in old[label]] for label, k in factors.items() if label in old})
 
 
-def in_other_units(setting: Statement, instance: Instance, a: fmpq, b: fmpq) -> Instance:
+def in_other_units(setting: Setting, instance: Instance, a: fmpq, b: fmpq) -> Instance:
     """Each matrix times a, and each vector of the length of its columns times b: the same Lasso, with b times Y."""
     along = axes(setting)
     factors = {label: a for label in matrices(instance) if label in along}
@@ -130,7 +130,7 @@ def in_other_units(setting: Statement, instance: Instance, a: fmpq, b: fmpq) -> 
     return rescaled(instance, {"lam": a * b, "sigma": b, **factors})
 
 
-def selected(setting: Statement, instance: Instance, chosen: Mapping[Size, Sequence[int]]) -> Instance:
+def selected(setting: Setting, instance: Instance, chosen: Mapping[Size, Sequence[int]]) -> Instance:
     """These coordinates along each of these sizes. They may repeat, or be BLANK."""
     along = axes(setting)
     kept = {size: chosen.get(size, range(length)) for size, length in lengths(instance).items()}
@@ -154,13 +154,13 @@ def selected(setting: Statement, instance: Instance, chosen: Mapping[Size, Seque
     )
 
 
-def padded(setting: Statement, instance: Instance, size: Size, length: int) -> Instance:
+def padded(setting: Setting, instance: Instance, size: Size, length: int) -> Instance:
     """The instance with zeros written out along this size, up to this length."""
     old = len(instance.counts[size])
     return selected(setting, instance, {size: [*range(old), *[BLANK] * (length - old)]}) if length > old else instance
 
 
-def with_idle(setting: Statement, instance: Instance, size: Size, count: int) -> Instance:
+def with_idle(setting: Setting, instance: Instance, size: Size, count: int) -> Instance:
     """The instance with `count` more coordinates that hold zeros. They change the size, and little else."""
     old = len(instance.counts[size])
     return with_count(padded(setting, instance, size, old + 1), size, old, count) if count else instance
@@ -170,7 +170,7 @@ def without_counts(instance: Instance, sizes: Iterable[Size]) -> Instance:
     return with_counts(instance, {size: (1,) * len(instance.counts[size]) for size in sizes})
 
 
-def written_out(setting: Statement, instance: Instance) -> Instance:
+def written_out(setting: Setting, instance: Instance) -> Instance:
     """The same problem with no counts."""
     copies = {size: [k for k, count in enumerate(old) for _ in range(count)] for size, old in instance.counts.items()}
     return without_counts(selected(setting, instance, copies), copies)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
+from claims.core.setting import Setting
 from claims.core.sorts import Size
 from claims.core.terms import BINDERS, Expr, position
 from claims.kernel.evaluate.algebra.matrices import Rationals, are_rational
@@ -14,7 +15,6 @@ from claims.kernel.evaluate.values import flattened
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined
 from claims.search.edits import arrays, changed, lengths
-from claims.syntax.statement import Statement
 
 
 def _applications(term: Expr, stored: Mapping[Size, int]) -> Iterator[Expr]:
@@ -32,11 +32,11 @@ def _applications(term: Expr, stored: Mapping[Size, int]) -> Iterator[Expr]:
 
 
 @lru_cache(maxsize=256)
-def _listed(setting: Statement, stored: tuple[tuple[Size, int], ...]) -> tuple[Expr, ...]:
+def _listed(setting: Setting, stored: tuple[tuple[Size, int], ...]) -> tuple[Expr, ...]:
     return tuple(dict.fromkeys(each for part in setting.parts for each in _applications(part, dict(stored))))
 
 
-def applications(setting: Statement, stored: Mapping[Size, int], function: str) -> list[Expr]:
+def applications(setting: Setting, stored: Mapping[Size, int], function: str) -> list[Expr]:
     """The terms that apply the function, at each index of their loops, and inner ones first."""
     return [term for term in _listed(setting, tuple(stored.items())) if term.args[0].label == function]
 
@@ -50,7 +50,7 @@ def _point(world: World, application: Expr) -> Point | None:
     return None
 
 
-def tabulated(setting: Statement, instance: Instance, values: Mapping[str, Rationals], proposer: Proposer) -> World:
+def tabulated(setting: Setting, instance: Instance, values: Mapping[str, Rationals], proposer: Proposer) -> World:
     """Each function takes these values at its applications in turn, and the last one elsewhere.
 
     A point that the instance lists already keeps its value.
@@ -70,7 +70,7 @@ def tabulated(setting: Statement, instance: Instance, values: Mapping[str, Ratio
     return World(setting, changed(instance, functions=tables), proposer)
 
 
-def world_of(setting: Statement, instance: Instance, proposer: Proposer | None) -> World:
+def world_of(setting: Setting, instance: Instance, proposer: Proposer | None) -> World:
     """The world of an instance that has been changed: the values of its functions follow their arguments."""
     if not setting.free_functions or proposer is None:
         return World(setting, instance, proposer)

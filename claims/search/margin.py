@@ -23,6 +23,12 @@ class Case(NamedTuple):
     def valid(self) -> bool:
         return self.truth not in (None, UNDEFINED)
 
+    @property
+    def shape(self) -> dict[str, str]:
+        """Of X, if there is one."""
+        data = self.world.instance.regression
+        return {"shape": "d > n" if data.design.d > data.design.n else "d <= n"} if data else {}
+
 
 def margin(world: World, statement: Expr, holds: bool = True) -> float:
     """Positive where the statement is not as `holds` wants it, and -1 where it has no value."""

@@ -9,12 +9,12 @@ from typing import Any
 from claims.core.convex import excess, is_affine
 from claims.core.errors import BadInput
 from claims.core.model import EPS, OF_DESIGN, THETA_STAR, X, Y
+from claims.core.setting import Setting
 from claims.core.shapes import isolate
 from claims.core.terms import COMPARISONS, NORMS, Expr, constant, name, sides
+from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.normal import formulas
 from claims.kernel.proof.normal.polynomial import TooLarge
-from claims.syntax.certificates import NamedGoal
-from claims.syntax.statement import Statement
 
 _STEPPED = frozenset({"sign", "norm0", "rank", "len", "in", "prob"})
 _ADDITIVE = frozenset({"+", "-", "neg", "T", "column", "columns", "at", "on", "sum over", "trace", "diag"})
@@ -72,7 +72,7 @@ def comparisons(
     return visit(hypothesis, True)
 
 
-def reach(setting: Statement, expr: Expr) -> frozenset[str]:
+def reach(setting: Setting, expr: Expr) -> frozenset[str]:
     """The names that the value depends on, through definitions and minimisers."""
     names = expr.names | ({"theta_hat", "theta_star"} if "Delta" in expr.names else frozenset())
     for estimator in reversed(setting.estimators):
@@ -94,7 +94,7 @@ def _degree(expr: Expr, label: str) -> float:
 
 
 @lru_cache(maxsize=4096)
-def is_linear(setting: Statement, label: str, hypothesis: Expr) -> bool:
+def is_linear(setting: Setting, label: str, hypothesis: Expr) -> bool:
     expr = (residual(hypothesis) or excess(_innermost(hypothesis))).replace(_RESPONSE)
     if label == "X":
         hiding = {*setting.minimisers, *setting.definitions, *OF_DESIGN} - {"X"}
@@ -107,7 +107,7 @@ def is_linear(setting: Statement, label: str, hypothesis: Expr) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def unknowns(setting: Statement, hypothesis: Expr) -> list[str]:
+def unknowns(setting: Setting, hypothesis: Expr) -> list[str]:
     """The arrays that a hypothesis may be solved for: first those in which it is affine, and the user's own."""
     comparison = _innermost(hypothesis)
     if comparison.op not in COMPARISONS or not comparison.args[0].is_number:
@@ -125,15 +125,16 @@ def unknowns(setting: Statement, hypothesis: Expr) -> list[str]:
     return linear + [label for label in named if label not in linear and not target.ops & _STEPPED]
 
 
-def _is_identity(setting: Statement, equation: Expr) -> bool:
+def _is_identity(setting: Setting, equation: Expr) -> bool:
     """As `Delta == theta_hat - theta_star` is, which would cost a Lasso for each step in each coordinate."""
     with suppress(BadInput, TooLarge):
-        return NamedGoal.of(setting).normal.formula(equation) == formulas.TRUE
+        goal = Goal((), equation, setting.declared, setting.lassos, setting.own_estimators, setting.noisy)
+        return goal.normal.formula(equation) == formulas.TRUE
     return False
 
 
 @lru_cache(maxsize=1024)
-def plan(setting: Statement) -> dict[str, list[Expr]]:
+def plan(setting: Setting) -> dict[str, list[Expr]]:
     """The array to solve each equation for, in an order in which later ones leave earlier ones alone if they can."""
     defining = [hypothesis for hypothesis, _ in setting.definitions.values()]
     waiting = [h for h in setting.hypotheses if residual(h) and h not in defining and unknowns(setting, h)]
@@ -153,7 +154,7 @@ def plan(setting: Statement) -> dict[str, list[Expr]]:
 
 
 @lru_cache(maxsize=4096)
-def boundary(setting: Statement, inequality: Expr) -> tuple[str, Expr] | None:
+def boundary(setting: Setting, inequality: Expr) -> tuple[str, Expr] | None:
     """The last free scalar that the inequality can be solved for, and the solution."""
     defined = [setting.definitions[label][1] for label in inequality.names & setting.definitions.keys()]
     for label in reversed(setting.free_scalars) if sides(inequality) else ():
@@ -164,5 +165,5 @@ def boundary(setting: Statement, inequality: Expr) -> tuple[str, Expr] | None:
 
 
 @lru_cache(maxsize=1024)
-def boundaries(setting: Statement) -> dict[Expr, tuple[str, Expr]]:
+def boundaries(setting: Setting) -> dict[Expr, tuple[str, Expr]]:
     return {hypothesis: found for hypothesis in setting.hypotheses if (found := boundary(setting, hypothesis))}

@@ -9,6 +9,7 @@ from itertools import count, islice, product
 from flint import fmpq, fmpq_mat
 
 from claims.core.errors import BadInput
+from claims.core.setting import Setting
 from claims.core.sorts import Size
 from claims.core.terms import BINDERS, OVER_NOISE, Expr, binder, listed, logic, name
 from claims.kernel.evaluate.algebra.matrices import Rationals, are_rational
@@ -30,7 +31,7 @@ def over_vectors(statement: Expr) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def vector_terms(setting: Statement, size: Size) -> tuple[Expr, ...]:
+def vector_terms(setting: Setting, size: Size) -> tuple[Expr, ...]:
     """The claim's own vectors of this length, which are what a proof would put into a hypothesis about all."""
     nodes = (node for part in reversed(setting.parts) for node in part.walk(BINDERS + OVER_NOISE))
     own = (name(label, setting.free[label]) for label, _ in setting.free_vectors)
@@ -88,6 +89,10 @@ def seems_met(world: World, hypothesis: Expr, points: Sequence[Rationals] = ()) 
     with suppress(Undefined):
         return all(world.truth(each) in (TRUE, UNDECIDED) for each in consequences(world, hypothesis, points))
     return False
+
+
+def seems_to_meet_all(world: World, points: Sequence[Rationals] = ()) -> bool:
+    return all(seems_met(world, hypothesis, points) for hypothesis in world.setting.hypotheses)
 
 
 @lru_cache(maxsize=256)

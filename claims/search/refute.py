@@ -12,7 +12,7 @@ from claims.kernel.evaluate.truth import FALSE
 from claims.kernel.evaluate.world import World
 from claims.search.edits import changed, written_out
 from claims.search.margin import Case, examine
-from claims.search.quantifiers import closed, opened
+from claims.search.quantifiers import closed, opened, over_vectors
 from claims.search.screen import Screen
 from claims.search.shrink import BUDGET, entries, shrink, size
 from claims.search.small import single_worlds, small_worlds
@@ -28,7 +28,7 @@ __all__ = ["WALK", "guided", "refute", "search", "smallest", "witness"]
 
 SMALL, UNWIELDY = 45, 100  # a size that needs no second attempt, and one that is worth a third
 WRITTEN_OUT = 64  # a counterexample whose sizes multiply to no more than this has no counts
-_WHILE_SHRINKING = 60  # certifications of hypotheses about all vectors
+_WHILE_SHRINKING = 16  # certifications of hypotheses about all vectors
 
 
 def guided(
@@ -49,7 +49,7 @@ def _run(this: Round, names: Iterable[str]) -> None:
 
 
 def _rounds(statement: Statement, tally: Tally, seed: int, rounds: float, from_the_start: bool) -> None:
-    first = Round(statement, Screen(statement, needs_witness=not tally.closest), tally, Random(seed), seed)
+    first = Round(statement, Screen(statement), tally, Random(seed), seed)
     _run(first, [name for name in STAGES if name == FIRST and from_the_start])
     for number in takewhile(lambda _: not tally.counterexamples, range(ceil(rounds))):
         _run(replace(first, number=number, share=min(1, rounds - number)), [name for name in STAGES if name != FIRST])
@@ -75,17 +75,26 @@ def refute(statement: Statement, seed: int = 0, rounds: float = 3, tally: Tally 
     if tally is None:
         tally = Tally()
         _rounds(statement, tally, seed, 0, from_the_start=opened(statement) is statement)
-    search(statement, tally, seed, rounds)
+        search(statement, tally, seed, rounds)
+        if any(map(over_vectors, statement.parts)) and not tally.counterexamples:
+            _tiny_witness(statement, tally, seed)  # nothing has been certified so far
+    else:
+        search(statement, tally, seed, rounds)
     return tally
+
+
+def _tiny_witness(statement: Statement, tally: Tally, seed: int) -> Case | None:
+    for case in map(Screen(statement, needs_witness=True), small_worlds(statement.setting, seed)):
+        tally.add(case)
+        if case.valid:
+            return case
+    return None
 
 
 def witness(statement: Statement, seed: int = 0, rounds: float = 1) -> Case | None:
     """A small case that meets the hypotheses and on which the conclusion is defined. None shows nothing."""
-    found, screen = Tally(), Screen(statement, needs_witness=True)
-    for world in small_worlds(statement.setting, seed):
-        if (case := screen(world)).valid:
-            return case
-        found.add(case)
+    if case := _tiny_witness(statement, found := Tally(), seed):
+        return case
     # Any decided case refutes "the conclusion and its negation", so the search for counterexamples finds one.
     absurd = statement.concluding(logic("and", statement.conclusion, logic("not", statement.conclusion)))
     search(absurd, found, seed, rounds)

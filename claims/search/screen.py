@@ -8,7 +8,7 @@ from claims.kernel.evaluate.truth import FALSE, UNDEFINED
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined
 from claims.search.margin import INVALID, Case, examine, margin
-from claims.search.quantifiers import consequences, over_vectors, seems_met
+from claims.search.quantifiers import consequences, over_vectors, seems_to_meet_all
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
@@ -29,7 +29,7 @@ class Screen:
             return examine(statement, world)
         points: list[Rationals] = []
         for _ in range(_ATTEMPTS):
-            if not (world.in_setting and all(seems_met(world, h, points) for h in statement.hypotheses)):
+            if not (world.in_setting and seems_to_meet_all(world, points)):
                 break
             if not (self.certifications and self._matters(world)):
                 return Case(world, None, margin(world, statement.conclusion))

@@ -7,6 +7,7 @@ from itertools import islice
 
 from flint import fmpq
 
+from claims.core.setting import Setting
 from claims.core.shapes import against_zero
 from claims.core.terms import Expr, logic
 from claims.kernel.evaluate.algebra.matrices import Rationals
@@ -23,15 +24,14 @@ from claims.search.moves.sizes import resized
 from claims.search.plan import boundaries, plan
 from claims.search.quantifiers import consequences, over_vectors, seems_met
 from claims.solve.lasso import Solver
-from claims.syntax.statement import Statement
 
 MAX_ENUMERATED = 400  # rows times outcomes: a Rademacher law is enumerated, and each random sign doubles the work
-_ROOM = (fmpq(1, 2), fmpq(2))
+_ROOM = (fmpq(1, 2), fmpq(2), fmpq(1, 16), fmpq(16))
 _MAX_PROBED = 60  # candidates for a hypothesis about all vectors, since each is judged at every probe
 
 
 def settle(
-    setting: Statement, instance: Instance, solver: Solver, tight: bool = False, points: Sequence[Rationals] = ()
+    setting: Setting, instance: Instance, solver: Solver, tight: bool = False, points: Sequence[Rationals] = ()
 ) -> World:
     """The instance, or a neighbour that meets more hypotheses.
 
@@ -83,7 +83,7 @@ def _candidates(world: World, hypothesis: Expr, points: Sequence[Rationals]) -> 
 
 
 @lru_cache(maxsize=1024)
-def _in_order(setting: Statement) -> list[Expr]:
+def _in_order(setting: Setting) -> list[Expr]:
     """First what constrains the matrices alone, then equations, which any other move breaks, and last what is slow."""
     free = {*setting.free_scalars, *dict(setting.free_vectors), *setting.free_sets, *setting.free_functions}
     planned = [equation for equations in plan(setting).values() for equation in equations]
@@ -111,7 +111,7 @@ def _mended(
     return None
 
 
-def _with_law(setting: Statement, instance: Instance, tight: bool) -> Instance:
+def _with_law(setting: Setting, instance: Instance, tight: bool) -> Instance:
     if not setting.probabilistic or instance.law != "rademacher":
         return instance
     rows = enumerate(zip(instance.eps, instance.design.counts["n"], strict=True))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, cycle, islice, product
 from random import Random
+from typing import Any
 
 from flint import fmpq
 
@@ -95,7 +96,7 @@ def completed(setting: Statement, instance: Instance, random: Random) -> Instanc
 def extended(setting: Statement, instance: Instance, random: Random) -> Instance:
     """The instance with its evidence, and with values for the setting's free names that it lacks."""
     spare = completed(setting, instance, random)
-    named = {key: {**getattr(spare, key), **getattr(instance, key)} for key in _BY_NAME}
+    named: dict[str, Any] = {key: {**getattr(spare, key), **getattr(instance, key)} for key in _BY_NAME}
     return replace(instance, regression=instance.regression or spare.regression, **named)
 
 

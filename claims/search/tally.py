@@ -5,18 +5,12 @@ from dataclasses import dataclass, field
 
 from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.truth import FALSE
-from claims.kernel.evaluate.world import World
 from claims.search.margin import Case
 from claims.search.shrink import entries, size
 
 KEPT = 4  # instances that a tally keeps as starting points
 
 Regime = tuple[tuple[str, str], ...]
-
-
-def shape(world: World) -> dict[str, str]:
-    data = world.instance.regression
-    return {"shape": "d > n" if data.design.d > data.design.n else "d <= n"} if data else {}
 
 
 @dataclass
@@ -34,7 +28,7 @@ class Tally:
             self.invalid += [case.world.instance] * (len(self.invalid) < KEPT)
             return
         self.counts["valid"] += 1
-        self.combinations[regime + tuple(shape(case.world).items())] += 1
+        self.combinations[regime + tuple(case.shape.items())] += 1
         if case.truth is FALSE:
             kept = self.counterexamples
             if len(kept) < KEPT or entries(case.world.instance) < entries(kept[-1]):

@@ -13,14 +13,14 @@ import numpy as np
 from flint import fmpq
 
 from claims.kernel.evaluate.algebra.linear import CONSTANT, Row
-from claims.kernel.evaluate.algebra.matrices import Vector
+from claims.kernel.evaluate.algebra.matrices import Rationals
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.minima.problem import Quadratic
 from claims.kernel.numbers import approximate
 from claims.solve.floats import Array, exact, scaled_problem
 from claims.solve.pivots import Signs
 
-Lasso = tuple[Design, Vector, fmpq]  # X, Y and mu
+Lasso = tuple[Design, Rationals, fmpq]  # X, Y and mu
 Guess = tuple[list[fmpq], list[fmpq]]  # the unknowns, and multipliers that are zero exactly on the slack inequalities
 
 _COMPILED = 400  # entries of a program up to which the problem of its shape is kept
@@ -120,7 +120,7 @@ def minimise(programs: Sequence[Program], options: dict[str, Any]) -> Sequence[A
     return list(map(Answer, _split(point, fields[1]), _split(of_bounds, fields[3]), _split(of_equations, fields[5])))
 
 
-def _dual(design: Design, Y: Vector, mu: fmpq) -> Program:
+def _dual(design: Design, Y: Rationals, mu: fmpq) -> Program:
     """The Lasso's dual, which is the smaller program: project Y on |X.T @ r| <= mu. Its multipliers are theta."""
     X, y, penalty = scaled_problem(design, Y, mu)  # programs that are solved together share one stopping test
     bounds, limits = np.concatenate([X.T, -X.T]), np.full(2 * design.d, penalty)

@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from claims.core.errors import BadCertificate
-from claims.kernel.evaluate.algebra.matrices import Vector, dot, times
+from claims.kernel.evaluate.algebra.matrices import Rationals, dot, times
 from claims.kernel.evaluate.design.curvature import (
     Certificate,
     cone_constant,
@@ -40,7 +40,7 @@ def propose_certificate(design: Design, what: str, S: tuple[int, ...], alpha: fm
     return certificate
 
 
-def _least_eigenvalue(design: Design) -> tuple[fmpq, Vector]:
+def _least_eigenvalue(design: Design) -> tuple[fmpq, Rationals]:
     """A short lower bound, and about the eigenvector."""
     least = least_curvature(design)
     if type(least) is fmpq and design.d <= _EXACT:
@@ -85,7 +85,7 @@ def _nearest_in_hull(X: Array, signs: dict[int, int], alpha: float) -> tuple[lis
     return edges, weights
 
 
-def _flattest(design: Design, S: Sequence[int], pattern: Sequence[int], alpha: fmpq) -> Vector:
+def _flattest(design: Design, S: Sequence[int], pattern: Sequence[int], alpha: fmpq) -> Rationals:
     """The direction with these signs on S that makes norm2(X @ D) / norm1(D[S]) least."""
     (X, scale), signs = scaled_design(design), dict(zip(S, pattern, strict=True))
     edges, floats = _nearest_in_hull(X, signs, approximate(alpha))
@@ -103,7 +103,7 @@ def _flattest(design: Design, S: Sequence[int], pattern: Sequence[int], alpha: f
     return times(V, [weight / total for weight in weights])
 
 
-def _dual(design: Design, S: Sequence[int], alpha: fmpq, pattern: Sequence[int], flattest: Vector) -> Vector:
+def _dual(design: Design, S: Sequence[int], alpha: fmpq, pattern: Sequence[int], flattest: Rationals) -> Rationals:
     """X @ flattest is best. Where least squares lost its way among ties, the support's own dual vector may do."""
     y = times(design.matrix, flattest)
     if not any(y) or dual_floor(design, S, alpha, pattern, y):
@@ -112,14 +112,14 @@ def _dual(design: Design, S: Sequence[int], alpha: fmpq, pattern: Sequence[int],
     return times(fmpq_mat([design.columns[i] for i in S]).transpose(), coefficients)
 
 
-def _into_cone(v: Vector, S: Sequence[int], alpha: fmpq) -> Vector:
+def _into_cone(v: Rationals, S: Sequence[int], alpha: fmpq) -> Rationals:
     inside = norm1(v[i] for i in S)
     outside = norm1(v) - inside
     return v if outside <= alpha * inside else [x if j in S else x * alpha * inside / outside for j, x in enumerate(v)]
 
 
 def _cone(design: Design, S: tuple[int, ...], alpha: fmpq, compat: bool) -> Certificate:
-    candidates: list[Vector] = [[fmpq(int(j == i)) for j in range(design.d)] for i in S[:MAX_SUPPORT]]
+    candidates: list[Rationals] = [[fmpq(int(j == i)) for j in range(design.d)] for i in S[:MAX_SUPPORT]]
     floor = ZERO
     if design.d <= MAX_FLOOR and design.independent(range(design.d)):
         floor, direction = _least_eigenvalue(design)
@@ -128,7 +128,7 @@ def _cone(design: Design, S: tuple[int, ...], alpha: fmpq, compat: bool) -> Cert
         null = dict(zip(S, null_vector(fmpq_mat([design.columns[i] for i in S]).transpose()) or (), strict=True))
         return Certificate([null.get(j, ZERO) for j in range(design.d)])
 
-    def quotient(D: Vector) -> fmpq:
+    def quotient(D: Rationals) -> fmpq:
         return design.curvature(D) / (norm1(D[i] for i in S) ** 2 / len(S) if compat else dot(D, D))
 
     best = min(filter(any, candidates), key=quotient)

@@ -3,7 +3,7 @@
 import numpy as np
 from flint import fmpq
 
-from claims.kernel.evaluate.algebra.matrices import Vector
+from claims.kernel.evaluate.algebra.matrices import Rationals
 from claims.kernel.evaluate.design.matrix import Design
 from claims.solve.floats import scaled_problem
 from claims.solve.pivots import Signs
@@ -11,7 +11,7 @@ from claims.solve.pivots import Signs
 _STEPS, _CONVERGED = 20_000, 1e-8
 
 
-def descend_to_signs(design: Design, Y: Vector, mu: fmpq) -> Signs | None:
+def descend_to_signs(design: Design, Y: Rationals, mu: fmpq) -> Signs | None:
     """None if the steps do not converge, as on nearly dependent columns."""
     X, y, penalty = scaled_problem(design, Y, mu)
     lengths = np.maximum(np.linalg.norm(X, axis=0), 1e-150)

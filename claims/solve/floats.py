@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from claims.kernel.evaluate.algebra.matrices import Vector
+from claims.kernel.evaluate.algebra.matrices import Rationals
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.numbers import ONE, ZERO, approximate
 
@@ -35,7 +35,7 @@ def scaled_design(design: Design) -> tuple[Array, fmpq]:
     return design.known["floats"]  # type: ignore[no-any-return]
 
 
-def scaled_problem(design: Design, Y: Vector, mu: fmpq) -> tuple[Array, Array, float]:
+def scaled_problem(design: Design, Y: Rationals, mu: fmpq) -> tuple[Array, Array, float]:
     """A Lasso problem whose solution has the same signs, with entries of size about 1 and no repeated row."""
     (X, x_scale), (y, y_scale) = scaled_design(design), scaled(Y)
     penalty = approximate(mu * design.n / (design.size("n") * x_scale * y_scale))

@@ -10,7 +10,8 @@ from flint import fmpq, fmpq_mat
 
 from claims.core.errors import BadCertificate, BadInput
 from claims.core.terms import Expr
-from claims.kernel.evaluate.algebra.matrices import Rationals, Vector
+from claims.kernel import numbers
+from claims.kernel.evaluate.algebra.matrices import Rationals, Vector, are_rational
 from claims.kernel.evaluate.design.curvature import Certificate
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.minima.lasso import Solution, certify_solution
@@ -44,9 +45,9 @@ class Solver:
 
     signs: Signs | None = None  # a guess, from a neighbouring instance
     refined: bool = False  # spend a semidefinite program on each RE constant
-    last: tuple[tuple[Design, Vector, Real], Solution] | None = None
+    last: tuple[tuple[Design, Rationals, Real], Solution] | None = None
 
-    def solution(self, design: Design, Y: Vector, mu: Real) -> Solution:
+    def solution(self, design: Design, Y: Rationals, mu: Real) -> Solution:
         if self.last is None or self.last[0] != (design, Y, mu):
             self.last = (design, Y, mu), _spread(design, self._solve(design.distinct, Y, mu))
         return self.last[1]
@@ -61,7 +62,7 @@ class Solver:
 
         return coordinates.proof(goal)
 
-    def _pivoted(self, design: Design, Y: Vector, mu: fmpq) -> list[fmpq]:
+    def _pivoted(self, design: Design, Y: Rationals, mu: fmpq) -> list[fmpq]:
         guess = self.signs
         if guess is None:
             guess = descend_to_signs(design, Y, mu) if design.n * design.d > _LARGE else {}
@@ -69,7 +70,7 @@ class Solver:
             guess = propose_signs([(design, Y, mu)])[0] or {}
         return pivot(design, Y, mu, {j: sign for j, sign in guess.items() if j < design.d})[0]
 
-    def _solve(self, design: Design, Y: Vector, mu: Real) -> Solution:
+    def _solve(self, design: Design, Y: Rationals, mu: Real) -> Solution:
         low, high = bounds(mu)
         theta = self._pivoted(design, Y, low)
         self.signs = signs = {j: 1 if x > ZERO else -1 for j, x in enumerate(theta) if x}
@@ -87,8 +88,10 @@ class Solver:
             raise Undefined("the solution path has a kink within the enclosure of lam") from None
         return solution
 
-    def minimisers(self, design: Design, theta: Vector, mu: Real, Y: Vector) -> list[Solution]:
-        found = solution_set(design.distinct, design.weighted("d", theta), mu, Y) if type(mu) is fmpq else []
+    def minimisers(self, design: Design, theta: Vector, mu: Real, Y: Rationals) -> list[Solution]:
+        if not isinstance(mu, fmpq) or not are_rational(theta):
+            return []
+        found = solution_set(design.distinct, design.weighted("d", theta), mu, Y)
         return [_spread(design, Solution(other)) for other in found]
 
     def optimum(self, problem: Problem) -> tuple[Sequence[fmpq], Sequence[Sequence[fmpq]]]:
@@ -112,4 +115,4 @@ def solve_plain(X: Iterable[Iterable[Any]], Y: Iterable[Any], lam: Any) -> tuple
     if problem[2] <= ZERO:
         raise BadInput("lam must be positive")
     theta, _ = certify_solution(*problem, Solver().solution(*problem))
-    return tuple(map(fraction, theta))
+    return tuple(map(fraction, map(numbers.rational, theta)))

@@ -5,7 +5,7 @@ from itertools import islice
 
 from flint import fmpq, fmpq_mat
 
-from claims.kernel.evaluate.algebra.matrices import Vector, dot, times, weighted
+from claims.kernel.evaluate.algebra.matrices import Rationals, dot, times, weighted
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.minima.lasso import correlations
 from claims.kernel.numbers import ONE, ZERO
@@ -28,7 +28,7 @@ def null_vector(matrix: fmpq_mat) -> list[fmpq] | None:
     return [fmpq(basis[i, 0]) for i in range(matrix.ncols())] if nullity else None
 
 
-def _descend(design: Design, Y: Vector, mu: fmpq, theta: list[fmpq], signs: Signs) -> None:
+def _descend(design: Design, Y: Rationals, mu: fmpq, theta: list[fmpq], signs: Signs) -> None:
     """Lower the objective within the orthant of `signs`, dropping coordinates that reach zero, until it is least."""
     while signs:
         active, pattern = list(signs), [fmpq(sign) for sign in signs.values()]
@@ -36,16 +36,15 @@ def _descend(design: Design, Y: Vector, mu: fmpq, theta: list[fmpq], signs: Sign
         right = [c - mu * sign for c, sign in zip(times(rows, Y), pattern, strict=True)]
         try:
             target = gram.solve(fmpq_mat(len(active), 1, right)).entries()
-            move, limit = [x - theta[j] for j, x in zip(active, target, strict=True)], ONE
+            move, regular = [x - theta[j] for j, x in zip(active, target, strict=True)], True
         except ZeroDivisionError:
             # Dependent columns: slide along their null space, which keeps the fit and does not raise the penalty.
-            move, limit = null_vector(gram) or [], None
+            move, regular = null_vector(gram) or [], False
             if dot(move, pattern) > ZERO:
                 move = [-x for x in move]
         blocks = [(-theta[j] / x, j) for j, x in zip(active, move, strict=True) if x * signs[j] < ZERO]
-        step, leaving = min(blocks, default=(limit, None))
-        if limit is not None and step > limit:
-            step, leaving = limit, None
+        reaches_target = regular and all(step > ONE for step, _ in blocks)
+        step, leaving = (ONE, None) if reaches_target else min(blocks)
         for j, x in zip(active, move, strict=True):
             theta[j] += step * x
         if leaving is None:
@@ -53,7 +52,7 @@ def _descend(design: Design, Y: Vector, mu: fmpq, theta: list[fmpq], signs: Sign
         del signs[leaving]
 
 
-def pivot(design: Design, Y: Vector, mu: fmpq, guess: Mapping[int, int]) -> tuple[list[fmpq], bool]:
+def pivot(design: Design, Y: Rationals, mu: fmpq, guess: Mapping[int, int]) -> tuple[list[fmpq], bool]:
     """A minimiser whose active columns are independent, and whether the guess gave it with no pivot.
 
     The objective falls with every entering column.
@@ -69,7 +68,7 @@ def pivot(design: Design, Y: Vector, mu: fmpq, guess: Mapping[int, int]) -> tupl
         signs[entering] = 1 if c[entering] > ZERO else -1
 
 
-def _vertices(columns: fmpq_mat, start: Vector) -> Iterator[dict[int, fmpq]]:
+def _vertices(columns: fmpq_mat, start: Rationals) -> Iterator[dict[int, fmpq]]:
     """The vertices of {x >= 0 : columns @ x == columns @ start}, by simplex pivots, the nearest first."""
     count, target = columns.ncols(), times(columns, start)
     rows = [[*row, x] for row, x in zip(columns.tolist(), target, strict=True)]
@@ -89,7 +88,7 @@ def _vertices(columns: fmpq_mat, start: Vector) -> Iterator[dict[int, fmpq]]:
                 yield {k: row[-1] - step * row[place] for k, row in tableau.items()} | {entering: step}
 
 
-def solution_set(design: Design, theta: Vector, mu: fmpq, Y: Vector) -> list[list[fmpq]]:
+def solution_set(design: Design, theta: Rationals, mu: fmpq, Y: Rationals) -> list[list[fmpq]]:
     """Other minimisers than `theta`: the centre of the vertices that were found, and those vertices."""
     if not mu:
         null = null_vector(design.matrix)

@@ -22,7 +22,7 @@ from claims.kernel.evaluate.minima.optimality import (
     stationary,
 )
 from claims.kernel.evaluate.minima.problem import Problem, Quadratic
-from claims.kernel.numbers import ONE, ZERO, Undefined, approximate
+from claims.kernel.numbers import ONE, ZERO, Undefined, approximate, rational
 from claims.solve.complementary import exact_pivots
 from claims.solve.conic import Guess, propose_guess
 from claims.syntax.statement import Statement
@@ -47,7 +47,7 @@ def polished(program: Quadratic, guess: Guess | None) -> Solved | None:
     """The exact solution on the active set of a guess, if that is the right one."""
     if guess is not None:
         with suppress(Undefined, BadCertificate):
-            point, multipliers = stationary(program, *guess)
+            point, multipliers = (list(map(rational, part)) for part in stationary(program, *guess))
             if feasible(program, point) and floor(program, multipliers) is not None:
                 return point, multipliers
     return None
@@ -66,8 +66,8 @@ def solved(program: Quadratic) -> Solved | None:
         raise Undefined("the solver's answer to the argmin could not be made exact")
     if (values := exact_pivots(program, ZERO)) is None:
         return None
-    point = [*values[: program.size], ONE]
-    return point, program.multipliers_at(point, values[program.size :])
+    point = [*map(rational, values[: program.size]), ONE]
+    return point, list(map(rational, program.multipliers_at(point, values[program.size :])))
 
 
 def _infeasibility(program: Quadratic) -> list[fmpq]:
@@ -101,7 +101,7 @@ def optimum(
 
 def _on_face(program: Quadratic, multipliers: Numbers, centre: Numbers, axes: Sequence[int]) -> Iterator[list[fmpq]]:
     """The minimisers of one program that are nearest to points far from `centre` along some axes."""
-    levels = (y / (2 * weight) for y, weight in zip(multipliers, program.weights, strict=False))
+    levels = (y / (2 * rational(weight)) for y, weight in zip(multipliers, program.weights, strict=False))
     fixed = [
         combination([(ONE, row), (-level, {CONSTANT: ONE})]) for row, level in zip(program.squares, levels, strict=True)
     ]

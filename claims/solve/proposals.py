@@ -9,7 +9,7 @@ from flint import fmpq
 
 from claims.core.errors import InternalError
 from claims.core.model import MINIMISERS
-from claims.kernel.evaluate.algebra.matrices import Vector
+from claims.kernel.evaluate.algebra.matrices import Rationals
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.minima.problem import Problem, Quadratic
 from claims.kernel.evaluate.world import World
@@ -45,7 +45,7 @@ class CvxpySolver(Solver):
             require_working_cvxpy()
             self.vouched = True
 
-    def _pivoted(self, design: Design, Y: Vector, mu: fmpq) -> list[fmpq]:
+    def _pivoted(self, design: Design, Y: Rationals, mu: fmpq) -> list[fmpq]:
         ahead = [signs for problem, signs in self.lassos if signs is not None and problem == (design, Y, mu)]
         guess = (ahead or propose_signs([(design, Y, mu)]))[0]
         theta, right = pivot(design, Y, mu, guess or {})

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from claims.syntax.instance_writer import ELSEWHERE, PROOFS
+
 
 def listed(value: Any) -> Any:
     """Arrays, tuples and sets as lists, and mappings as dictionaries, at any depth."""
@@ -25,7 +27,7 @@ def fraction(x: fmpq) -> Fraction:
 def in_fractions(value: Any) -> Any:
     """An instance's JSON with a `Fraction` for each number. Indices and counts stay integers."""
     if isinstance(value, dict):
-        return {key: part if key == "law" else in_fractions(part) for key, part in value.items()}
+        return {key: part if key in ("law", PROOFS) else in_fractions(part) for key, part in value.items()}
     if isinstance(value, list):
         return list(map(in_fractions, value))
-    return fraction(fmpq(value)) if isinstance(value, str) else value
+    return fraction(fmpq(value)) if isinstance(value, str) and value != ELSEWHERE else value

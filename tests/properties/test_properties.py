@@ -55,13 +55,20 @@ def test_instances_lie_on_the_boundary_and_off_it():
         lambda: claim("dot(u, v) < norm2(u) * norm2(v)", "norm1(u) > 0", "norm1(v) > 0", vectors=["u", "v"]),
         lambda: claim("norm1(v[T]) <= norm2(v[T])", vectors="v", sets="T"),
         lambda: claim("eigmin(X.T @ X) >= a**2", "c_min >= a > 0", scalars="a"),
+        lambda: claim("A @ B == B @ A", "A == A.T", "B == B.T", matrices=["A:m,m", "B:m,m"]),
+        lambda: claim("U @ U.T == eye(m)", "U.T @ U == eye(k)", matrices="U:m,k"),
+        lambda: claim("norm1(v[T]) <= norm2(v[T])", vectors="v:m", sets="T:m"),
+        lambda: claim("f(u) <= f(v)", "norm1(u) < norm1(v)", "f(u) > 0", vectors=["u:m", "v:m"], functions="f"),
+        lambda: claim("A == A.T", "all(dot(v, A @ v) >= 0 for v in vectors(m))", matrices="A:m,m"),
+        lambda: claim("all(norm2(A @ v) <= opnorm1(A) * norm2(v) for v in vectors(k))", matrices="A:m,k"),
         lambda: claim("prob(norminf(X.T @ eps) / n >= t) <= exp(-t**2 * n / (2 * sigma**2))", "col_max <= 1"),
     ],
 )
 def test_a_false_claim_in_names_of_its_own_is_broken_and_shrunk(made):
     made = made()
     found = smallest(made, lambda instance: made.holds(instance) is False)
-    assert max(len(found["X"]), len(found["X"][0])) <= 2
+    sizes = [len(found["X"]), len(found["X"][0])] if "X" in found else [found[size] for size in "dmk" if size in found]
+    assert 1 <= max(sizes) <= 2
     assert made.holds(eval(repr(found))) is False
 
 
@@ -121,5 +128,5 @@ def test_a_property_needs_neither_the_prover_nor_the_search():
         "hypothesis.find(claim.instances(), lambda instance: claim.holds(instance) is False); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
-    stages = [f"claims.search.{stage}" for stage in ("refute", "evolve", "walk", "shrink", "tails", "ties")]
+    stages = [f"claims.search.{stage}" for stage in ("refute", "stages", "floats.evolve", "shrink")]
     assert not [module for module in loaded if module.startswith(("claims.prove", "z3", *stages))]

@@ -58,7 +58,7 @@ def grid(length: int, of_vectors: bool) -> Array:
     """As columns: every set, or vectors in many directions."""
     if not of_vectors:
         return np.array(list(product((False, True), repeat=length))).T
-    entries = {1: (0, 1, -1, 30, -30), 2: (0, 1, -1, 3, -3, 9)}.get(length, (0, 1, -1))
+    entries = {1: (0, 1, -1, 30, -30), 2: (0, 1, -1, 2, -2, 3, -3, 8)}.get(length, (0, 1, -1))
     return np.array(list(product(entries, repeat=length)), dtype=float).T
 
 

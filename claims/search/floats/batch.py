@@ -16,6 +16,7 @@ import numpy as np
 from claims.core.errors import InternalError
 from claims.core.estimators import Estimator
 from claims.core.model import NOISY, POSITIVE, SIGMA, THETA_HAT, WORDS, N, X, Y
+from claims.core.setting import Setting
 from claims.core.shapes import against_zero
 from claims.core.sorts import Size
 from claims.core.terms import BINDERS, COMPARISONS, OVER_NOISE, Expr, position
@@ -28,7 +29,6 @@ from claims.search.functions import applications
 from claims.search.quantifiers import vector_terms
 from claims.solve.complementary import float_pivots
 from claims.solve.floats import Array
-from claims.syntax.statement import Statement
 
 TIE = 1e-9  # two sides this close, relative to their size, are taken as equal
 
@@ -83,7 +83,7 @@ def _body(binder: Expr, k: int) -> Expr:
 
 @dataclass(frozen=True)
 class Batch:
-    setting: Statement
+    setting: Setting
     weights: Mapping[str, Array]  # along each size, how many coordinates each group has
     given: Mapping[str, Any]  # X, theta_star, eps and the free names; also any other name that the family knows
     law: str = ""
@@ -248,7 +248,7 @@ class Batch:
             better = reached < least
             best, least = np.where(better, point[: len(best)], best), np.where(better, reached, least)
         for weight in problem.norm_weights:
-            best = np.where(weight < 0, np.nan, best)
+            best = np.where(np.asarray(weight) < 0, np.nan, best)
         return {variable: np.array(value) for variable, value in problem.values(list(best)).items()}
 
     @cached_property

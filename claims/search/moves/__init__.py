@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from claims.core.setting import Setting
 from claims.core.terms import Expr, logic
 from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.world import World
@@ -14,22 +15,22 @@ from claims.search.moves.equations import solved
 from claims.search.moves.matrices import standard_forms
 from claims.search.moves.sets import other_choices
 from claims.search.plan import is_linear, plan, residual, unknowns
-from claims.syntax.statement import Statement
 
 _SMALL = 16  # entries of a matrix; on larger instances an inequality is not worth solving for
+_TINY, _LARGE = 4, 64  # entries of a free matrix for which a curved and a linear equation are solved
 _OPPOSITES = {"!=": "==", "==": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 class Move(NamedTuple):
     candidates: Callable[[World, Expr], Iterator[Instance]]
-    applies: Callable[[Statement], bool] = lambda setting: True
+    applies: Callable[[Setting], bool] = lambda setting: True
 
 
-def _with_model(setting: Statement) -> bool:
+def _with_model(setting: Setting) -> bool:
     return setting.uses_model
 
 
-def _without_model(setting: Statement) -> bool:
+def _without_model(setting: Setting) -> bool:
     return not setting.uses_model
 
 
@@ -47,9 +48,15 @@ def _meet_a_part(world: World, hypothesis: Expr) -> Iterator[Instance]:
         yield from moves(world, enough)
 
 
+def _is_within(world: World, label: str, most: int) -> bool:
+    """False only for a free matrix with more entries."""
+    rows = world.instance.matrices.get(label)
+    return not rows or len(rows) * len(rows[0]) <= most
+
+
 def _solve_as_planned(world: World, hypothesis: Expr) -> Iterator[Instance]:
     for label, equations in plan(world.setting).items():
-        if hypothesis in equations and is_linear(world.setting, label, hypothesis):
+        if hypothesis in equations and is_linear(world.setting, label, hypothesis) and _is_within(world, label, _LARGE):
             yield from solved(world, equations, label)
 
 
@@ -58,7 +65,8 @@ def _solve_for_any_array(world: World, hypothesis: Expr) -> Iterator[Instance]:
         len(rows) * len(rows[0]) <= _SMALL for rows in edits.matrices(world.instance).values()
     ):
         for label in unknowns(world.setting, hypothesis):
-            yield from solved(world, [hypothesis], label)
+            if _is_within(world, label, _LARGE if is_linear(world.setting, label, hypothesis) else _TINY):
+                yield from solved(world, [hypothesis], label)
 
 
 MOVES: Mapping[str, Move] = {

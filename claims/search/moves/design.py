@@ -8,6 +8,7 @@ from operator import sub
 from flint import fmpq
 
 from claims.core.model import OF_DESIGN, THETA_HAT, Y
+from claims.core.setting import Setting
 from claims.core.shapes import against_zero
 from claims.core.terms import Expr
 from claims.kernel.evaluate.design.matrix import Design
@@ -18,7 +19,6 @@ from claims.search.designs import normalised
 from claims.search.edits import changed, padded, rescaled, with_arrays, with_rows
 from claims.search.moves.scaling import named, rescalings, scaled_to_equality
 from claims.search.plan import reach
-from claims.syntax.statement import Statement
 
 _UNEVEN = (fmpq(2), fmpq(1, 4))
 
@@ -107,7 +107,7 @@ def _corner_times(instance: Instance, factor: fmpq) -> Instance:
     return changed(instance, design=with_rows(instance.design, [[*first[:-1], first[-1] * factor], *rest]))
 
 
-def _sheared(setting: Statement, instance: Instance) -> Instance:
+def _sheared(setting: Setting, instance: Instance) -> Instance:
     """sqrt(n) times the identity, with a small entry in its corner."""
     n, d = instance.design.n, instance.design.d
     root = math.isqrt(max(n, d) - 1) + 1
@@ -117,7 +117,7 @@ def _sheared(setting: Statement, instance: Instance) -> Instance:
     return changed(tall, design=with_rows(tall.design, rows))
 
 
-def _hadamard(setting: Statement, instance: Instance, weight: fmpq) -> Instance:
+def _hadamard(setting: Setting, instance: Instance, weight: fmpq) -> Instance:
     """Orthogonal columns of signs, plus a share of the present design."""
     n, d = instance.design.n, instance.design.d
     size = 1 << (max(n, d) - 1).bit_length()
@@ -129,7 +129,7 @@ def _hadamard(setting: Statement, instance: Instance, weight: fmpq) -> Instance:
     return changed(tall, design=normalised(design) if setting.names & {"col_min", "col_max"} else design)
 
 
-def _nearly_orthonormal(setting: Statement, instance: Instance) -> Iterator[Instance]:
+def _nearly_orthonormal(setting: Setting, instance: Instance) -> Iterator[Instance]:
     for weight in (fmpq(1, 8), fmpq(1, 256), ZERO):
         yield (tall := _hadamard(setting, instance, weight))
     yield changed(tall, design=with_rows(tall.design, _identity(tall.design.n, tall.design.d)))

@@ -5,17 +5,17 @@ from itertools import product
 
 from flint import fmpq, fmpq_mat
 
+from claims.core.setting import Setting
 from claims.core.terms import Expr
 from claims.kernel.evaluate.algebra.matrices import dot, eye
 from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO
 from claims.search.designs import of_rational_length
-from claims.search.edits import axes, matrices, padded, with_arrays
+from claims.search.edits import axes, matrices, padded, rounded, with_arrays
 from claims.search.plan import residual
-from claims.syntax.statement import Statement
 
-_MAX_ENTRIES = 1024
+_MAX_LENGTH = 16
 Form = Callable[[fmpq_mat], fmpq_mat]
 
 
@@ -37,7 +37,9 @@ def _symmetric(A: fmpq_mat) -> fmpq_mat:
 
 
 def _gram(A: fmpq_mat) -> fmpq_mat:
-    return A.transpose() * A
+    """Of coarser entries if they are long, since each use would double their digits."""
+    short = _built(A, lambda i, k: A[i, k] if A[i, k].height_bits() <= 4 else rounded(_clipped(A)[i, k], fmpq(1, 2)))
+    return fmpq_mat(short.transpose() * short)
 
 
 def _orthonormal(A: fmpq_mat) -> fmpq_mat:
@@ -49,13 +51,13 @@ def _orthonormal(A: fmpq_mat) -> fmpq_mat:
         mirror = [*[ZERO] * k, direction[0] - 1, *direction[1:]]
         if any(mirror):
             Q -= Q * fmpq_mat(rows, 1, mirror) * fmpq_mat(1, rows, mirror) * (2 / dot(mirror, mirror))
-    return Q * _identity(A)
+    return fmpq_mat(Q * _identity(A))
 
 
 def _projection(A: fmpq_mat) -> fmpq_mat:
-    """Onto the line of its first row, or if its corner is negative, onto the complement of that."""
-    row = fmpq_mat([A.tolist()[0]])
-    onto = _gram(row) / (dot(row.entries(), row.entries()) or ONE)
+    """Onto its first column and at right angles to its first row, or if its corner is negative, the complement."""
+    row, column = A.tolist()[0], A.transpose().tolist()[0]
+    onto = _built(A, lambda i, k: column[i] * row[k]) / (dot(row, column) or ONE)
     return _identity(A) - onto if A[0, 0] < ZERO else onto
 
 
@@ -75,6 +77,7 @@ SQUARE_FORMS: Mapping[str, Form] = {
     "positive definite": lambda A: _gram(A) + _identity(A),
     "negative definite": lambda A: -_gram(A) - _identity(A),
     "a projection": _projection,
+    "an orthogonal projection": lambda A: _projection(_symmetric(A)),
 }
 FORMS: Mapping[str, Form] = {
     "entries of at most 1": _clipped,
@@ -94,7 +97,7 @@ def _matrix(instance: Instance, label: str) -> fmpq_mat:
     return fmpq_mat([list(row) for row in matrices(instance)[label]])
 
 
-def _forms(setting: Statement, instance: Instance, label: str, hypothesis: Expr) -> Iterator[fmpq_mat]:
+def _forms(setting: Setting, instance: Instance, label: str, hypothesis: Expr) -> Iterator[fmpq_mat]:
     A, (down, across) = _matrix(instance, label), axes(setting)[label]
     alike = (
         k for k in instance.matrices if k != label and k in hypothesis.names and axes(setting)[k] == (down, across)
@@ -115,10 +118,12 @@ def standard_forms(world: World, hypothesis: Expr) -> Iterator[Instance]:
     for label in (label for label in reversed(setting.free_matrices) if label in hypothesis.names):
         sizes = axes(setting)[label]
         longest = max(len(instance.counts[size]) for size in sizes)
+        if longest > _MAX_LENGTH or any(map(world.repeats, sizes)):
+            continue
         # Orthogonal columns of signs need a power of 2.
         wanted = (longest, 1 << (longest - 1).bit_length()) if residual(hypothesis) else (longest,)
-        grown = (padded(setting, instance, size, length) for length in wanted for size in sizes)
-        for start in {id(each): each for each in (instance, *grown)}.values() if longest**2 <= _MAX_ENTRIES else ():
+        grown = (padded(setting, instance, *each) for each in dict.fromkeys((k, n) for n in wanted for k in sizes))
+        for start in (instance, *(each for each in grown if each is not instance)):
             distinct: set[tuple[fmpq, ...]] = set()
             for A in _forms(setting, start, label, hypothesis):
                 if (entries := tuple(A.entries())) not in distinct:

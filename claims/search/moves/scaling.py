@@ -9,6 +9,7 @@ from itertools import chain, combinations
 from flint import fmpq
 
 from claims.core.model import POSITIVE
+from claims.core.setting import Setting
 from claims.core.shapes import against_zero
 from claims.core.terms import COMPARISONS, Expr
 from claims.kernel.evaluate.instance import Instance
@@ -19,12 +20,11 @@ from claims.search.edits import arrays, axes, changed, rescaled, rounded, vector
 from claims.search.functions import world_of
 from claims.search.plan import boundary
 from claims.solve.floats import near, simplest
-from claims.syntax.statement import Statement
 
 _NUDGES = (fmpq(1, 1000), fmpq(-1, 1000))
 
 
-def named(setting: Statement, hypothesis: Expr) -> frozenset[str]:
+def named(setting: Setting, hypothesis: Expr) -> frozenset[str]:
     """Its names, and those in the definitions of its scalars."""
     defined = hypothesis.names & setting.definitions.keys()
     return hypothesis.names.union(*(setting.definitions[label][1].names for label in defined))

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
 from claims.core.model import SIZES
+from claims.core.setting import Setting
 from claims.core.sorts import Size
 from claims.core.terms import BINDERS, OVER_NOISE, Expr, constant
 from claims.kernel.evaluate.instance import Instance
@@ -13,7 +15,6 @@ from claims.kernel.numbers import ONE, ZERO
 from claims.search.edits import changed, selected, with_count, with_counts, with_idle, with_rows, without_counts
 from claims.search.floats.batch import Batch, is_known
 from claims.solve.floats import Array
-from claims.syntax.statement import Statement
 
 # Beyond these sizes, rows and columns are repeated by count. The larger is for claims that may need them to differ.
 WRITTEN, WRITTEN_FOR_RANK = 32, 250
@@ -23,12 +24,12 @@ _MAX_FAR = 4  # sizes for which all combinations of far values are tried
 
 
 @lru_cache(maxsize=1024)
-def _on_sizes(setting: Statement) -> tuple[Expr, ...]:
+def _on_sizes(setting: Setting) -> tuple[Expr, ...]:
     plain = (h for h in setting.hypotheses if h.ops.isdisjoint((*BINDERS, *OVER_NOISE, "ones", "identity")))
     return tuple(h for h in plain if h.names and h.names <= {*setting.sizes, "s"} and is_known(h))
 
 
-def _fitting(setting: Statement, options: Mapping[str, Collection[int]]) -> Array:
+def _fitting(setting: Setting, options: Mapping[str, Collection[int]]) -> Array:
     """The combinations of these values that meet the hypotheses on them alone, as rows."""
     grid = np.array(np.meshgrid(*map(sorted, options.values()), indexing="ij"), dtype=float).reshape(len(options), -1)
     given = dict(zip(options, grid, strict=True))
@@ -39,7 +40,7 @@ def _fitting(setting: Statement, options: Mapping[str, Collection[int]]) -> Arra
 
 
 @lru_cache(maxsize=1024)
-def _far_sizes(setting: Statement) -> frozenset[int]:
+def _far_sizes(setting: Setting) -> frozenset[int]:
     nodes = (node for condition in _on_sizes(setting) for node in condition.walk() if _is_literal(node))
     values = (Batch(setting, {}, {}).value(node) for node in nodes)
     literals = sorted({int(x) + extra for x in values if 0 < x < MAX_SIZE for extra in (0, 1)})
@@ -47,7 +48,7 @@ def _far_sizes(setting: Statement) -> frozenset[int]:
 
 
 @lru_cache(maxsize=8192)
-def _nearest_sizes(setting: Statement, present: tuple[tuple[str, int], ...]) -> dict[str, int]:
+def _nearest_sizes(setting: Setting, present: tuple[tuple[str, int], ...]) -> dict[str, int]:
     old = dict(present)
     far = _far_sizes(setting) if len(old) <= _MAX_FAR else range(5)
     for step, others in ((0, ()), (1, ()), (0, far)):
@@ -62,7 +63,7 @@ def _is_literal(node: Expr) -> bool:
     return not node.names and (constant(node) is not None or (node.op == "**" and node.ops <= {"**", "number"}))
 
 
-def _written_out(setting: Statement, instance: Instance, n: int, d: int, s: int) -> Instance:
+def _written_out(setting: Setting, instance: Instance, n: int, d: int, s: int) -> Instance:
     instance, old = without_counts(instance, SIZES), (instance.design.n, instance.design.d)
     if (n, d) != old:
         instance = selected(
@@ -81,13 +82,13 @@ def _evenly_repeated(instance: Instance, size: Size, total: int) -> Instance:
     return with_counts(instance, {size: tuple(total // length + (k < total % length) for k in range(length))})
 
 
-def _with_size(setting: Statement, instance: Instance, size: Size, total: int) -> Instance:
+def _with_size(setting: Setting, instance: Instance, size: Size, total: int) -> Instance:
     old = len(instance.counts[size])
     length = total if total <= WRITTEN else min(old, total)
     return _evenly_repeated(selected(setting, instance, {size: [k % old for k in range(length)]}), size, total)
 
 
-def _with_model_sizes(setting: Statement, instance: Instance, n: int, d: int, s: int) -> Instance:
+def _with_model_sizes(setting: Setting, instance: Instance, n: int, d: int, s: int) -> Instance:
     design = instance.design
     most = WRITTEN_FOR_RANK if any((h.names | h.ops) & _OF_RANK for h in setting.hypotheses) else WRITTEN
     active = s if s <= most else 1
@@ -102,14 +103,14 @@ def _with_model_sizes(setting: Statement, instance: Instance, n: int, d: int, s:
     return _evenly_repeated(instance, "n", n)
 
 
-def resized(setting: Statement, instance: Instance) -> Instance:
+def resized(setting: Setting, instance: Instance) -> Instance:
     if not _on_sizes(setting):
         return instance
     model = (*SIZES, "s") if setting.uses_model else ()
     named = frozenset(model).union(*(condition.names for condition in _on_sizes(setting)))
     old = {size: sum(instance.counts[size]) for size in setting.sizes if size in named}
     if model:
-        old["s"] = sum(count for count, x in zip(instance.counts["d"], instance.theta_star, strict=True) if x)
+        old["s"] = sum(compress(instance.counts["d"], instance.theta_star))
     new = _nearest_sizes(setting, tuple(old.items()))
     for size in (size for size in old if size not in model and new[size] != old[size]):
         instance = _with_size(setting, instance, size, new[size])

@@ -12,7 +12,7 @@ from claims.kernel.numbers import Undefined
 from claims.search.edits import changed
 from claims.search.floats.schedule import families
 from claims.search.margin import INVALID, event_slope, margin
-from claims.search.quantifiers import consequences
+from claims.search.quantifiers import consequences, seems_to_meet_all
 from claims.search.screen import Screen
 from claims.search.shrink import entries
 from claims.search.small import small_worlds
@@ -88,7 +88,8 @@ def _ties(this: Round) -> Iterator[float]:
 
 def _repeats(this: Round) -> Iterator[float]:
     setting = this.statement.setting
-    starts = [world.instance for world in small_worlds(setting, this.seed + this.number, 6)]
+    worlds = list(small_worlds(setting, this.seed + this.number, 6))
+    starts = [world.instance for world in [*filter(seems_to_meet_all, worlds)] or worlds]
     starts += [instance for _, instance in this.tally.closest if entries(instance) <= 16]
     return map(this.score, stretches(setting, starts, this.draws(REPEATS), this.random))
 

@@ -38,7 +38,7 @@ from claims.syntax.entries import MAX_COUNT
 from claims.syntax.statement import Statement
 
 ROOTS = (10, 100, 1000, 1000, 10**6, 10**15, 10**45)  # of the counts, so that sqrt(n) stays rational
-_BLOCKS = (4, 6, 12, 24)  # coordinates of a direct sum, which are all written out
+_BLOCKS = (4, 6, 12, 12)  # coordinates of a direct sum, which are all written out
 _MODERATE = {"sigma": ONE, "t": fmpq(1, 2), "delta": fmpq(1, 2), "C": ONE}
 
 

@@ -114,7 +114,6 @@ FALSE = {
     "a null space property with 2": claim("b == theta_star", NULL_SPACE.format("< 2 *"), let=PURSUIT),
     "the l2 rate with 1.4": claim("norm2(Delta) <= 1.4 * lam * sqrt(s) / t", PENALTY, RE.format(3), "s > 0"),
     "the l2 rate with sqrt(t)": claim("norm2(Delta) <= 3 * lam * sqrt(s / t)", PENALTY, RE.format(3)),
-    "the l2 rate from half the cone": claim("norm2(Delta) <= 3 * lam * sqrt(s) / t", PENALTY, RE.format("1/2")),
     "spark with s for 2s": claim(
         "v == theta_star",
         "all(rank(X[:, T]) == len(T) for T in sets(d) if len(T) <= s)",

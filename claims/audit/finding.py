@@ -63,7 +63,7 @@ def with_side_questions(entry: Entry, found: Finding, decision: Decision, detail
         from claims.audit.repair import repairs
 
         with suppress(BadInput):  # two more hypotheses may pass the limit
-            found = found.changed(normalised=_normalised(found, budget))
+            found = found.changed(normalised=_normalised(found, budget) if statement.uses_model else None)
         found = found.changed(scaling=mismatches(statement))
         if detail > 1 and found.variant_of:  # a report mends the main reading
             return found

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import highspy
 import pytest
-from claims.library.build import typings
 from flint import fmpq
 from support import LECTURE, ROOT, SMALL, statement
 
@@ -112,7 +111,7 @@ def test_a_gaussian_claim_with_no_valid_case_says_that_nothing_was_tried(run):
 
 def test_no_axiom_speaks_of_a_minimiser():
     for fact in AXIOMS.values():
-        assert not any(part.names & MINIMISERS for declared in typings(fact) for part in fact.read(declared))
+        assert not any(part.names & MINIMISERS for part in (fact.assume, fact.formula))
 
 
 @pytest.mark.parametrize("setting", [{}, {"zero_penalty": True}, {"loss_scale": "1", "penalty_scale": "sqrt(n)"}])

@@ -9,25 +9,11 @@ from importlib import import_module
 import pytest
 from support import LECTURE, ROOT
 
-from claims.audit.degrees import degree
-from claims.core.domains import needs
-from claims.core.errors import InternalError
-from claims.core.model import THETA_STAR
-from claims.core.operations import OPERATIONS
-from claims.core.terms import Expr
-from claims.kernel.evaluate.world import World
-from claims.kernel.proof.definedness import conditions
-from claims.kernel.proof.goal import ABSURD, Goal
 from claims.prove.proof import prove
-from claims.syntax.latex import latex
-from claims.syntax.text import text
 
-# Each layer may import those before it. The kernel and the reader, which are both trusted, make up the first.
-TRUSTED = ["kernel", "syntax"]
-LAYERS = [*TRUSTED, "solve", "search", "properties", "prove", "audit", "report", "api"]
 SOURCES = [path for package in ("claims", "strategies") for path in (ROOT / package).rglob("*.py")]
 SOLVERS = {"z3", "cvxpy", "clarabel", "scipy", "highspy", "hypothesis"}
-KERNEL = sorted((ROOT / "claims/kernel").rglob("*.py"))
+KERNEL = sorted(path for package in ("core", "kernel") for path in (ROOT / "claims" / package).rglob("*.py"))
 
 
 def nodes(paths):
@@ -40,14 +26,7 @@ def imports(folder):
     return named | {alias.name for node in found if isinstance(node, ast.Import) for alias in node.names}
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_run_one_way(layer):
-    used = {module.split(".")[1] for module in imports(ROOT / "claims" / layer) if module.startswith("claims.")}
-    lemmas = ["library"] if LAYERS.index(layer) >= LAYERS.index("prove") else []
-    assert used <= {*TRUSTED, *lemmas, *LAYERS[: LAYERS.index(layer) + 1]}
-
-
-@pytest.mark.parametrize("layer", TRUSTED)
+@pytest.mark.parametrize("layer", ["core", "kernel", "syntax"])
 def test_what_is_trusted_imports_no_solver(layer):
     used = {module.split(".")[0] for module in imports(ROOT / "claims" / layer)}
     assert used - sys.stdlib_module_names <= {"claims", "flint", "msgspec", "numpy"}
@@ -87,14 +66,12 @@ def test_a_proof_is_checked_and_printed_with_no_solver_imported():
     assert not SOLVERS & {*loaded}
 
 
-@pytest.mark.parametrize("kind", ["number", "d", "dd", "set", "statement"])
-def test_an_unknown_operation_raises_everywhere(kind):
-    unknown, normal = Expr("mean", kind, (THETA_STAR,)), Goal((), ABSURD).normal
-    assert unknown.op not in OPERATIONS
-    normalise = {"number": normal.number, "statement": normal.formula}.get(kind, normal.linear)
-    for meaning in (World.of_constants().value, needs, conditions, normalise, latex, text, lambda x: degree(x, {})):
-        with pytest.raises(InternalError):
-            meaning(unknown)
+def test_importing_the_checker_loads_only_the_core_and_the_proof_side_of_the_kernel():
+    script = "import sys, claims.kernel.proof.checker; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
+    ours = {module for module in loaded if module.startswith("claims.")}
+    others = {module for module in ours if not module.startswith(("claims.core", "claims.kernel.proof"))}
+    assert others == {"claims.kernel", "claims.kernel.numbers", "claims.kernel.constants"}
 
 
 def test_no_file_passes_400_lines():

@@ -42,6 +42,7 @@ def test_eval_takes_the_new_operation(run):
     [
         ("mean(theta_star) == max(theta_star)", "refuted"),
         ("mean(Y - eps) == mean(X @ theta_star)", "proved"),
+        ("mean(theta_star) <= norminf(theta_star)", "unrefuted"),
     ],
 )
 def test_check_takes_the_new_operation(run, formula, verdict):

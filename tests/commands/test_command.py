@@ -104,7 +104,7 @@ def test_integers_decimals_and_fractions_are_read_exactly(run, on, encoding):
     ],
 )
 def test_a_bad_instance_is_named_as_such(run, on, content, cause):
-    status, _, err = run("eval", "lam > 0", *on(content))
+    status, _, err = run("eval", "lam > 0 and s >= 0", *on(content))
     assert status == 2
     assert cause in err
 

@@ -31,6 +31,8 @@ def _obstacle(world: World, statement: Expr) -> str:
     if world.truth(statement) is UNDECIDED:
         if any(node.op == "some" and world.truth(node) is UNDECIDED for node in statement.walk(BINDERS)):
             return "no minimiser that was tried certainly meets some(...), and it was not ruled out for all of them"
+        if any(node.op in BINDERS and node.index.is_vector for node in statement.walk()):
+            return "for a statement about all vectors, neither a vector that decides it nor a proof was found"
         return "the enclosures of the two sides overlap"
     try:
         for comparison in comparisons(world, statement):

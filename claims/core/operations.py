@@ -76,6 +76,7 @@ OPERATIONS: Mapping[str, tuple[Signature, ...]] = MappingProxyType(
         **dict.fromkeys(("==", "!="), _ORDER + _to(STATEMENT, INDEX, INDEX)),
         **dict.fromkeys(("and", "or"), _to(STATEMENT, STATEMENT, STATEMENT)),
         **dict.fromkeys(("not", "some"), _to(STATEMENT, STATEMENT)),
+        "lesssim": _ORDER,  # of a whole claim: one constant c > 0 gives a <= c * b on every instance
         # The model's design and noise
         **dict.fromkeys(("re", "compat"), _to(NUMBER, NUMBER, Sets("d"))),
         "prob": _to(NUMBER, STATEMENT),

@@ -116,6 +116,9 @@ class Reader:
             case ast.Compare(left, [ast.In() | ast.NotIn() as op], [right]):
                 member = kinds.checked("in", self.expr(left), self.expr(right))
                 return member if isinstance(op, ast.In) else logic("not", member)
+            case ast.Compare(left, [ast.Is() | ast.IsNot() as op], [right]):
+                lesser, greater = (left, right) if isinstance(op, ast.Is) else (right, left)
+                return kinds.checked("lesssim", self.expr(lesser), self.expr(greater))
             case ast.Compare():
                 return connected("and", [kinds.compare(*link) for link in self.links(node)])
             case ast.Subscript(value, places):

@@ -133,6 +133,9 @@ class Printer(ABC):
             first, last = self.operand(left, level), self.operand(right, level + 1)
         return Written(f"{first.source} {self.sign(expr)} {last.source}", level)
 
+    def rate(self, expr: Form) -> Written:
+        return self.infix(expr)
+
     def connective(self, expr: Form) -> Written:
         if _is_chain(expr):
             links = (f" {self.sign(link)} {self.source(link.args[1])}" for link in expr.args)

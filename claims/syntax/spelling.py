@@ -20,6 +20,7 @@ Names = tuple[tuple[str, Sort], ...]  # a user's own, with their sorts
 
 _PRODUCTS = ("*", "·", "×", "⊙")
 _POWERS = ("^", "**")
+_RATES = {"≲": " is ", "≳": " is not "}  # as comparisons that Python can parse, and that no formula can hold
 _PARTNERS = {")": "(", "]": "[", "⟩": "⟨"}
 _PYTHON = frozenset(("<=", ">=", "==", "!=", ".T", "not in", *".,:<>+-/@~|&"))
 _REFUSED = {
@@ -199,11 +200,14 @@ class _Speller:
             self.close(token, _PARTNERS[text])
         elif text == "√":
             self.root(token)
+        elif text in _RATES:
+            self.brackets[-1].is_dividing = False
+            self.put(token, _RATES[text], ends_factor=False)
         elif text == "ᶜ":
             self.put(token, "**(c)", ends_factor=True)
         elif text == ".T" or (text == "'" and self.is_transposing_prime()):
             self.put(token, ".T", ends_factor=True)
-        elif text in _PRODUCTS or text in _PYTHON or (text.isascii() and text.isalpha()):
+        elif text in _PRODUCTS or text in _PYTHON or (text.isascii() and text.isalpha() and text != "is"):
             if self.after_factor:
                 self.brackets[-1].is_dividing = text == "/"
             self.put(token, text, ends_factor=False, kind="product" if text in _PRODUCTS else "python")

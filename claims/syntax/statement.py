@@ -55,6 +55,9 @@ class Statement(Setting):
         if self.noise not in NOISES:
             raise BadInput(f"the noise is {SUBGAUSSIAN} or {GAUSSIAN}, not {self.noise!r}. {RANDOM_DESIGN}")
         _ = self.hinted, self.free_functions
+        inner = self.conclusion.args if self.conclusion.op == "lesssim" else (self.conclusion,)
+        if any("lesssim" in term.ops for term in (*inner, *self.hypotheses, *self.hinted, *self.scope.terms)):
+            raise BadInput("lesssim is about all instances at once, so it can only be the whole conclusion")
         if self.probabilistic and (loose := set().union(*(noisy_names(part, self.noisy) for part in self.parts))):
             raise BadInput(
                 f"{min(loose)} depends on the noise, so in a claim about its law "

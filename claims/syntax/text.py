@@ -38,6 +38,9 @@ class _Text(Printer):
 
     product = quotient = infix
 
+    def rate(self, expr: Form) -> Written:
+        return self.function(expr)
+
     def connective(self, expr: Form) -> Written:
         level = notation(expr.op).level
         return Written(f" {expr.op} ".join(self.operand(arg, level + 1).source for arg in expr.args), level)

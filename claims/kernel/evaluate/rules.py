@@ -13,7 +13,7 @@ from claims.kernel.evaluate import choices, quantifiers, values
 from claims.kernel.evaluate.algebra.matrices import Matrix
 from claims.kernel.evaluate.noise import chance
 from claims.kernel.evaluate.scope import Scope
-from claims.kernel.evaluate.truth import FALSE, TRUE, negation
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED, negation
 from claims.kernel.evaluate.values import Rule, by_coordinates, on_block, plain, summed
 
 # Each of these takes the evaluator, the term, and the values of its arguments.
@@ -74,6 +74,7 @@ STRICT: Mapping[str, Rule] = MappingProxyType(
         # Statements
         **dict.fromkeys(COMPARISONS, values.comparison),
         "not": plain(negation),
+        "lesssim": plain(lambda left, right: UNDECIDED),  # it is about all instances at once
     }
 )
 

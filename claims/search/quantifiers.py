@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import count, islice, product
 
+import numpy as np
 from flint import fmpq, fmpq_mat
 
 from claims.core.errors import BadInput
@@ -18,6 +19,7 @@ from claims.kernel.evaluate.truth import TRUE, UNDECIDED
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
 from claims.search.edits import axes, matrices
+from claims.solve.floats import near, scaled
 from claims.syntax.statement import Statement
 
 _NESTED = 6  # probes for each of several quantifiers that stand inside one another
@@ -38,17 +40,26 @@ def vector_terms(setting: Setting, size: Size) -> tuple[Expr, ...]:
     return tuple(term for term in dict.fromkeys([*nodes, *own]) if term.is_vector and term.length == size)[:6]
 
 
-def _null_vectors(world: World, size: Size) -> Iterator[Rationals]:
-    for label, rows in matrices(world.instance).items():
-        if axes(world.setting).get(label, ())[1:] == (size,):
-            basis, nullity = fmpq_mat([list(row) for row in rows]).numer_denom()[0].nullspace()
-            yield from (list(map(fmpq, v)) for v in basis.transpose().tolist()[:nullity])
+def acting_on(setting: Setting, size: Size) -> list[str]:
+    """The matrices whose columns run along this size."""
+    return [label for label, sizes in axes(setting).items() if sizes[1:] == (size,)]
+
+
+def _flattest_directions(world: World, size: Size) -> Iterator[Rationals]:
+    """Of each matrix: its null vectors, or if it has none, about its last singular vector."""
+    for label in acting_on(world.setting, size):
+        matrix = fmpq_mat([list(row) for row in matrices(world.instance)[label]])
+        basis, nullity = matrix.numer_denom()[0].nullspace()
+        yield from (list(map(fmpq, v)) for v in basis.transpose().tolist()[:nullity])
+        if not nullity:
+            last = np.linalg.svd(scaled(matrix.entries())[0].reshape(matrix.nrows(), -1))[2][-1]
+            yield [near(round(x, 6), 0.01) for x in last / np.abs(last).max()]
 
 
 def _probes(world: World, size: Size, points: Sequence[Rationals]) -> Iterator[Rationals]:
     length = len(world.instance.counts[size])
     yield from (point for point in points if len(point) == length)
-    yield from _null_vectors(world, size)
+    yield from _flattest_directions(world, size)
     for term in vector_terms(world.setting, size):
         with suppress(Undefined):
             if are_rational(v := world.vector(term)):

@@ -28,7 +28,6 @@ __all__ = ["WALK", "guided", "refute", "search", "smallest", "witness"]
 
 SMALL, UNWIELDY = 45, 100  # a size that needs no second attempt, and one that is worth a third
 WRITTEN_OUT = 64  # a counterexample whose sizes multiply to no more than this has no counts
-_WHILE_SHRINKING = 16  # certifications of hypotheses about all vectors
 
 
 def guided(
@@ -113,7 +112,7 @@ def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
 
 
 def _smallest(statement: Statement, counterexamples: list[Instance], seed: int) -> Instance:
-    screen = Screen(statement, certifications=_WHILE_SHRINKING)
+    screen = Screen(statement)
 
     def accept(world: World) -> World | None:
         case = screen(world)

@@ -114,6 +114,7 @@ FALSE = {
     "a null space property with 2": claim("b == theta_star", NULL_SPACE.format("< 2 *"), let=PURSUIT),
     "the l2 rate with 1.4": claim("norm2(Delta) <= 1.4 * lam * sqrt(s) / t", PENALTY, RE.format(3), "s > 0"),
     "the l2 rate with sqrt(t)": claim("norm2(Delta) <= 3 * lam * sqrt(s / t)", PENALTY, RE.format(3)),
+    "the l2 rate from half the cone": claim("norm2(Delta) <= 3 * lam * sqrt(s) / t", PENALTY, RE.format("1/2")),
     "spark with s for 2s": claim(
         "v == theta_star",
         "all(rank(X[:, T]) == len(T) for T in sets(d) if len(T) <= s)",
@@ -130,6 +131,17 @@ FALSE = {
     ),
     "Hoelder for all pairs, with a lost dimension": claim(
         "all(all(dot(u, v) <= 99 * norminf(u) * norm2(v) for u in vectors(m)) for v in vectors(m))", vectors="w:m"
+    ),
+    "every system has a solution": claim("any(A @ v == y for v in vectors(k))", matrices="A:m,k", vectors="y:m"),
+    "an isometry constant of 0.9": claim(
+        "abs(dot(A @ u, A @ v)) <= 0.9 * t * norm2(u) * norm2(v)",
+        "all(abs(norm2(A @ w)**2 - norm2(w)**2) <= t * norm2(w)**2 for w in vectors(k))",
+        "dot(u, v) == 0",
+        matrices="A:m,k",
+        vectors="u:k v:k",
+    ),
+    "a tail bound that lacks m": claim(
+        "prob(norminf(A @ eps) >= t) <= 2 * exp(-t**2 / (2 * sigma**2))", "opnorminf(A) <= 1", matrices="A:m,n"
     ),
     "every set holds its share": claim("all(m * norm1(v[T]) <= 2 * len(T) * norm1(v) for T in sets(m))", vectors="v:m"),
 }

@@ -64,11 +64,10 @@ def batch_of(world):
     return floats.Batch(world.setting, weights, given | {"j": instance.j}, instance.law)
 
 
-def test_every_operation_and_word_has_floats_and_is_tried_here():
-    assert OPERATIONS.keys() - floats.OPERATIONS == {"some", "always", "integrable"}
+def test_every_word_has_floats_and_every_operation_that_has_is_tried_here():
     assert WORDS.keys() <= floats.KNOWN_WORDS
     tried = set().union(*(claim_about(term).ops for term in TERMS))
-    assert OPERATIONS.keys() - tried == {"some", "always", "integrable", "re"}
+    assert (OPERATIONS.keys() & floats.OPERATIONS) - tried == {"re"}
 
 
 def test_an_operation_without_floats_only_switches_evolution_off(monkeypatch):

@@ -42,6 +42,11 @@ def singular_values(matrix: Array) -> Array:
     return each_matrix(lambda stack: np.linalg.svd(stack, compute_uv=False), matrix)
 
 
+def flattest_direction(matrix: Array) -> Array:
+    """The last right singular vector."""
+    return each_matrix(lambda stack: np.linalg.svd(stack)[2][:, -1], matrix)
+
+
 def rank(matrix: Array) -> Array:
     values = singular_values(matrix)
     return np.asarray((values > _SINGULAR * values[0]).sum(0) + 0 * values[0])

@@ -26,7 +26,7 @@ from claims.search.floats.arrays import added, summed, times
 from claims.search.floats.chance import outcomes
 from claims.search.floats.spectra import OF_DESIGN, OF_MATRICES
 from claims.search.functions import applications
-from claims.search.quantifiers import vector_terms
+from claims.search.quantifiers import acting_on, vector_terms
 from claims.solve.complementary import float_pivots
 from claims.solve.floats import Array
 
@@ -177,11 +177,13 @@ class Batch:
         return np.asarray(value)
 
     def _at_probes(self, loop: Expr, holds: bool) -> Array:
-        """The margins at every set, or at the vectors of a grid and the claim's own."""
+        """The margins at every set, or at the vectors of a grid, the claim's own, and each matrix's flattest."""
         size = loop.index.length
         grid = arrays.grid(len(self.weights[size]), loop.index.is_vector)
         probes = [np.repeat(grid, self.size, axis=1)]
-        probes += map(self.value, vector_terms(self.setting, size)) if loop.index.is_vector else []
+        if loop.index.is_vector:
+            probes += map(self.value, vector_terms(self.setting, size))
+            probes += (arrays.flattest_direction(self.given[label]) for label in acting_on(self.setting, size))
         stacked = np.hstack(probes)
         each = self.repeated(stacked.shape[1] // self.size, **{loop.label: stacked})
         return np.broadcast_to(each.margin(loop.body, holds), each.size).reshape(-1, self.size)

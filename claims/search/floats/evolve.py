@@ -22,6 +22,7 @@ MAX_COLUMNS = 200
 COSTLY = 30  # columns; a run offers one such member, since its exact check costs more than the whole run
 _PRECISIONS = (0.4, 0.2, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-6)
 HOPELESS, FAR = 15, 0.01  # a family is given up if after that many generations all are that far from the hypotheses
+PROGRESS, AT_A_TIE = 0.15, 1e-3  # a run ends when no island closes that share of a greater gap in an eighth of it
 
 
 def _entry_nearness(batch: Batch) -> Array:
@@ -96,6 +97,18 @@ def _offspring(genes: Array, fitness: Array, random: np.random.Generator) -> Arr
     return np.asarray(np.clip(genes + step * (random.random(genes.shape) < 0.9), -1, 1))
 
 
+def _gaps(fitness: Array) -> Array:
+    """How far each island's best member is from breaking the claim."""
+    best = fitness.reshape(ISLANDS, MEMBERS).max(1)
+    return np.asarray(-best)
+
+
+def _has_stalled(before: Array, after: Array) -> bool:
+    """Whether every island has reached a tie or stopped closing in, and none holds a counterexample."""
+    closing = (before > AT_A_TIE) & (after < (1 - PROGRESS) * before)
+    return not (closing | (after < -ROUNDING)).any()
+
+
 def evolve(
     statement: Statement,
     family: Family,
@@ -116,12 +129,17 @@ def evolve(
     support = np.arange(groups)[:, None] < np.repeat([*counts[:-1], "s" in statement.names], MEMBERS)
     genes, fitness = np.zeros((length, size)), np.full(size, -np.inf)
     offered, waited = np.zeros(ISLANDS, dtype=bool), 0
+    gaps = np.full(ISLANDS, np.inf)
     for generation in range(generations):
         trial = random.uniform(-1, 1, (length, size)) if generation < 6 else _offspring(genes, fitness, random)
         reached = _fitness(statement, family, family.parameters(trial, support), frugal=beat is None)
         genes, fitness = np.where(reached >= fitness, trial, genes), np.maximum(reached, fitness)
         if generation == HOPELESS and fitness.max() < -1 - FAR:
             return
+        if beat is None and generation % max(generations // 8, 8) == 7:
+            before, gaps = gaps, _gaps(fitness)
+            if _has_stalled(before, gaps):
+                return
         fresh = np.where(offered[island], -np.inf, fitness)
         best, last = [int(fresh.argmax())], generation == generations - 1
         if (top := float(fresh[best[0]])) <= (ROUNDING if beat is None else beat) or not (last or beat is None):

@@ -58,7 +58,7 @@ def _projection(A: fmpq_mat) -> fmpq_mat:
     """Onto its first column and at right angles to its first row, or if its corner is negative, the complement."""
     row, column = A.tolist()[0], A.transpose().tolist()[0]
     onto = _built(A, lambda i, k: column[i] * row[k]) / (dot(row, column) or ONE)
-    return _identity(A) - onto if A[0, 0] < ZERO else onto
+    return fmpq_mat(_identity(A) - onto if A[0, 0] < ZERO else onto)
 
 
 def _stochastic(A: fmpq_mat) -> fmpq_mat:

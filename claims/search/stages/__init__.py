@@ -9,7 +9,6 @@ from typing import NamedTuple
 from claims.core.terms import NORMS, Expr
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined
-from claims.search.edits import changed
 from claims.search.floats.schedule import families
 from claims.search.margin import INVALID, event_slope, margin
 from claims.search.quantifiers import consequences, seems_to_meet_all
@@ -17,12 +16,11 @@ from claims.search.screen import Screen
 from claims.search.shrink import entries
 from claims.search.small import small_worlds
 from claims.search.stages.evolution import evolved
-from claims.search.stages.repeats import stretches, widenings
+from claims.search.stages.repeats import stretches
 from claims.search.stages.tails import tails
 from claims.search.stages.ties import ties
 from claims.search.stages.walk import walk
 from claims.search.tally import Tally
-from claims.solve.lasso import Solver
 from claims.solve.programs import has_argmin
 from claims.syntax.statement import Statement
 
@@ -72,16 +70,6 @@ def _tiny_problems(this: Round) -> Iterator[float]:
     return map(this.score, small_worlds(this.statement.setting, this.seed))
 
 
-def _refinement(this: Round) -> Iterator[float]:
-    """A wide enclosure of an RE constant may be all that hides a counterexample."""
-    closest = list(this.tally.closest) if this.number == 0 and this.share == 1 else []
-    return (this.score(World(this.statement, changed(instance), Solver(refined=True))) for _, instance in closest)
-
-
-def _widenings(this: Round) -> Iterator[float]:
-    return map(this.score, widenings(this.statement.setting, this.random) if this.number == 0 else ())
-
-
 def _ties(this: Round) -> Iterator[float]:
     return map(this.score, ties(this.statement, this.seed + this.number, this.draws(TIES)))
 
@@ -103,19 +91,12 @@ def _evolution(this: Round) -> Iterator[float]:
 
 
 def _walk(this: Round) -> Iterator[None]:
-    statement = this.statement
+    """Only where floats cannot guide, or no case has been valid yet."""
+    statement, tally = this.statement, this.tally
     most = 20 if has_argmin(statement) else 200  # entries of a start
-    starts = [instance for _, instance in this.tally.closest if entries(instance) <= most] or this.tally.invalid
-    length = this.draws(WALK if families(statement) or statement.probabilistic else 3 * WALK)
-    return walk(statement.setting, this.random.sample(starts, min(2, len(starts))), this.score, length, this.random)
-
-
-def _names_re(statement: Statement) -> bool:
-    return "kappa" in statement.names or "re" in statement.ops
-
-
-def _has_logarithm(statement: Statement) -> bool:
-    return statement.uses_model and "log" in statement.ops
+    starts = [instance for _, instance in tally.closest if entries(instance) <= most] or tally.invalid
+    starts = [] if families(statement) and tally.closest else this.random.sample(starts, min(2, len(starts)))
+    return walk(statement.setting, starts, this.score, this.draws(WALK), this.random)
 
 
 def _may_grow_with_sizes(statement: Statement) -> bool:
@@ -125,8 +106,6 @@ def _may_grow_with_sizes(statement: Statement) -> bool:
 FIRST = "tiny problems"  # it runs once, before the rounds
 STAGES: dict[str, Stage] = {
     FIRST: Stage(_tiny_problems),
-    "refinement": Stage(_refinement, _names_re),
-    "widenings": Stage(_widenings, _has_logarithm),
     "ties": Stage(_ties),
     "repeats": Stage(_repeats, _may_grow_with_sizes),
     "tails": Stage(_tails, lambda statement: statement.probabilistic),

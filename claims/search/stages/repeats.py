@@ -1,18 +1,15 @@
 """Small problems with coordinates repeated very often. A lost log d shows only at d in the thousands."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import product
 from random import Random
 
 from flint import fmpq
 
-from claims.core.model import LAM, SIZES
+from claims.core.model import SIZES
 from claims.core.sorts import Size
-from claims.kernel.evaluate.design.matrix import Design
-from claims.kernel.evaluate.instance import Instance, Regression
+from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.world import World
-from claims.kernel.numbers import ONE, ZERO, Undefined
+from claims.kernel.numbers import ONE, ZERO
 from claims.search.edits import (
     BLANK,
     axes,
@@ -21,7 +18,6 @@ from claims.search.edits import (
     lengths,
     matrices,
     rescaled,
-    rounded,
     selected,
     unsolved,
     vectors,
@@ -32,14 +28,12 @@ from claims.search.edits import (
     with_rows,
 )
 from claims.search.settle import settle
-from claims.search.small import completed
 from claims.solve.lasso import Solver
 from claims.syntax.entries import MAX_COUNT
 from claims.syntax.statement import Statement
 
 ROOTS = (10, 100, 1000, 1000, 10**6, 10**15, 10**45)  # of the counts, so that sqrt(n) stays rational
 _BLOCKS = (4, 6, 12, 12)  # coordinates of a direct sum, which are all written out
-_MODERATE = {"sigma": ONE, "t": fmpq(1, 2), "delta": fmpq(1, 2), "C": ONE}
 
 
 def _all_repeated(instance: Instance, size: Size, times: int) -> Instance:
@@ -119,17 +113,6 @@ def stretched(setting: Statement, instance: Instance, random: Random) -> Instanc
     if move < 0.75:
         return with_idle(setting, instance, "n", design.size("n") * (root**2 - 1))
     return _repeated_rows(instance, root, random)
-
-
-def widenings(setting: Statement, random: Random) -> Iterator[World]:
-    """One signal with no noise among very many idle columns, so that the whole error is the bias that lam causes."""
-    for exponent, widen, size in product((4, 12, 90), _WIDENINGS, (1, 10**4)):
-        plain = completed(setting, Instance(Regression(Design([[ONE]]), [ONE], [ZERO]), {"lam": ONE}), random)
-        scalars = {label: _MODERATE.get(label, x) for label, x in plain.scalars.items()}
-        wide = settle(setting, widen(setting, changed(plain, scalars=scalars), 10**exponent), Solver())
-        with suppress(Undefined):
-            signal = size * rounded(wide.value(LAM), fmpq(1, 10)) or ONE
-            yield settle(setting, rescaled(wide.instance, {"theta_star": signal}), Solver())
 
 
 def stretches(setting: Statement, starts: Sequence[Instance], count: int, random: Random) -> Iterator[World]:

@@ -8,13 +8,13 @@ from random import Random
 
 from flint import fmpq
 
-from claims.core.model import MINIMISERS
+from claims.core.model import MINIMISERS, SIZES
 from claims.core.terms import BINDERS
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.instance import Instance, Regression
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
-from claims.search.edits import changed, in_other_units, rescaled
+from claims.search.edits import axes, changed, flat, in_other_units, rescaled, with_arrays
 from claims.search.settle import settle
 from claims.search.small import completed
 from claims.search.stages.repeats import stretched
@@ -58,6 +58,18 @@ def _templates(setting: Statement) -> Sequence[tuple[Callable[[int, Random], Ins
     return [*columns * 2, *((_every_sign, n) for n in signs), *gaussian]
 
 
+def _with_free_names(setting: Statement, template: Instance, random: Random) -> Instance:
+    """A free matrix that acts on the noise is, as a rule, the template's X or its transpose."""
+    design, along = template.design, axes(setting)
+    forms = {along[label].index("n"): label for label in setting.free_matrices if "n" in along[label]}
+    if not forms or random.random() < 0.2:
+        return completed(setting, template, random)
+    others = {size for label in forms.values() for size in along[label]} - {*SIZES}
+    drawn = completed(setting, changed(template, sizes=dict.fromkeys(others, design.counts["d"])), random)
+    entries = {label: flat(design.columns if axis else design.rows) for axis, label in forms.items()}
+    return with_arrays(drawn, {k: x for k, x in entries.items() if len(x) == len(flat(drawn.matrices[k]))})
+
+
 def _near_a_jump(statement: Statement, world: World, random: Random) -> Iterator[World]:
     """Bisect one scalar towards a jump of a probability, since a smooth bound is nearest to failing there."""
     chances = [node for node in statement.conclusion.walk(("prob", *BINDERS)) if node.op == "prob"]
@@ -87,7 +99,7 @@ def tails(statement: Statement, count: int, random: Random) -> Iterator[World]:
         slack = random.choice((ONE, ONE, ONE, fmpq(30)))  # of the bound C on the columns
         t = random.choice((plain.eps[0], level, near(random.uniform(1, 2.5), 0.02)))
         given = {"sigma": ONE, "C": slack, "t": t, "lam": level, "delta": near(random.uniform(0.05, 1), 0.1)}
-        drawn = completed(setting, plain, random)
+        drawn = _with_free_names(setting, plain, random)
         scalars = {label: given.get(label, x) if x else x for label, x in drawn.scalars.items()}
         theta_star = [x * parameter * slack for x in plain.theta_star]
         instance = changed(

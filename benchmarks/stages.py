@@ -47,8 +47,10 @@ def without(stage, statement):
 
 
 def write(found_by):
-    stored = [json.loads(line) for line in CORPUS.read_text(encoding="utf-8").splitlines()]
-    lines = (json.dumps(row | {"by": [found_by[row["id"]]]} if found_by.get(row["id"]) else row) for row in stored)
+    lines = CORPUS.read_text(encoding="utf-8").splitlines()
+    for place, row in enumerate(map(json.loads, lines)):
+        if (stage := found_by.get(row["id"])) and row["by"] != [stage]:
+            lines[place] = json.dumps(row | {"by": [stage]}, ensure_ascii=False)
     CORPUS.write_text("".join(line + "\n" for line in lines), encoding="utf-8")
 
 

@@ -173,7 +173,7 @@ def test_it_is_refuted_by_an_instance_that_can_be_checked_by_hand(id):
     outcome = refutation(FALSE[id], found)
     assert outcome.verdict == "refuted"
     assert ("X" in outcome.counterexample) == FALSE[id].uses_model == (found.regression is not None)
-    if id != "the trace lacks m":  # it takes the 11 by 11 identity
+    if id not in ("the trace lacks m", "a tail bound that lacks m"):  # these take a large identity matrix
         assert entries(found) <= 28
         assert size(found) <= 150
 

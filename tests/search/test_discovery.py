@@ -103,6 +103,9 @@ FALSE = {
     "a null vector on the sphere": claim(
         "norm1(v[Sc]) >= norm1(v[S])", "X @ v == 0", "norm2(v) == 1", "rank >= 2", vectors="v"
     ),
+    "some minimiser beats the slow rate": claim(
+        "some(norm2(X @ Delta)**2 / n <= 1.45 * lam * norm1(theta_star))", PENALTY
+    ),
     "the other root": claim("a > 0", "a**2 == 4", scalars="a"),
     "norms are equivalent in every dimension": claim("norm1(v) <= 100 * norm2(v)", vectors="v"),
 }

@@ -67,7 +67,7 @@ def batch_of(world):
 def test_every_word_has_floats_and_every_operation_that_has_is_tried_here():
     assert WORDS.keys() <= floats.KNOWN_WORDS
     tried = set().union(*(claim_about(term).ops for term in TERMS))
-    assert (OPERATIONS.keys() & floats.OPERATIONS) - tried == {"re"}
+    assert (OPERATIONS.keys() & floats.OPERATIONS) - tried == {"re", "some"}
 
 
 def test_an_operation_without_floats_only_switches_evolution_off(monkeypatch):
@@ -76,6 +76,8 @@ def test_an_operation_without_floats_only_switches_evolution_off(monkeypatch):
     claim = Statement("norm1(v) <= 71 * sqrt(norm2(v)**2)", ("sqrt(d) >= 1",), vectors=("v",))
     assert not families(claim)
     assert refute(claim).found_by == "repeats"
+    thin = Statement("abs(a - 7/3) + abs(sqrt(b**2) - 5/7) >= 1/20", scalars=("a", "b"))
+    assert refute(thin).found_by == "walk"
 
 
 @pytest.mark.parametrize("term", TERMS)

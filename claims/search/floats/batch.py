@@ -66,7 +66,7 @@ _WEIGHTED: dict[str, Callable[..., Any]] = {
     "len": lambda weights, inside: (weights * inside).sum(0),
 }
 _LEAVES = ("name", "number", "index", "identity", "ones")
-_LOGIC = (*COMPARISONS, "in", "and", "or", "not")
+_LOGIC = (*COMPARISONS, "in", "and", "or", "not", "some")
 OPERATIONS = frozenset({*_PLAIN, *_WEIGHTED, *OF_MATRICES, *_LEAVES, *_LOGIC, *BINDERS, *OVER_NOISE, "apply", "every"})
 KNOWN_WORDS = frozenset({*OF_DESIGN, *NOISY, *POSITIVE, "X", "S", "theta_star", "n", "d", "s", "j"})
 
@@ -275,8 +275,8 @@ class Batch:
     def margin(self, statement: Expr, holds: bool = True) -> Any:
         """From -1 to 1, and positive where the statement is not as `holds` wants it; NaN where it is undefined."""
         op, args = statement.op, statement.args
-        if op == "not":
-            return self.margin(args[0], not holds)
+        if op in ("not", "some"):  # the floats know one minimiser, and the exact check tries the others
+            return self.margin(args[0], holds == (op == "some"))
         if op in ("and", "or", "all", "any"):
             worst, default = (np.maximum, -1.0) if (op in ("and", "all")) == holds else (np.fmin, 1.0)
             if op in ("and", "or"):

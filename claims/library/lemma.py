@@ -32,6 +32,7 @@ class Lemma:
     formula: str
     assume: str = "0 == 0"
     hints: tuple[str, ...] = ()  # steps from which `python -m claims.prove.build_lemmas` finds its proof
+    sorts: Declared = ()  # of the placeholders that do not have their usual one
 
     @cached_property
     def fact(self) -> Fact:
@@ -41,4 +42,5 @@ class Lemma:
         return self._read(_placeholders(*_LENGTHS[-1]))
 
     def _read(self, declared: Declared) -> Fact:
+        declared = tuple(dict((*declared, *self.sorts)).items())
         return Fact(self.key, parse(self.formula, declared), parse(self.assume, declared))

@@ -12,6 +12,12 @@ LEMMAS = (
         hints=("norm2(pinv(M) @ M @ u - u) == 0", "norm2(pinv(M) @ M @ u) == 0"),
     ),
     Lemma(
+        "independent columns",
+        "norm2(u) == 0",
+        "rank(M[:, T]) == len(T) and norm1(u[~T]) == 0 and norm2(M @ u) == 0",
+        hints=("norm2(u[~T]) == 0", "norm2(M @ u[~T]) == 0", "norm2(M @ u[T]) == 0", "norm2(u[T]) == 0"),
+    ),
+    Lemma(
         "solving a linear system",
         "norm2(u - pinv(M) @ p) == 0",
         "rank(M) == m and norm2(M @ u - p) == 0",

@@ -87,6 +87,15 @@ LEMMAS = (
         hints=("sqrt(norm0(u)) <= sqrt(m)",),
     ),
     Lemma(
+        "an entrywise product/norm2",
+        "norm2(u * v) <= norminf(u) * norm2(v)",
+        hints=(
+            "all(u[l]**2 <= norminf(u)**2 for l in range(m))",
+            "all((u[l] * v[l])**2 <= norminf(u)**2 * v[l]**2 for l in range(m))",
+            "norm2(u * v)**2 <= norminf(u)**2 * norm2(v)**2",
+        ),
+    ),
+    Lemma(
         "norms see only sizes",
         "norm1(abs(u)) == norm1(u) and norm2(abs(u))**2 == norm2(u)**2 and norminf(abs(u)) == norminf(u)"
         " and norm0(abs(u)) == norm0(u)",

@@ -29,6 +29,7 @@ class Proof:
     written: Certificate[str]
     checker: Checker  # which holds the same as terms
     starts: list[Branch]
+    rules: tuple[str, ...] = ()  # of the prover, that found it. A stored proof has none
 
     @property
     def certificate(self) -> Any:

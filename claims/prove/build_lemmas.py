@@ -25,7 +25,7 @@ def _candidates(lemma: Lemma, goal: NamedGoal, library: Library) -> Iterator[Cer
     for hint in lemma.hints:
         if not finder.hint(goal.read(hint, STATEMENT)):
             print(f"{lemma.key}: no proof of the hint {hint}", file=sys.stderr)
-    yield from finder.certificates(lemma.formula, FULL.levels)
+    yield from (certificate for certificate, _ in finder.certificates(lemma.formula, FULL.levels))
 
 
 def main() -> int:

@@ -72,6 +72,6 @@ def proof(goal: Goal) -> Certificate[Expr] | None:
         return None
     named = NamedGoal.like(goal)
     with suppress(BadInput, TooLarge, RecursionError):
-        for certificate in Finder(named, NO_LEMMAS, BARE).certificates(text(goal.conclusion), BARE.levels):
+        for certificate, _ in Finder(named, NO_LEMMAS, BARE).certificates(text(goal.conclusion), BARE.levels):
             return named.terms_of(certificate)
     return None

@@ -10,12 +10,12 @@ from claims.kernel.proof.checker import HYPOTHESIS, Library
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.normal.formulas import Literal
 from claims.kernel.proof.normal.polynomial import TooLarge
-from claims.prove import rules
 from claims.prove.find import relevance
 from claims.prove.find.given import STEP, Given, Result
+from claims.prove.find.limits import LEVELS
 from claims.prove.find.theory import Context, Theory
 from claims.prove.present import writing
-from claims.prove.rules.patterns import FOR_PAIRS
+from claims.prove.rules import table
 from claims.syntax.certificates import NamedGoal
 
 _LONG = 4  # terms
@@ -24,31 +24,32 @@ _LONG = 4  # terms
 @dataclass(frozen=True)
 class Effort:
     levels: int  # 0 is arithmetic alone, with the definitions of the functions of numbers
-    debts: int  # how many statements it may try to prove on the way
+    side_goals: int  # how many statements it may try to prove on the way
+    without: frozenset[str] = frozenset()  # the names of the rules and triggers that are switched off
 
 
-BARE, QUICK, FULL = Effort(0, 0), Effort(3, 6), Effort(rules.LEVELS, 16)
+BARE, QUICK, FULL = Effort(0, 0), Effort(3, 6), Effort(len(LEVELS), 16)
 
 
 def _enough(theory: Theory, offered: Sequence[Given]) -> tuple[Given, ...] | None:
     formulas = [theory.denial, *(given.formula for given in offered)]
-    places = relevance.contradiction(formulas, strength=1 + theory.level // 3)
+    places = relevance.contradiction(formulas, strength=theory.limits.solver_effort)
     return None if places is None else tuple(offered[k - 1] for k in places if k)
 
 
 def _is_unwieldy(given: Given) -> bool:
     """z3 likes such an instance as well as any, but multipliers for it are hard to find and to read."""
     is_long = isinstance(given.formula, Literal) and len(given.formula.polynomial.terms) > _LONG
-    return is_long and given.fact in FOR_PAIRS
+    return is_long and given.fact in ("Cauchy-Schwarz", "Hölder's inequality")
 
 
 class Finder:
     def __init__(self, goal: NamedGoal, library: Library, effort: Effort) -> None:
         self.goal, self.library, self.effort = goal, library, effort
-        self.context = Context(goal, library)
+        self.context = Context(goal, library, effort.without)
         self.results: dict[Expr, Result | None] = {}  # in the order in which they were settled
-        self.steps: list[Expr] = []  # the hints that were proved
-        self.debts = effort.debts
+        self.steps: dict[Expr, str] = {}  # the hints that were proved, each with the rule that proposed it, if any
+        self.side_goals = effort.side_goals
 
     def _theory(self, target: Expr, defined: bool) -> Theory:
         theory, normal = Theory(self.context, target, defined), self.goal.normal
@@ -62,13 +63,13 @@ class Finder:
     def cores(
         self, target: Expr, levels: int, defined: bool = False, nested: bool = False
     ) -> Iterator[tuple[Given, ...]]:
-        """At most one for each level. A `nested` statement is itself a debt, and may run into no new one."""
+        """At most one for each level. A `nested` statement is itself a side goal, and may have none."""
         theory, asked = self._theory(target, defined), -1
         for level in range(max(levels, 1)):
             if levels:
-                rules.grow(theory, level)
+                table.grow(theory, level)
             else:
-                rules.define(theory)
+                table.define(theory)
             if len(theory.givens) > asked and (core := self._core(theory, nested)) is not None:
                 yield core
             if theory.is_full:
@@ -77,7 +78,7 @@ class Finder:
 
     def _core(self, theory: Theory, nested: bool) -> tuple[Given, ...] | None:
         while True:
-            offered = [x for x in theory.givens.values() if not x.side_goal or self._may_pay(x.side_goal, nested)]
+            offered = [x for x in theory.givens.values() if not x.side_goal or self._may_prove(x.side_goal, nested)]
             offered.sort(key=self._reluctance)
             if (core := _enough(theory, offered)) is None:
                 return None
@@ -85,7 +86,7 @@ class Finder:
                 without_roots = [given for given in offered if given.fact != "Cauchy-Schwarz"]
                 shorter = [given for given in offered if not _is_unwieldy(given)]
                 core = _enough(theory, without_roots) or _enough(theory, shorter) or core
-            if all(self._pay(given.side_goal) for given in core if given.side_goal):
+            if all(self._prove(given.side_goal) for given in core if given.side_goal):
                 return core
 
     def _reluctance(self, given: Given) -> tuple[bool, bool, bool]:
@@ -95,14 +96,14 @@ class Finder:
             given.fact != HYPOTHESIS,
         )
 
-    def _may_pay(self, debt: Expr, nested: bool) -> bool:
-        return self.results[debt] is not None if debt in self.results else self.debts > 0 and not nested
+    def _may_prove(self, side_goal: Expr, nested: bool) -> bool:
+        return self.results[side_goal] is not None if side_goal in self.results else self.side_goals > 0 and not nested
 
-    def _pay(self, debt: Expr) -> bool:
-        if debt not in self.results:
-            self.debts -= 1
-            self.establish(debt, min(self.effort.levels, 3), nested=True)
-        return self.results[debt] is not None
+    def _prove(self, side_goal: Expr) -> bool:
+        if side_goal not in self.results:
+            self.side_goals -= 1
+            self.establish(side_goal, min(self.effort.levels, 3), nested=True)
+        return self.results[side_goal] is not None
 
     def establish(self, statement: Expr, levels: int, title: str = "", nested: bool = False) -> bool:
         if self.results.get(statement) is None:
@@ -112,17 +113,24 @@ class Finder:
             self.results[statement] = None if core is None else Result(statement, core, title)
         return self.results[statement] is not None
 
-    def hint(self, statement: Expr, title: str = "") -> bool:
+    def hint(self, statement: Expr, title: str = "", rule: str = "") -> bool:
         """Prove a statement if possible, and offer it from then on."""
         with suppress(TooLarge):
             if self.establish(statement, self.effort.levels, title):
-                self.steps.append(statement)
+                self.steps[statement] = rule
                 # What failed without this step may be tried again.
                 self.results = {proved: result for proved, result in self.results.items() if result}
-                self.debts = self.effort.debts
+                self.side_goals = self.effort.side_goals
         return statement in self.steps
 
-    def certificates(self, claim: str, levels: int) -> Iterator[Certificate[str]]:
-        """Candidates for the kernel. `claim` is the conclusion as text."""
+    def rules_behind(self, core: Sequence[Given]) -> set[str]:
+        """Those that supplied its instances and its steps, and what the steps rest on."""
+        steps = writing.steps_behind(core, self.results, {})
+        givens = [*core, *(given for result in steps.values() for given in result.core)]
+        return {*(self.context.suppliers.get(x, "") for x in givens), *(self.steps.get(x, "") for x in steps)} - {""}
+
+    def certificates(self, claim: str, levels: int) -> Iterator[tuple[Certificate[str], tuple[Given, ...]]]:
+        """Candidates for the kernel, each with the core that it was written from. `claim` is the conclusion as text."""
         for core in self.cores(self.goal.conclusion, levels, defined=True):
-            yield from writing.certificates(self.context, core, self.results, claim, self.library)
+            for certificate in writing.certificates(self.context, core, self.results, claim, self.library):
+                yield certificate, core

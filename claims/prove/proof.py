@@ -14,8 +14,7 @@ from claims.prove.accept import Proof, checked
 from claims.prove.connectives import denied, either
 from claims.prove.finder import BARE, FULL, QUICK, Effort, Finder
 from claims.prove.needs import needs
-from claims.prove.rules.errors import usual_steps
-from claims.prove.rules.steps import size_bounds, suggested
+from claims.prove.rules.table import EARLY_STEPS, LATE_STEPS, NECESSARY_STEPS, proposed
 from claims.syntax.certificates import NamedGoal
 from claims.syntax.statement import Statement
 
@@ -28,9 +27,9 @@ _TOO_LARGE = (TooLarge, RecursionError, BadInput)  # a term that the prover buil
 
 def _first(finder: Finder, claim: str, levels: int) -> Proof | None:
     with suppress(*_TOO_LARGE):
-        for certificate in finder.certificates(claim, levels):
+        for certificate, core in finder.certificates(claim, levels):
             with suppress(BadCertificate):
-                return checked(finder.goal, certificate)
+                return replace(checked(finder.goal, certificate), rules=tuple(sorted(finder.rules_behind(core))))
     return None
 
 
@@ -48,22 +47,28 @@ def _attempts(statement: Statement, earlier: Earlier, effort: Effort) -> Iterato
     """Each finder, with the steps that it has proved by then, and the number of levels to give it."""
     goal = NamedGoal.of(statement)
     plain, helped = Finder(goal, LIBRARY, effort), Finder(goal, LIBRARY, effort)
-    steps = [*_borrowed(statement, earlier), *((hint, "hint") for hint in statement.hinted)]
-    steps += [(step, "") for step in suggested(helped.context)] if effort.levels else []
-    if not statement.hinted:
-        yield plain, min(effort.levels, _BEFORE_HELP if steps else QUICK.levels)
-    for step, title in steps:
+    written = [*_borrowed(statement, earlier), *((hint, "hint") for hint in statement.hinted)]
+    necessary, early = (proposed(helped.context, x if effort.levels else ()) for x in (NECESSARY_STEPS, EARLY_STEPS))
+    has_steps = written or necessary or early
+    if not statement.hinted and (written or not necessary):
+        yield plain, min(effort.levels, _BEFORE_HELP if has_steps else QUICK.levels)
+    for step, title in written:
         helped.hint(step, title)
+    for step, rule in necessary.items():
+        helped.hint(step, rule=rule)
+    if necessary and early:
+        yield helped, 1
+    for step, rule in early.items():
+        helped.hint(step, rule=rule)
     if helped.steps:
         yield helped, effort.levels
-    if effort.levels > QUICK.levels:
-        for propose in (usual_steps, size_bounds):
-            finder = Finder(goal, LIBRARY, QUICK)
-            for step in propose(finder.context):
-                finder.hint(step)
-            if finder.steps:
-                yield finder, _BEFORE_HELP
-    if steps or effort.levels > QUICK.levels:
+    for proposer in LATE_STEPS if effort.levels > QUICK.levels else ():
+        finder = Finder(goal, LIBRARY, replace(QUICK, without=effort.without))
+        for step, rule in proposed(finder.context, [proposer]).items():
+            finder.hint(step, rule=rule)
+        if finder.steps:
+            yield finder, _BEFORE_HELP
+    if has_steps or effort.levels > QUICK.levels:
         yield plain, effort.levels
 
 

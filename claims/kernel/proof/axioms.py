@@ -94,6 +94,7 @@ def _eigenvalues() -> list[Fact]:
 def _matrices() -> list[Fact]:
     M, L = name("M", Matrices("r", "m")), name("M", Matrices("m", "r"))  # u stands to the right of M, and left of L
     product, block, top = M @ (other := name("N", Matrices("m", "h"))), columns(M, T), rows(L, T)
+    square, each = name("M", Matrices("m", "m")), index_over(m, "l")
     stretch, kept = call("opnorminf", M), restrict(u, T)
     return [
         Fact("definition of the operator norm/2", eq(call("opnorm2", M) ** 2, call("eigmax", M.T @ M))),
@@ -101,6 +102,10 @@ def _matrices() -> list[Fact]:
         Fact("definition of the operator norm/bound", le(norminf(M @ u), stretch * norminf(u))),
         Fact(
             "definition of the operator norm/attained", both(eq(norminf(u), 1), eq(norminf(M @ u), stretch)), exists="u"
+        ),
+        Fact(
+            "definition of the trace",
+            eq(trace(square), binder("sum over", "l", m, at(call("column", square, each), each))),
         ),
         Fact("Moore-Penrose identities", _vanishes(M @ pinv(M) @ M @ u - M @ u)),
         Fact("Moore-Penrose identities/projection", _vanishes(L.T @ L @ pinv(L) @ u - L.T @ u)),

@@ -51,6 +51,7 @@ class TermIndex:
         self.terms: dict[str, dict[Expr, int]] = defaultdict(dict)  # by operation, each with its age
         self.ends: dict[Literal | Proposition, int] = {}
         self.focus: dict[Direction, Expr] = {}
+        self.by_instances: set[Expr] = set()  # the vectors that only the instances of a quantifier put in focus
         self.sets: dict[Direction, Expr] = {}
         self.indices: dict[Expr, int] = {}
         self.written: dict[Expr, None] = {}  # the subterms of the claim

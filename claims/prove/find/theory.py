@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from claims.core.errors import BadInput
-from claims.core.model import DATA_NAMES, DATA_OPERATIONS, PARAMETER, X, noisy_names
+from claims.core.estimators import Estimator
+from claims.core.model import DATA_NAMES, DATA_OPERATIONS, X, noisy_names
 from claims.core.sorts import Matrices, Sort
-from claims.core.terms import NORMS, Expr, conjuncts, name
+from claims.core.terms import Expr, conjuncts, name
 from claims.kernel.proof.checker import Library, implication
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.fact import Fact
@@ -17,6 +18,7 @@ from claims.kernel.proof.normal.formulas import TRUE, Formula, Literal, joined, 
 from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.kernel.proof.schemas import Schema
 from claims.prove.find.given import STEP, Arguments, Given, ends
+from claims.prove.find.limits import LEVELS, Limits
 from claims.prove.find.term_index import TermIndex
 from claims.syntax.certificates import NamedGoal
 
@@ -30,6 +32,8 @@ class Context:
 
     goal: NamedGoal
     library: Library
+    without: frozenset[str] = frozenset()  # the rules that are switched off
+    suppliers: dict[Given, str] = field(default_factory=dict)  # the rule that first offered each clause
     witnesses: dict[tuple[str, Arguments], Expr] = field(default_factory=dict)
     clauses: dict[tuple[str, Arguments], list[Given]] = field(default_factory=dict)
     moving: set[str] = field(default_factory=set)  # the witnesses that move with the noise
@@ -56,6 +60,9 @@ class Theory:
     def __init__(self, context: Context, target: Expr, defined: bool) -> None:
         self.context, self.goal, self.normal, self.target = context, context.goal, context.goal.normal, target
         self.at_hand, self.level = TermIndex(self.normal), 0
+        self.rule = ""  # the name of the one that is running
+        self.rivals: dict[tuple[Estimator, Expr, Expr], None] = {}  # variables, each with a point it was compared with
+        self.tailed: set[Expr] = set()  # the probabilities to which a tail bound may apply
         self.givens: dict[Formula, Given] = {}
         self.equations: dict[Expr, bool] = {}  # vectors that may turn out zero, and whether to rewrite by each
         self._settled: set[tuple[str, Arguments]] = set()
@@ -66,6 +73,10 @@ class Theory:
         self.stated = [end for end in ends(self.denial) if isinstance(end, Literal)]  # in the claim and those steps
         self.at_hand.read(target)
         self.at_hand.add(self.denial, 0)
+
+    @property
+    def limits(self) -> Limits:
+        return LEVELS[self.level]
 
     @property
     def is_full(self) -> bool:
@@ -82,14 +93,12 @@ class Theory:
 
     def first_time(self, *key: object) -> bool:
         """Lets a rule that runs again and again do each thing once."""
-        known = key in self._seen
-        self._seen.add(key)
+        known = (self.rule, *key) in self._seen
+        self._seen.add((self.rule, *key))
         return not known
 
-    def wants_extreme_vectors(self) -> bool:
-        """A claim about the size of an error seldom needs the vectors at which constants of the design are attained."""
-        own = self.goal.minimisers.union({"Delta"}, (label for label, sort in self.goal.declared if sort is PARAMETER))
-        return self.level >= 4 or not any(x.op in NORMS and x.args[0].names & own for x in self.target.walk())
+    def once_a_level(self, *key: object) -> bool:
+        return self.first_time(self.level, *key)
 
     def assume(self, given: Given) -> None:
         """A hypothesis, or an earlier step."""
@@ -119,6 +128,7 @@ class Theory:
         wanted = [each for each in clauses if brings == UNLIMITED or self.at_hand.novelty(each.formula) <= brings]
         for clause in wanted:
             self.admit(clause, age)
+            self.context.suppliers.setdefault(clause, self.rule)
         if len(wanted) == len(clauses):
             self._settled.add(instance)
         return clauses

@@ -169,7 +169,7 @@ class Explainer:
         if label == "optimality":
             return self._optimality(use)
         if label == "for all":
-            return f"at the index {self._show(use.terms['i'])}"
+            return f"at the {use.terms['i'].sort.noun.split()[1]} {self._show(use.terms['i'])}"
         if use in self.checker.certificate.witnesses:
             return self._witness(line, use)
         if use.number:

@@ -18,12 +18,12 @@ _ATTEMPTS = ((Notation, Outline.write), (Notation, Outline.write_plainly), (Verb
 Results = Mapping[Expr, Result | None]
 
 
-def _steps(core: Sequence[Given], results: Results, found: dict[Expr, Result]) -> dict[Expr, Result]:
+def steps_behind(core: Sequence[Given], results: Results, found: dict[Expr, Result]) -> dict[Expr, Result]:
     """The statements that the core rests on, each after those that it needs."""
     for given in core:
         statement = given.side_goal or (given.says if given.fact == STEP else None)
         if statement and statement not in found and (result := results[statement]):
-            _steps(result.core, results, found)
+            steps_behind(result.core, results, found)
             found[statement] = result
     return found
 
@@ -32,7 +32,7 @@ def certificates(
     context: Context, core: tuple[Given, ...], results: Results, claim: str, library: Library
 ) -> Iterator[Certificate[str]]:
     """Candidates for the kernel. `results` has what was proved on the way, and `claim` is the conclusion as text."""
-    goal, steps = context.goal, _steps(core, results, {})
+    goal, steps = context.goal, steps_behind(core, results, {})
     hints = [result.statement for result in steps.values() if result.title]
     for spelling, write in _ATTEMPTS:
         outline = Outline(goal, spelling(goal, [*goal.hypotheses, goal.conclusion, *hints]))

@@ -7,17 +7,21 @@ from claims.core.model import EPS, SIGMA, D, X
 from claims.core.terms import Expr, call, number, sides
 from claims.prove.find.given import STEP, cancel_assuming_nonzero
 from claims.prove.find.theory import Theory
+from claims.prove.rules.entries import vectorised
 from claims.prove.rules.estimators import closed_form
-from claims.prove.rules.loops import vectorised
 from claims.prove.rules.noise import linear_part, noise_matrix, variances
 
 _ZERO, _TWO = number(0), number(2)
 
 
+def _factors(theory: Theory, inner: Expr) -> list[Expr]:
+    """Those of a product, with a square counted twice."""
+    ((monomial, _),) = theory.normal.number(inner).terms.items()
+    return [atom.term for atom, k in sorted(monomial, key=repr) if k in (1, 2) for _ in range(int(k))]
+
+
 def _of_noise(theory: Theory, inner: Expr) -> None:
-    normal = theory.normal
-    ((monomial, _),) = normal.number(inner).terms.items()
-    factors = [atom.term for atom, k in sorted(monomial, key=repr) if k in (1, 2) for _ in range(int(k))]
+    normal, factors = theory.normal, _factors(theory, inner)
     directions = [linear[0] for x in factors if (linear := linear_part(normal, normal.number(x)))]
     if len(directions) == len(factors) == 1:
         theory.use("sub-Gaussian noise is centred", {"p": directions[0]})
@@ -29,9 +33,6 @@ def _of_noise(theory: Theory, inner: Expr) -> None:
         _of_atom(theory, term)
     if "exp" in inner.ops and (linear := linear_part(normal, normal.number(call("log", inner)))):
         theory.use("definition of sub-Gaussian noise", {"p": linear[0]})
-    if theory.level >= 2 and len(factors) == 1:
-        theory.use("Jensen's inequality", {"a": inner})
-        _between(theory, _ZERO, inner, inner)
 
 
 def _of_atom(theory: Theory, term: Expr) -> None:
@@ -87,15 +88,32 @@ def _bounds(theory: Theory, mean: Expr) -> Iterator[tuple[Expr, Expr]]:
             yield _ZERO, cancel_assuming_nonzero(normal.number(pair[1] / most)).term() * largest
 
 
-def means(theory: Theory) -> None:
-    at_hand = theory.at_hand
-    written = [term for term in at_hand.written if term.op == "expectation"]
-    for mean in written if theory.level else ():
+def _written(theory: Theory) -> list[Expr]:
+    return [term for term in theory.at_hand.written if term.op == "expectation"]
+
+
+def enclose(theory: Theory) -> None:
+    for mean in _written(theory):
         for low, high in _bounds(theory, mean):
             _between(theory, low, mean.args[0], high)
-    for first, second in permutations(written, 2) if theory.level >= 2 else ():
+
+
+def compare(theory: Theory) -> None:
+    for first, second in permutations(_written(theory), 2):
         _between(theory, first.args[0], first.args[0], second.args[0])
+
+
+def _in_the_noise_alone(theory: Theory) -> Iterator[Expr]:
+    """What stands under each expectation, and then under those that the facts about them brought in."""
     for _ in range(2):
-        for mean in at_hand.of("expectation"):
-            if not mean.names & theory.goal.minimisers and theory.first_time("mean", mean, theory.level):
-                _of_noise(theory, mean.args[0])
+        for mean in theory.at_hand.of("expectation"):
+            if not mean.names & theory.goal.minimisers and theory.once_a_level(mean):
+                yield mean.args[0]
+
+
+def moments(theory: Theory, by_jensen: bool = False) -> None:
+    for inner in _in_the_noise_alone(theory):
+        _of_noise(theory, inner)
+        if by_jensen and len(_factors(theory, inner)) == 1:
+            theory.use("Jensen's inequality", {"a": inner})
+            _between(theory, _ZERO, inner, inner)

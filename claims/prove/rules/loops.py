@@ -1,90 +1,35 @@
-"""Quantifiers, extremes and sums: at which indices to use them, and which witnesses to choose."""
+"""Extremes and sums: at which indices to use them, and which witnesses to choose."""
 
 from collections.abc import Iterator
 from functools import reduce
 from operator import add
 
 from claims.core.sorts import Vectors
-from claims.core.terms import Expr, binder, call, constant, index_over, name, number, ones, restrict
-from claims.kernel.proof.normal.formulas import Literal, Proposition
+from claims.core.terms import Expr, binder, call, index_over, name, number, ones, restrict
+from claims.kernel.proof.normal.formulas import Literal
 from claims.kernel.proof.normal.polynomial import Atom, Exponent, Polynomial
-from claims.prove.find.given import atoms_in, ends, in_order
+from claims.prove.find.given import atoms_in, in_order
 from claims.prove.find.term_index import closed_terms
-from claims.prove.find.theory import UNLIMITED, Theory
-
-MAX_INDICES = 8
-
-
-def vectorised(body: Expr, index: Expr) -> Expr | None:
-    """The vector whose coordinate at the index is the body, if there is a plain way to write it."""
-    if index.label not in body.names:
-        return body * ones(index.length)
-    if body.op == "at" and body.args[1] is index and index.label not in body.args[0].names:
-        return body.args[0]
-    if body.op == "at" and body.args[0].op == "column" and body.args[0].args[1] is index:
-        row = call("column", body.args[0].args[0].T, body.args[1])
-        return None if index.label in row.names else row
-    if body.op == "**" and constant(body.args[1]) == 2:
-        return vectorised(body.args[0] * body.args[0], index)
-    if body.op not in ("+", "-", "*", "/", "neg", "abs", "sign") or (
-        body.op == "/" and index.label in body.args[1].names
-    ):
-        return None
-    scales = body.op in ("*", "/")
-    args = [arg if scales and index.label not in arg.names else vectorised(arg, index) for arg in body.args]
-    return None if None in args else call(body.op, *filter(None, args))
+from claims.prove.find.theory import Theory
+from claims.prove.rules.entries import vectorised
 
 
 def may_choose(theory: Theory, age: int) -> bool:
-    return age <= theory.level + bool(theory.level) and len(theory.at_hand.indices) < MAX_INDICES + 2 * theory.level
+    return age <= theory.limits.witness_age and len(theory.at_hand.indices) < theory.limits.indices
 
 
-def _doubted(theory: Theory) -> set[Expr]:
-    """The statements whose failure would matter. That a loop is the premise of its own instances does not count."""
-    found = {end.term for end in ends(theory.denial) if isinstance(end, Proposition) and not end.holds}
-    for given in theory.givens.values():
-        own = dict(given.terms)["A"] if given.fact == "for all" else None
-        found |= {x.term for x in ends(given.formula) if isinstance(x, Proposition) and not x.holds} - {own}
-    return {loop for loop in found if Proposition(loop, True) not in theory.givens}
-
-
-def _members(theory: Theory, loop: Expr) -> list[tuple[Expr, int]]:
-    """What to put in for a quantifier's name, each with its age."""
-    at_hand, bound = theory.at_hand, loop.index
-    if bound.is_index:
-        return [(index, at_hand.indices[index]) for index in at_hand.places(bound.length, theory.level + 1)]
-    if bound.is_set:
-        return [(kept, 0) for kept in at_hand.sets_of(bound.length)]
-    written = [term for term in at_hand.written if term.sort is bound.sort]
-    return [(vector, 0) for vector in dict.fromkeys([*written, *at_hand.vectors(bound.length)])]
-
-
-def quantifiers(theory: Theory) -> None:
-    at_hand = theory.at_hand
-    doubted = _doubted(theory) if at_hand.propositions("all") else set()
-    for proposition in at_hand.propositions("all"):
-        loop, age = proposition.term, at_hand.ends[proposition]
-        may_fail = not proposition.holds and loop in doubted
-        if may_fail and may_choose(theory, age) and theory.first_time("chosen", loop):
-            chosen = theory.choose("choice of an index", {"A": loop}, age)
-            theory.first_time("own", loop, chosen)
-            if not chosen.is_index:
-                at_hand.read(loop.body_at(chosen))
-    for proposition in at_hand.propositions("all"):
-        loop, age = proposition.term, at_hand.ends[proposition]
-        brings = UNLIMITED if age <= theory.level + 1 else 0
-        for member, own in _members(theory, loop) if proposition.holds else ():
-            if theory.first_time("own", loop, member):
-                theory.use("for all", {"A": loop, "i": member}, max(age, own), brings)
+def extremes_attained(theory: Theory) -> None:
+    for loop in theory.at_hand.of("max over", "min over"):
+        age = theory.at_hand.terms[loop.op][loop]
+        if may_choose(theory, age) and theory.first_time(loop):
+            theory.choose("an extreme is attained", {"a": loop}, age)
 
 
 def extremes(theory: Theory) -> None:
     at_hand = theory.at_hand
     for loop in at_hand.of("max over", "min over"):
         age = at_hand.terms[loop.op][loop]
-        if theory.level and may_choose(theory, age) and theory.first_time("attained", loop):
-            theory.choose("an extreme is attained", {"a": loop}, age)
-        for index in at_hand.places(loop.index.length, theory.level + 1):
+        for index in at_hand.places(loop.index.length, theory.limits.age + 1):
             theory.use("definition of an extreme", {"a": loop, "i": index}, max(age, at_hand.indices[index]))
         vector = vectorised(loop.body, loop.index)
         if vector and loop.op == "max over" and vector.op == "abs":
@@ -116,6 +61,9 @@ def _summand(atom: Atom, exponent: Exponent, index: Expr, theory: Theory) -> Exp
             theory.use("definition of a sum over a set", {"u": vector, "T": term.domain})
             return call("at", restrict(vector, term.domain), index)
         return None
+    if term.op == "trace" and exponent == 1 and term.args[0].length == index.length:
+        theory.use("definition of the trace", {"M": term.args[0]})
+        return call("at", call("column", term.args[0], index), index)
     args = (restrict(every := ones(term.args[0].length), term.args[0]), every) if term.op == "len" else term.args
     if not args or args[0].sort is not Vectors(size.label) or exponent != (2 if term.op == "norm2" else 1):
         return None
@@ -154,11 +102,16 @@ def _domains(value: Polynomial) -> Iterator[Expr]:
     for atom in atoms_in([value]):
         if atom.term.op == "sum over":
             yield atom.term.domain
-        elif atom.term.op in ("norm0", "norm1", "norm2", "dot", "len"):
+        elif atom.term.op in ("norm0", "norm1", "norm2", "dot", "len", "trace"):
             yield name(atom.term.args[0].length)
 
 
-def _term_by_term(theory: Theory, literal: Literal) -> None:
+def _each_term_counts(theory: Theory, loop: Expr) -> None:
+    for index in theory.at_hand.places(loop.index.length, 0):
+        theory.choose("a sum of terms that are not negative", {"a": loop, "k": index})
+
+
+def _term_by_term(theory: Theory, literal: Literal, both_signs: bool) -> None:
     """A sum with a sign has a term with that sign; and each term counts, if they all have the other."""
     for domain in dict.fromkeys(_domains(literal.polynomial)):
         if loop := _as_sum(literal.polynomial, domain, theory):
@@ -166,32 +119,43 @@ def _term_by_term(theory: Theory, literal: Literal) -> None:
                 signed = loop if sign > 0 else loop.with_args(loop.domain, -loop.body)
                 if literal.signs != {0} and may_choose(theory, 0):
                     theory.choose("some term is at least the mean", {"a": signed})
-                for index in (
-                    theory.at_hand.places(loop.index.length, 0) if 0 in literal.signs or theory.level > 3 else ()
-                ):
-                    opposite = signed.with_args(loop.domain, -signed.body)
-                    for each in (opposite, signed) if theory.level > 3 else (opposite,):
-                        theory.choose("a sum of terms that are not negative", {"a": each, "k": index})
+                if 0 in literal.signs or both_signs:
+                    _each_term_counts(theory, signed.with_args(loop.domain, -signed.body))
+                if both_signs:
+                    _each_term_counts(theory, signed)
 
 
-def sums(theory: Theory) -> None:
-    at_hand = theory.at_hand
-    for loop in at_hand.of("sum over", age=0):
-        if vector := vectorised(loop.body, loop.index):
-            if loop.domain.is_set:
-                theory.use("a sum over a set", {"u": vector, "T": loop.domain}, 0)
-            else:
-                theory.use("definition of the inner product", {"u": vector, "v": ones(vector.length)}, 0)
-            if theory.level >= 2:
-                at_hand.attend(restrict(vector, loop.domain) if loop.domain.is_set else vector)
-                at_hand.attend(ones(vector.length))
-        for body in (loop.body, -loop.body) if theory.level >= 2 else ():
-            signed = loop.with_args(loop.domain, body)
-            theory.choose("some term is at least the mean", {"a": signed})
-            for index in at_hand.places(loop.index.length, 0):
-                theory.choose("a sum of terms that are not negative", {"a": signed, "k": index})
-    for literal in at_hand.literals():
+def term_by_term(theory: Theory, of_norms: bool = False, both_signs: bool = False) -> None:
+    """For the comparisons of the claim that have a sum, or else for those that have none but norms and products."""
+    for literal in theory.at_hand.literals():
         looped = any(x.op == "sum over" for atom in literal.polynomial.atoms() for x in closed_terms(atom.term))
-        is_due = theory.level >= (1 if looped else 3) and literal in theory.stated
-        if is_due and theory.first_time("term by term", literal, theory.level > 3):
-            _term_by_term(theory, literal)
+        if (both_signs or looped != of_norms) and literal in theory.stated and theory.first_time(literal):
+            _term_by_term(theory, literal, both_signs)
+
+
+def _summed_vectors(theory: Theory) -> Iterator[tuple[Expr, Expr]]:
+    """Each with the domain of its sum."""
+    for loop in theory.at_hand.of("sum over", age=0):
+        if vector := vectorised(loop.body, loop.index):
+            yield vector, loop.domain
+
+
+def sums_as_products(theory: Theory) -> None:
+    for vector, domain in _summed_vectors(theory):
+        if domain.is_set:
+            theory.use("a sum over a set", {"u": vector, "T": domain}, 0)
+        else:
+            theory.use("definition of the inner product", {"u": vector, "v": ones(vector.length)}, 0)
+
+
+def attend_to_summands(theory: Theory) -> None:
+    for vector, domain in _summed_vectors(theory):
+        theory.at_hand.attend(restrict(vector, domain) if domain.is_set else vector)
+        theory.at_hand.attend(ones(vector.length))
+
+
+def terms_of_sums(theory: Theory) -> None:
+    for loop in theory.at_hand.of("sum over", age=0):
+        for signed in (loop, loop.with_args(loop.domain, -loop.body)):
+            theory.choose("some term is at least the mean", {"a": signed})
+            _each_term_counts(theory, signed)

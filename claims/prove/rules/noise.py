@@ -15,7 +15,7 @@ from claims.kernel.proof.normal.normaliser import Normaliser
 from claims.kernel.proof.normal.polynomial import Atom, Polynomial
 from claims.prove.find.given import atoms_of, cancel_assuming_nonzero, ends
 from claims.prove.find.theory import Theory
-from claims.prove.rules.loops import vectorised
+from claims.prove.rules.entries import vectorised
 
 
 def noise_matrix(normal: Normaliser, vector: Expr) -> Expr | None:

@@ -1,6 +1,6 @@
 """Triangle inequalities, the coordinates at which maximum norms are attained, and further vectors worth a look."""
 
-from itertools import combinations
+from itertools import combinations, permutations
 
 from claims.core.coordinates import unit
 from claims.core.model import THETA_STAR, N
@@ -13,35 +13,46 @@ from claims.prove.rules.loops import may_choose
 MAX_NORMS = 16
 
 
-def widen(theory: Theory) -> None:
+def _counted(theory: Theory) -> list[Expr]:
+    """The vectors whose sparsity the claim is about."""
+    vectors = (norm.args[0] for norm in theory.at_hand.of("norm0", age=0))
+    return [vector for vector in vectors if vector.length != N.label and vector is not THETA_STAR]
+
+
+def attend_to_signs(theory: Theory) -> None:
+    for vector in _counted(theory):
+        theory.at_hand.attend(call("sign", vector))
+
+
+def attend_to_supports(theory: Theory) -> None:
+    for vector in _counted(theory):
+        theory.at_hand.attend_set(call("supp", vector))
+
+
+def attend_to_images(theory: Theory) -> None:
     at_hand = theory.at_hand
-    if theory.level < 2:
-        return
-    for norm in at_hand.of("norm0", age=0):
-        if norm.args[0].length != N.label and norm.args[0] is not THETA_STAR:
-            at_hand.attend(call("sign", *norm.args))
-            if theory.level > 2:
-                at_hand.attend_set(call("supp", *norm.args))
     for matrix in theory.matrices:
         for index in at_hand.places(matrix.width, 0):
             at_hand.attend(matrix @ unit(index))
-        for vector in at_hand.vectors(matrix.width) if theory.first_time("images", matrix) else ():
+        for vector in at_hand.vectors(matrix.width) if theory.first_time(matrix) else ():
             if at_hand.age(call("norm2", matrix @ vector)) is not None or vector.op == "sign":
                 at_hand.attend(matrix @ vector)
 
 
-def attained(theory: Theory) -> None:
-    """Only where the claim may need a maximum norm to be small."""
-    at_hand = theory.at_hand
-    for norm in at_hand.of("norminf", age=0 if theory.level < 4 else 1) if theory.level else ():
-        (atom,) = theory.normal.number(norm).atoms()
-        large = any(
-            (1 if coefficient > 0 else -1) in literal.signs
-            for literal in theory.stated
-            for monomial, coefficient in literal.polynomial.terms.items()
-            if atom in dict(monomial)
-        )
-        if theory.level >= (2 if large else 3) and may_choose(theory, 0):
+def _has_to_be_small(theory: Theory, norm: Expr) -> bool:
+    (atom,) = theory.normal.number(norm).atoms()
+    return any(
+        (1 if coefficient > 0 else -1) in literal.signs
+        for literal in theory.stated
+        for monomial, coefficient in literal.polynomial.terms.items()
+        if atom in dict(monomial)
+    )
+
+
+def attained(theory: Theory, only_if_small: bool = False, age: int = 0) -> None:
+    """Choose the coordinate at which a maximum norm is attained."""
+    for norm in theory.at_hand.of("norminf", age=age):
+        if (not only_if_small or _has_to_be_small(theory, norm)) and may_choose(theory, 0):
             theory.choose("definition of the maximum norm/attained", {"u": norm.args[0]}, 0)
 
 
@@ -64,7 +75,7 @@ def _split(theory: Theory, op: str, vector: Expr, part: Expr, weight: Polynomial
 def triangles(theory: Theory) -> None:
     at_hand, linear = theory.at_hand, theory.normal.linear
     for op in NORMS:
-        vectors = [norm.args[0] for norm in at_hand.of(op, age=max(2, theory.level))][:MAX_NORMS]
+        vectors = [norm.args[0] for norm in at_hand.of(op, age=theory.limits.triangle_age)][:MAX_NORMS]
         for whole in vectors:
             others = [v for v in vectors if v is not whole and v.sort is whole.sort]
             for first, second in combinations(others, 2):
@@ -73,19 +84,21 @@ def triangles(theory: Theory) -> None:
                     for weight in _weights(z, x, y):
                         if at_hand.direction(whole - weight.term() * first) == at_hand.direction(second):
                             _split(theory, op, whole, first, weight, 2)
-        if theory.level >= 2:
-            _opening(theory, op)
 
 
-def _opening(theory: Theory, op: str) -> None:
-    """Split a norm of the claim by another one that is at hand, or by its own terms."""
-    at_hand, linear = theory.at_hand, theory.normal.linear
-    central = [norm.args[0] for norm in at_hand.of(op, age=0)]
-    for whole in central if op != "norm2" or theory.level > 2 else ():
-        for part in central:
-            if part is not whole and linear(part).keys() & linear(whole).keys():
+def split_by_another(theory: Theory, ops: tuple[str, ...]) -> None:
+    """Split a norm of the claim by another one that shares a term with it."""
+    linear = theory.normal.linear
+    for op in ops:
+        for whole, part in permutations([norm.args[0] for norm in theory.at_hand.of(op, age=0)], 2):
+            if linear(part).keys() & linear(whole).keys():
                 for weight in _weights(linear(whole), linear(part), linear(whole))[:2]:
                     _split(theory, op, whole, part, weight, 1)
-        if len(linear(whole)) > 1 and theory.level > 2:
-            word = min(linear(whole), key=words.word_order)
-            _split(theory, op, whole, words.word_term(word, whole.sort), linear(whole)[word], 4)
+
+
+def split_by_a_term(theory: Theory) -> None:
+    for norm in theory.at_hand.of(*NORMS, age=0):
+        whole, linear = norm.args[0], theory.normal.linear(norm.args[0])
+        if len(linear) > 1:
+            word = min(linear, key=words.word_order)
+            _split(theory, norm.op, whole, words.word_term(word, whole.sort), linear[word], 4)

@@ -1,5 +1,6 @@
 """Whole numbers, logarithms, exponentials and the values of constants."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
@@ -13,31 +14,43 @@ from claims.kernel.constants import constant_value
 from claims.kernel.numbers import Undefined, bounds
 from claims.kernel.proof.normal.formulas import Literal
 from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, ZERO, Monomial, Polynomial
-from claims.prove.find.given import atoms_of, in_order
+from claims.prove.find.given import in_order
 from claims.prove.find.theory import Theory
+from claims.prove.rules.conditions import COUNTS
 
 MAX_ARGUMENTS = 6
-_COUNTS = ("norm0", "len", "rank")
 
 
-def counting(theory: Theory) -> None:
+def _count(theory: Theory, wholes: Iterable[Expr]) -> None:
     """A whole number that is positive is at least 1."""
-    at_hand, level = theory.at_hand, theory.level
-    sizes = [size for size in map(name, theory.goal.sizes) if size in at_hand.terms["name"]]
-    central = sizes + at_hand.of(*_COUNTS, age=0)
-    wholes = sizes + (at_hand.of(*_COUNTS, age=level) if level else [])
-    if level >= 2:
-        stated = (literal.polynomial for literal in at_hand.literals() if len(literal.polynomial.terms) > 1)
-        wholes += [value.term() for each in stated for value in (each, -each)]
-    only_counts = all(atom.term in central for atom in atoms_of(theory.denial))
-    if level >= (2 if only_counts else 4):
-        wholes += [count - number(1) for count in central] + [a - b for a, b in permutations(central, 2)]
     for term in wholes:
         theory.use("counting", {"a": term}, brings=0)
 
 
+def _sizes(theory: Theory) -> list[Expr]:
+    return [size for size in map(name, theory.goal.sizes) if size in theory.at_hand.terms["name"]]
+
+
+def whole_sizes(theory: Theory) -> None:
+    _count(theory, _sizes(theory))
+
+
+def whole_counts(theory: Theory) -> None:
+    _count(theory, theory.at_hand.of(*COUNTS, age=theory.limits.age))
+
+
+def whole_gaps(theory: Theory) -> None:
+    stated = [literal.polynomial for literal in theory.at_hand.literals() if len(literal.polynomial.terms) > 1]
+    _count(theory, (value.term() for each in stated for value in (each, -each)))
+
+
+def whole_differences(theory: Theory) -> None:
+    central = _sizes(theory) + theory.at_hand.of(*COUNTS, age=0)
+    _count(theory, [count - number(1) for count in central] + [a - b for a, b in permutations(central, 2)])
+
+
 def constants(theory: Theory) -> None:
-    digits = 2 if theory.level < 2 else 9
+    digits = theory.limits.digits
     for atom in list(theory.at_hand.ages):
         term = atom.term
         if not term.names and term.op in ("log", "exp", "sqrt") and theory.first_time(term, digits):
@@ -72,34 +85,45 @@ def _logs(theory: Theory, literal: Literal) -> None:
         theory.use("log is increasing", {"a": sides[0].term(), "b": sides[1].term()})
 
 
-def transcendental(theory: Theory) -> None:
+def _exponents(theory: Theory, with_logs: bool = False) -> list[Polynomial]:
     at_hand = theory.at_hand
-    if not at_hand.of("log", "exp"):
-        return
-    literals = at_hand.literals(theory.level)
-    exponents = {exponent_of(theory, monomial): None for each in literals for monomial, _ in each.polynomial.ordered()}
-    exponents |= {theory.normal.number(x.args[0]): None for x in at_hand.of("exp", age=0)}
-    if theory.level >= 3:
-        exponents |= {theory.normal.number(x): None for x in at_hand.of("log", age=0)}
-    arguments = [ZERO, *filter(None, exponents)][: MAX_ARGUMENTS + 1]
-    for first, second in permutations(arguments, 2):
+    literals = at_hand.literals(theory.limits.age)
+    found = [exponent_of(theory, monomial) for each in literals for monomial, _ in each.polynomial.ordered()]
+    found += [theory.normal.number(x.args[0]) for x in at_hand.of("exp", age=0)]
+    found += [theory.normal.number(x) for x in at_hand.of("log", age=0) if with_logs]
+    return list(filter(None, dict.fromkeys(found)))[:MAX_ARGUMENTS]
+
+
+def _under_logs(theory: Theory) -> list[Expr]:
+    return [x.args[0] for x in theory.at_hand.of("log", age=theory.limits.age)][:MAX_ARGUMENTS]
+
+
+def monotone(theory: Theory, with_logs: bool = False) -> None:
+    for first, second in permutations([ZERO, *_exponents(theory, with_logs)], 2):
         theory.use("exp is increasing", {"a": first.term(), "b": second.term()}, brings=1)
-    logs = [x.args[0] for x in at_hand.of("log", age=theory.level)][:MAX_ARGUMENTS]
-    for a, b in combinations([number(1), *logs], 2):
+    for a, b in combinations([number(1), *_under_logs(theory)], 2):
         if a.names or b.names:
             theory.use("log is increasing", {"a": b, "b": a})
-    if theory.level >= 1:
-        for literal in literals if theory.level >= 2 else at_hand.literals():
-            _logs(theory, literal)
-        for log in at_hand.of("log", age=0):
-            _split_log(theory, log)
-    if theory.level >= 2:
-        for argument in arguments[1:]:
-            for signed in (argument, -argument):
-                theory.use("exp lies above its tangent", {"a": signed.term()})
-        for a in logs:
-            for each in (a, number(1) / a):
-                theory.use("log lies below its tangent", {"a": each})
+
+
+def take_logs(theory: Theory, only_central: bool = False) -> None:
+    for literal in theory.at_hand.literals(0 if only_central else theory.limits.age):
+        _logs(theory, literal)
+
+
+def split_logs(theory: Theory) -> None:
+    for log in theory.at_hand.of("log", age=0):
+        _split_log(theory, log)
+
+
+def tangents(theory: Theory, with_logs: bool = False) -> None:
+    arguments = _under_logs(theory)
+    for exponent in _exponents(theory, with_logs):
+        for signed in (exponent, -exponent):
+            theory.use("exp lies above its tangent", {"a": signed.term()})
+    for a in arguments:
+        for each in (a, number(1) / a):
+            theory.use("log lies below its tangent", {"a": each})
 
 
 def _split_log(theory: Theory, log: Expr) -> None:

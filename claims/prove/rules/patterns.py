@@ -1,21 +1,15 @@
 """Instances of the facts that say, by patterns, which terms they are for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
 
-from claims.core.model import N
-from claims.core.terms import Expr, call, instantiated
+from claims.core.terms import Expr, instantiated
 from claims.kernel.proof.fact import Fact
-from claims.kernel.proof.normal.polynomial import order
 from claims.prove.find.theory import UNLIMITED, Theory
+from claims.prove.rules.conditions import Bound
 from claims.prove.rules.triggers import EAGER, LATE, Trigger
 from claims.syntax.parse import parse
-
-Bound = Mapping[str, Expr]
-
-FOR_PAIRS = {"Cauchy-Schwarz": ("norm2", "norm2"), "Hölder's inequality": ("norminf", "norm1")}
-_BY_DIMENSION = ("order of the norms/l1 below max", "order of the norms/l2 below max", "Cauchy-Schwarz/with ones")
 
 
 @lru_cache(maxsize=512)
@@ -65,36 +59,11 @@ def _matches(theory: Theory, fact: Fact, pattern: str, bound: Bound, age: int) -
             yield wider, max(own, found)
 
 
-def _is_promising(theory: Theory, fact: Fact, first: Expr, second: Expr, age: int) -> bool:
-    """There are many pairs of vectors. An inner product that is partly new has to be bounded by norms of the claim."""
-    at_hand = theory.at_hand
-    if age > max(1, theory.level - 1) or (first is second and fact.key == "Cauchy-Schwarz"):
-        return False
-    if theory.level >= 4 or all(
-        atom in at_hand.ages for atom in theory.normal.number(call("dot", first, second)).atoms() if 0 in atom.signs
-    ):
-        return True
-    norms = [at_hand.age(call(op, vector)) for op, vector in zip(FOR_PAIRS[fact.key], (first, second), strict=True)]
-    return None not in norms and (0 in norms or theory.level >= 3)
-
-
-def _is_worthwhile(theory: Theory, fact: Fact, bound: Bound, age: int) -> bool:
-    if fact.key in FOR_PAIRS:
-        return _is_promising(theory, fact, bound["u"], bound["v"], age)
-    if fact.key == "Young's inequality":  # for the cross terms of squares that were multiplied out
-        first, second = (theory.normal.linear(bound[label]) for label in "uv")
-        return age <= 1 and len(first) == len(second) == 1 and order(bound["u"]) < order(bound["v"])
-    if fact.key in _BY_DIMENSION:  # no use to a claim that has no such factor
-        size = bound["u"].length
-        return size in theory.goal.names | theory.target.names and (age == 0 or size != N.label)
-    return True
-
-
 def _occasions(theory: Theory, trigger: Trigger, fact: Fact) -> list[tuple[Bound, int]]:
     found: list[tuple[Bound, int]] = [] if theory.is_full else [({}, 0)]
     for pattern in trigger.patterns:
         found = [match for bound, age in found for match in _matches(theory, fact, pattern, bound, age)]
-    found = [(bound, age) for bound, age in found if _is_worthwhile(theory, fact, bound, age)]
+    found = [(bound, age) for bound, age in found if trigger.when(theory, bound, age)]
     if not found:
         return []
     rest = [label for label in fact.placeholders if label not in found[0][0] and label != fact.exists]
@@ -102,34 +71,44 @@ def _occasions(theory: Theory, trigger: Trigger, fact: Fact) -> list[tuple[Bound
 
 
 def _triggers(theory: Theory) -> Iterator[tuple[Trigger, Fact]]:
-    """Those of the facts that this proof may use."""
+    """Those that are switched on, of the facts that this proof may use."""
     for trigger in (*EAGER, *(late for late in LATE if late.level <= theory.level)):
-        if isinstance(fact := theory.context.library.fact(trigger.fact), Fact):
+        fact = theory.context.library.fact(trigger.fact)
+        if isinstance(fact, Fact) and trigger.name not in theory.context.without:
             yield trigger, fact
+
+
+def _due(theory: Theory) -> list[tuple[Trigger, Fact]]:
+    """Those that may by now bring in a few new atoms."""
+    return [(x, fact) for x, fact in _triggers(theory) if 0 < x.brings < UNLIMITED and x.level <= theory.level]
 
 
 def relate(theory: Theory) -> None:
     """Definitions, and the instances that bring in no new atom."""
     at_hand = theory.at_hand
-    if not theory.first_time("related", theory.level, len(at_hand.ages), len(at_hand.focus), len(at_hand.indices)):
+    if not theory.once_a_level(len(at_hand.ages), len(at_hand.focus), len(at_hand.indices)):
         return
     for trigger, fact in _triggers(theory):
         if not fact.exists:
-            defines = trigger.brings == UNLIMITED
+            theory.rule, defines = trigger.name, trigger.brings == UNLIMITED
             for bound, age in _occasions(theory, trigger, fact):
                 theory.use(fact.key, bound, age if defines else age + 1, trigger.brings if defines else 0)
 
 
-def open_up(theory: Theory) -> None:
-    """The instances that bring in new atoms. The higher the level, the older the atoms that may call for one."""
-    due = [
-        (each, fact) for each, fact in _triggers(theory) if 0 < each.brings < UNLIMITED and each.level <= theory.level
-    ]
-    for trigger, fact in due:
-        for bound, age in _occasions(theory, trigger, fact) if fact.exists and theory.wants_extreme_vectors() else ():
+def extreme_vectors(theory: Theory) -> None:
+    """Those at which an eigenvalue, an operator norm or a constant of the design is attained."""
+    for trigger, fact in _due(theory):
+        theory.rule = trigger.name
+        for bound, age in _occasions(theory, trigger, fact) if fact.exists else ():
             if age == 0:
                 theory.at_hand.attend(theory.choose(fact.key, bound, 0))
-    found = [(each, *occasion) for each, fact in due if not fact.exists for occasion in _occasions(theory, each, fact)]
+
+
+def open_up(theory: Theory) -> None:
+    """The instances that bring in new atoms. The higher the level, the older the atoms that may call for one."""
+    due = [(trigger, fact) for trigger, fact in _due(theory) if not fact.exists]
+    found = [(trigger, *occasion) for trigger, fact in due for occasion in _occasions(theory, trigger, fact)]
     for trigger, bound, age in sorted(found, key=lambda occasion: occasion[2]):
         if age <= 1 + (theory.level - trigger.level) // 2:
+            theory.rule = trigger.name
             theory.use(trigger.fact, bound, age + 1, trigger.brings)

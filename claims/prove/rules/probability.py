@@ -1,6 +1,6 @@
 """Probabilities are compared through their events. That one event lies in another is proved only if it is of use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import permutations
 
 from claims.core.model import THETA_HAT, X
@@ -43,19 +43,29 @@ def _bound_by(theory: Theory, event: Expr, rare: Expr, side: int, age: int) -> N
         theory.use(_MONOTONE, {"A": logic("not", rare), "B": event}, age)
 
 
-def _by_tails(theory: Theory, chance: Expr, side: int) -> bool:
-    """Whether some tail bound may apply."""
-    event, applies = chance.args[0], False
-    for form in tails.forms(theory, event):
-        known = set(theory.at_hand.of("prob"))
-        for tail in tails.bounded_events(theory, form, chance, side):
-            applies = True
-            if call("prob", tail) not in known:
-                _need(theory, tail, ())
-            _bound_by(theory, event, tail, side, 2)
-        if form.degenerate and theory.level >= 2:
-            _certain(theory, event, side, {"H": form.degenerate})
-    return applies
+def _central(theory: Theory) -> list[Expr]:
+    return [chance for chance in theory.at_hand.of("prob", age=1) if _sides(theory, chance)]
+
+
+def _to_bound(theory: Theory, age: int = 1) -> Iterator[tuple[Expr, int]]:
+    """The probabilities of random events, each with a side to bound it from."""
+    for chance in _central(theory):
+        if theory.normal.is_noisy(chance.args[0]) and theory.at_hand.terms["prob"][chance] <= age:
+            yield from ((chance, side) for side in _sides(theory, chance) if theory.once_a_level(chance, side))
+
+
+def by_tails(theory: Theory, loose: bool = False) -> None:
+    for chance, side in _to_bound(theory):
+        event = chance.args[0]
+        for form in tails.forms(theory, event):
+            known = set(theory.at_hand.of("prob"))
+            for tail in tails.bounded_events(theory, form, chance, side, loose):
+                theory.tailed.add(chance)
+                if call("prob", tail) not in known:
+                    _need(theory, tail, ())
+                _bound_by(theory, event, tail, side, 2)
+            if form.degenerate and loose:
+                _certain(theory, event, side, {"H": form.degenerate})
 
 
 def _certain(theory: Theory, event: Expr, side: int, given: Mapping[str, Expr]) -> None:
@@ -113,18 +123,25 @@ def _by_a_cover(theory: Theory, event: Expr, side: int) -> None:
             _union(theory, cover, 0)
 
 
-def _bound(theory: Theory, chance: Expr, side: int) -> None:
-    event, age = chance.args[0], theory.at_hand.terms["prob"][chance]
-    has_tail = _by_tails(theory, chance, side)
-    _take_apart(theory, chance, side, age)
-    if age == 0 and theory.level >= 2:
-        _certain(theory, event, side, {})
-        if theory.level >= 3 or not has_tail or not theory.at_hand.of("exp", "log", age=0):
-            _by_a_cover(theory, event, side)
+def take_apart(theory: Theory) -> None:
+    for chance, side in _to_bound(theory):
+        _take_apart(theory, chance, side, theory.at_hand.terms["prob"][chance])
 
 
-def _by_the_others(theory: Theory, chances: list[Expr]) -> None:
+def certain(theory: Theory) -> None:
+    for chance, side in _to_bound(theory, age=0):
+        _certain(theory, chance.args[0], side, {})
+
+
+def by_a_cover(theory: Theory, despite_a_tail: bool = False) -> None:
+    for chance, side in _to_bound(theory, age=0):
+        if despite_a_tail or chance not in theory.tailed or not theory.at_hand.of("exp", "log", age=0):
+            _by_a_cover(theory, chance.args[0], side)
+
+
+def by_the_others(theory: Theory) -> None:
     """Of three or more events, one may be covered by the others that the claim takes to be rare."""
+    chances = _central(theory)
     sides = {chance: _sides(theory, chance) for chance in chances}
     named = sorted((chance for chance in chances if len(sides[chance]) == 1), key=lambda x: -sides[x][0])
     if 2 < len(named) <= MAX_COMPARED:
@@ -136,54 +153,63 @@ def _by_the_others(theory: Theory, chances: list[Expr]) -> None:
         _bound_by(theory, first.args[0], cover, sides[first][0], 1)
 
 
-def _compare(theory: Theory, chances: list[Expr]) -> None:
+def compare(theory: Theory, every_way: bool = False) -> None:
     """In pairs, but not events about different witnesses."""
     groups: dict[frozenset[str], list[Expr]] = {}
-    for chance in chances:
+    for chance in _central(theory):
         groups.setdefault(frozenset(label for label in chance.names if label[0] == "_"), []).append(chance)
     for group in groups.values():
         for lesser, greater in permutations(group[:MAX_COMPARED], 2):
             first, second = lesser.args[0], greater.args[0]
-            if theory.level >= 3 or (_ABOVE in _sides(theory, lesser) and _BELOW in _sides(theory, greater)):
+            if every_way or (_ABOVE in _sides(theory, lesser) and _BELOW in _sides(theory, greater)):
                 theory.use(_MONOTONE, {"A": first, "B": second}, 2)
-            if theory.level >= 3:
+            if every_way:
                 theory.use(_MONOTONE, {"A": logic("not", first), "B": second}, 2)
                 theory.use(_MONOTONE, {"A": first, "B": logic("not", second)}, 2)
                 theory.use(_ADDITIVE, {"A": first, "B": second}, 2)
 
 
-def events(theory: Theory) -> None:
-    at_hand = theory.at_hand
-    for loop in at_hand.of("sum over", age=0):
-        if loop.body.op == "prob":
-            theory.use("union bound", {"A": binder("any", loop.label, loop.domain, loop.body.args[0])}, 1)
-            if theory.level:
-                theory.choose("some term is at least the mean", {"a": loop}, 1)
-    central = [chance for chance in at_hand.of("prob", age=1) if _sides(theory, chance)]
-    for chance in central:
-        event, age = chance.args[0], at_hand.terms["prob"][chance]
+def _sums(theory: Theory) -> list[Expr]:
+    return [loop for loop in theory.at_hand.of("sum over", age=0) if loop.body.op == "prob"]
+
+
+def unions(theory: Theory) -> None:
+    for loop in _sums(theory):
+        theory.use("union bound", {"A": binder("any", loop.label, loop.domain, loop.body.args[0])}, 1)
+
+
+def likeliest_event(theory: Theory) -> None:
+    for loop in _sums(theory):
+        theory.choose("some term is at least the mean", {"a": loop}, 1)
+
+
+def complements(theory: Theory) -> None:
+    for chance in _central(theory):
+        event = chance.args[0]
         theory.use(_COMPLEMENT, {"A": event}, 2)
         if not theory.normal.is_noisy(event):
-            theory.use("an event that is not random", {"H": event}, age)
-        elif theory.level:
-            for side in _sides(theory, chance):
-                if theory.first_time("bound", chance, side, theory.level):
-                    _bound(theory, chance, side)
-    _compare(theory, central)
-    if theory.level >= 2:
-        _by_the_others(theory, central)
-    for claim in at_hand.propositions("always"):
+            theory.use("an event that is not random", {"H": event}, theory.at_hand.terms["prob"][chance])
+
+
+def for_every_noise(theory: Theory) -> None:
+    for claim in theory.at_hand.propositions("always"):
         theory.use("for every noise", {"A": claim.term.args[0]})
 
 
-def some(theory: Theory) -> None:
-    at_hand = theory.at_hand
-    wanted = [each.term.args[0] for each in at_hand.propositions("some", 0) if not each.holds]
-    if wanted and theory.level:
+def _wanted_of_some(theory: Theory) -> list[Expr]:
+    return [each.term.args[0] for each in theory.at_hand.propositions("some", 0) if not each.holds]
+
+
+def any_minimiser(theory: Theory) -> None:
+    for goal in _wanted_of_some(theory):
+        theory.use("a minimiser exists", {"A": goal}, 0)
+
+
+def another_minimiser(theory: Theory) -> None:
+    """One that is known to exist, such as a sparse one."""
+    for goal in _wanted_of_some(theory):
         sparse = theory.choose("Carathéodory's theorem/few columns suffice", {"M": X, "u": THETA_HAT})
         theory.use("a point that is as good is a minimiser", {"A": _SPARSE, "v": sparse})
-    for goal in wanted:
-        theory.use("a minimiser exists", {"A": goal}, 0)
-        for known in at_hand.propositions("some") if theory.level else ():
+        for known in theory.at_hand.propositions("some"):
             if known.holds and known.term.args[0] is not goal:
                 theory.use("the same minimiser", {"A": known.term.args[0], "B": goal})

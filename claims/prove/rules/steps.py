@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from claims.core.blocks import columns
 from claims.core.coordinates import in_each_coordinate
-from claims.core.model import EPS, PARAMETER, SPARSITY, THETA_STAR, D, N, S, X
+from claims.core.model import EPS, SPARSITY, THETA_STAR, D, N, S, X
 from claims.core.terms import Expr, call, conjuncts, logic, number, restrict
 from claims.kernel.proof.definedness import conditions, holds
 from claims.kernel.proof.normal.formulas import Proposition
@@ -12,9 +12,11 @@ from claims.kernel.proof.normal.normaliser import SHORTHANDS
 from claims.kernel.proof.normal.words import word_sum
 from claims.prove.find.given import ends
 from claims.prove.find.term_index import closed_terms
-from claims.prove.find.theory import Context, Theory
+from claims.prove.find.theory import Theory
+from claims.prove.rules.entries import equated
 from claims.prove.rules.equations import zero_vectors
 from claims.prove.rules.estimators import closed_form
+from claims.prove.rules.identities import claimed_inverse
 from claims.prove.rules.matrices import linear_systems
 
 
@@ -31,15 +33,17 @@ def _solved(theory: Theory, vector: Expr) -> Iterator[Expr]:
     yield _is_zero(vector)
 
 
-def _inverses_exist(theory: Theory) -> Iterator[Expr]:
+def inverses_exist(theory: Theory) -> Iterator[Expr]:
+    """But not the one for which the claim gives a formula: checking that shows it."""
     goal = theory.goal
     assumed = {goal.normal.formula(part) for hypothesis in goal.hypotheses for part in conjuncts(holds(hypothesis))}
+    formula = (pair := equated(goal.conclusion)) and claimed_inverse(*pair)
     for term in goal.conclusion.walk():
-        if term.op == "inv" and term.names <= goal.names:
+        if term.op == "inv" and term.names <= goal.names and not (formula and term.args[0] is formula[0]):
             yield from (need for need in conditions(term) if goal.normal.formula(need) not in assumed)
 
 
-def _closed_forms(theory: Theory) -> Iterator[Expr]:
+def closed_forms(theory: Theory) -> Iterator[Expr]:
     """Under prob and expectation, a minimiser of squares is best replaced by its formula in the noise."""
     goal = theory.goal
     inside = {label for x in goal.conclusion.walk() if x.op in ("prob", "expectation") for label in x.names}
@@ -50,11 +54,12 @@ def _closed_forms(theory: Theory) -> Iterator[Expr]:
             yield from (need for matrix in ridges for need in conditions(call("inv", matrix)))
             if ridges or any(x.names & {"rank", "c_min"} or "rank" in x.ops for x in goal.hypotheses):
                 yield from _solved(theory, variable - solution)
-            elif variable.sort is PARAMETER:
-                yield _is_zero(X @ (variable - solution))
+            else:
+                designs = (matrix for matrix in theory.matrices if matrix.label in solution.names)
+                yield from (_is_zero(x @ (variable - solution)) for x in designs if x.width == variable.length)
 
 
-def _equations(theory: Theory) -> Iterator[Expr]:
+def equations(theory: Theory) -> Iterator[Expr]:
     """An equation of minimisers follows more often from norms than coordinate by coordinate."""
     denied = [end.term for end in ends(theory.denial) if isinstance(end, Proposition) and not end.holds]
     for vector in [found[0] for loop in denied for found in zero_vectors(theory, loop)][:2]:
@@ -66,7 +71,7 @@ def _equations(theory: Theory) -> Iterator[Expr]:
             yield _is_zero(vector, "norm1" if "on" in vector.ops else "norm2")
 
 
-def _primal_dual_witness(theory: Theory) -> Iterator[Expr]:
+def primal_dual_witness(theory: Theory) -> Iterator[Expr]:
     """For the signs of a Lasso solution: solve on S with the signs of theta_star, and check that point."""
     goal, signs = theory.goal, call("sign", THETA_STAR)
     written = set(goal.conclusion.walk())
@@ -95,16 +100,8 @@ def _multiplied_out(theory: Theory, vector: Expr) -> Expr:
     return word_sum(theory.normal.linear(vector), vector.sort)
 
 
-def size_bounds(context: Context) -> list[Expr]:
+def size_bounds(theory: Theory) -> list[Expr]:
     """A design has curvature on no more columns than it has rows."""
-    assumed = (
-        SHORTHANDS.get(term, term) for hypothesis in context.goal.hypotheses for term in closed_terms(hypothesis)
-    )
+    assumed = (SHORTHANDS.get(term, term) for hypothesis in theory.goal.hypotheses for term in closed_terms(hypothesis))
     sets = dict.fromkeys(term.args[1] for term in assumed if term.op in ("re", "compat"))
     return [logic("<=", call("len", kept), N) for kept in sets]
-
-
-def suggested(context: Context) -> list[Expr]:
-    theory = Theory(context, context.goal.conclusion, False)
-    found = [*_inverses_exist(theory), *_closed_forms(theory), *_equations(theory), *_primal_dual_witness(theory)]
-    return list({theory.normal.formula(step): step for step in found}.values())

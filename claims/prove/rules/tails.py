@@ -10,7 +10,7 @@ from claims.kernel.proof.normal.formulas import Literal, Proposition
 from claims.kernel.proof.normal.polynomial import ONE, Atom, Polynomial
 from claims.prove.find.given import atoms_of, cancel_assuming_nonzero, ends
 from claims.prove.find.theory import Theory
-from claims.prove.rules.loops import vectorised
+from claims.prove.rules.entries import vectorised
 from claims.prove.rules.noise import linear_part, noise_matrix, solved, variances
 from claims.prove.rules.numbers import exponent_of
 
@@ -108,14 +108,14 @@ def forms(theory: Theory, event: Expr) -> Iterator[Form]:
             yield from _of_vector(theory, norm.args[0], None)
 
 
-def _allowances(theory: Theory, chance: Expr, side: int) -> Iterator[Polynomial]:
+def _allowances(theory: Theory, chance: Expr, side: int, loose: bool) -> Iterator[Polynomial]:
     """The c for which the claim says that this probability is at most c, or at least 1 - c."""
     for literal in theory.stated:
         for atom in (atom for atom in atoms_of(literal) if atom.term is chance):
             bound = solved(literal.polynomial, atom)
             if bound and not any(x.term.op in ("prob", "sum over") for x in bound.atoms()):
                 yield bound if side > 0 else ONE - bound
-    if theory.level >= 2 and any("delta" in hypothesis.names for hypothesis in theory.goal.hypotheses):
+    if loose and any("delta" in hypothesis.names for hypothesis in theory.goal.hypotheses):
         yield theory.normal.number(name("delta"))  # the hypotheses may be tuned to less than the claim allows
 
 
@@ -130,18 +130,21 @@ def _fitted(theory: Theory, level: Expr) -> Iterator[Expr]:
             yield (-variance if variance.ordered()[0][1] < 0 else variance).term()
 
 
-def bounded_events(theory: Theory, form: Form, chance: Expr, side: int) -> list[Expr]:
-    """Use the bound at the level that the event has, and with the probability that the claim allows."""
+def bounded_events(theory: Theory, form: Form, chance: Expr, side: int, loose: bool) -> list[Expr]:
+    """Use the bound at the level that the event has, and with the probability that the claim allows.
+
+    A `loose` bound need not fit the claim exactly.
+    """
     own = [number(1)] if form.key.startswith("noise") else list(variances(theory))
-    if "p" in form.terms and theory.level > 1:
+    if "p" in form.terms and loose:
         own.append(call("norm2", form.terms["p"]) ** number(2))
     clauses = []
     if form.level:
         key = "sub-Gaussian tail" + ("" if form.key == "one side" else f"/{form.key}")
         level = form.level.term()
-        for variance in [*_fitted(theory, level), *(own if theory.level > 1 else ())]:
+        for variance in [*_fitted(theory, level), *(own if loose else ())]:
             clauses += theory.use(key, {**form.terms, "a": level, "b": variance})
-    for allowance in _allowances(theory, chance, side):
+    for allowance in _allowances(theory, chance, side, loose):
         for variance in own:
             terms = {**form.terms, "b": variance, "c": allowance.term()}
             clauses += theory.use(f"sub-Gaussian tail/{form.key}, with probability c", terms)

@@ -1,8 +1,12 @@
 """When to try each fact. A poor trigger may lose a proof, and can never make one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 
-from claims.prove.find.theory import UNLIMITED
+from claims.prove.find.theory import UNLIMITED, Theory
+from claims.prove.rules import conditions
+from claims.prove.rules.conditions import Bound, is_a_cross_term, names_the_dimension
 
 
 @dataclass(frozen=True)
@@ -11,7 +15,17 @@ class Trigger:
     patterns: tuple[str, ...]  # in the fact's placeholders; each must match an atom at hand
     level: int = 0  # from which on an instance may bring in new atoms
     brings: int = 0  # how many
+    when: Callable[[Theory, Bound, int], bool] = conditions.always
+    remark: str = ""  # what tells it from another with these patterns
 
+    @cached_property
+    def name(self) -> str:
+        return f"{self.fact} at {', '.join(self.patterns)}{self.remark and ', '}{self.remark}"
+
+
+_DUAL, _EUCLIDEAN = ("norminf", "norm1"), ("norm2", "norm2")
+_holder = partial(Trigger, "Hölder's inequality", when=partial(conditions.has_a_central_norm, _DUAL))
+_schwarz = partial(Trigger, "Cauchy-Schwarz", when=partial(conditions.has_a_central_norm, _EUCLIDEAN))
 
 # From level 0 on, each of these gives the instances that bring in no new atom. A definition may bring in any number.
 _AXIOMS = (
@@ -46,18 +60,18 @@ _LEMMAS = (
     Trigger("a coordinate is at most the norm/l2", ("norm2(u)",), level=1, brings=3),
     Trigger("counting/a coordinate", ("norm0(u)",), level=1, brings=3),
     Trigger("counting/at most all", ("norm0(u)", "m"), brings=1),
-    Trigger("Hölder's inequality", ("norminf(u)", "dot(u, v)"), level=1, brings=3),
+    _holder(("norminf(u)", "dot(u, v)"), level=1, brings=3),
     Trigger("order of the norms/max below l1", ("norminf(u)", "norm1(u)")),
     Trigger("order of the norms/max below l2", ("norm2(u)",), level=2, brings=1),
     Trigger("order of the norms/l2 below l1", ("norm2(u)", "norm1(u)")),
     Trigger("order of the norms/l1 by its support", ("norm1(u)", "norminf(u)", "norm0(u)")),
-    Trigger("order of the norms/l1 below max", ("norm1(u)", "norminf(u)"), brings=1),
-    Trigger("order of the norms/l2 below max", ("norm2(u)", "norminf(u)"), brings=1),
-    Trigger("Cauchy-Schwarz", ("norm2(u)", "norm2(v)", "dot(u, v)")),
-    Trigger("Young's inequality", ("norm2(u)", "norm2(v)", "dot(u, v)")),
+    Trigger("order of the norms/l1 below max", ("norm1(u)", "norminf(u)"), brings=1, when=names_the_dimension),
+    Trigger("order of the norms/l2 below max", ("norm2(u)", "norminf(u)"), brings=1, when=names_the_dimension),
+    _schwarz(("norm2(u)", "norm2(v)", "dot(u, v)")),
+    Trigger("Young's inequality", ("norm2(u)", "norm2(v)", "dot(u, v)"), when=is_a_cross_term),
     Trigger("the vector of signs", ("sign(u)",), level=1, brings=9),
     Trigger("Cauchy-Schwarz/on the support", ("norm1(u)", "norm2(u)", "norm0(u)")),
-    Trigger("Cauchy-Schwarz/with ones", ("norm1(u)", "norm2(u)"), level=1, brings=1),
+    Trigger("Cauchy-Schwarz/with ones", ("norm1(u)", "norm2(u)"), level=1, brings=1, when=names_the_dimension),
     Trigger("norms see only sizes", ("abs(u)",), level=1, brings=9),
     Trigger("a set has no negative size", ("len(T)",)),
     Trigger("counting/a member", ("len(T)",), level=1, brings=3),
@@ -96,10 +110,13 @@ LATE = (
         ("norm1(u)", "norm1(v)", "norm1((u - v)[T])", "norm1((u - v)[~T])", "len(T)"),
         level=3,
     ),
-    Trigger("Hölder's inequality", ("norm1(v)", "dot(u, v)"), level=2, brings=1),
-    Trigger("Hölder's inequality", ("dot(u, v)",), level=4, brings=2),
-    Trigger("Cauchy-Schwarz", ("norm2(u)", "dot(u, v)"), level=2, brings=1),
-    Trigger("Cauchy-Schwarz", ("dot(u, v)",), level=3, brings=2),
+    _holder(("norm1(v)", "dot(u, v)"), level=2, brings=1),
+    _holder(("dot(u, v)", "norminf(u)", "norm1(v)"), level=3, brings=1, when=partial(conditions.has_both_norms, _DUAL)),
+    _holder(("dot(u, v)",), level=4, brings=2, when=conditions.is_near_pair),
+    _schwarz(("norm2(u)", "dot(u, v)"), level=2, brings=1),
+    _schwarz(("dot(u, v)",), level=3, brings=2, when=partial(conditions.has_both_norms, _EUCLIDEAN)),
+    _schwarz(("dot(u, v)",), level=4, brings=2, when=conditions.is_distinct_near_pair, remark="with new norms"),
+    Trigger("an entrywise product/norm2", ("norminf(u)", "norm2(u * v)"), level=1, brings=1),
     Trigger("splitting over a set/norm1", ("norm1(u)",), level=2, brings=2),
     Trigger("order of the norms/max below l1", ("norm1(u)",), level=3, brings=1),
     Trigger("Cauchy-Schwarz/on the support", ("norm1(u)", "norm0(u)"), level=2, brings=1),

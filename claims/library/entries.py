@@ -28,6 +28,7 @@ LEMMAS = (
         "norm2(M @ u) <= a * norm1(u)",
         _SHORT,
         hints=(
+            "max(norm2(M[:, l]) for l in range(m)) <= a",
             "norminf(M.T @ M @ u) <= a * norm2(M @ u)",
             "norm2(M @ u)**2 <= norminf(M.T @ M @ u) * norm1(u)",
         ),

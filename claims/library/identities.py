@@ -68,15 +68,7 @@ LEMMAS = (
         "the inverse is unique",
         "rank(M) == m and pinv(M) == W",
         "M @ W == eye(m)",
-        (
-            "M @ pinv(M) @ M @ W == eye(m)",
-            "M @ pinv(M) @ M @ W == M @ pinv(M)",
-            "M @ pinv(M) == eye(m)",
-            "trace(M @ pinv(M)) == m",
-            "rank(M) == m",
-            "pinv(M) @ M @ W == W",
-            "pinv(M) @ M @ W == pinv(M)",
-        ),
+        ("rank(M @ W) == m", "rank(M) == m", "pinv(M) == W"),
         _sorts(M="mm", W="mm"),
     ),
 )

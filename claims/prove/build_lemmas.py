@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+import claims.library
 from claims.core.errors import BadInput
 from claims.core.sorts import STATEMENT
 from claims.core.terms import Expr
@@ -41,7 +42,7 @@ def main() -> int:
         else:
             print(f"no proof of {lemma.key}", file=sys.stderr)
     entries = (msgspec.json.encode({key: proof}).decode()[1:-1] for key, proof in proofs.items())
-    Path(__file__).with_name(PROOFS).write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
+    Path(claims.library.__file__).with_name(PROOFS).write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
     return int(len(proofs) < len(LEMMAS))
 
 

@@ -190,7 +190,7 @@ def _word_of(theory: Theory, atom: Expr) -> Word:
 
 
 def _in_an_atom(theory: Theory, atom: Expr, relations: list[Relation]) -> None:
-    word, age = _word_of(theory, atom), theory.at_hand.terms[atom.op][atom]
+    word = _word_of(theory, atom)
     turns = [word[k:] + word[:k] for k in range(len(word))] if atom.op == "trace" else [word]
     for prefix, relation, suffix in islice((x for turn in turns for x in _redexes(turn, relations)), 2):
         zero = relation.zero
@@ -198,16 +198,16 @@ def _in_an_atom(theory: Theory, atom: Expr, relations: list[Relation]) -> None:
             theory.use(key, terms, SPENT)
         if atom.op == "trace":
             rest = words.word_term(suffix + prefix, zero.T.sort)
-            theory.use("multiplying an equation/in a trace", {"M": zero, "W": rest}, age)
+            theory.use("multiplying an equation/in a trace", {"M": zero, "W": rest}, 0)
         else:
             left, right = words.word_term(words.flipped(prefix), zero.sort), words.word_term(suffix, zero.sort)
-            theory.use("multiplying an equation/on both sides", {"M": zero, "p": left, "u": right}, age)
+            theory.use("multiplying an equation/on both sides", {"M": zero, "p": left, "u": right}, 0)
 
 
 def atoms(theory: Theory) -> None:
-    """Rewrite inside inner products, coordinates and traces."""
+    """Rewrite inside inner products, coordinates and traces. A minimiser is left to the rules that know it."""
     relations = _relations(theory)
     for _ in range(MAX_FACTORS if relations else 0):
-        for atom in theory.at_hand.of("dot", "at", "norm2", "trace", age=theory.limits.age):
-            if theory.first_time(atom):
+        for atom in theory.at_hand.of("dot", "at", "norm2", "trace", age=0):
+            if not atom.names & theory.goal.minimisers and theory.first_time(atom):
                 _in_an_atom(theory, atom, relations)

@@ -13,17 +13,17 @@ from msgspec import convert
 
 from claims.core.errors import BadCertificate
 from claims.core.model import X
-from claims.core.terms import OVER_NOISE, Expr, call, logic, name, number
+from claims.core.sorts import NUMBER, SIZE_VARIABLES, Indices, Matrices, Sets, Vectors
+from claims.core.terms import OVER_NOISE, call, instantiated, logic, name, number, sizes_in
 from claims.kernel.evaluate.truth import FALSE, TRUE, UNDEFINED
 from claims.kernel.numbers import Undefined, bounds
 from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import Library, check, lemma_goal
-from claims.kernel.proof.fact import Fact
-from claims.kernel.proof.goal import Goal
 from claims.library import LEMMAS, LIBRARY
-from claims.library.build import typings
+from claims.library.lemma import Lemma
 from claims.solve.floats import exact
+from claims.syntax.certificates import NamedGoal
 
 CASES = [12, pytest.param(200, marks=pytest.mark.thorough)]
 NEAR = number(Fraction(1, 1000))
@@ -35,17 +35,26 @@ def nearly(statement):
     """With room in each comparison that allows equality, which enclosures and rounded vectors cannot confirm."""
     if statement.op in ("and", "or", "all"):
         return statement.with_args(*map(nearly, statement.args))
-    if statement.op not in ("==", "<=", ">=") or statement.args[0].kind != "number":
+    if statement.op not in ("==", "<=", ">=") or not statement.args[0].is_number:
         return statement
     gap = statement.args[0] - statement.args[1]
     return logic("<=", {"==": call("abs", gap), "<=": gap, ">=": -gap}[statement.op], NEAR)
 
 
-def stand_in(random, each, kind, noisy):
-    if kind in INDICES:
-        return random.choice(indices(each, kind))
-    if kind == "dn":
-        return stand_in(random, each, "nd", noisy).T
+def sizings(fact):
+    """Each way to give its size variables the sizes n and d, so that two of them are one size or two."""
+    variables = sorted((sizes_in(fact.assume) | sizes_in(fact.formula)) & {*SIZE_VARIABLES})
+    return [dict(zip(variables, chosen, strict=True)) for chosen in product("dn", repeat=len(variables))]
+
+
+def stand_in(random, each, sort, noisy):
+    if isinstance(sort, Indices):
+        return random.choice(indices(each, *sort.sizes))
+    if sort is Matrices("d", "n"):
+        return stand_in(random, each, Matrices("n", "d"), noisy).T
+    if sort is Sets("n"):
+        return call("supp", stand_in(random, each, Vectors("n"), noisy))
+    kind = "number" if sort is NUMBER else "set" if isinstance(sort, Sets) else "".join(sort.sizes)
     while True:
         found = term(random, kind, random.randint(0, 2), without=frozenset() if noisy else SETTING.noisy)
         with suppress(Undefined):
@@ -54,12 +63,11 @@ def stand_in(random, each, kind, noisy):
 
 
 def is_large(value):
-    return logic(">", call("abs" if value.kind == "number" else "norm1", value), number(20))
+    return logic(">", call("abs" if value.is_number else "norm1", value), number(20))
 
 
 def floats(each, matrix):
-    places = indices(each, "column" if matrix.kind[1] == "d" else "row")
-    columns = [each.value(Expr("column", matrix.kind[0], (matrix, k))) for k in places]
+    columns = [each.value(call("column", matrix, k)) for k in indices(each, matrix.width)]
     return np.array([[float(bounds(x)[0]) for x in column] for column in columns]).T
 
 
@@ -86,39 +94,39 @@ def combinations(each, table):
     return [np.linalg.pinv(matrix * kept) @ matrix @ u * kept for kept in product((0, 1), repeat=len(u))]
 
 
-def attempts(each, fact, declared, formula, table):
+def attempts(each, fact, formula, table):
     """The truth of the formula, for each value that might be the one that it promises."""
     if not fact.exists:
         truth = each.truth(formula)
         yield truth if truth in (TRUE, FALSE, UNDEFINED) else each.truth(nearly(formula))
         return
-    promised = name("#", dict(declared)[fact.exists])
-    if promised.kind in INDICES:
-        yield from (each.truth(formula.replace({promised: k})) for k in indices(each, promised.kind))
+    promised = table[fact.placeholders[fact.exists]]
+    if promised.is_index:
+        yield from (each.truth(formula.replace({promised: k})) for k in indices(each, promised.length))
         return
     for part in formula.walk():
         if part.op in ("re", "compat"):
             each.value(part)
     formula, evidence = nearly(formula), each.evidence()
-    length = len(each.design.counts[promised.kind])
+    length = len(each.instance.counts[promised.length])
     for u in combinations(each, table) if fact.exists == "v" else directions(each, table, length):
         vectors = {**evidence.vectors, "#": [exact(x) for x in u]}
         yield each.varied(vectors=vectors, certificates=evidence.certificates).truth(formula)
 
 
-def verdicts(fact, declared, draws):
+def verdicts(fact, sizes, draws):
     """Its truth on each random instance that meets its premise."""
-    random, (assume, formula) = Random(f"{fact.key} {declared}"), fact.read(declared)
+    random, formula = Random(f"{fact.key} {sizes}"), fact.formula
     of_noise = bool(formula.ops & {*OVER_NOISE})
     for _ in range(draws):
         each = world(random, law="gaussian" if fact.gaussian else None)
         table = {
-            name(label, kind): stand_in(random, each, kind, noisy=label in fact.random or not of_noise)
-            for label, kind in declared
+            place: stand_in(random, each, place.sort.resized(sizes), noisy=label in fact.random or not of_noise)
+            for label, place in fact.placeholders.items()
         }
         if fact.exists:
-            kind = dict(declared)[fact.exists]
-            table[name(fact.exists, kind)] = name("#", kind)
+            place = fact.placeholders[fact.exists]
+            table[place] = name("#", place.sort.resized(sizes))
         if of_noise and any(value.names & SETTING.minimisers for value in table.values()):
             continue
         if "exp" in formula.ops and any(each.truth(is_large(value)) is TRUE for value in table.values()):
@@ -127,42 +135,47 @@ def verdicts(fact, declared, draws):
             table[name("b")] = number(random.choice((1, 2, 4, 9, 20)))
         if fact.random and each.truth(logic("<=", *[call("expectation", table[name(fact.random)])] * 2)) is not TRUE:
             continue  # its term is undefined at another noise
-        if each.truth(assume.replace(table)) is TRUE:
+        if each.truth(instantiated(fact.assume, table, sizes)) is TRUE:
             truths = set()
-            for truth in attempts(each, fact, declared, formula.replace(table), table):
+            for truth in attempts(each, fact, instantiated(fact.formula, table, sizes), table):
                 truths.add(truth)
                 if truth is TRUE:
                     break
             yield TRUE if TRUE in truths else FALSE if truths <= {FALSE, UNDEFINED} else None
 
 
+def stated(key, formula, assume="0 == 0", **more):
+    return replace(Lemma(key, formula, assume).fact, **more)
+
+
 def assert_holds(fact, cases):
-    assert list(typings(fact)), "it cannot be read"
-    for declared in typings(fact):
-        found = list(islice(verdicts(fact, declared, 40 * cases), cases))
-        assert FALSE not in found, f"it is false for {declared}"
-        assert found.count(TRUE) >= cases / 4, f"its premise is seldom met for {declared}"
+    for sizes in sizings(fact):
+        found = list(islice(verdicts(fact, sizes, 40 * cases), cases))
+        assert FALSE not in found, f"it is false for {sizes}"
+        assert found.count(TRUE) >= cases / 4, f"its premise is seldom met for {sizes}"
 
 
 @pytest.mark.parametrize("cases", CASES)
 @pytest.mark.parametrize("key", AXIOMS)
-def test_an_axiom_holds_in_every_typing(key, cases):
+def test_an_axiom_holds_for_distinct_and_for_equal_sizes(key, cases):
     assert_holds(AXIOMS[key], cases)
 
 
 @pytest.mark.parametrize(
     "wrong",
     [
-        Fact("norms", "norm1(u[T])**2 <= norm2(u)**2"),
-        Fact("undefined", "sqrt(a)**2 == a"),
-        Fact("no such index", "u[i] > 0", exists="i"),
-        Fact("no such vector", "norm2(M @ u) == 0 and norm2(u) == 1", exists="u"),
-        Fact("another eigenvalue", "norm2(u) == 1 and norm2(M @ u - trace(M) * u) == 0", "M == M.T", exists="u"),
-        Fact("too few columns", "norm2(M @ v - M @ u) == 0 and norm0(v) < rank(M)", "rank(M) > 0", exists="v"),
-        Fact("singular", "norm2(pinv(M) @ M @ u - u) == 0"),
-        Fact("variance", "expectation(dot(p, eps)**2) == sigma**2 * norm2(p)**2"),
-        Fact("tail", "prob(dot(p, eps) >= a) <= exp(-a**2 / (2 * sigma**2 * b)) / 2", "a >= 0 and b > norm2(p)**2"),
-        Fact("curvature", "re(1, T) == norm2(X @ u)**2 / n + 1 and norm2(u[T]) == 1", "len(T) > 0", exists="u"),
+        stated("norms", "norm1(u[T])**2 <= norm2(u)**2"),
+        stated("rows for columns", "rank(M) == m", "rank(M) == r"),
+        stated("a column for the diagonal", "trace(M.T @ M) == norm2(M[:, i])**2"),
+        stated("undefined", "sqrt(a)**2 == a"),
+        stated("no such index", "u[i] > 0", exists="i"),
+        stated("no such vector", "norm2(M @ u) == 0 and norm2(u) == 1", exists="u"),
+        stated("another eigenvalue", "norm2(u) == 1 and norm2(M @ u - trace(M) * u) == 0", "M == M.T", exists="u"),
+        stated("too few columns", "norm2(M @ v - M @ u) == 0 and norm0(v) < rank(M)", "rank(M) > 0", exists="v"),
+        stated("singular", "norm2(pinv(M) @ M @ u - u) == 0"),
+        stated("variance", "expectation(dot(p, eps)**2) == sigma**2 * norm2(p)**2"),
+        stated("tail", "prob(dot(p, eps) >= a) <= exp(-a**2 / (2 * sigma**2 * b)) / 2", "a >= 0 and b > norm2(p)**2"),
+        stated("curvature", "re(1, T) == norm2(X @ u)**2 / n + 1 and norm2(u[T]) == 1", "len(T) > 0", exists="u"),
     ],
     ids=lambda fact: fact.key,
 )
@@ -173,31 +186,29 @@ def test_a_wrong_axiom_would_be_caught(wrong):
 
 def test_an_axiom_whose_premise_is_never_met_would_be_caught():
     with pytest.raises(AssertionError, match="seldom met"):
-        assert_holds(Fact("empty", "a > 0", "norm1(u) < 0"), 4)
+        assert_holds(stated("empty", "a > 0", "norm1(u) < 0"), 4)
 
 
 @pytest.mark.parametrize("key", LEMMAS)
-def test_the_stored_proof_of_a_lemma_checks_in_every_typing(key):
+def test_the_stored_proof_of_a_lemma_checks(key):
     assert key not in AXIOMS
-    assert list(typings(LEMMAS[key]))
-    for declared in typings(LEMMAS[key]):
-        proof = LIBRARY.proof(key, declared)
-        assert proof, "run python -m claims.library.build"
-        check(lemma_goal(LEMMAS[key], declared), proof, LIBRARY.before(key))
+    proof = LIBRARY.proof(key)
+    assert proof, "run python -m claims.prove.build_lemmas"
+    check(lemma_goal(LEMMAS[key].fact), proof, LIBRARY.before(key))
 
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("key", LEMMAS)
 def test_a_lemma_is_never_false(key):
-    for declared in typings(LEMMAS[key]):
-        assert FALSE not in islice(verdicts(LEMMAS[key], declared, 400), 40)
+    for sizes in sizings(LEMMAS[key].fact):
+        assert FALSE not in islice(verdicts(LEMMAS[key].fact, sizes, 400), 40)
 
 
 def test_a_lemma_is_checked_before_it_is_used():
-    lemma, clash = Fact("wish", "a > 0"), {"rule": "clash", "between": [0, 1]}
+    lemma, clash = stated("wish", "a > 0"), {"rule": "clash", "between": [0, 1]}
     line = {"says": "a > 0", "using": [{"fact": "wish", "with": {"a": "a"}}], "absurd": clash}
-    circular = convert({"lines": [line]}, Certificate)
-    goal = Goal.of(replace(SETTING, formula="a > 0"))
+    goal = NamedGoal.of(replace(SETTING, formula="a > 0"))
+    circular = goal.terms_of(convert({"lines": [line]}, Certificate[str]))
     for proof, reason in ((None, "has no proof"), (circular, "unknown fact")):
         with pytest.raises(BadCertificate, match=reason):
-            check(goal, circular, Library({"wish": lemma}, lambda key, declared, proof=proof: proof))
+            check(goal, circular, Library(("wish",), lambda key: lemma, lambda key, proof=proof: proof))

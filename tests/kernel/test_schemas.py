@@ -12,9 +12,9 @@ from claims.core.errors import BadInput
 from claims.core.terms import call, logic
 from claims.kernel.evaluate.truth import FALSE, TRUE
 from claims.kernel.proof.fact import ALWAYS
-from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.schemas import SCHEMAS
 from claims.search.margin import minimiser_worlds
+from claims.syntax.certificates import NamedGoal
 
 _FIT = "norm2(Y - X @ w)**2"
 _SETTINGS = [
@@ -40,6 +40,10 @@ _PULLS = [
     {"b": "w", "u": "2 * X.T @ (Y - X @ w) - 2 * a * w"},
 ]
 _ALL = [{"A": "all({statement} for k in {domain})"}, {"A": "all(p[k] {relation} {number} for k in range(n))"}]
+_OVER_EVERYTHING = [
+    {"A": "all(dot(u, x) <= a * norm1(x) for x in vectors(d))", "i": "{d}"},
+    {"A": "all(norm1(u[K]) <= {number} for K in sets(d))", "i": "{set}"},
+]
 _EXTREMES = [{"a": f"{op}({{number}} for k in {{domain}})"} for op in ("max", "min")] + [{"a": "max({n})"}]
 _SUMS = [{"a": "sum({number} for k in {domain})"}, {"a": "sum({n})"}]
 _EVENT = "{statement} or dot(p, eps) > 0"
@@ -114,8 +118,8 @@ def evaluable(statement):
 def truth(schema, goal, each, terms, labels):
     """None if the premise is not met. Indices range over all values, but for one that is said to exist."""
     if labels:
-        label, kind = labels[-1], next(iter(terms.values())).index.kind
-        found = [truth(schema, goal, each, terms | {label: k}, labels[:-1]) for k in indices(each, kind)]
+        label, size = labels[-1], next(iter(terms.values())).index.length
+        found = [truth(schema, goal, each, terms | {label: k}, labels[:-1]) for k in indices(each, size)]
         if label == schema.exists:
             return TRUE if TRUE in found else FALSE if {*found} == {FALSE} else None
         return FALSE if FALSE in found else TRUE if TRUE in found else None
@@ -140,7 +144,7 @@ def assert_holds(key, schema, cases):
             if (first := world(random, setting)).in_setting:
                 varying = replace(setting, formula="theta_hat[j] > 0")
                 each = random.choice(minimiser_worlds(varying, first))
-                seen[truth(schema, Goal.of(setting), each, terms, labels)] += 1
+                seen[truth(schema, NamedGoal.of(setting), each, terms, labels)] += 1
                 assert not seen[FALSE], f"it is false for {texts} on {each.instance}"
         if seen[TRUE] == cases:
             return
@@ -151,6 +155,13 @@ def assert_holds(key, schema, cases):
 @pytest.mark.parametrize("key", SCHEMAS)
 def test_a_schema_holds(key, cases):
     assert_holds(key, SCHEMAS[key], cases)
+
+
+def test_for_all_holds_of_vectors_and_sets(monkeypatch):
+    monkeypatch.setitem(DRAWS, "for all", (_OVER_EVERYTHING, "", _LASSO))
+    assert_holds("for all", SCHEMAS["for all"], 20)
+    with pytest.raises(AssertionError, match="it is false"):
+        assert_holds("for all", _without_premise("for all"), 300)
 
 
 def _without_premise(key):

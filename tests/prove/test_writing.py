@@ -8,6 +8,7 @@ import pytest
 from support import LECTURE, PENALTY, statement
 
 from claims.core.errors import BadInput
+from claims.core.sorts import NUMBER, STATEMENT
 from claims.prove.accept import accept
 from claims.prove.connectives import if_then
 from claims.prove.find.given import cancel_assuming_nonzero
@@ -31,8 +32,12 @@ def lecture():
     return [proof for proof in proofs if proof]
 
 
+def read(proof, source, sort=STATEMENT):
+    return proof.goal.read(source, sort, proof.goal.own_names(proof.written))
+
+
 def lines(proof):
-    return [(pretty(proof.checker.read(step.says, "statement")), step.by) for step in proof.steps]
+    return [(pretty(read(proof, step.says)), step.by) for step in proof.steps]
 
 
 def test_the_lecture_has_short_proofs():
@@ -74,7 +79,7 @@ def _gap(statement):
 
 def _as_formula(by, proof, number):
     """A reason that is a weighted sum, as the formula for its value. The reason must be in formula text."""
-    said = [if_then(proof.checker.read(step.says, "statement")) for step in proof.steps]
+    said = [if_then(read(proof, step.says)) for step in proof.steps]
     by = by.removeprefix(proof.checker.certificate.lines[number - 1].title + ": ")
     total, *remarks = re.split(r", (?=as |with |since |for any )", by)
     if not re.fullmatch(r"from \(\d+\)", total) and not re.search(r"×|\(\d+\)( \+ | − | ?/)", total):
@@ -93,10 +98,10 @@ def test_every_printed_weighted_sum_gives_its_line(monkeypatch):
     monkeypatch.setattr(explain, "pretty", text)
     count = 0
     for proof in proofs:
-        explainer = explain.Explainer(proof.checker, proof.starts)
+        explainer = explain.Explainer(proof.goal, proof.checker, proof.starts)
         for number in range(1, len(proof.steps) + 1):
             if pair := _as_formula(explainer.reason(number), proof, number):
-                total, gap = (proof.checker.goal.normal.number(proof.checker.read(x, "number")) for x in pair)
+                total, gap = (proof.checker.goal.normal.number(read(proof, x, NUMBER)) for x in pair)
                 assert cancel_assuming_nonzero(total) == cancel_assuming_nonzero(gap), pair
                 count += 1
     assert count >= 50

@@ -5,9 +5,10 @@ from itertools import combinations
 
 from claims.core.coordinates import unit
 from claims.core.terms import Expr, call, number, restrict
+from claims.kernel.proof.checker import HYPOTHESIS
 from claims.kernel.proof.normal import words
 from claims.kernel.proof.normal.formulas import Proposition
-from claims.prove.find.given import ends
+from claims.prove.find.given import STEP, ends
 from claims.prove.find.theory import UNLIMITED, Theory
 from claims.prove.rules.loops import may_choose
 
@@ -97,7 +98,8 @@ def matches(theory: Theory) -> None:
 def _over_vectors(theory: Theory) -> list[Expr]:
     """The hypotheses and steps about all vectors, unless they hold another such loop."""
     loops = (x for x in _assumed(theory) if x.index.is_vector and "every" not in x.body.ops)
-    return [loop for loop in loops if Proposition(loop, True) in theory.givens]
+    stated = {end for x in theory.givens.values() if x.fact in (HYPOTHESIS, STEP) for end in ends(x.formula)}
+    return [loop for loop in loops if Proposition(loop, True) in stated]
 
 
 def at_sums(theory: Theory) -> None:

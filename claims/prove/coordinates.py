@@ -40,7 +40,7 @@ def _translated(term: Expr, solver: Any) -> Any:
     args = [_translated(arg, solver) for arg in term.args]
     if term.op in _Z3:
         return _Z3[term.op](*args)
-    if term.op == "**" and (power := constant(term.args[1])) in range(1, 9):
+    if term.op == "**" and (power := constant(term.args[1])) and power in range(1, 9):
         return reduce(mul, [args[0]] * int(power))
     unknown = z3.Real(repr(term), solver.ctx)
     if term.op == "sqrt":

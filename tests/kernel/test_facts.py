@@ -16,6 +16,7 @@ from claims.core.model import X
 from claims.core.sorts import NUMBER, SIZE_VARIABLES, Indices, Matrices, Sets, Vectors
 from claims.core.terms import OVER_NOISE, call, instantiated, logic, name, number, sizes_in
 from claims.kernel.evaluate.truth import FALSE, TRUE, UNDEFINED
+from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, bounds
 from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.certificate import Certificate
@@ -111,7 +112,7 @@ def attempts(each, fact, formula, table):
     length = len(each.instance.counts[promised.length])
     for u in combinations(each, table) if fact.exists == "v" else directions(each, table, length):
         vectors = {**evidence.vectors, "#": [exact(x) for x in u]}
-        yield each.varied(vectors=vectors, certificates=evidence.certificates).truth(formula)
+        yield World(each.setting, replace(evidence, vectors=vectors), each.proposer).truth(formula)
 
 
 def verdicts(fact, sizes, draws):

@@ -1,4 +1,4 @@
-"""Takes atoms out of a few comparisons, by substitution and by adding them in pairs, and remembers how."""
+"""Takes atoms out of a few comparisons, by substitution, Fourier-Motzkin and completing squares, and remembers how."""
 
 from __future__ import annotations
 
@@ -117,7 +117,7 @@ class _Eliminator:
                 left[place] = row = self.plain(row.plus(unit.times(-_coefficient(row.value, atom, top) * lower)))
         return left
 
-    def lightened(self, rows: list[Row]) -> list[Row] | None:
+    def drop_nonpositive_terms(self, rows: list[Row]) -> list[Row] | None:
         """Without an atom that may as well be zero, since it only lowers the rows."""
         for atom in atoms_in(row.value for row in rows):
             parts = [Polynomial(x for x in row.value.terms.items() if atom in dict(x[0])) for row in rows]
@@ -154,7 +154,9 @@ class _Eliminator:
         if len(exponents) != 2 or high != 2 * low or self.sign(a) >= 0:
             return None
         square = Row.of(Product(ONE, (a + a) * Polynomial.product({atom: low}) + b, ()))
-        return [self.plain(row.times(a * Polynomial.constant(-4)).plus(square))]
+        total = row.times(a * Polynomial.constant(-4)).plus(square)
+        # Without this the coefficients are squared at each step, and soon pass what a linear program can tell apart.
+        return [self.plain(total.times(Polynomial.constant(1 / (4 * abs(a.ordered()[0][1])))))]
 
     def paired(self, rows: list[Row], atom: Atom) -> list[Row] | None:
         """Each lower bound on the atom with each upper bound."""
@@ -199,7 +201,7 @@ def _coefficient(value: Polynomial, atom: Atom, exponent: Exponent) -> Polynomia
 def eliminated(rows: Sequence[Row], known: Known, inequalities: bool) -> list[Row]:
     """Rows in fewer atoms. It stops early at one that is absurd."""
     eliminator = _Eliminator(known)
-    steps = [eliminator.substituted, eliminator.lightened, *([eliminator.added] if inequalities else [])]
+    steps = [eliminator.substituted, eliminator.drop_nonpositive_terms, *([eliminator.added] if inequalities else [])]
     left = eliminator.informative(list(map(eliminator.plain, rows)))
     while not (absurd := [row for row in left if not row.value.signs(known) & row.signs]):
         fewer = next((found for step in steps if (found := step(left)) is not None), None)

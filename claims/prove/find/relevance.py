@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from claims.kernel.proof.normal.formulas import Formula, Junction, Literal
-from claims.kernel.proof.normal.polynomial import NONNEGATIVE, NOUGHT, Atom, monomial_signs
+from claims.kernel.proof.normal.polynomial import NONNEGATIVE, NOUGHT, Atom, Polynomial, monomial_signs
 from claims.prove.find.given import ends
 from claims.prove.find.smt import Answer, Engine, Method, Oracle
 
@@ -22,7 +22,7 @@ Move = tuple[Atom, int]  # up or down
 
 @lru_cache(maxsize=1 << 14)
 def helpful_moves(formula: Formula) -> frozenset[Move]:
-    """Those by which the formula may become true."""
+    """Atoms, with a direction, whose change can make the formula true."""
     if isinstance(formula, Junction):
         return frozenset().union(*map(helpful_moves, formula.parts))
     if not isinstance(formula, Literal):
@@ -104,6 +104,29 @@ def _by_examples(oracle: Oracle, places: list[int], rounds: int) -> list[int] | 
     return None
 
 
+def _multiples(formulas: Sequence[Formula], places: Sequence[int]) -> dict[Formula, int]:
+    """Each equation for the square of a norm, times what that square is multiplied by elsewhere, with its place."""
+    literals = (end for place in places for end in ends(formulas[place]) if isinstance(end, Literal))
+    monomials = dict.fromkeys(monomial for end in literals for monomial, _ in end.polynomial.ordered())
+    found: dict[Formula, int] = {}
+    for place in places:
+        if isinstance(equation := formulas[place], Literal) and equation.signs == NOUGHT:
+            for square, _ in equation.polynomial.ordered():
+                if [(atom.term.op, k) for atom, k in square] == [("norm2", 2)]:
+                    for factor in (Polynomial.product(dict(x - square)) for x in monomials if square < x):
+                        found[Literal(equation.polynomial * factor, NOUGHT)] = place
+    return found
+
+
+def _by_multiples(formulas: Sequence[Formula], places: list[int]) -> list[int] | None:
+    """With those multiples, a contradiction that is too hard for z3 may be linear in the monomials."""
+    if not (multiples := _multiples(formulas, places)):
+        return None
+    oracle, origins = Oracle((*formulas, *multiples)), [*range(len(formulas)), *multiples.values()]
+    core = oracle.ask([*places, *range(len(formulas), len(origins))], _LINEAR).core
+    return sorted({origins[k] for k in _minimal(oracle, core, [_LINEAR])}) if core else None
+
+
 @lru_cache(maxsize=1024)
 def _contradiction(formulas: tuple[Formula, ...], strength: int) -> tuple[int, ...] | None:
     oracle, places = Oracle(formulas), pruned(formulas)
@@ -114,7 +137,7 @@ def _contradiction(formulas: tuple[Formula, ...], strength: int) -> tuple[int, .
         return None
     if answer.core:
         return tuple(_minimal(oracle, answer.core, [method, _NONLINEAR[-1]]))
-    core = _by_examples(oracle, places, _ROUNDS * strength)
+    core = _by_examples(oracle, places, _ROUNDS * strength) or _by_multiples(formulas, places)
     return None if core is None else tuple(core)
 
 

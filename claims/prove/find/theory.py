@@ -23,6 +23,7 @@ from claims.prove.find.term_index import TermIndex
 from claims.syntax.certificates import NamedGoal
 
 UNLIMITED = 99
+SPENT = 9  # an age at which only definitions are still looked for
 MAX_GIVENS = 900
 
 

@@ -13,7 +13,7 @@ from claims.prove.find.tableau import Tree, sum_leaf
 from claims.prove.present.derive import Derivation
 from claims.prove.present.drafts import Draft, Drafts, NoCertificate, Source, shown
 from claims.prove.present.gaps import gap_of, may_vanish, multiple, never_negative
-from claims.prove.present.moves import Row
+from claims.prove.present.moves import Comparison
 from claims.prove.present.notation import Notation
 
 _OPS = {"<=": "<=", ">=": "<=", "<": "<", ">": "<", "==": "=="}
@@ -31,13 +31,13 @@ class Arithmetic:
         )
         self.signs = [source for source in dict.fromkeys([*sources, *pool]) if known_signs([source.formula])]
         self.known = known_signs(source.formula for source in self.signs)
-        self.written: dict[Row, Source] = {}
+        self.written: dict[Comparison, Source] = {}
         for place, source in enumerate(sources):
             if row := self._row(place, source):
                 self.written[row] = source
         self.given = list(self.written)
 
-    def _row(self, place: int, source: Source) -> Row | None:
+    def _row(self, place: int, source: Source) -> Comparison | None:
         literal = source.formula
         if not isinstance(literal, Literal) or literal.signs == {-1, 1}:
             return None
@@ -47,7 +47,7 @@ class Arithmetic:
         gap = gap_of(source.says, self.normal)
         if gap is None or not multiple(gap, literal):
             gap = cancel_assuming_nonzero(-literal.polynomial if -1 in literal.signs else literal.polynomial)
-        return Row(gap, op, frozenset({place}), unwritten=op == "==" and not isinstance(source, Draft))
+        return Comparison(gap, op, frozenset({place}), unwritten=op == "==" and not isinstance(source, Draft))
 
     def _derivation(self, says: Expr) -> Derivation | None:
         if not (gap := gap_of(says, self.normal)) or not self.given:
@@ -58,7 +58,7 @@ class Arithmetic:
                 return Derivation(self.given, -side, "<=", self.known)
         return Derivation(self.given, gap, op, self.known)
 
-    def _sum(self, row: Row, says: Expr, parts: Sequence[Source]) -> Tree | None:
+    def _sum(self, row: Comparison, says: Expr, parts: Sequence[Source]) -> Tree | None:
         """The refutation with just the row's weights, so that the reader is told these."""
         weights: dict[Literal, Polynomial] = {}
         for (weight, part), source in zip(row.parts, parts, strict=True):
@@ -74,7 +74,7 @@ class Arithmetic:
         products += [Product(*row.square, ())] if row.square else []
         return sum_leaf([x.formula for x in self.signs if isinstance(x.formula, Literal)], products)
 
-    def _write(self, row: Row, says: Expr | None = None) -> Source:
+    def _write(self, row: Comparison, says: Expr | None = None) -> Source:
         if row not in self.written:
             parts = [self._write(part) for part in ([row.base] if row.base else [part for _, part in row.parts])]
             says = says or self.notation.comparison(row.gap, row.op)

@@ -8,7 +8,7 @@ from math import inf
 from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, Known, Polynomial
 from claims.prove.find.given import cancel_assuming_nonzero
 from claims.prove.present.gaps import SAME, Rescaling, never_negative, rescaling
-from claims.prove.present.moves import MAX_WRITTEN, Moves, Parts, Row
+from claims.prove.present.moves import MAX_WRITTEN, Comparison, Moves, Parts
 
 _STEPS = (40, 20, 10)  # from the longest comparison, and from the next two
 _WORK = 1500  # terms of new rows, in one search
@@ -22,25 +22,25 @@ def _scaled(parts: Parts, weight: Polynomial) -> Parts:
 
 
 class Derivation:
-    def __init__(self, given: Sequence[Row], goal: Polynomial, op: str, known: Known) -> None:
+    def __init__(self, given: Sequence[Comparison], goal: Polynomial, op: str, known: Known) -> None:
         self.given, self.goal, self.op, self.known = given, goal, op, known
         self.moves = Moves(given, goal, known)
         self.bounds = [form for row in given for form in (row, *self.moves.powers(row))]
         self.room, self.work = len(self.bounds) + _MAX_BOUNDS, _WORK
         self.starts = sorted(given, key=self._promise, reverse=True)[: len(_STEPS)]
 
-    def _promise(self, row: Row) -> tuple[bool, int, int]:
+    def _promise(self, row: Comparison) -> tuple[bool, int, int]:
         fits = not row.unwritten and (row.op == "==") == (self.op == "==")
         return fits, len(row.gap.terms), len(row.gap.atoms())
 
-    def _foreign(self, row: Row) -> int:
+    def _foreign(self, row: Comparison) -> int:
         """How many of its sizes the goal does not speak of."""
         return len({*self.moves.sizes(row.gap)} - self.goal.atoms())
 
-    def _distance(self, row: Row) -> float:
+    def _distance(self, row: Comparison) -> float:
         return self._foreign(row) + len(row.gap.terms) / 2 + row.cost - 2.5 * len(row.uses)
 
-    def _next(self, row: Row) -> Iterator[Row]:
+    def _next(self, row: Comparison) -> Iterator[Comparison]:
         if len(row.uses) == len(self.given) and len(row.gap.terms) == 2 and not self._foreign(row):
             return  # it bounds the right quantity, but not well enough
         for bound in self.bounds:
@@ -50,19 +50,19 @@ class Derivation:
         if len(row.gap.terms) <= 2 and not row.base:
             yield from self.moves.powers(row)
 
-    def _goal_from(self, row: Row, found: Rescaling) -> Row:
+    def _goal_from(self, row: Comparison, found: Rescaling) -> Comparison:
         """A short sum, and one that is the goal already, need not be a line of its own."""
         goal, weight = (self.goal, self.op, row.uses), found.weight
         if found.divisor != ONE or found.power != SAME:
-            return Row(*goal, base=row)
+            return Comparison(*goal, base=row)
         if found.square:
-            return Row(*goal, ((weight, row),), found.square)
+            return Comparison(*goal, ((weight, row),), found.square)
         if row.lines and not found.slack and weight.signs() == POSITIVE:
             square = row.square and (cancel_assuming_nonzero(row.square[0] * weight), row.square[1])
-            return Row(*goal, _scaled(row.parts, weight), square, row.base)
-        return Row(*goal, _scaled(row.summands(2), weight))
+            return Comparison(*goal, _scaled(row.parts, weight), square, row.base)
+        return Comparison(*goal, _scaled(row.summands(2), weight))
 
-    def _finished(self, row: Row) -> Row | None:
+    def _finished(self, row: Comparison) -> Comparison | None:
         """The goal, if it follows from this row alone."""
         if self.op not in ("<=", row.op):
             return None
@@ -72,11 +72,11 @@ class Derivation:
                 return self._goal_from(row, found._replace(weight=way * found.weight))
         return None
 
-    def _is_worth_keeping(self, row: Row) -> bool:
+    def _is_worth_keeping(self, row: Comparison) -> bool:
         evident = row.op == "<=" and never_negative(row.gap, self.known)
         return 0 < len(row.gap.terms) <= _MAX_TERMS and not evident
 
-    def _from(self, start: Row, steps: int) -> Row | None:
+    def _from(self, start: Comparison, steps: int) -> Comparison | None:
         arrival, queue = count(1), [(0.0, 0, start)]
         cheapest = {row.gap: -inf for row in self.given}
         for _ in range(steps):
@@ -94,7 +94,7 @@ class Derivation:
                 self.bounds.append(row)
         return None
 
-    def search(self) -> Row | None:
+    def search(self) -> Comparison | None:
         """The goal as a row. The first short way to it wins, and otherwise the shortest."""
         found = []
         for row in filter(None, map(self._from, self.starts, _STEPS)):
@@ -105,7 +105,7 @@ class Derivation:
             return self._from(self.starts[0], _STEPS[0])
         return min(found, key=lambda row: row.lines, default=None)
 
-    def _lossless(self, row: Row) -> Iterator[Row]:
+    def _lossless(self, row: Comparison) -> Iterator[Comparison]:
         """The row with one bound after another put in, as long as nothing is lost."""
         while True:
             moved = (each for bound in self.bounds for each in self.moves.substitutions(row, bound))
@@ -114,7 +114,7 @@ class Derivation:
             row = min(options, key=self._distance)
             yield row
 
-    def partial_sum(self) -> Row | None:
+    def partial_sum(self) -> Comparison | None:
         """A short sum that can stand in for several of the given rows."""
         sums = (row for start in self.starts for row in self._lossless(start))
         short = (row for row in sums if len(row.gap.terms) <= MAX_WRITTEN + 2)

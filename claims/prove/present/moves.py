@@ -17,11 +17,11 @@ from claims.prove.present.gaps import ROOT, SQUARE, atoms_in, exponent, parted, 
 MAX_WRITTEN = 5  # terms of a partial sum that still reads well
 _MAX_SUMMANDS = 5
 
-Parts = tuple[tuple[Polynomial, "Row"], ...]
+Parts = tuple[tuple[Polynomial, "Comparison"], ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class Comparison:
     """`0 op gap`. It is a given one, the weighted sum of `parts` with a square, or `base` rescaled."""
 
     gap: Polynomial
@@ -29,7 +29,7 @@ class Row:
     uses: frozenset[int]  # the given rows behind it
     parts: Parts = ()
     square: tuple[Polynomial, Polynomial] | None = None  # a weight and a root
-    base: Row | None = None
+    base: Comparison | None = None
     cost: float = 0
     lossless: bool = False  # each bound took out an atom that nothing else speaks of
     unwritten: bool = False  # a given identity, which a sum names but does not count
@@ -53,9 +53,9 @@ def _has_both_signs(weight: Polynomial) -> bool:
 
 
 class Moves:
-    def __init__(self, given: Sequence[Row], goal: Polynomial, known: Known) -> None:
+    def __init__(self, given: Sequence[Comparison], goal: Polynomial, known: Known) -> None:
         self.given, self.goal, self.known = given, goal, known
-        self._solvable: dict[Row, list[tuple[Polynomial, Atom]]] = {}
+        self._solvable: dict[Comparison, list[tuple[Polynomial, Atom]]] = {}
 
     def sizes(self, value: Polynomial) -> list[Atom]:
         """The atoms that may be zero, such as norms. The others are parameters."""
@@ -65,34 +65,34 @@ class Moves:
         """The atoms of the given rows that are still to be used."""
         return {atom for row in self.given if not row.uses <= uses for atom in row.gap.atoms()}
 
-    def _rescaled(self, row: Row, gap: Polynomial) -> Row:
+    def _rescaled(self, row: Comparison, gap: Polynomial) -> Comparison:
         """The new row has nothing but the size that it bounds on its lesser side."""
         lesser = parted(gap)[0]
         if len(lesser.terms) == 1 and (sizes := self.sizes(lesser)):
             scale = quotient(lesser, Polynomial.product({atom: exponent(lesser, atom) for atom in sizes}))
             gap = quotient(gap, scale) if scale.signs(self.known) == POSITIVE else gap
-        return Row(gap, row.op, row.uses, base=row, cost=row.cost + 1)
+        return Comparison(gap, row.op, row.uses, base=row, cost=row.cost + 1)
 
-    def powers(self, row: Row) -> Iterator[Row]:
+    def powers(self, row: Comparison) -> Iterator[Comparison]:
         has_square = any(k >= 2 for monomial in row.gap.terms for _, k in monomial)
         for power in (SQUARE, ROOT) if has_square else (SQUARE,):
             if gap := gaps.raised(row.gap, power, self.known):
                 yield self._rescaled(row, gap)
 
-    def weakenings(self, row: Row) -> Iterator[Row]:
+    def weakenings(self, row: Comparison) -> Iterator[Comparison]:
         op = "<" if row.op == "<" else "<="
         lesser, wanted = terms_of(parted(row.gap)[0]), self._wanted(row.uses)
         for term in lesser:
             if len(lesser) > 1 and gaps.never_negative(term, self.known):
                 cost = 2 if wanted.isdisjoint(self.sizes(term)) else 4
-                yield Row(row.gap + term, op, row.uses, row.summands(3), cost=row.cost + cost)
+                yield Comparison(row.gap + term, op, row.uses, row.summands(3), cost=row.cost + cost)
         for size, root in gaps.squares(-row.gap, self.known):
             gap = cancel_assuming_nonzero(row.gap + size * root * root)
-            yield Row(gap, op, row.uses, ((ONE, row),), (size, root), cost=row.cost + 2.5)
+            yield Comparison(gap, op, row.uses, ((ONE, row),), (size, root), cost=row.cost + 2.5)
         if row.op != "==" and (factor := gaps.common_factor(row.gap, self.known)):
             yield self._rescaled(row, quotient(row.gap, factor))
 
-    def _pivots(self, bound: Row) -> Iterator[tuple[Polynomial, Atom]]:
+    def _pivots(self, bound: Comparison) -> Iterator[tuple[Polynomial, Atom]]:
         """Each term of a bound, with an atom that the bound can be solved for."""
         terms = terms_of(bound.gap)
         for term in terms:
@@ -102,7 +102,7 @@ class Moves:
             sizes = [atom for atom in own if gaps.may_vanish(atom, self.known)]
             yield from ((term, atom) for atom in sizes or own)
 
-    def _weights(self, row: Row, bound: Row, pivot: Polynomial, atom: Atom) -> list[Polynomial]:
+    def _weights(self, row: Comparison, bound: Comparison, pivot: Polynomial, atom: Atom) -> list[Polynomial]:
         """Those with which the pivot cancels the terms of the row that hold the atom."""
         fits_any = len(bound.gap.atoms()) == 1 and not self.sizes(bound.gap)  # as n >= 1 does
         terms = terms_of(row.gap)
@@ -114,7 +114,7 @@ class Moves:
             weights = [weight for weight in weights if gaps.never_negative(weight, self.known)]
         return weights if fits_any or not weights else [Polynomial.sum(weights)]
 
-    def _cost(self, bound: Row, atom: Atom, weight: Polynomial) -> float:
+    def _cost(self, bound: Comparison, atom: Atom, weight: Polynomial) -> float:
         """A person bounds inner products first, and seldom what the goal speaks of, or a parameter by a size."""
         cost = 1 + min(bound.cost, 1) / 2
         cost += (len(weight.terms) - 1) / 2 + len(weight.atoms()) / 50 + (3 if _has_both_signs(weight) else 0)
@@ -124,7 +124,7 @@ class Moves:
             return cost + 0.7
         return cost - 1.5 if atom.term.op == "dot" else cost
 
-    def _added(self, row: Row, bound: Row, atom: Atom, weight: Polynomial) -> Row:
+    def _added(self, row: Comparison, bound: Comparison, atom: Atom, weight: Polynomial) -> Comparison:
         gap, uses = cancel_assuming_nonzero(row.gap + weight * bound.gap), row.uses | bound.uses
         strict = row.op == "<" or (bound.op == "<" and weight.signs(self.known) == POSITIVE)
         op = "<" if strict else "==" if row.op == bound.op == "==" else "<="
@@ -134,9 +134,9 @@ class Moves:
         is_gone = uses > row.uses and atom not in gap.atoms() | self.goal.atoms() | self._wanted(uses)
         lossless = is_gone and (row.lossless or row in self.given) and (bound.base or bound) in self.given
         cost = row.cost + self._cost(bound, atom, weight) - (0.5 if lossless and bound.op != "==" else 0)
-        return Row(gap, op, uses, (*parts, (weight, bound)), cost=cost, lossless=lossless)
+        return Comparison(gap, op, uses, (*parts, (weight, bound)), cost=cost, lossless=lossless)
 
-    def substitutions(self, row: Row, bound: Row) -> Iterator[Row]:
+    def substitutions(self, row: Comparison, bound: Comparison) -> Iterator[Comparison]:
         if bound not in self._solvable:
             self._solvable[bound] = list(self._pivots(bound))
         atoms = row.gap.atoms()

@@ -20,6 +20,10 @@ def has_no_true_parameter(theory: Theory) -> bool:
     return not theory.goal.names & {"theta_star", "Delta"}
 
 
+def has_no_minimiser(theory: Theory) -> bool:
+    return not (theory.goal.names | theory.target.names) & theory.goal.minimisers
+
+
 def has_no_curvature_constant(theory: Theory) -> bool:
     return "kappa" not in theory.goal.names
 

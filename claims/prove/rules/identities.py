@@ -15,11 +15,10 @@ from claims.kernel.proof.normal.formulas import TRUE, Formula, negation
 from claims.kernel.proof.normal.polynomial import Polynomial
 from claims.kernel.proof.normal.words import Linear, Word
 from claims.prove.find.term_index import closed_terms
-from claims.prove.find.theory import Theory
+from claims.prove.find.theory import SPENT, Theory
 from claims.prove.rules.entries import equated
 
 MAX_STEPS, MAX_FACTORS = 12, 4
-SPENT = 9  # an age that no rule looks at
 Instance = tuple[str, Mapping[str, Expr]]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
 
-from claims.core.terms import Expr, instantiated
+from claims.core.terms import Expr, instantiated, name
 from claims.kernel.proof.fact import Fact
 from claims.prove.find.theory import UNLIMITED, Theory
 from claims.prove.rules.conditions import Bound
@@ -71,10 +71,12 @@ def _occasions(theory: Theory, trigger: Trigger, fact: Fact) -> list[tuple[Bound
 
 
 def _triggers(theory: Theory) -> Iterator[tuple[Trigger, Fact]]:
-    """Those that are switched on, of the facts that this proof may use."""
+    """Those that are switched on and may match, of the facts that this proof may use. No other lemma is read."""
+    context, terms = theory.context, theory.at_hand.terms
     for trigger in (*EAGER, *(late for late in LATE if late.level <= theory.level)):
-        fact = theory.context.library.fact(trigger.fact)
-        if isinstance(fact, Fact) and trigger.name not in theory.context.without:
+        may_match = not trigger.head or terms.get(trigger.head) or name(trigger.head) in terms["name"]
+        fact = context.library.fact(trigger.fact) if may_match and trigger.name not in context.without else None
+        if isinstance(fact, Fact):
             yield trigger, fact
 
 

@@ -9,7 +9,8 @@ from claims.kernel.proof.checker import HYPOTHESIS
 from claims.kernel.proof.normal import words
 from claims.kernel.proof.normal.formulas import Proposition
 from claims.prove.find.given import STEP, ends
-from claims.prove.find.theory import UNLIMITED, Theory
+from claims.prove.find.term_index import closed_terms
+from claims.prove.find.theory import SPENT, UNLIMITED, Theory
 from claims.prove.rules.loops import may_choose
 
 MAX_MATCHES = 12
@@ -39,14 +40,14 @@ def _assumed(theory: Theory) -> list[Expr]:
     return [proposition.term for proposition in theory.at_hand.propositions("all") if proposition.holds]
 
 
-def _put_in(theory: Theory, loop: Expr, members: Iterable[Expr], age: int = 0) -> None:
+def _put_in(theory: Theory, loop: Expr, members: Iterable[Expr], age: int = 0, brings: int = UNLIMITED) -> None:
     """An instance may put new vectors in focus. They are not put in again, or there would be no end to it."""
     at_hand = theory.at_hand
     own, known = at_hand.ends[Proposition(loop, True)], len(at_hand.focus)
     witness = theory.context.witnesses.get(("choice of an index", (("A", loop),)))
-    brings = UNLIMITED if own <= theory.limits.age + 1 else 0
+    brings = brings if own <= theory.limits.age + 1 else 0
     for member in list(members):
-        if member is not witness and theory.first_time(loop, member):
+        if member is not witness:
             theory.use("for all", {"A": loop, "i": member}, max(own, age, at_hand.indices.get(member, 0)), brings)
     if not loop.index.is_index:
         at_hand.by_instances.update(list(at_hand.focus.values())[known:])
@@ -57,8 +58,8 @@ def _named(theory: Theory, loop: Expr) -> list[Expr]:
     return [x for x in theory.at_hand.written if x.op == "name" and x.is_vector and x.length == loop.index.length]
 
 
-def instances(theory: Theory) -> None:
-    """At the indices, sets and vectors at hand."""
+def instances(theory: Theory, at_any_vector: bool = False) -> None:
+    """At the indices and sets at hand, and at the claim's own vectors. Any other must bring in no new atom."""
     at_hand = theory.at_hand
     for loop in _assumed(theory):
         bound = loop.index
@@ -68,9 +69,10 @@ def instances(theory: Theory) -> None:
             _put_in(theory, loop, at_hand.sets_of(bound.length))
         else:
             written = [term for term in at_hand.written if term.sort is bound.sort]
-            _put_in(
-                theory, loop, [*written, *(x for x in at_hand.vectors(bound.length) if x not in at_hand.by_instances)]
-            )
+            claimed = {*closed_terms(theory.target), *theory.context.witnesses.values()}
+            _put_in(theory, loop, (x for x in written if x in claimed or "apply" in loop.ops))
+            in_focus = (x for x in at_hand.vectors(bound.length) if x not in at_hand.by_instances)
+            _put_in(theory, loop, [*written, *in_focus], brings=UNLIMITED if at_any_vector else 0)
 
 
 def _solutions(theory: Theory, pattern: Expr, unknown: Expr, target: Expr) -> Iterator[Expr]:
@@ -105,7 +107,10 @@ def _over_vectors(theory: Theory) -> list[Expr]:
 def at_sums(theory: Theory) -> None:
     """Polarisation: at the sum and the difference of two vectors."""
     for loop in _over_vectors(theory):
-        _put_in(theory, loop, (x for u, v in combinations(_named(theory, loop), 2) for x in (u + v, u - v)), 1)
+        for u, v in combinations(_named(theory, loop), 2):
+            _put_in(theory, loop, (u + v, u - v), SPENT)
+            for other in (v, -v) if "norm0" in loop.ops else ():
+                theory.use("triangle inequality/norm0", {"u": u, "v": other}, SPENT)
 
 
 def at_test_vectors(theory: Theory) -> None:

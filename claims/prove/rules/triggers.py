@@ -19,6 +19,12 @@ class Trigger:
     remark: str = ""  # what tells it from another with these patterns
 
     @cached_property
+    def head(self) -> str:
+        """The operation or the name of an atom that the first pattern needs, if that is plain without reading it."""
+        word = self.patterns[0].partition("(")[0]
+        return word if word.isidentifier() and word not in ("dot", "len") else ""
+
+    @cached_property
     def name(self) -> str:
         return f"{self.fact} at {', '.join(self.patterns)}{self.remark and ', '}{self.remark}"
 

@@ -55,14 +55,10 @@ def bounds_no_error(theory: Theory) -> bool:
 # The conditions of triggers also see the terms that were matched, and the age of the oldest.
 
 
-def is_near_pair(theory: Theory, bound: Bound, age: int) -> bool:
-    return age <= theory.limits.pair_age
-
-
 def _norm_ages(theory: Theory, bound: Bound, norms: tuple[str, str], age: int) -> list[int | None]:
     """Those of the norms of u and v. They count as central if all of the inner product is at hand."""
     at_hand, pair = theory.at_hand, (bound["u"], bound["v"])
-    if not is_near_pair(theory, bound, age) or (pair[0] is pair[1] and norms[0] == norms[1]):
+    if age > theory.limits.pair_age or (pair[0] is pair[1] and norms[0] == norms[1]):
         return [None]
     if all(atom in at_hand.ages for atom in theory.normal.number(call("dot", *pair)).atoms() if 0 in atom.signs):
         return [0]
@@ -77,10 +73,6 @@ def has_a_central_norm(norms: tuple[str, str], theory: Theory, bound: Bound, age
 
 def has_both_norms(norms: tuple[str, str], theory: Theory, bound: Bound, age: int) -> bool:
     return None not in _norm_ages(theory, bound, norms, age)
-
-
-def is_distinct_near_pair(theory: Theory, bound: Bound, age: int) -> bool:
-    return bound["u"] is not bound["v"] and is_near_pair(theory, bound, age)
 
 
 def is_a_cross_term(theory: Theory, bound: Bound, age: int) -> bool:

@@ -111,7 +111,7 @@ def _each_term_counts(theory: Theory, loop: Expr) -> None:
         theory.choose("a sum of terms that are not negative", {"a": loop, "k": index})
 
 
-def _term_by_term(theory: Theory, literal: Literal, both_signs: bool) -> None:
+def _term_by_term(theory: Theory, literal: Literal) -> None:
     """A sum with a sign has a term with that sign; and each term counts, if they all have the other."""
     for domain in dict.fromkeys(_domains(literal.polynomial)):
         if loop := _as_sum(literal.polynomial, domain, theory):
@@ -119,18 +119,16 @@ def _term_by_term(theory: Theory, literal: Literal, both_signs: bool) -> None:
                 signed = loop if sign > 0 else loop.with_args(loop.domain, -loop.body)
                 if literal.signs != {0} and may_choose(theory, 0):
                     theory.choose("some term is at least the mean", {"a": signed})
-                if 0 in literal.signs or both_signs:
+                if 0 in literal.signs:
                     _each_term_counts(theory, signed.with_args(loop.domain, -signed.body))
-                if both_signs:
-                    _each_term_counts(theory, signed)
 
 
-def term_by_term(theory: Theory, of_norms: bool = False, both_signs: bool = False) -> None:
+def term_by_term(theory: Theory, of_norms: bool = False) -> None:
     """For the comparisons of the claim that have a sum, or else for those that have none but norms and products."""
     for literal in theory.at_hand.literals():
         looped = any(x.op == "sum over" for atom in literal.polynomial.atoms() for x in closed_terms(atom.term))
-        if (both_signs or looped != of_norms) and literal in theory.stated and theory.first_time(literal):
-            _term_by_term(theory, literal, both_signs)
+        if looped != of_norms and literal in theory.stated and theory.first_time(literal):
+            _term_by_term(theory, literal)
 
 
 def _summed_vectors(theory: Theory) -> Iterator[tuple[Expr, Expr]]:

@@ -127,10 +127,10 @@ def _solutions(theory: Theory) -> Iterator[tuple[Expr, Expr]]:
             yield product.args[0].args[0], product.args[1]
 
 
-def cancel_on_the_right(theory: Theory, only_of_sums: bool = False) -> None:
-    """M @ pinv(M) @ v is v."""
+def cancel_on_the_right(theory: Theory) -> None:
+    """M @ pinv(M) @ v is v, where M is a sum. For a product, the normal form mostly knows that."""
     for matrix, vector in _solutions(theory):
-        if matrix.op in ("+", "-") or not only_of_sums:
+        if matrix.op in ("+", "-"):
             kept = _kept_columns(theory.normal, matrix) if matrix.length == matrix.width else None
             _cancel(theory, "right", matrix, vector, kept)
 
@@ -153,14 +153,3 @@ def correlations(theory: Theory) -> None:
         linear = theory.normal.linear(norm.args[0])
         if inner := {word[len(start) :]: c for word, c in linear.items() if word[: len(start)] == start}:
             theory.use("irrepresentability/max", {"u": words.word_sum(inner, PARAMETER)})
-
-
-def injective(theory: Theory) -> None:
-    at_hand = theory.at_hand
-    for matrix in _with_curvature(theory):
-        kept = _kept_columns(theory.normal, matrix)
-        for vector in at_hand.vectors(matrix.width):
-            sizes = (call("norm2", matrix @ vector), call("norm2", restrict(vector, kept) if kept else vector))
-            if all(at_hand.age(size) is not None for size in sizes):
-                theory.equations[matrix @ vector] = True
-                _cancel(theory, "left", matrix, vector, kept)

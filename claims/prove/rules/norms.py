@@ -86,10 +86,10 @@ def triangles(theory: Theory) -> None:
                             _split(theory, op, whole, first, weight, 2)
 
 
-def split_by_another(theory: Theory, ops: tuple[str, ...]) -> None:
+def split_by_another(theory: Theory) -> None:
     """Split a norm of the claim by another one that shares a term with it."""
     linear = theory.normal.linear
-    for op in ops:
+    for op in ("norm0", "norm1", "norminf"):
         for whole, part in permutations([norm.args[0] for norm in theory.at_hand.of(op, age=0)], 2):
             if linear(part).keys() & linear(whole).keys():
                 for weight in _weights(linear(whole), linear(part), linear(whole))[:2]:

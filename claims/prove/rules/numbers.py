@@ -85,12 +85,11 @@ def _logs(theory: Theory, literal: Literal) -> None:
         theory.use("log is increasing", {"a": sides[0].term(), "b": sides[1].term()})
 
 
-def _exponents(theory: Theory, with_logs: bool = False) -> list[Polynomial]:
+def _exponents(theory: Theory) -> list[Polynomial]:
     at_hand = theory.at_hand
     literals = at_hand.literals(theory.limits.age)
     found = [exponent_of(theory, monomial) for each in literals for monomial, _ in each.polynomial.ordered()]
     found += [theory.normal.number(x.args[0]) for x in at_hand.of("exp", age=0)]
-    found += [theory.normal.number(x) for x in at_hand.of("log", age=0) if with_logs]
     return list(filter(None, dict.fromkeys(found)))[:MAX_ARGUMENTS]
 
 
@@ -98,16 +97,16 @@ def _under_logs(theory: Theory) -> list[Expr]:
     return [x.args[0] for x in theory.at_hand.of("log", age=theory.limits.age)][:MAX_ARGUMENTS]
 
 
-def monotone(theory: Theory, with_logs: bool = False) -> None:
-    for first, second in permutations([ZERO, *_exponents(theory, with_logs)], 2):
+def monotone(theory: Theory) -> None:
+    for first, second in permutations([ZERO, *_exponents(theory)], 2):
         theory.use("exp is increasing", {"a": first.term(), "b": second.term()}, brings=1)
     for a, b in combinations([number(1), *_under_logs(theory)], 2):
         if a.names or b.names:
             theory.use("log is increasing", {"a": b, "b": a})
 
 
-def take_logs(theory: Theory, only_central: bool = False) -> None:
-    for literal in theory.at_hand.literals(0 if only_central else theory.limits.age):
+def take_logs(theory: Theory) -> None:
+    for literal in theory.at_hand.literals():
         _logs(theory, literal)
 
 
@@ -116,9 +115,9 @@ def split_logs(theory: Theory) -> None:
         _split_log(theory, log)
 
 
-def tangents(theory: Theory, with_logs: bool = False) -> None:
+def tangents(theory: Theory) -> None:
     arguments = _under_logs(theory)
-    for exponent in _exponents(theory, with_logs):
+    for exponent in _exponents(theory):
         for signed in (exponent, -exponent):
             theory.use("exp lies above its tangent", {"a": signed.term()})
     for a in arguments:

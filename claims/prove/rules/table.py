@@ -98,7 +98,6 @@ INTRODUCE = (
     Rule(
         "optimality against zero, with no kappa", estimators.against_zero, 2, when=conditions.has_no_curvature_constant
     ),
-    Rule("optimality against zero", estimators.against_zero, 3),
     Rule(
         "optimality against a claimed closed form",
         estimators.against_closed_form,
@@ -140,7 +139,6 @@ INTRODUCE = (
     Rule("terms of sums", loops.terms_of_sums, 2),
     Rule("sums term by term", loops.term_by_term, 1),
     Rule("norms term by term", partial(loops.term_by_term, of_norms=True), 3),
-    Rule("term by term, with both signs", partial(loops.term_by_term, both_signs=True), 4),
     Rule("any minimiser", probability.any_minimiser),
     Rule("another minimiser", probability.another_minimiser, 1),
     Rule("enclose an expectation", expectations.enclose, 1),
@@ -151,15 +149,12 @@ INTRODUCE = (
 
 # These bound and rewrite those terms.
 DEVELOP = (
-    Rule("extreme vectors, if no error is bounded", patterns.extreme_vectors, until=4, when=conditions.bounds_no_error),
-    Rule("extreme vectors", patterns.extreme_vectors, 4),
+    Rule("extreme vectors, if no error is bounded", patterns.extreme_vectors, when=conditions.bounds_no_error),
     Rule("triggers that bring new atoms", patterns.open_up),
     Rule("linear systems", matrices.systems),
     Rule("correlations off the support", matrices.correlations, when=names_irrepresentable),
-    Rule("cancel a sum on the right", partial(matrices.cancel_on_the_right, only_of_sums=True), 1, until=2),
-    Rule("cancel on the right", matrices.cancel_on_the_right, 2),
+    Rule("cancel a sum on the right", matrices.cancel_on_the_right, 1),
     Rule("cancel on the left", matrices.cancel_on_the_left, 1),
-    Rule("full rank is injective", matrices.injective, 2),
     Rule("images of zero", substitution.images, 1),
     Rule("rewrite by a vector equation", substitution.rewrite, 1),
     Rule("zero is orthogonal", substitution.orthogonal, 1),
@@ -168,8 +163,7 @@ DEVELOP = (
     Rule("attain a maximum norm", norms.attained, 3, until=4),
     Rule("attain a nearby maximum norm", partial(norms.attained, age=1), 4),
     Rule("triangles at hand", norms.triangles),
-    Rule("split a norm by another", partial(norms.split_by_another, ops=("norm0", "norm1", "norminf")), 2),
-    Rule("split a Euclidean norm by another", partial(norms.split_by_another, ops=("norm2",)), 3),
+    Rule("split a norm by another", norms.split_by_another, 2),
     Rule("split a norm by its terms", norms.split_by_a_term, 3),
     _RESTRICTIONS,
 )
@@ -177,13 +171,10 @@ DEVELOP = (
 # These finish with the numbers.
 FINISH = (
     _RESTRICTIONS,
-    Rule("log and exp increase", numbers.monotone, until=3, when=has_log_or_exp),
-    Rule("exp increases, at logs too", partial(numbers.monotone, with_logs=True), 3, when=has_log_or_exp),
-    Rule("take logs in the claim", partial(numbers.take_logs, only_central=True), 1, until=2, when=has_log_or_exp),
-    Rule("take logs", numbers.take_logs, 2, when=has_log_or_exp),
+    Rule("log and exp increase", numbers.monotone, when=has_log_or_exp),
+    Rule("take logs in the claim", numbers.take_logs, 1, when=has_log_or_exp),
     Rule("logs of products", numbers.split_logs, 1),
-    Rule("tangents", numbers.tangents, 2, until=3, when=has_log_or_exp),
-    Rule("tangents, at logs too", partial(numbers.tangents, with_logs=True), 3, when=has_log_or_exp),
+    Rule("tangents", numbers.tangents, 2, when=has_log_or_exp),
     Rule("values of constants", numbers.constants),
     _WHOLE_SIZES,
     Rule("counts are whole", numbers.whole_counts, 1),
@@ -191,7 +182,6 @@ FINISH = (
     Rule(
         "differences of compared counts are whole", numbers.whole_differences, 2, when=conditions.compares_only_counts
     ),
-    Rule("differences of counts are whole", numbers.whole_differences, 4),
     _RELATE,
 )
 

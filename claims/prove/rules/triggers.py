@@ -16,7 +16,6 @@ class Trigger:
     level: int = 0  # from which on an instance may bring in new atoms
     brings: int = 0  # how many
     when: Callable[[Theory, Bound, int], bool] = conditions.always
-    remark: str = ""  # what tells it from another with these patterns
 
     @cached_property
     def head(self) -> str:
@@ -26,7 +25,7 @@ class Trigger:
 
     @cached_property
     def name(self) -> str:
-        return f"{self.fact} at {', '.join(self.patterns)}{self.remark and ', '}{self.remark}"
+        return f"{self.fact} at {', '.join(self.patterns)}"
 
 
 _DUAL, _EUCLIDEAN = ("norminf", "norm1"), ("norm2", "norm2")
@@ -107,25 +106,11 @@ EAGER = (*_AXIOMS, *_LEMMAS)
 
 # Further occasions, which are not looked for below their level.
 LATE = (
-    Trigger("definition of the RE constant", ("re(a, T)", "norm2(u)"), level=1, brings=9),
-    Trigger("definition of the RE constant", ("re(a, T)",), level=3, brings=9),
-    Trigger("definition of the compatibility constant", ("compat(a, T)", "norm1(u[T])"), level=2, brings=9),
     Trigger("counting/at most all", ("norm0(u)",), level=2, brings=1),
-    Trigger(
-        "decomposability of the l1 norm",
-        ("norm1(u)", "norm1(v)", "norm1((u - v)[T])", "norm1((u - v)[~T])", "len(T)"),
-        level=3,
-    ),
     _holder(("norm1(v)", "dot(u, v)"), level=2, brings=1),
-    _holder(("dot(u, v)", "norminf(u)", "norm1(v)"), level=3, brings=1, when=partial(conditions.has_both_norms, _DUAL)),
-    _holder(("dot(u, v)",), level=4, brings=2, when=conditions.is_near_pair),
     _schwarz(("norm2(u)", "dot(u, v)"), level=2, brings=1),
     _schwarz(("dot(u, v)",), level=3, brings=2, when=partial(conditions.has_both_norms, _EUCLIDEAN)),
-    _schwarz(("dot(u, v)",), level=4, brings=2, when=conditions.is_distinct_near_pair, remark="with new norms"),
     Trigger("an entrywise product/norm2", ("norminf(u)", "norm2(u * v)"), level=1, brings=1),
-    Trigger("splitting over a set/norm1", ("norm1(u)",), level=2, brings=2),
-    Trigger("order of the norms/max below l1", ("norm1(u)",), level=3, brings=1),
-    Trigger("Cauchy-Schwarz/on the support", ("norm1(u)", "norm0(u)"), level=2, brings=1),
     Trigger("a matrix and its transpose stretch alike", ("eigmax(M.T @ M)", "norm2(M.T @ p)"), level=1, brings=1),
     Trigger("definition of the operator norm/bound", ("opnorminf(M)",), level=1, brings=2),
     Trigger("the operator norm bounds/l1", ("opnorm1(M)",), level=1, brings=2),

@@ -24,6 +24,10 @@ def has_no_minimiser(theory: Theory) -> bool:
     return not (theory.goal.names | theory.target.names) & theory.goal.minimisers
 
 
+def states_an_equation(theory: Theory) -> bool:
+    return any("==" in part.ops for part in (theory.target, *theory.goal.hypotheses))
+
+
 def has_no_curvature_constant(theory: Theory) -> bool:
     return "kappa" not in theory.goal.names
 
@@ -53,6 +57,10 @@ def bounds_no_error(theory: Theory) -> bool:
 
 
 # The conditions of triggers also see the terms that were matched, and the age of the oldest.
+
+
+def is_near_pair(theory: Theory, bound: Bound, age: int) -> bool:
+    return bound["u"] is not bound["v"] and age <= theory.limits.pair_age
 
 
 def _norm_ages(theory: Theory, bound: Bound, norms: tuple[str, str], age: int) -> list[int | None]:

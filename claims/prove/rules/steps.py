@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 
-from claims.core.blocks import columns
-from claims.core.coordinates import in_each_coordinate
-from claims.core.model import EPS, SPARSITY, THETA_STAR, D, N, S, X
+from claims.core.model import N
 from claims.core.terms import Expr, call, conjuncts, logic, number, restrict
 from claims.kernel.proof.definedness import conditions, holds
 from claims.kernel.proof.normal.formulas import Proposition
 from claims.kernel.proof.normal.normaliser import SHORTHANDS
-from claims.kernel.proof.normal.words import word_sum
 from claims.prove.find.given import ends
 from claims.prove.find.term_index import closed_terms
 from claims.prove.find.theory import Theory
@@ -69,35 +66,6 @@ def equations(theory: Theory) -> Iterator[Expr]:
             yield from _solved(theory, vector)
         elif not vector.ops & {"sign", "abs"}:
             yield _is_zero(vector, "norm1" if "on" in vector.ops else "norm2")
-
-
-def primal_dual_witness(theory: Theory) -> Iterator[Expr]:
-    """For the signs of a Lasso solution: solve on S with the signs of theta_star, and check that point."""
-    goal, signs = theory.goal, call("sign", THETA_STAR)
-    written = set(goal.conclusion.walk())
-    for estimator in goal.estimators:
-        variable, block = estimator.variables[0], columns(X, S)
-        if estimator.mu is None or not {signs, signs.with_args(variable)} <= written or "prob" in goal.conclusion.ops:
-            continue
-        pull = estimator.mu * signs
-        noiseless = any(found[0] is EPS for h in goal.hypotheses for found in zero_vectors(theory, h))
-        noise = number(0) * EPS if noiseless else EPS
-        step = call("pinv", block.T @ block) @ (block.T @ noise - pull)
-        point, correlations = (_multiplied_out(theory, x) for x in (THETA_STAR + step, X.T @ (noise - X @ step)))
-        yield logic("==", call("rank", block), SPARSITY)
-        yield _is_zero(restrict(correlations, S) - pull)
-        yield in_each_coordinate("==", signs.with_args(point), signs, D)
-        yield logic("<=", call("norminf", correlations), estimator.mu)
-        yield logic("==", call("dot", correlations, point), estimator.mu * call("norm1", point))
-        yield logic("<=", call("dot", correlations, variable), estimator.mu * call("norm1", variable))
-        if noiseless:
-            yield logic("==", call("dot", EPS, X @ (variable - point)), number(0))
-        yield _is_zero(X @ (variable - point))
-        yield _is_zero(variable - point)
-
-
-def _multiplied_out(theory: Theory, vector: Expr) -> Expr:
-    return word_sum(theory.normal.linear(vector), vector.sort)
 
 
 def size_bounds(theory: Theory) -> list[Expr]:

@@ -122,8 +122,8 @@ INTRODUCE = (
     Rule("attend to images", norms.attend_to_images, 2),
     Rule("all vectors, at sums", quantifiers.at_sums, 1, when=conditions.has_no_minimiser),
     Rule("all vectors, at test vectors", quantifiers.at_test_vectors, 2, when=conditions.has_no_minimiser),
-    Rule("congruence of what is at hand", substitution.congruence, until=1),
-    Rule("congruence", partial(substitution.congruence, brings=UNLIMITED), 1),
+    Rule("congruence of what is at hand", substitution.congruence),
+    Rule("congruence", partial(substitution.congruence, brings=UNLIMITED), 2, when=conditions.states_an_equation),
     Rule("bounds on entries", bounds.entries),
     Rule("bounds on columns", bounds.columns),
     Rule("Frobenius norms", bounds.frobenius),
@@ -191,7 +191,6 @@ NECESSARY_STEPS: Sequence[Proposer] = (Rule("inverses exist", steps.inverses_exi
 EARLY_STEPS: Sequence[Proposer] = (
     Rule("closed forms in the noise", steps.closed_forms),
     Rule("equations by norms", steps.equations),
-    Rule("primal-dual witness", steps.primal_dual_witness),
 )
 LATE_STEPS: Sequence[Proposer] = (
     Rule("the usual steps of an error bound", errors.usual_steps),

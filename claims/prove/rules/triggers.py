@@ -25,7 +25,7 @@ class Trigger:
 
     @cached_property
     def name(self) -> str:
-        return f"{self.fact} at {', '.join(self.patterns)}"
+        return f"{self.fact} at {', '.join(self.patterns)}" + (f", level {self.level}" if self in LATE else "")
 
 
 _DUAL, _EUCLIDEAN = ("norminf", "norm1"), ("norm2", "norm2")
@@ -110,6 +110,7 @@ LATE = (
     _holder(("norm1(v)", "dot(u, v)"), level=2, brings=1),
     _schwarz(("norm2(u)", "dot(u, v)"), level=2, brings=1),
     _schwarz(("dot(u, v)",), level=3, brings=2, when=partial(conditions.has_both_norms, _EUCLIDEAN)),
+    _schwarz(("dot(u, v)",), level=4, brings=2, when=conditions.is_near_pair),
     Trigger("an entrywise product/norm2", ("norminf(u)", "norm2(u * v)"), level=1, brings=1),
     Trigger("a matrix and its transpose stretch alike", ("eigmax(M.T @ M)", "norm2(M.T @ p)"), level=1, brings=1),
     Trigger("definition of the operator norm/bound", ("opnorminf(M)",), level=1, brings=2),

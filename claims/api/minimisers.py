@@ -26,6 +26,7 @@ def certified_minimiser(
     vectors: str | Sequence[str] = (),
     sets: str | Sequence[str] = (),
     matrices: str | Sequence[str] = (),
+    groups: str | Sequence[str] = (),
     **values: Any,
 ) -> dict[str, Any]:
     """An exact, checked minimiser of a definition such as "b = argmin(norm2(Y - X @ b)**2 + lam * norm2(b)**2)".
@@ -35,5 +36,5 @@ def certified_minimiser(
     """
     from claims.solve.defined import solve_defined
 
-    declared = {"scalars": scalars, "vectors": vectors, "sets": sets, "matrices": matrices}
+    declared = {"scalars": scalars, "vectors": vectors, "sets": sets, "matrices": matrices, "groups": groups}
     return solve_defined(definition, {"X": X, "Y": Y, **values}, **{key: strings(x) for key, x in declared.items()})

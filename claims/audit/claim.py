@@ -20,7 +20,7 @@ _OF_NEGATION = {
     **dict.fromkeys(("not established", "unrefuted"), "unrefuted"),
     "vacuous": "vacuous",
 }
-NAME_KEYWORDS = ("scalars", "vectors", "sets", "matrices", "functions", "let")
+NAME_KEYWORDS = ("scalars", "vectors", "sets", "matrices", "functions", "groups", "let")
 MODEL_KEYWORDS = ("loss_scale", "penalty_scale", "noise")
 NO_TRUTH_VALUE = "a claim is neither true nor false until it is checked; use .check().verdict, or .holds(instance)"
 
@@ -37,6 +37,7 @@ class Details(TypedDict, total=False):
     sets: Strings
     matrices: Strings
     functions: Strings
+    groups: Strings
     let: Strings
     noise: str
     loss_scale: str

@@ -86,6 +86,7 @@ class Stated(Record, frozen=True, kw_only=True):
     hints: tuple[str, ...] = ()
     matrices: tuple[str, ...] = ()
     functions: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
     steps: tuple[Step, ...] | None = None
     facts: tuple[str, ...] | None = None
     proof: Evidence = None

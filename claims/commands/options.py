@@ -71,6 +71,7 @@ _SETTING = (
     click.option("--set", "sets", multiple=True, metavar="NAME", help="A free set of columns, or NAME:SIZE."),
     click.option("--matrix", "matrices", multiple=True, metavar="NAME:ROWS,COLUMNS", help="A free matrix, as A:m,k."),
     click.option("--function", "functions", multiple=True, metavar="NAME", help="Any function that gives a number."),
+    click.option("--groups", multiple=True, metavar="NAME", help="Any partition of the columns, or NAME:SIZE."),
     click.option("--let", multiple=True, metavar="'NAME = ...'", help="Names a term, an argmin(...) or a lasso(t)."),
     click.option("--noise", default=Statement.noise, show_default=True, help="Or gaussian: independent N(0, sigma^2)."),
     click.option("--hint", "hints", multiple=True, metavar="FORMULA", help="A step of a proof; it is proved first."),

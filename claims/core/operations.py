@@ -13,6 +13,7 @@ from claims.core.sorts import (
     AllVectors,
     Indices,
     Matrices,
+    Partitions,
     Sets,
     Sort,
     Vectors,
@@ -71,6 +72,7 @@ OPERATIONS: Mapping[str, tuple[Signature, ...]] = MappingProxyType(
         "supp": _to(SET, VECTOR),
         "len": _to(NUMBER, SET),
         "in": _to(STATEMENT, INDEX, SET),
+        "part": _to(SET, Partitions("m", "r"), Indices("r")),
         # Statements. `some` is "for some minimiser"
         **dict.fromkeys(("<=", "<", ">=", ">"), _ORDER),
         **dict.fromkeys(("==", "!="), _ORDER + _to(STATEMENT, INDEX, INDEX)),
@@ -92,7 +94,7 @@ VARIADIC = ("and", "or", "max", "min")  # they take any number of arguments from
 # vector, is a value that an evaluator puts in for a bound name. "every" is all vectors or all sets of one size.
 LEAVES: Mapping[str, tuple[type[Sort], ...]] = MappingProxyType(
     {
-        "name": (type(NUMBER), type(FUNCTION), Vectors, Matrices, Indices, Sets),
+        "name": (type(NUMBER), type(FUNCTION), Vectors, Matrices, Indices, Sets, Partitions),
         "number": (type(NUMBER),),
         "ones": (Vectors,),
         "identity": (Matrices,),

@@ -10,7 +10,7 @@ from claims.core.errors import IllTyped
 from claims.core.estimators import Estimator
 from claims.core.model import MINIMISERS, NOISY, POSITIVE
 from claims.core.shapes import isolate
-from claims.core.sorts import NUMBER, Declared, Matrices, Sets, Size, Sort, Vectors
+from claims.core.sorts import NUMBER, Declared, Matrices, Partitions, Sets, Size, Sort, Vectors
 from claims.core.terms import OVER_NOISE, Expr, name, sizes_in
 
 
@@ -109,15 +109,22 @@ class Setting(ABC):
 
     @cached_property
     def sizes(self) -> tuple[Size, ...]:
-        """Those that an instance chooses."""
+        """Those that an instance chooses. The number of a partition's parts follows from the partition."""
+        partitions = [self.free[label].sizes for label in self.free_groups]
+        chosen = self._used.union(whole for whole, _ in partitions) - {count for _, count in partitions}
+        return tuple(size for size in model.known_sizes(self.declared) if size in chosen)
+
+    @cached_property
+    def _used(self) -> frozenset[str]:
+        """The names and sizes in its terms, and the partitions whose parts they count."""
         variables = (variable for each in self.own_estimators for variable in each.variables)
         used = self.names.union(*map(sizes_in, (*self.terms, *variables)), model.SIZES if self.uses_model else ())
-        return tuple(size for size in model.known_sizes(self.declared) if size in used)
+        return used | {label for label, sort in self.declared if isinstance(sort, Partitions) and sort.sizes[1] in used}
 
     @cached_property
     def free(self) -> Mapping[str, Sort]:
         """The user's own names that an instance chooses."""
-        return {label: sort for label, sort in self.declared if label in self.names - self.minimisers}
+        return {label: sort for label, sort in self.declared if label in self._used - self.minimisers}
 
     @cached_property
     def free_scalars(self) -> tuple[str, ...]:
@@ -133,6 +140,10 @@ class Setting(ABC):
     @cached_property
     def free_sets(self) -> tuple[str, ...]:
         return tuple(label for label, sort in self.free.items() if isinstance(sort, Sets))
+
+    @cached_property
+    def free_groups(self) -> tuple[str, ...]:
+        return tuple(label for label, sort in self.free.items() if isinstance(sort, Partitions))
 
     @cached_property
     def free_matrices(self) -> tuple[str, ...]:

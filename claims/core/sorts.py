@@ -69,6 +69,12 @@ class Sets(Sort):
     noun, wording = "a set", " of indices in range({})"
 
 
+class Partitions(Sort):
+    """Sets that are not empty, and hold each index exactly once. The second size counts them."""
+
+    noun, wording = "a partition", " of range({}) into {} groups"
+
+
 class AllVectors(Sort):
     noun, wording = "all vectors", " of length {}"
 

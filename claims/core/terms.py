@@ -107,7 +107,7 @@ class Expr:
 
     @property
     def width(self) -> Size:
-        """The number of a matrix's columns."""
+        """The number of a matrix's columns, or of a partition's parts."""
         return self.sort.sizes[1]
 
     @property

@@ -90,6 +90,11 @@ def is_function(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
 
 
+def is_partition(value: Any) -> bool:
+    """Numbers are stored as text, so lists of integers are groups of columns."""
+    return isinstance(value, list) and any(isinstance(x, int) for part in value if isinstance(part, list) for x in part)
+
+
 def applications(label: str, table: Evidence, write: Callable[[Any], str]) -> Iterator[tuple[str, Any]]:
     """Each application of an unknown function, with its value."""
     for entry in table:

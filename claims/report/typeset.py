@@ -144,6 +144,8 @@ def _design(rows: list[list[str]]) -> str:
 
 
 def _array(value: Any) -> str:
+    if shown.is_partition(value):
+        return f"{{{', '.join(map(_vector, value))}}}"
     return _design(value) if isinstance(value, list) and value and isinstance(value[0], list) else _vector(value)
 
 

@@ -12,7 +12,8 @@ from claims.core.convex import CLASS, OutsideClass, recognise
 from claims.core.errors import BadInput
 from claims.core.estimators import Estimator
 from claims.core.model import PARAMETER, RESERVED, SIZES, D, N, lasso
-from claims.core.sorts import FUNCTION, NUMBER, STATEMENT, Declared, Matrices, Sets, Sort, Vectors
+from claims.core.partitions import count_of, counted_by
+from claims.core.sorts import FUNCTION, NUMBER, STATEMENT, Declared, Matrices, Partitions, Sets, Sort, Vectors
 from claims.core.terms import OVER_NOISE, Expr, conjuncts, name
 from claims.syntax.kinds import FUNCTIONS
 from claims.syntax.parse import Abbreviations, Reader
@@ -64,6 +65,7 @@ class Declarations(NamedTuple):
     sets: tuple[str, ...] = ()
     matrices: tuple[str, ...] = ()
     functions: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
 
 
 def _may_be_a_size(label: str) -> bool:
@@ -91,7 +93,9 @@ def _declared(given: Declarations) -> Declared:
     for listed, cls in ((given.vectors, Vectors), (given.sets, Sets), (given.matrices, Matrices)):
         entries += [_sized(entry, cls) for entry in listed]
     entries += [(entry, FUNCTION) for entry in given.functions]
-    sizes = {size for _, sort in entries for size in sort.sizes}
+    for entry, whole in (_sized(entry, Sets) for entry in given.groups):
+        entries.append((entry, Partitions(*whole.sizes, count_of(_label(entry, _unreserved)))))
+    sizes = {size for _, sort in entries for size in sort.sizes if not counted_by(size)}
     if len(sizes - {*SIZES}) > MAX_SIZES:
         raise BadInput(f"there are {len(sizes - {*SIZES})} sizes of your own; the limit is {MAX_SIZES}")
     found: dict[str, Sort] = {}
@@ -144,7 +148,7 @@ def _define(scope: Scope, definition: str, scales: tuple[Expr, Expr]) -> Scope:
         raise BadInput("an instance keeps an estimator's evidence under multipliers; give your own another name")
     # A variable that is not declared is a vector, of length d if the definition can be read so.
     problems = []
-    for size in sizes:
+    for size in (size for size in sizes if not counted_by(size)):
         declared = sorts | {label: sorts.get(label, Vectors(size)) for label in labels}
         try:
             return _with_estimator(replace(scope, declared=tuple(declared.items())), labels, right, scales)

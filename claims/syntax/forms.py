@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from claims.core.sorts import NUMBER, Matrices, Sets, Sort, Vectors
+from claims.core.sorts import NUMBER, Matrices, Partitions, Sets, Sort, Vectors
 from claims.core.terms import Expr
 
 
@@ -35,6 +35,11 @@ class Form:
     @property
     def is_set(self) -> bool:
         return isinstance(self.sort, Sets)
+
+    @property
+    def has_members(self) -> bool:
+        """Whether a loop names it as its domain: a set, or a partition."""
+        return isinstance(self.sort, Sets | Partitions)
 
     @property
     def domain(self) -> Form:

@@ -28,6 +28,9 @@ def _lengths(data: dict[str, Any], statement: Statement) -> dict[Size, int]:
                 first, other = found.setdefault(size, (length, label))
                 if first != length:
                     raise BadInput(f"{other} makes {size} {first}, but {label}, which is {sort}, makes it {length}")
+    for label in statement.free_groups:  # where no array shows the size, the groups do
+        if isinstance(groups := data[label], list) and all(isinstance(group, list) for group in groups):
+            found.setdefault(statement.free[label].sizes[0], (sum(map(len, groups)), label))
     return {size: length for size, (length, _) in found.items()}
 
 

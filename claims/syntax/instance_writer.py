@@ -25,6 +25,7 @@ def instance_json(instance: Instance, statement: Statement) -> dict[str, Any]:
     given |= {label: instance.scalars[label] for label in statement.free_scalars if label in instance.scalars}
     data |= _plain(given | {label: instance.vectors[label] for label, _ in statement.free_vectors})
     data |= {label: sorted(instance.sets[label]) for label in statement.free_sets}
+    data |= {label: list(map(sorted, instance.groups[label])) for label in statement.free_groups}
     data |= {f: _table(instance.functions[f], sorts, instance) for f, sorts in statement.free_functions.items()}
     data |= _written(Minimisers(instance.solutions, instance.multipliers), statement)
     optional = {

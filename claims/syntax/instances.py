@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import sub
 from typing import Any
@@ -10,6 +11,7 @@ from flint import fmpq
 
 from claims.core.errors import BadInput
 from claims.core.model import POSITIVE, SIZES, WORDS, known_sizes
+from claims.core.partitions import counted_by
 from claims.core.sorts import NUMBER, Indices, Matrices, Sets, Size, Sort
 from claims.core.terms import BINDERS, Expr
 from claims.kernel.evaluate.algebra import spectrum
@@ -19,7 +21,7 @@ from claims.kernel.evaluate.design.curvature import Certificate
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.expansion import UNKNOWNS
 from claims.kernel.evaluate.functions import Table
-from claims.kernel.evaluate.instance import Instance, Minimisers, Regression, Rows
+from claims.kernel.evaluate.instance import Groups, Instance, Minimisers, Regression, Rows
 from claims.kernel.evaluate.minima.lasso import Solution
 from claims.kernel.evaluate.noise.laws import GAUSSIAN, LAWS, Noise
 from claims.kernel.evaluate.values import literal
@@ -151,6 +153,17 @@ def _set(value: Any, length: int, label: str) -> frozenset[int]:
     return frozenset(listed)
 
 
+def _groups(value: Any, length: int, label: str) -> Groups:
+    form = f"{label} lists its groups, each as a list of indices from 0, as in [[0, 1], [2]]"
+    if not isinstance(value, list) or not all(isinstance(group, list) and group for group in value):
+        raise BadInput(f"{form}; no group is empty")
+    groups = tuple(_set(group, length, label) for group in value)
+    places = Counter(k for group in groups for k in group)
+    if (wrong := next((k for k in range(length) if places[k] != 1), None)) is not None:
+        raise BadInput(f"{label} is no partition: index {wrong} is in {places[wrong]} groups, not in exactly one")
+    return groups
+
+
 def _index(value: Any, length: int, label: str) -> int:
     return integers((scalar(value, label),), 0, length - 1, f"{label} must be an index")[0]
 
@@ -241,7 +254,8 @@ def _regression(data: dict[str, Any], design: Design, law: str) -> Regression:
 def read_instance(data: Any, statement: Statement) -> Instance:
     """X, theta_star and eps may be left out if the claim does not use them."""
     given = typed(data, dict, "an instance")
-    data = _recognised(given, [*_ALWAYS, *known_sizes(statement.declared), *dict(statement.declared)], statement)
+    sizes = (size for size in known_sizes(statement.declared) if not counted_by(size))
+    data = _recognised(given, [*_ALWAYS, *sizes, *dict(statement.declared)], statement)
     design, law = None, _law(data, statement)
     if statement.uses_model or "X" in data:
         _require_short_spectrum(data.get("X"), statement.names)
@@ -251,8 +265,11 @@ def read_instance(data: Any, statement: Statement) -> Instance:
         if label not in data and label not in statement.definitions:
             raise BadInput(f"{label} is missing; the keys here are {', '.join(given)}")
     counts = read_counts(data, statement, design)
-    _require_short_loops(counts, statement)
-    lengths = {label: [len(counts[size]) for size in sort.sizes] for label, sort in statement.free.items()}
+    lengths = {
+        label: [len(counts[size]) for size in sort.sizes if size in counts] for label, sort in statement.free.items()
+    }
+    groups = {label: _groups(data[label], lengths[label][0], label) for label in statement.free_groups}
+    _require_short_loops(Instance(sizes=counts, groups=groups).all_counts, statement)
     chosen = _minimisers(data, counts, statement)
     return Instance(
         regression,
@@ -264,6 +281,7 @@ def read_instance(data: Any, statement: Statement) -> Instance:
         matrices={label: _matrix(data[label], lengths[label], label) for label in statement.free_matrices},
         functions={f: _table(data[f], sorts, counts, f) for f, sorts in statement.free_functions.items()},
         sizes={size: each for size, each in counts.items() if not (regression and size in SIZES)},
+        groups=groups,
         solutions=chosen.solutions,
         multipliers=chosen.multipliers,
         witnesses=tuple(_minimisers(each, counts, statement) for each in _choices(data, "witnesses", statement)),

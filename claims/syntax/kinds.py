@@ -14,6 +14,7 @@ from claims.core.coordinates import (
 )
 from claims.core.model import COLUMN, ROW, SIZES, S
 from claims.core.operations import OPERATIONS, VARIADIC, result_sort
+from claims.core.partitions import is_partition
 from claims.core.sorts import FUNCTION, NUMBER, STATEMENT, Matrices, Sets, Size, Sort, Vectors
 from claims.core.terms import (
     NORMS,
@@ -33,7 +34,7 @@ from claims.core.terms import (
 MAX_EXPONENT = 64
 
 # An operation is called by its name, unless it has a sign or a subscript for it.
-_SIGNED = {"neg", "at", "on", "T", "column", "columns", "in", "and", "or", "not", "always", "integrable"}
+_SIGNED = {"neg", "at", "on", "T", "column", "columns", "part", "in", "and", "or", "not", "always", "integrable"}
 _NAMED = (op for op in OPERATIONS if op.isidentifier() and op not in _SIGNED)
 FUNCTIONS = (*_NAMED, "all", "any", "where", "sum", "ones", "eye", "argmin", "lasso")
 
@@ -187,8 +188,16 @@ def _row_times(row: Expr, matrix: Expr) -> Expr:
     return transposed(matrix) @ row
 
 
+def as_index(term: Expr, other: Expr) -> Expr:
+    """A group stands for its index beside what runs along the groups, such as a set of them."""
+    return term.args[1] if term.op == "part" and term.args[1].length in other.sort.sizes else term
+
+
 def subscript(value: Expr, *places: Expr) -> Expr:
-    """v[i], v[T], or M[rows, columns] with an index, a set or EVERY in each place."""
+    """v[i], v[T], G[i], or M[rows, columns] with an index, a set or EVERY in each place."""
+    places = tuple(as_index(place, value) for place in places)
+    if is_partition(value) and len(places) == 1:
+        return checked("part", value, places[0])
     if value.is_vector and len(places) == 1:
         return checked("on" if places[0].is_set else "at", value, places[0])
     if value is IDENTITY and (lengths := [place.length for place in places if place.is_set or place.is_index]):
@@ -233,9 +242,12 @@ def _compare_sets(op: str, left: Expr, right: Expr) -> Expr:
 def compare(op: str, left: Expr, right: Expr) -> Expr:
     """Numbers compare as usual, vectors and matrices in each entry, and sets by inclusion."""
     left, right = _alike(left, right)
+    if op in ("==", "!="):  # two groups of one partition are equal only if they have one index
+        indices = [side.args[1] if side.op == "part" else side for side in (left, right)]
+        left, right = indices if indices[0].sort is indices[1].sort else (left, right)
     main = right if left.is_number else left
     alike = left.sort is right.sort or (NUMBER in (left.sort, right.sort) and is_array(main))
-    if not alike or main.sort in (STATEMENT, FUNCTION):
+    if not alike or main.sort in (STATEMENT, FUNCTION) or is_partition(main):
         raise _mismatch("compare", left, right)
     if main.sort is UNSIZED:
         raise KindError(UNSIZED_IDENTITY)

@@ -8,6 +8,7 @@ from functools import lru_cache, reduce
 
 from claims.core.errors import BadInput, IllTyped
 from claims.core.model import RESERVED, WORDS, S, known_sizes
+from claims.core.partitions import is_partition, part
 from claims.core.shapes import loop_depth
 from claims.core.sorts import FUNCTION, NUMBER, STATEMENT, Declared, Sets, Sort, Vectors
 from claims.core.terms import Expr, call, connected, constant, every, index_over, logic, name, number, numeral
@@ -114,7 +115,8 @@ class Reader:
                 parts = (self.expr(value, STATEMENT) for value in values)
                 return logic("and" if isinstance(connective, ast.And) else "or", *parts)
             case ast.Compare(left, [ast.In() | ast.NotIn() as op], [right]):
-                member = kinds.checked("in", self.expr(left), self.expr(right))
+                element, among = self.expr(left), self.expr(right)
+                member = kinds.checked("in", kinds.as_index(element, among), among)
                 return member if isinstance(op, ast.In) else logic("not", member)
             case ast.Compare(left, [ast.Is() | ast.IsNot() as op], [right]):
                 lesser, greater = (left, right) if isinstance(op, ast.Is) else (right, left)
@@ -149,9 +151,8 @@ class Reader:
         words = sorted({*FUNCTIONS, *self.words})
         known = {word.lower(): word for word in words} | {word: word for word in words} | _SYNONYMS
         close = difflib.get_close_matches(label, known, n=1) or difflib.get_close_matches(label.lower(), known, n=1)
-        declare = (
-            "declare it with --scalar, --vector, --matrix, --set, --function or --let (in Python scalars=, and so on)"
-        )
+        options = "--scalar, --vector, --matrix, --set, --groups, --function or --let"
+        declare = f"declare it with {options} (in Python scalars=, and so on)"
         guess = _SYNONYMS.get(label) or (known[close[0]] if close and len(label) > 1 else None)
         hint = f"did you mean {guess}? If it is your own, {declare}" if guess else declare
         return f"unknown name {label!r}; {hint}"
@@ -253,6 +254,8 @@ class Reader:
                     return size if whole == "range" else every((Sets if whole == "sets" else Vectors)(size.label))
             case _ if (domain := self.expr(node)).is_set:
                 return domain
+            case _ if is_partition(domain):
+                return name(domain.width)
         ranges = ", ".join(f"range({size})" for size in self.sizes)
         raise self.error(node, f"a loop ranges over {ranges} or a set, such as S; or over vectors(d) or sets(d)")
 
@@ -260,6 +263,8 @@ class Reader:
         match function.id, args:
             case label, [ast.GeneratorExp(body, loops) | ast.ListComp(body, loops)] if label in _REDUCERS:
                 return self.loop(_REDUCERS[label], body, loops)
+            case "len", [ast.Name() as only] if is_partition(partition := self.expr(only)):
+                return name(partition.width)
             case "where", [test]:
                 return pointwise.where(self.test(test))
             case "all" | "any" as op, [test]:
@@ -298,6 +303,11 @@ class Reader:
         self.depth -= 1
         return test
 
+    def member(self, index: Expr) -> Expr:
+        """What a loop's name stands for. Along the groups of a partition, it is the group itself."""
+        partitions = (term for term in self.words.values() if is_partition(term) and term.width == index.length)
+        return next((part(partition, index) for partition in partitions if index.is_index), index)
+
     def loop(self, op: str, body: ast.expr, loops: list[ast.comprehension]) -> Expr:
         first, *others = loops
         domain, label = self.domain(first.iter), ast.unparse(first.target)
@@ -305,11 +315,12 @@ class Reader:
             raise self.error(first.target, "choose an index name that is not in use, such as i, j or k")
         if op == "where" and others:
             raise KindError("where(...) takes one loop")
-        outer, self.bound = self.bound, self.bound | {label: index_over(domain, label)}
+        index = index_over(domain, label)
+        outer, self.bound = self.bound, self.bound | {label: self.member(index)}
         tests = [self.expr(test, STATEMENT) for test in first.ifs]
         sort = NUMBER if op.endswith(" over") else STATEMENT
         inner = self.loop(op, body, others) if others else self.expr(body, sort)
-        index, self.bound = self.bound[label], outer
+        self.bound = outer
         if others and op in ("max over", "min over") and _may_be_empty_at(index, domain, tests, inner.domain):
             tests.append(logic(">", call("len", inner.domain), number(0)))
         return kinds.loop(op, label, domain, tests, inner)

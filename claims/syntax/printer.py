@@ -192,7 +192,7 @@ class Printer(ABC):
             return (
                 f"{index} {self.among_all(self.word(loop.domain.sort.sizes[0]), isinstance(loop.domain.sort, AllSets))}"
             )
-        if loop.domain.is_set:
+        if loop.domain.has_members:
             return f"{index} {member} {self.source(loop.domain)}"
         if loop.op == "sum over" and not loop.body.shows(loop.label):
             return f"{index} {member} [{self.source(loop.domain)}]"

@@ -17,6 +17,7 @@ from claims.core.model import (
     J,
     noisy_names,
 )
+from claims.core.partitions import is_partition
 from claims.core.setting import Setting
 from claims.core.sorts import NUMBER, STATEMENT, Declared, Sort
 from claims.core.terms import OVER_NOISE, Expr, call, conjuncts, name, ones
@@ -47,6 +48,7 @@ class Statement(Setting):
     hints: tuple[str, ...] = ()  # steps for the prover, which are proved first and never assumed
     matrices: tuple[str, ...] = ()  # "A:m,k" has m rows and k columns
     functions: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()  # partitions of the columns, or with "G:m" of range(m)
 
     def __post_init__(self) -> None:
         for what, listed in (("hypotheses", self.assume), ("hints", self.hints)):
@@ -70,9 +72,8 @@ class Statement(Setting):
 
     @cached_property
     def scope(self) -> Scope:
-        return read_scope(
-            Declarations(self.scalars, self.vectors, self.sets, self.matrices, self.functions), self.let, self.scales
-        )
+        given = Declarations(self.scalars, self.vectors, self.sets, self.matrices, self.functions, self.groups)
+        return read_scope(given, self.let, self.scales)
 
     @property
     def declared(self) -> Declared:
@@ -127,6 +128,8 @@ class Statement(Setting):
     @staticmethod
     def _measure(free: Expr) -> Expr:
         """Some number that names it."""
+        if is_partition(free):
+            return name(free.width)
         if free.is_index:
             return call("at", ones(free.length), free)
         return free if free.is_number else call("norm1" if free.is_vector else "len" if free.is_set else "rank", free)

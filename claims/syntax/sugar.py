@@ -12,7 +12,8 @@ from typing import NamedTuple
 from claims.core.blocks import everything, transposed
 from claims.core.errors import IllTyped
 from claims.core.model import S
-from claims.core.sorts import STATEMENT, Sort
+from claims.core.partitions import counted_by, part_at
+from claims.core.sorts import NUMBER, STATEMENT, Partitions, Sort
 from claims.core.terms import BINDERS, COMPARISONS, Expr, call, index_over
 from claims.syntax import kinds
 from claims.syntax.forms import Form
@@ -107,6 +108,8 @@ def _candidates(expr: Expr) -> Iterator[Candidate]:
         yield from _loop_candidates(expr)
     elif op in ("at", "on", "T", "column", "columns"):
         yield from _subscript_candidates(expr)
+    elif op == "part":
+        yield "[]", args, kinds.subscript
     elif op in ("re", "compat", "inv", "eigmin", "eigmax"):
         yield op, args[:1], lambda first: kinds.apply(op, [first])
         if len(args) == 1:
@@ -139,12 +142,20 @@ def _named_product(expr: Expr, names: Mapping[Expr, Form]) -> Expr | None:
     return None
 
 
+def _counted(size: Expr) -> Form | None:
+    """The partition, if this is the number of its groups. Its own size does not matter to a printer."""
+    label = counted_by(size.label)
+    return Form("name", Partitions("?", size.label), (), label) if label else None
+
+
 def _sweeten(expr: Expr | _Shorthand, names: Mapping[Expr, Form], bare_identity: bool) -> Form:
     def formed(op: str, args: tuple[Expr | _Shorthand, ...]) -> Form:
         return Form(op, expr.sort, tuple(_sweeten(arg, names, bare_identity) for arg in args))
 
     if isinstance(expr, _Shorthand):
         return formed(expr.op, expr.args)
+    if expr.op == "name" and (partition := _counted(expr)):
+        return Form("len", NUMBER, (partition,))
     if expr in names or not expr.args:
         return names.get(expr) or Form.of_leaf(expr)
     expr = _named_product(expr, names) or expr
@@ -160,8 +171,11 @@ def _sweeten(expr: Expr | _Shorthand, names: Mapping[Expr, Form], bare_identity:
         for value, word in names.items()
         if word.op != "name" or expr.label not in {word.label, *value.names}
     }
-    parts = _sweeten(expr.domain, names, bare_identity), _sweeten(expr.body, visible, bare_identity)
-    return Form(expr.op, expr.sort, parts, expr.label)
+    domain = _counted(expr.domain) or _sweeten(expr.domain, names, bare_identity)
+    if group := part_at(expr.index, expr.body):
+        visible[group] = Form("name", group.sort, (), expr.label)
+        domain = domain if expr.domain.is_set else Form.of_leaf(group.args[0])
+    return Form(expr.op, expr.sort, (domain, _sweeten(expr.body, visible, bare_identity)), expr.label)
 
 
 def sweetened(

@@ -66,7 +66,7 @@ class _Text(Printer):
         domain, test = loop.domain, ""
         if loop.op.endswith(" over") and domain.op == "where" and domain.label == loop.label:
             domain, test = domain.domain, f" if {self.source(domain.body)}"
-        over = self.source(domain) if domain.is_set else f"range({domain.label})"
+        over = self.source(domain) if domain.has_members else f"range({domain.label})"
         if domain.op == "every":
             over = f"{'sets' if isinstance(domain.sort, AllSets) else 'vectors'}({domain.sort.sizes[0]})"
         return Written(f"{self.sign(loop)}({self.source(loop.body)} for {loop.label} in {over}{test})")

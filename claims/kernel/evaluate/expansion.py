@@ -87,7 +87,7 @@ class Expansion:
 
     def _for_all(self, loop: Expr, positive: bool) -> Expr:
         """New unknowns stand for any vector, so this serves "for all" and "for no", but not "for some"."""
-        start, length = len(self.unknowns), len(self.world.instance.counts[loop.index.length])
+        start, length = len(self.unknowns), len(self.world.instance.all_counts[loop.index.length])
         if (
             positive != (loop.op == "all")
             or start + length > MAX_UNKNOWNS

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq
 
 from claims.core.errors import InternalError
+from claims.core.partitions import count_of
 from claims.core.sorts import Size
 from claims.core.terms import Expr
 from claims.kernel.evaluate.algebra.matrices import Counts, Rationals
@@ -21,6 +22,7 @@ from claims.kernel.evaluate.noise.laws import Noise
 from claims.kernel.proof.certificate import Certificate
 
 Rows: TypeAlias = Sequence[Rationals]
+Groups: TypeAlias = tuple[frozenset[int], ...]  # a stored coordinate is in one group with all its copies
 
 
 class Regression(NamedTuple):
@@ -55,6 +57,7 @@ class Instance:
     matrices: Mapping[str, Rows] = field(default_factory=dict)
     functions: Mapping[str, Table] = field(default_factory=dict)
     sizes: Mapping[Size, Counts] = field(default_factory=dict)  # the counts of the sizes that X does not give
+    groups: Mapping[str, Groups] = field(default_factory=dict)
 
     # The evidence: none of it is believed before it is checked.
     solutions: Mapping[str, Solution] = field(default_factory=dict)  # as in Minimisers
@@ -68,6 +71,11 @@ class Instance:
     @cached_property
     def counts(self) -> Mapping[Size, Counts]:
         return {**self.sizes, **self.regression.design.counts} if self.regression else self.sizes
+
+    @cached_property
+    def all_counts(self) -> Mapping[Size, Counts]:
+        """With the sizes that count groups, which follow from the partitions."""
+        return {**self.counts, **{count_of(label): (1,) * len(groups) for label, groups in self.groups.items()}}
 
     @property
     def _data(self) -> Regression:

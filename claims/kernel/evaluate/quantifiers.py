@@ -33,7 +33,7 @@ def truth(world: Scope, loop: Expr) -> Truth:
     except (Undefined, BadInput):
         return UNDECIDED
     goal = Goal((), expanded, tuple((x.label, x.sort) for x in expansion.unknowns))
-    coordinates = expansion.unknowns[: len(world.instance.counts[loop.index.length])]
+    coordinates = expansion.unknowns[: len(world.instance.all_counts[loop.index.length])]
     if world.proposer and (point := world.proposer.point(goal, coordinates)) and _decides(world, loop, point, decisive):
         return decisive
     for proof in _proofs(world, goal):
@@ -45,7 +45,7 @@ def truth(world: Scope, loop: Expr) -> Truth:
 
 
 def _decides(world: Scope, loop: Expr, point: Rationals, decisive: Truth) -> bool:
-    if len(point) != len(world.instance.counts[loop.index.length]):
+    if len(point) != len(world.instance.all_counts[loop.index.length]):
         return False
     decided = world.truth(loop.body_at(listed(point, loop.index.sort))) is decisive
     world.points += [point] * (decided and point not in world.points)

@@ -71,6 +71,7 @@ STRICT: Mapping[str, Rule] = MappingProxyType(
         "supp": plain(values.support),
         "len": values.cardinality,
         "in": plain(lambda k, kept: TRUE if k in kept else FALSE),
+        "part": plain(operator.getitem),
         # Statements
         **dict.fromkeys(COMPARISONS, values.comparison),
         "not": plain(negation),

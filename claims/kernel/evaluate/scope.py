@@ -15,6 +15,7 @@ from flint import fmpq, fmpq_mat
 from claims.core import model
 from claims.core.errors import BadCertificate
 from claims.core.estimators import Estimator
+from claims.core.partitions import is_partition
 from claims.core.setting import Setting
 from claims.core.sorts import Size
 from claims.core.terms import Expr, listed, name, position
@@ -97,28 +98,28 @@ class Scope(ABC):
 
     def counts(self, size: Size) -> list[fmpq]:
         """How many coordinates each entry of a vector of this length stands for."""
-        return list(map(fmpq, self.instance.counts[size]))
+        return list(map(fmpq, self.instance.all_counts[size]))
 
     def size(self, size: Size) -> fmpq:
         """The number of coordinates, with all their copies."""
-        return fmpq(sum(self.instance.counts[size]))
+        return fmpq(sum(self.instance.all_counts[size]))
 
     def repeats(self, size: Size) -> bool:
-        return max(self.instance.counts[size]) > 1
+        return max(self.instance.all_counts[size]) > 1
 
     def total(self, size: Size, entries: Iterable[Real]) -> Real:
         """The sum over all coordinates."""
-        return sum(map(mul, entries, self.instance.counts[size]) if self.repeats(size) else entries, ZERO)
+        return sum(map(mul, entries, self.instance.all_counts[size]) if self.repeats(size) else entries, ZERO)
 
     def indices(self, loop: Expr) -> Sequence[int]:
         domain = loop.domain
-        return sorted(self.value(domain)) if domain.is_set else range(len(self.instance.counts[domain.label]))
+        return sorted(self.value(domain)) if domain.is_set else range(len(self.instance.all_counts[domain.label]))
 
     def bodies(self, loop: Expr) -> list[Expr]:
         """A binder's body at each member of its domain. Of all vectors, only at those that the evidence has used."""
         if loop.domain.op != "every":
             return [_body(loop, index) for index in self.indices(loop)]
-        bound, length = loop.index, len(self.instance.counts[loop.index.length])
+        bound, length = loop.index, len(self.instance.all_counts[loop.index.length])
         if bound.is_vector:
             return [loop.body_at(listed(point, bound.sort)) for point in self.points if len(point) == length]
         if length > MAX_SUBSETS or self.repeats(bound.length):
@@ -127,7 +128,7 @@ class Scope(ABC):
         return [loop.body_at(listed(members, bound.sort)) for members in subsets]
 
     def counted_bodies(self, loop: Expr) -> list[tuple[fmpq, Expr]]:
-        counts = self.instance.counts[loop.index.length]
+        counts = self.instance.all_counts[loop.index.length]
         return [(fmpq(counts[index]), _body(loop, index)) for index in self.indices(loop)]
 
     def named(self, term: Expr) -> Any:
@@ -140,10 +141,12 @@ class Scope(ABC):
             return list(instance.vectors[label])
         if term.is_matrix:
             entries = fmpq_mat([list(row) for row in instance.matrices[label]])
-            return Matrix.of(entries, (instance.counts[term.length], instance.counts[term.width]))
+            return Matrix.of(entries, (instance.all_counts[term.length], instance.all_counts[term.width]))
+        if is_partition(term):
+            return instance.groups[label]
         if not term.is_number:
             return frozenset(instance.sets[label]) if term.is_set else instance.functions[label]
-        if label in instance.counts:
+        if label in instance.all_counts:
             return self.size(label)
         return instance.scalars[label] if label in instance.scalars else self.value(self.setting.definitions[label][1])
 

@@ -82,11 +82,11 @@ def power(world: Scope, expr: Expr) -> Real:
 
 
 def ones(world: Scope, expr: Expr) -> Vector:
-    return [ONE] * len(world.instance.counts[expr.length])
+    return [ONE] * len(world.instance.all_counts[expr.length])
 
 
 def identity(world: Scope, expr: Expr) -> Matrix:
-    return Matrix.identity(world.instance.counts[expr.length])
+    return Matrix.identity(world.instance.all_counts[expr.length])
 
 
 def _rational(v: Vector) -> Rationals:
@@ -96,11 +96,11 @@ def _rational(v: Vector) -> Rationals:
 
 
 def diagonal(world: Scope, expr: Expr, v: Vector) -> Matrix:
-    return Matrix.diagonal(_rational(v), world.instance.counts[expr.length])
+    return Matrix.diagonal(_rational(v), world.instance.all_counts[expr.length])
 
 
 def outer(world: Scope, expr: Expr, u: Vector, v: Vector) -> Matrix:
-    counts = world.instance.counts
+    counts = world.instance.all_counts
     return Matrix.outer(_rational(u), _rational(v), (counts[expr.length], counts[expr.width]))
 
 
@@ -114,10 +114,10 @@ def flattened(world: Scope, term: Expr) -> Vector:
     if any(map(world.repeats, term.sort.sizes)):
         raise Undefined("a function's argument has repeated coordinates; write them out")
     if term.is_matrix:
-        columns = map(value.column, range(len(world.instance.counts[term.width])))
+        columns = map(value.column, range(len(world.instance.all_counts[term.width])))
         return [x for row in zip(*columns, strict=True) for x in row]
     if term.is_set:
-        return [ONE if k in value else ZERO for k in range(len(world.instance.counts[term.length]))]
+        return [ONE if k in value else ZERO for k in range(len(world.instance.all_counts[term.length]))]
     return list(value) if term.is_vector else [fmpq(value) if term.is_index else value]
 
 
@@ -139,11 +139,11 @@ def restricted(v: Vector, kept: frozenset[int]) -> Vector:
 
 
 def complement(world: Scope, expr: Expr, kept: frozenset[int]) -> frozenset[int]:
-    return frozenset(range(len(world.instance.counts[expr.length]))) - kept
+    return frozenset(range(len(world.instance.all_counts[expr.length]))) - kept
 
 
 def cardinality(world: Scope, expr: Expr, kept: frozenset[int]) -> fmpq:
-    return fmpq(sum(world.instance.counts[expr.args[0].length][k] for k in kept))
+    return fmpq(sum(world.instance.all_counts[expr.args[0].length][k] for k in kept))
 
 
 def _passing(truths: Iterable[Truth]) -> frozenset[int]:
@@ -171,7 +171,7 @@ def _compared(op: str, left: Real, right: Real) -> Truth:
 
 def comparison(world: Scope, expr: Expr, left: Real, right: Real) -> Truth:
     if isinstance(left, int) and isinstance(right, int):
-        if left == right and world.instance.counts[expr.args[0].length][left] > 1:
+        if left == right and world.instance.all_counts[expr.args[0].length][left] > 1:
             raise Undefined("it compares the copies of a repeated row or column; write them out")
         return _compared(expr.op, fmpq(left), fmpq(right))
     return _compared(expr.op, ZERO, ZERO) if expr.args[0] is expr.args[1] else _compared(expr.op, left, right)

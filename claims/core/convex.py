@@ -10,14 +10,14 @@ from typing import Literal
 from claims.core.errors import BadInput
 from claims.core.estimators import Estimator
 from claims.core.sorts import Indices
-from claims.core.terms import Expr, binder, call, constant, logic, name, number, sides
+from claims.core.terms import NORMS, Expr, binder, call, constant, logic, name, number, sides
 
-Atom = Literal["linear", "square", "norm0", "norm1", "norminf", "max", "sum"]
+Atom = Literal["linear", "square", "norm0", "norm1", "norm2", "norminf", "max", "sum"]
 Variables = frozenset[str]
 
 CLASS = (
-    "An objective is a weighted sum of norm2(...)**2, norm1, norminf and norm0 of linear expressions, and of linear "
-    "terms; a constraint is a linear equation, or bounds such a sum without squares from above"
+    "An objective is a weighted sum of norm2(...)**2, norm2, norm1, norminf and norm0 of linear expressions, and of "
+    "linear terms; a constraint is a linear equation, or bounds from above one square, or such a sum without squares"
 )
 _ELEMENTWISE = ("+", "-", "*", "/", "**", "neg", "abs")
 
@@ -35,7 +35,7 @@ class Term:
     """weight * atom(arg), where the weight names no variable.
 
     `arg` is affine in the variables; a "square" is the sum of its squared entries. For "max" it is a maximum of
-    affine numbers and their absolute values, and for "sum" a loop whose body is made of terms again.
+    affine numbers, their absolute values and Euclidean norms, and for "sum" a loop whose body is made of terms again.
     """
 
     weight: Expr
@@ -48,6 +48,7 @@ class Program:
     objective: tuple[Term, ...]
     linear: bool  # only squares, linear terms and equations, so the minimisers solve a linear system
     convex: bool  # there is no norm0, so each atom is convex
+    conic: bool  # it has a Euclidean norm that is not squared, or bounds one, so its minimisers are seldom rational
     conditions: tuple[Expr, ...]  # with no norm0, the feasible set is convex wherever these statements hold
 
 
@@ -73,8 +74,8 @@ def _entry(expr: Expr) -> Expr:
 
 
 def pieces(expr: Expr, variables: Variables) -> list[Expr]:
-    """Affine numbers, and loops over more of them, whose greatest value is that of `expr`."""
-    if is_affine(expr, variables):
+    """Affine numbers, Euclidean norms, and loops over more of them, whose greatest value is that of `expr`."""
+    if is_affine(expr.args[0] if expr.op == "norm2" else expr, variables):
         return [expr]
     expr = _entry(expr)
     if expr.op == "abs" and is_affine(expr.args[0], variables):
@@ -107,7 +108,7 @@ def _atom(expr: Expr, variables: Variables) -> tuple[Atom, Expr]:
     elif op == "norm0" or (op == "len" and args[0].op == "supp"):
         found = "norm0", args[0] if op == "norm0" else args[0].args[0]
     elif op == "norm2":
-        raise OutsideClass(expr, "is a Euclidean norm that is not squared, whose minimisers are seldom rational")
+        found = "norm2", args[0]
     else:
         raise OutsideClass(expr, "is neither linear nor one of these norms")
     if not is_affine(found[1], variables):
@@ -164,6 +165,8 @@ def _atoms(expr: Expr, variables: Variables) -> set[Atom]:
     found: set[Atom] = set()
     for term in terms(expr, variables):
         found |= _atoms(term.arg.body, variables) if term.atom == "sum" else {term.atom}
+        if term.atom == "max" and any(x.op == "norm2" and x.names & variables for x in term.arg.walk()):
+            found.add("norm2")
     return found
 
 
@@ -176,6 +179,12 @@ def excess(comparison: Expr) -> Expr:
 def is_equation(comparison: Expr, variables: Variables) -> bool:
     """`norm1(b[Sc]) == 0` is none: it says that a norm is at most zero."""
     return comparison.op == "==" and is_affine(excess(comparison), variables)
+
+
+def ball(comparison: Expr, variables: Variables) -> Term | None:
+    """The one term of a constraint that moves, if that is a Euclidean norm or a square."""
+    moving = [term for term in terms(excess(comparison), variables) if term.arg.names & variables]
+    return moving[0] if len(moving) == 1 and moving[0].atom in ("norm2", "square") else None
 
 
 def _comparisons(constraint: Expr, variables: Variables) -> Iterator[Expr]:
@@ -195,11 +204,11 @@ def _require_constraint(comparison: Expr, variables: Variables) -> None:
     if comparison.op not in ("<=", ">=", "==") or not comparison.args[0].is_number:
         raise OutsideClass(comparison, "is not a comparison of numbers or vectors by <=, >= or ==")
     left, right = comparison.args
-    vanishing = left.op in ("norm0", "norm1", "norminf", "abs") and constant(right) == 0
+    vanishing = left.op in (*NORMS, "abs") and constant(right) == 0
     if comparison.op == "==" and not vanishing and not is_equation(comparison, variables):
         raise OutsideClass(comparison, "is an equation that is not linear")
-    if "square" in _atoms(excess(comparison), variables):
-        raise OutsideClass(comparison, "bounds a square, so its minimisers are seldom rational; make it a penalty")
+    if "square" in _atoms(excess(comparison), variables) and not ball(comparison, variables):
+        raise OutsideClass(comparison, "bounds a square together with other terms; make it a penalty")
 
 
 def conditions(expr: Expr, variables: Variables) -> Iterator[Expr]:
@@ -224,10 +233,13 @@ def recognise(estimator: Estimator) -> Program:
     atoms = _atoms(estimator.objective, variables)
     for comparison in comparisons:
         _require_constraint(comparison, variables)
-        atoms |= _atoms(excess(comparison), variables)
+        atoms |= {"norm2"} if ball(comparison, variables) else _atoms(excess(comparison), variables)
+    if {"norm0", "norm2"} <= atoms:
+        raise OutsideClass(estimator.objective, "cannot be minimised with both norm0 and a norm2 that is not squared")
     return Program(
         terms(estimator.objective, variables),
         linear=atoms <= {"linear", "square"} and all(is_equation(each, variables) for each in comparisons),
         convex="norm0" not in atoms,
+        conic="norm2" in atoms,
         conditions=tuple(each for constraint in estimator.constraints for each in conditions(constraint, variables)),
     )

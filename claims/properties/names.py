@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from claims.core.model import COLUMN, COLUMNS, PARAMETER, POSITIVE, RESPONSE
-from claims.core.sorts import NUMBER, Indices, Matrices, Numbers, Sets, Size, Sort, Vectors
+from claims.core.sorts import NUMBER, Indices, Matrices, Numbers, Partitions, Sets, Size, Sort, Vectors
 from claims.kernel.evaluate.instance import Instance
 from claims.properties.model import MAGNITUDES
+from claims.search import groups
 from claims.search.edits import assembled, in_rows, matrices, vectors
 from claims.search.functions import applications, tabulated
 from claims.solve.lasso import Solver
@@ -38,7 +39,7 @@ def _matrix(choose: Choose, rows: int, columns: int, related: list[Any]) -> list
 
 def _value(choose: Choose, label: str, sort: Sort, lengths: Mapping[Size, int], related: list[Any]) -> Any:
     """`related` are values of this sort that are drawn already."""
-    shape = [lengths[size] for size in sort.sizes]
+    shape = [lengths[size] for size in sort.sizes if size in lengths]
     match sort:
         case Numbers():
             size = pick(choose, MAGNITUDES) * pick(choose, (ONE, ONE, related[0]))
@@ -49,6 +50,8 @@ def _value(choose: Choose, label: str, sort: Sort, lengths: Mapping[Size, int], 
             return _matrix(choose, shape[0], shape[1], related)
         case Sets():
             return build_set(choose, shape[0], pick(choose, related or [frozenset({0})]))
+        case Partitions():
+            return groups.drawn(choose, shape[0])
         case Indices():
             return choose(shape[0])
     raise NotImplementedError(f"no value is drawn for {label}, which is {sort}")
@@ -77,7 +80,7 @@ def with_free_names(choose: Choose, setting: Statement, model: Instance) -> Inst
     scalars = _free_scalars(choose, setting)
     free: list[tuple[str, Sort]] = [(label, NUMBER) for label in scalars if label != "lam"]
     free += [("j", COLUMN)] if "j" in setting.names else []
-    arrays = (*setting.free_sets, *dict(setting.free_vectors), *setting.free_matrices)
+    arrays = (*setting.free_sets, *dict(setting.free_vectors), *setting.free_matrices, *setting.free_groups)
     free += [(label, setting.free[label]) for label in arrays]
     law = _law(choose, setting, model)
     values: dict[str, Any] = {"lam": ZERO if setting.zero_penalty else model.scalars["lam"], "j": 0}
@@ -90,12 +93,14 @@ def with_free_names(choose: Choose, setting: Statement, model: Instance) -> Inst
         values[label] = _value(choose, label, sort, lengths, related)
         related.append(values[label])
     sets = {label: values[label] for label in setting.free_sets}
+    parts = {label: values[label] for label in setting.free_groups}
     drawn = assembled(
-        Instance(scalars={label: values[label] for label in scalars}, sets=sets, j=values["j"], law=law),
+        Instance(scalars={label: values[label] for label in scalars}, sets=sets, j=values["j"], law=law, groups=parts),
         counts,
         matrices(model) | {label: values[label] for label in setting.free_matrices},
         vectors(model) | {label: values[label] for label, _ in setting.free_vectors},
     )
+    lengths = {size: len(each) for size, each in drawn.all_counts.items()}
     needed = {f: len(applications(setting, lengths, f)) + 1 for f in setting.free_functions}
     tables = {f: _vector(choose, count, [[ONE] * count]) for f, count in needed.items()}
     return tabulated(setting, drawn, tables, Solver()).instance if tables else drawn

@@ -14,11 +14,12 @@ from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.functions import Table
 from claims.kernel.evaluate.instance import Instance, Regression, Rows
 from claims.kernel.numbers import ZERO, Real, bounds
+from claims.search.groups import grouped, keys_of
 from claims.solve.floats import simplest
 
 Arrays = dict[str, list[fmpq]]
 BLANK = -1  # in a selection of coordinates, a new one that holds zeros
-_NOT_EVIDENCE = ("regression", "scalars", "vectors", "sets", "j", "law", "matrices", "functions", "sizes")
+_NOT_EVIDENCE = ("regression", "scalars", "vectors", "sets", "j", "law", "matrices", "functions", "sizes", "groups")
 
 
 def changed(instance: Instance, **changes: Any) -> Instance:
@@ -35,9 +36,10 @@ def unsolved(setting: Setting, instance: Instance) -> Instance:
 
 @lru_cache(maxsize=1024)
 def axes(setting: Setting) -> Mapping[str, tuple[Size, ...]]:
-    """The sizes of each vector, matrix and set that an instance chooses."""
+    """The sizes of each vector, matrix, set and partition that an instance chooses."""
     model = {term.label: term.sort for term in (X, THETA_STAR, EPS)} if setting.uses_model else {}
-    return {label: sort.sizes for label, sort in {**model, **setting.free}.items() if sort.sizes}
+    found = {label: sort.sizes for label, sort in {**model, **setting.free}.items() if sort.sizes}
+    return found | {label: found[label][:1] for label in setting.free_groups}
 
 
 def lengths(instance: Instance) -> dict[Size, int]:
@@ -145,9 +147,13 @@ def selected(setting: Setting, instance: Instance, chosen: Mapping[Size, Sequenc
         label: frozenset(place for place, k in enumerate(kept[along[label][0]]) if k in instance.sets[label])
         for label in setting.free_sets
     }
+    groups = {}
+    for label in setting.free_groups:  # a copy joins its original, and the new coordinates make one group
+        keys = keys_of(instance.groups[label])
+        groups[label] = grouped(BLANK if k == BLANK else keys[k] for k in kept[along[label][0]])
     columns = kept.get("d", ())
     return assembled(
-        changed(instance, sets=sets, j=columns.index(instance.j) if instance.j in columns else 0),
+        changed(instance, sets=sets, groups=groups, j=columns.index(instance.j) if instance.j in columns else 0),
         {size: tuple(1 if k == BLANK else old[k] for k in kept[size]) for size, old in instance.counts.items()},
         {label: block(rows, *along[label]) for label, rows in matrices(instance).items() if label in along},
         {label: part(v, *along[label]) for label, v in vectors(instance).items() if label in along},

@@ -14,7 +14,7 @@ from claims.kernel.evaluate.scope import Proposer
 from claims.kernel.evaluate.values import flattened
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined
-from claims.search.edits import arrays, changed, lengths
+from claims.search.edits import arrays, changed
 
 
 def _applications(term: Expr, stored: Mapping[Size, int]) -> Iterator[Expr]:
@@ -58,7 +58,7 @@ def tabulated(setting: Setting, instance: Instance, values: Mapping[str, Rationa
     tables = {label: Table({}, values[label][-1]) for label in setting.free_functions}
     world = World(setting, changed(instance, functions=tables), proposer)
     seen = dict.fromkeys(tables, 0)
-    for term in _listed(setting, tuple(lengths(instance).items())):
+    for term in _listed(setting, tuple((size, len(each)) for size, each in instance.all_counts.items())):
         label = term.args[0].label
         if any("apply" in arg.ops for arg in term.args):
             world = World(setting, changed(instance, functions=dict(tables)), proposer)

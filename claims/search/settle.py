@@ -19,14 +19,17 @@ from claims.search.edits import rescaled, with_arrays
 from claims.search.functions import world_of
 from claims.search.margin import margin
 from claims.search.moves import moves
+from claims.search.moves.rational import irrational, to_rational
 from claims.search.moves.scaling import at_boundary
 from claims.search.moves.sizes import resized
 from claims.search.plan import boundaries, plan
 from claims.search.quantifiers import consequences, over_vectors, seems_met
 from claims.solve.lasso import Solver
+from claims.solve.programs import has_cones
 
 MAX_ENUMERATED = 400  # rows times outcomes: a Rademacher law is enumerated, and each random sign doubles the work
 _ROOM = (fmpq(1, 2), fmpq(2), fmpq(1, 16), fmpq(16))
+_MAX_SOLVED = 8  # candidates for a hypothesis about a minimiser that has to be made rational
 _MAX_PROBED = 60  # candidates for a hypothesis about all vectors, since each is judged at every probe
 
 
@@ -40,6 +43,25 @@ def settle(
     world = world_of(setting, _with_law(setting, resized(setting, instance), tight), solver)
     world = _tightened(world) if tight else world
     order = _in_order(setting)
+    if not has_cones(setting) or setting.probabilistic:
+        return _meeting(world, order, points)
+    for hypotheses in ([h for h in order if not h.names & setting.minimisers], order):
+        world = _with_exact_minimiser(_meeting(world, hypotheses, points), hypotheses)
+    return world
+
+
+def _with_exact_minimiser(world: World, hypotheses: Sequence[Expr] = ()) -> World:
+    """The world, or a neighbour that has a rational minimiser and still meets these hypotheses."""
+    if all(seems_met(world, h) for h in hypotheses) and (estimator := irrational(world)):
+        for candidate in to_rational(world, estimator):
+            moved = world_of(world.setting, candidate, world.proposer)
+            if all(seems_met(moved, h) for h in hypotheses) and moved.in_setting:
+                return moved
+    return world
+
+
+def _meeting(world: World, order: list[Expr], points: Sequence[Rationals]) -> World:
+    setting = world.setting
     for last in (False, False, True) if plan(setting) or setting.free_functions else (False, True):
         before = world
         for place, hypothesis in enumerate(order):
@@ -67,6 +89,10 @@ def _tightened(world: World) -> World:
 
 def _candidates(world: World, hypothesis: Expr, points: Sequence[Rationals]) -> Iterator[Instance]:
     """For a hypothesis about all vectors or sets, the moves for the vector or the set at which it fails worst."""
+    if hypothesis.names & world.setting.minimisers and has_cones(world.setting):
+        for moved in islice(moves(world, hypothesis), _MAX_SOLVED):
+            yield _with_exact_minimiser(world_of(world.setting, moved, world.proposer)).instance
+        return
     if "every" not in hypothesis.ops:
         yield from moves(world, hypothesis)
         return

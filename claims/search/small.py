@@ -15,6 +15,7 @@ from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.instance import Instance, Regression, Rows
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
+from claims.search import groups
 from claims.search.edits import assembled, axes, rounded, with_arrays
 from claims.search.functions import applications, tabulated
 from claims.search.settle import settle
@@ -30,7 +31,7 @@ OWN_VECTORS = {
     "d": (_HAT, _HAT, _HAT, DELTA, THETA_STAR, X.T @ _RESIDUAL / N / LAM),
     "n": (_RESIDUAL, _RESIDUAL, _RESIDUAL / N / LAM, EPS),
 }
-_BY_NAME = ("scalars", "vectors", "sets", "matrices", "functions", "sizes")
+_BY_NAME = ("scalars", "vectors", "sets", "matrices", "functions", "sizes", "groups")
 _LENGTHS = (1, 2, 2, 3)
 _SHAPES = ((1, 1), (2, 2), (1, 2), (2, 1), (2, 2), (3, 2), (2, 3), (3, 3))
 
@@ -84,9 +85,11 @@ def completed(setting: Statement, instance: Instance, random: Random) -> Instanc
         label: frozenset(k for k in range(stored[axes(setting)[label][0]]) if random.random() < 0.6)
         for label in setting.free_sets
     }
+    parts = {label: groups.drawn(random.randrange, stored[axes(setting)[label][0]]) for label in setting.free_groups}
     law = _law(setting, stored.get("n", 1), random)
     j = random.randrange(stored["d"]) if "j" in setting.names else 0
-    drawn = assembled(Instance(scalars=scalars, j=j, law=law, sets=sets), counts, matrices, vectors)
+    drawn = assembled(Instance(scalars=scalars, j=j, law=law, sets=sets, groups=parts), counts, matrices, vectors)
+    stored = {size: len(each) for size, each in drawn.all_counts.items()}
     values = {
         f: [_spare(random) for _ in range(len(applications(setting, stored, f)) + 1)] for f in setting.free_functions
     }

@@ -23,6 +23,8 @@ from claims.solve.pivots import Signs
 Lasso = tuple[Design, Rationals, fmpq]  # X, Y and mu
 Guess = tuple[list[fmpq], list[fmpq]]  # the unknowns, and multipliers that are zero exactly on the slack inequalities
 
+Cones = tuple[tuple[int, int, int], ...]  # for each (key, start, stop): norm2(z[start:stop]) <= z[key]
+
 _COMPILED = 400  # entries of a program up to which the problem of its shape is kept
 _TIGHT = {"tol_gap_abs": 1e-11, "tol_gap_rel": 1e-11, "tol_feas": 1e-10}
 _LOOSE = {"tol_gap_abs": 1e-7, "tol_gap_rel": 1e-8, "tol_feas": 1e-7, "iterative_refinement_enable": False}
@@ -43,6 +45,7 @@ class Answer(NamedTuple):
     point: Array
     of_bounds: Array  # multipliers, with exact zeros where a bound is slack
     of_equations: Array
+    of_cones: Sequence[float] = ()
 
 
 def solve(problem: Any, **options: Any) -> bool:
@@ -59,22 +62,23 @@ def solve(problem: Any, **options: Any) -> bool:
     return all(variable.value is not None for variable in problem.variables())
 
 
-def _posed(curved: Array, cost: Any, bounds: Any, limits: Any, equations: Any, values: Any) -> Any:
+def _posed(cones: Cones, curved: Array, cost: Any, bounds: Any, limits: Any, equations: Any, values: Any) -> Any:
     import cvxpy as cp
 
     z = cp.Variable(len(curved))
     squares = cp.sum_squares(z if curved.all() else z[np.flatnonzero(curved)]) / 2 if curved.any() else 0
     constraints = [bounds @ z <= limits] if limits.size else []
+    constraints += [cp.norm(z[start:stop]) <= z[key] for key, start, stop in cones]
     constraints += [equations @ z == values] if values.size else []
     return cp.Problem(cp.Minimize(squares + cost @ z), constraints)
 
 
 @lru_cache(maxsize=256)
-def _compiled(curved: tuple[float, ...], shapes: tuple[tuple[int, ...], ...]) -> tuple[Any, list[Any]]:
+def _compiled(cones: Cones, curved: tuple[float, ...], shapes: tuple[tuple[int, ...], ...]) -> tuple[Any, list[Any]]:
     import cvxpy as cp
 
     parameters = [cp.Parameter(shape) if all(shape) else np.empty(shape) for shape in shapes]
-    return _posed(np.array(curved), *parameters), parameters
+    return _posed(cones, np.array(curved), *parameters), parameters
 
 
 def _joined(parts: Sequence[Array]) -> Any:
@@ -96,19 +100,19 @@ def _split(values: Array, parts: Sequence[Array]) -> list[Array]:
     return [values[start:end] for start, end in pairwise([0, *accumulate(map(len, parts))])]
 
 
-def minimise(programs: Sequence[Program], options: dict[str, Any]) -> Sequence[Answer | None]:
-    """None for all of them if one has no minimiser, or if the solver fails."""
+def minimise(programs: Sequence[Program], options: dict[str, Any], cones: Cones = ()) -> Sequence[Answer | None]:
+    """None for all of them if one has no minimiser, or if the solver fails. Only a single one may have cones."""
     fields = list(zip(*programs, strict=True))
     whole = programs[0] if len(programs) == 1 else Program(*map(_joined, fields))
     if not all(np.isfinite(abs(array).sum()) for array in whole):
         return [None] * len(programs)
     if len(programs) == 1 and sum(array.size for array in whole) <= _COMPILED:
-        problem, parameters = _compiled(tuple(whole.curved), tuple(array.shape for array in whole[1:]))
+        problem, parameters = _compiled(cones, tuple(whole.curved), tuple(array.shape for array in whole[1:]))
         for parameter, array in zip(parameters, whole[1:], strict=True):
             if array.size:
                 parameter.value = array
     else:
-        problem = _posed(*whole)
+        problem = _posed(cones, *whole)
     if not solve(problem, **options) or any(each.dual_value is None for each in problem.constraints):
         return [None] * len(programs)
     point = np.nan_to_num(problem.variables()[0].value)
@@ -117,6 +121,8 @@ def minimise(programs: Sequence[Program], options: dict[str, Any]) -> Sequence[A
     of_equations = duals[-1] if whole.values.size else whole.values
     # An interior-point method ends with each multiplier times its slack near zero; the larger of the two stays.
     of_bounds = np.where(of_bounds > np.abs(whole.limits - whole.bounds @ point), of_bounds, 0)
+    if cones:
+        return [Answer(point, of_bounds, of_equations, [float(mu[0]) for mu in duals[-1 - len(cones) : -1]])]
     return list(map(Answer, _split(point, fields[1]), _split(of_bounds, fields[3]), _split(of_equations, fields[5])))
 
 
@@ -149,19 +155,23 @@ def _dense(rows: Sequence[Row], size: int) -> tuple[Array, Array]:
 
 
 def _lifted(program: Quadratic) -> Program:
-    """With one more unknown for each square, which an equation ties to it."""
-    count, size = len(program.squares), program.size + len(program.squares)
-    equations, values = _dense([*program.squares, *program.equations], size)
-    equations[:count, program.size :] = -np.diag([approximate(2 * weight) ** -0.5 for weight in program.weights])
-    curved = np.repeat([0.0, 1.0], [program.size, count])
+    """With one more unknown for each square and each entry of a cone, which an equation ties to it."""
+    tied = [*program.squares, *(row for cone in program.cones for row in cone.entries)]
+    weights = [*(2 * weight for weight in program.weights), *(x for cone in program.cones for x in cone.weights)]
+    equations, values = _dense([*tied, *program.equations], size := program.size + len(tied))
+    equations[: len(tied), program.size :] = -np.diag([approximate(weight) ** -0.5 for weight in weights])
+    curved = np.repeat([0.0, 1.0, 0.0], [program.size, len(program.squares), len(tied) - len(program.squares)])
     return Program(curved, _dense([program.cost], size)[0][0], *_dense(program.bounds, size), equations, values)
 
 
 def propose_guess(program: Quadratic) -> Guess | None:
     """One at a time, since the scales of such programs may lie too far apart for one stopping test."""
-    (answer,) = minimise([_lifted(program)], _TIGHT)
+    ends = list(accumulate((len(cone.entries) for cone in program.cones), initial=len(program.squares)))
+    spans = zip(program.cones, pairwise(program.size + end for end in ends), strict=True)
+    (answer,) = minimise([_lifted(program)], _TIGHT, tuple((cone.key, *span) for cone, span in spans))
     if answer is None:
         return None
-    of_squares, of_equations = np.split(answer.of_equations, [len(program.squares)])
-    multipliers = np.concatenate([of_squares, answer.of_bounds, of_equations])
+    of_squares, *of_entries, of_equations = np.split(answer.of_equations, ends)
+    of_cones = (np.append(mu, y) for mu, y in zip(answer.of_cones, of_entries, strict=True))
+    multipliers = np.concatenate([of_squares, answer.of_bounds, of_equations, *of_cones])
     return list(map(exact, answer.point[: program.size].tolist())), list(map(exact, multipliers.tolist()))

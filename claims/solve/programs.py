@@ -7,8 +7,10 @@ from itertools import islice
 
 from flint import fmpq
 
+from claims.core.convex import recognise
 from claims.core.errors import BadCertificate
 from claims.core.model import PARAMETER, J
+from claims.core.setting import Setting
 from claims.kernel.evaluate.algebra.linear import CONSTANT, combination, null_space, value_at
 from claims.kernel.evaluate.minima.optimality import (
     NoMinimiser,
@@ -24,6 +26,7 @@ from claims.kernel.evaluate.minima.optimality import (
 from claims.kernel.evaluate.minima.problem import Problem, Quadratic
 from claims.kernel.numbers import ONE, ZERO, Undefined, approximate, rational
 from claims.solve.complementary import exact_pivots
+from claims.solve.cones import solved_with_cones
 from claims.solve.conic import Guess, propose_guess
 from claims.syntax.statement import Statement
 
@@ -37,6 +40,11 @@ Solved = tuple[list[fmpq], list[fmpq]]  # the unknowns with a last entry 1, and 
 def has_argmin(statement: Statement) -> bool:
     """Whether it defines an estimator that is no Lasso, and so has no fast path."""
     return any(estimator.mu is None for estimator in statement.own_estimators)
+
+
+def has_cones(setting: Setting) -> bool:
+    """Whether an estimator of it has an exact minimiser only on some instances."""
+    return any(recognise(estimator).conic for estimator in setting.own_estimators)
 
 
 def order(program: Quadratic) -> int:
@@ -55,6 +63,8 @@ def polished(program: Quadratic, guess: Guess | None) -> Solved | None:
 
 def solved(program: Quadratic) -> Solved | None:
     """None if it has no minimiser."""
+    if program.cones:
+        return solved_with_cones(program)
     if not program.bounds:
         return polished(program, ([ZERO] * program.size, [ZERO] * len(program.rows)))
     if order(program) > PIVOTS_FIRST:
@@ -105,7 +115,8 @@ def _on_face(program: Quadratic, multipliers: Numbers, centre: Numbers, axes: Se
     fixed = [
         combination([(ONE, row), (-level, {CONSTANT: ONE})]) for row, level in zip(program.squares, levels, strict=True)
     ]
-    face = replace(program, cost={}, equations=[*fixed, *held(program, multipliers)], weights=[ONE] * len(centre))
+    limits = [*program.bounds, *(cone.rows[0] for cone in program.cones)]  # a slack cone is checked afterwards
+    face = Quadratic(program.size, {}, [ONE] * len(centre), [], limits, [*fixed, *held(program, multipliers)])
     directions = null_space(face.equations, face.size)
     reach = 4 * (1 + sum(map(abs, centre)))
     moving = [key for key in axes if any(way[key] for way in directions)]
@@ -128,7 +139,8 @@ def others(problem: Problem, point: Sequence[fmpq], multipliers: Sequence[Sequen
     for (other, program), each in zip(programs(problem), multipliers, strict=True):
         least = floor(near := rounded(program), each)
         if least is not None and len(found) <= MAX_OTHERS and approximate(least + problem.price(other)) == reached:
-            found += (x for x in islice(_on_face(near, each, point, axes), MAX_OTHERS) if x not in found)
+            on_face = islice(_on_face(near, each, point, axes), MAX_OTHERS)
+            found += (x for x in on_face if x not in found and (not near.cones or feasible(near, lifted(problem, x))))
     if len(found) > 1 and not problem.counted:
         found.append([sum(column, ZERO) / len(found) for column in zip(*found, strict=True)])
     return found[1:]

@@ -53,6 +53,10 @@ class CvxpySolver(Solver):
         return theta
 
     def _solved(self, program: Quadratic) -> Solved | None:
+        if program.cones:  # these have no pivots to fall back on
+            exact = solved(program)
+            self._count(right=True)
+            return exact
         guess = propose_guess(program)
         proposed = polished(program, guess)
         found = proposed or solved(program)

@@ -57,7 +57,7 @@ class Language:
     def operation(self, sort, depth, leaves):
         draw, fitting = self.draw, {}
         for op, signatures in OPERATIONS.items():
-            for takes, gives in signatures if op not in OF_THE_MODEL else ():
+            for takes, gives in signatures if op not in (*OF_THE_MODEL, "part") else ():
                 if (sizes := matched([(gives, sort)])) is not None:
                     sizes = {size: draw.choice(self.sizes) for size in SIZE_VARIABLES} | sizes
                     fitting.setdefault(op, []).append([each.resized(sizes) for each in takes])

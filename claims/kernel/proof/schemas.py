@@ -158,7 +158,7 @@ def _change(term: convex.Term, other: Mapping[Expr, Expr]) -> Expr:
     here, there = term.arg, term.arg.replace(other)
     if term.atom == "square":
         return term.weight * TWO * _product(here, there - here)
-    if term.atom in ("norm1", "norminf"):
+    if term.atom in ("norm1", "norm2", "norminf"):
         here, there = (call("abs" if x.is_number else term.atom, x) for x in (here, there))
     return term.weight * (there - here)
 

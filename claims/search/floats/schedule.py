@@ -14,7 +14,7 @@ from claims.search.floats.family import Family
 from claims.search.floats.free_family import FreeFamily
 from claims.search.floats.lasso_family import LassoFamily, Shape
 from claims.search.plan import plan
-from claims.solve.programs import has_argmin
+from claims.solve.programs import has_argmin, has_cones
 from claims.syntax.statement import GAUSSIAN, Statement
 
 # Shape, groups of columns, rows of a dense design, and generations.
@@ -115,6 +115,8 @@ def families(statement: Statement) -> tuple[tuple[Family, int], ...]:
     quantifiers = (node for node in _nodes(statement) if node.op in BINDERS and node.domain.op == "every")
     nested = any("every" in node.body.ops for node in quantifiers)  # their probes would multiply
     if nested or not all(map(is_known, statement.terms)) or (statement.gaussian and "prob" in statement.ops):
+        return ()
+    if statement.free_groups or has_cones(statement):
         return ()
     if _has_only_lasso_data(statement):
         return tuple(_lasso_families(statement))

@@ -13,7 +13,7 @@ from claims.search import edits
 from claims.search.moves import design, scaling
 from claims.search.moves.equations import solved
 from claims.search.moves.matrices import standard_forms
-from claims.search.moves.sets import other_choices
+from claims.search.moves.sets import other_choices, other_groups
 from claims.search.plan import is_linear, plan, residual, unknowns
 
 _SMALL = 16  # entries of a matrix; on larger instances an inequality is not worth solving for
@@ -80,6 +80,7 @@ MOVES: Mapping[str, Move] = {
     "rescale an array, or reshape the design": Move(design.rescale_or_reshape, _with_model),
     "rescale an array": Move(scaling.rescalings, _without_model),
     "a standard form of a matrix": Move(standard_forms),
+    "other groups": Move(other_groups),
     "solve for any array": Move(_solve_for_any_array),
     "reduce the noise": Move(design.reduce_noise, _with_model),
     "extreme values": Move(scaling.extreme_values),

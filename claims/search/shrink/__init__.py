@@ -51,7 +51,7 @@ def _price(setting: Statement, instance: Instance) -> int:
 
 
 def _key(instance: Instance) -> str:
-    return str((arrays(instance), instance.counts, instance.sets, instance.law, instance.j))
+    return str((arrays(instance), instance.counts, instance.sets, instance.groups, instance.law, instance.j))
 
 
 def _settled(setting: Statement, candidate: Instance, solver: Solver, present: int) -> Iterator[World]:

@@ -23,6 +23,7 @@ from claims.search.edits import (
     with_arrays,
     with_count,
 )
+from claims.search.groups import neighbours
 from claims.search.settle import settle
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
@@ -59,13 +60,14 @@ def _reshaped(setting: Statement, instance: Instance, random: Random) -> Instanc
 
 
 def _rechosen(setting: Statement, instance: Instance, random: Random) -> Instance:
-    """Other values of what is no number: the column j, the law, the free sets."""
+    """Other values of what is no number: the column j, the law, the free sets, the partitions."""
     stored, finite = lengths(instance), ["rademacher", "spike"]
     law = random.choice(finite) if setting.probabilistic and instance.law in finite else instance.law
     sets = dict(instance.sets)
     for label in (label for label in setting.free_sets if random.random() < 0.5):
         sets[label] ^= {random.randrange(stored[axes(setting)[label][0]])}
-    return changed(instance, j=random.randrange(stored.get("d", 1)), law=law, sets=sets)
+    parts = {label: random.choice([*neighbours(groups)]) for label, groups in instance.groups.items()}
+    return changed(instance, j=random.randrange(stored.get("d", 1)), law=law, sets=sets, groups=parts)
 
 
 def _step(setting: Statement, instance: Instance, random: Random) -> Instance:

@@ -25,6 +25,7 @@ from claims.kernel.evaluate.algebra.linear import (
     solution,
     value_at,
 )
+from claims.kernel.evaluate.minima.cones import Cone
 from claims.kernel.evaluate.minima.problem import Problem, Quadratic, Support
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined, bounds, rational, signs
 
@@ -52,6 +53,8 @@ def programs(problem: Problem) -> Iterator[tuple[Support, Quadratic]]:
         raise Undefined(f"norm0 in an argmin has {len(problem.counted)} entries here; the limit is {MAX_NORM0}")
     for support in problem.supports():
         program = problem.on(support)
+        if program.cones and not _is_exact(program):
+            raise Undefined("beside a norm2 that is not squared, only its own weight or radius may be irrational")
         fixed = [signs(row.get(CONSTANT, ZERO)) for row in program.bounds if row.keys() <= {CONSTANT}]
         if (1, 1) not in fixed:
             if any(greatest > 0 for _, greatest in fixed):
@@ -84,13 +87,14 @@ def rounded(program: Quadratic) -> Quadratic:
 
 
 def lifted(problem: Problem, point: Numbers) -> list[fmpq]:
-    """The variables' entries, then the maxima there, then 1."""
-    plain = [*point, ONE]
-    return [
-        *point,
-        *(max(rational(value_at(_rounded_row(row), plain)) for row in rows) for rows in problem.maxima),
-        ONE,
-    ]
+    """The variables' entries, then the maxima there, then 1. An irrational norm is rounded up, which never helps."""
+    full = [*point, ONE]
+    for each in problem.maxima:
+        if isinstance(each, Cone):
+            full.insert(-1, bounds(each.length(full))[1])
+        else:
+            full.insert(-1, max(rational(value_at(_rounded_row(row), full)) for row in each))
+    return full
 
 
 def _require(condition: bool, failure: str) -> None:
@@ -102,6 +106,11 @@ def _of_bounds(program: Quadratic, multipliers: Sequence[Real]) -> Sequence[Real
     return multipliers[len(program.squares) :][: len(program.bounds)]
 
 
+def of_cones(program: Quadratic, multipliers: Numbers) -> Iterator[tuple[Cone, Numbers]]:
+    rest = iter(multipliers[len(program.squares) + len(program.bounds) + len(program.equations) :])
+    return ((cone, [next(rest) for _ in cone.rows]) for cone in program.cones)
+
+
 def floor(program: Quadratic, multipliers: Numbers) -> fmpq | None:
     """A lower bound of the objective, or None if no point is feasible.
 
@@ -110,6 +119,7 @@ def floor(program: Quadratic, multipliers: Numbers) -> fmpq | None:
     """
     _require(len(multipliers) == len(program.rows), f"it needs {len(program.rows)} multipliers")
     _require(all(signs(y)[0] >= 0 for y in _of_bounds(program, multipliers)), "an inequality has a negative multiplier")
+    _require(all(cone.admits(y) for cone, y in of_cones(program, multipliers)), "a subgradient of a norm is too long")
     of_squares, rows = multipliers[: len(program.squares)], combination(zip(multipliers, program.rows, strict=True))
     if not any(of_squares) and rows.keys() == {CONSTANT} and signs(rows[CONSTANT])[0] > 0:
         return None
@@ -121,28 +131,36 @@ def floor(program: Quadratic, multipliers: Numbers) -> fmpq | None:
 
 def feasible(program: Quadratic, point: Numbers) -> bool:
     within = all(signs(value_at(row, point))[1] <= 0 for row in program.bounds)
+    within = within and all(signs(cone.length(point), point[cone.key])[1] <= 0 for cone in program.cones)
     return within and not any(value_at(row, point) for row in program.equations)
 
 
-def held(program: Quadratic, multipliers: Sequence[Real]) -> list[Row]:
+def held(program: Quadratic, multipliers: Numbers) -> list[Row]:
     """The constraints that every minimiser meets with equality."""
     pairs = zip(program.bounds, _of_bounds(program, multipliers), strict=True)
-    return [*(row for row, y in pairs if not is_zero(y)), *program.equations]
+    in_cones = (row for cone, y in of_cones(program, multipliers) for row in cone.held(y))
+    return [*(row for row, y in pairs if y), *program.equations, *in_cones]
+
+
+def gradient(program: Quadratic, multipliers: Numbers) -> list[Row]:
+    """Of the Lagrangian, in the unknowns and then the constraints' multipliers. Those of slack bounds stay zero."""
+    size, first = program.size, len(program.squares)
+    slack = {k for k, y in enumerate(_of_bounds(program, multipliers)) if not y}
+    curved = slopes([weight * fmpq(2) for weight in program.weights], program.squares)
+    rows = [curved.get(key, {}) for key in range(size)]
+    for key, x in program.cost.items():
+        if key != CONSTANT:
+            rows[key] = combination([(ONE, rows[key]), (x, {CONSTANT: ONE})])
+    for k, row in enumerate(program.rows[first:]):
+        for key in () if k in slack else row.keys() - {CONSTANT}:
+            rows[key][size + k] = row[key]
+    return rows
 
 
 def stationary(program: Quadratic, point: Numbers, multipliers: Numbers) -> tuple[list[Real], list[Real]]:
     """A solution of the KKT equations near the one given, with the same inequalities slack."""
-    size, first = program.size, len(program.squares)
-    slack = {k for k, y in enumerate(_of_bounds(program, multipliers)) if not y}
-    curved = slopes([weight * fmpq(2) for weight in program.weights], program.squares)
-    gradient = [curved.get(key, {}) for key in range(size)]
-    for key, x in program.cost.items():
-        if key != CONSTANT:
-            gradient[key] = combination([(ONE, gradient[key]), (x, {CONSTANT: ONE})])
-    for k, row in enumerate(program.rows[first:]):
-        for key in () if k in slack else row.keys() - {CONSTANT}:
-            gradient[key][size + k] = row[key]
-    found = solution([*held(program, multipliers), *gradient], [*point[:size], *multipliers[first:]])
+    size, equations = program.size, [*held(program, multipliers), *gradient(program, multipliers)]
+    found = solution(equations, [*point[:size], *multipliers[len(program.squares) :]])
     return [*found[:size], ONE], program.multipliers_at([*found[:size], ONE], found[size:])
 
 

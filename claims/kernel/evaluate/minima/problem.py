@@ -1,8 +1,8 @@
 """An `argmin` on one instance, as quadratic programs with linear constraints.
 
-Each absolute value and each maximum becomes one more unknown, which is bounded below by its pieces. `norm0` gives one
-program for each support. Repeated columns share one unknown: the problem is convex and symmetric in them, so the
-average of a minimiser over the copies is a minimiser.
+Each absolute value and each maximum becomes one more unknown, which is bounded below by its pieces, and so does each
+Euclidean norm, by a cone. `norm0` gives one program for each support. Repeated columns share one unknown: the problem
+is convex and symmetric in them, so the average of a minimiser over the copies is a minimiser.
 """
 
 from __future__ import annotations
@@ -12,12 +12,15 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, Protocol
 
-from claims.core.convex import Term, excess, is_equation, pieces, terms
+from flint import fmpq
+
+from claims.core.convex import Term, ball, excess, is_equation, pieces, terms
 from claims.core.estimators import Estimator
 from claims.core.sorts import Size
 from claims.core.terms import Expr, number
 from claims.kernel.evaluate.algebra.linear import CONSTANT, Row, combination, is_zero, value_at
-from claims.kernel.numbers import Real, Undefined
+from claims.kernel.evaluate.minima.cones import Cone
+from claims.kernel.numbers import ZERO, Real, Undefined, inverse, rational, signs, sqrt
 
 MAX_VARIABLES = 500  # the Lasso itself has a check of its own, and no such limit
 
@@ -40,7 +43,7 @@ class Values(Protocol):
 
 @dataclass(frozen=True)
 class Quadratic:
-    """Minimise cost + the sum of weight * row**2 over the squares, where bounds <= 0 and equations == 0."""
+    """Minimise cost + the sum of weight * row**2 over the squares, where bounds <= 0 and equations == 0, in cones."""
 
     size: int
     cost: Row
@@ -48,11 +51,15 @@ class Quadratic:
     squares: Sequence[Row]
     bounds: Sequence[Row]
     equations: Sequence[Row]
+    cones: Sequence[Cone] = ()
+
+    def __hash__(self) -> int:
+        return hash(str(self.rows))
 
     @property
     def rows(self) -> list[Row]:
         """In the order of their multipliers."""
-        return [*self.squares, *self.bounds, *self.equations]
+        return [*self.squares, *self.bounds, *self.equations, *(row for cone in self.cones for row in cone.rows)]
 
     def multipliers_at(self, point: Sequence[Real], of_constraints: Sequence[Real]) -> list[Real]:
         """A square's multiplier is its derivative."""
@@ -80,7 +87,7 @@ class Problem:
             self.counts += counts
         if len(self.counts) > MAX_VARIABLES:
             raise Undefined(f"an argmin has {len(self.counts)} unknowns here; the limit is {MAX_VARIABLES}")
-        self.maxima: list[list[Row]] = []
+        self.maxima: list[list[Row] | Cone] = []
         self.counted: list[Row] = []  # the entries under norm0; the key CONSTANT - 1 - k says that entry k is not zero
         self.norm_weights: list[Real] = []  # the problem is convex if none is negative
         self._known: dict[Expr, list[Row]] = {}
@@ -147,6 +154,8 @@ class Problem:
     def _norm(self, term: Term, weight: Real) -> list[tuple[Real, Row]]:
         if term.atom == "max":
             return [(weight, self._maximum(list(self._pieces(term.arg))))]
+        if term.atom == "norm2":
+            return [(self.one, self._length(term.arg, weight * weight))]
         rows = self.affine(term.arg)
         if term.atom == "norminf":
             return [(weight, self._maximum([*rows, *map(self._negated, rows)]))]
@@ -160,7 +169,9 @@ class Problem:
 
     def _pieces(self, expr: Expr) -> Iterator[Row]:
         for piece in pieces(expr, self.variables):
-            if piece.op != "max over" or not piece.names & self.variables:
+            if piece.op == "norm2" and piece.names & self.variables:
+                yield self._length(piece.args[0], self.one)
+            elif piece.op != "max over" or not piece.names & self.variables:
                 yield self.affine(piece)[0]
             elif bodies := list(self.scope.counted_bodies(piece)):
                 yield from (row for _, body in bodies for row in self._pieces(body))
@@ -176,6 +187,37 @@ class Problem:
         self._bounds += [row | {key: -self.one} for row in rows]
         return {key: self.one}
 
+    def _length(self, vector: Expr, square: Real) -> Row:
+        """The Euclidean norm times the root of `square`."""
+        if not isinstance(square, fmpq) or square < 0:
+            raise Undefined(
+                "the weight of a norm2 in an argmin must be a rational or the root of one, and not negative"
+            )
+        pairs = zip(self._counts(vector), self.affine(vector), strict=True)
+        entries = [(rational(square * count), row) for count, row in pairs if row and square]
+        weights, rows = [weight for weight, _ in entries], [row for _, row in entries]
+        if not rows:
+            return {}
+        if len(rows) == 1 and isinstance(factor := sqrt(weights[0]), fmpq):
+            return combination([(factor, self._maximum([rows[0], self._negated(rows[0])]))])
+        self.maxima.append(cone := Cone(len(self.counts) + len(self.maxima), weights, rows))
+        return {cone.key: self.one}
+
+    def _within(self, constraint: Expr, term: Term) -> None:
+        """A ball, scaled to the radius 1: its own may be a root."""
+        value = self.scope.value
+        fixed = (each for each in terms(excess(constraint), self.variables) if not each.arg.names & self.variables)
+        weight, room = value(term.weight), -sum((value(each.weight * each.arg) for each in fixed), ZERO)
+        self.norm_weights.append(weight)
+        if signs(room) == (0, 0):
+            self._equations += [] if is_zero(weight) else self.affine(term.arg)
+            return
+        if signs(room) != (1, 1):
+            raise Undefined("the argmin has no minimiser here: a norm is bounded by a number that may be negative")
+        ratio = weight * inverse(room)
+        length = self._length(term.arg, ratio if term.atom == "square" else ratio * ratio)
+        self._bounds.append(length | {CONSTANT: -self.one})
+
     def _indicator(self, row: Row) -> Row:
         self.counted.append(row)
         return {CONSTANT - len(self.counted): self.one}
@@ -187,6 +229,8 @@ class Problem:
         elif constraint.op == "all":
             for copies, body in self.scope.counted_bodies(constraint):
                 self._constrain(body, count * copies)
+        elif term := ball(constraint, self.variables):
+            self._within(constraint, term)
         else:
             row = self._sum(excess(constraint), count)
             (self._equations if is_equation(constraint, self.variables) else self._bounds).append(row)
@@ -203,7 +247,8 @@ class Problem:
         zeros = [row for row, counts in zip(self.counted, support, strict=True) if not counts]
         weights, squares = [weight for weight, _ in self._squares], [row for _, row in self._squares]
         size = len(self.counts) + len(self.maxima)
-        return Quadratic(size, _convex(self._cost), weights, squares, bounds, [*self._equations, *zeros])
+        cones = [each for each in self.maxima if isinstance(each, Cone)]
+        return Quadratic(size, _convex(self._cost), weights, squares, bounds, [*self._equations, *zeros], cones)
 
     def price(self, support: Iterable[bool]) -> Real:
         """What these entries under norm0 add to the objective."""

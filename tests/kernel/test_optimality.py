@@ -201,10 +201,10 @@ def test_a_weight_that_turns_out_negative_is_outside_the_setting():
 @pytest.mark.parametrize(
     ("problem", "reason"),
     [
-        ("norm2(Y - X @ b) + lam * norm1(b)", "not squared"),
+        ("norm2(Y - X @ b) + lam * norm0(b)", "not squared"),
         (f"{LOSS} - lam * norm1(b)", "not convex"),
         (f"{LOSS}, norm1(b) >= 1", "not convex"),
-        (f"{LOSS}, norm2(b)**2 <= 1", "bounds a square"),
+        (f"{LOSS}, norm2(b)**2 + norm1(b) <= 1", "bounds a square"),
         (f"{LOSS}, b > 0", "strict"),
         (f"{LOSS}, norm1(b) == 1", "not linear"),
         (f"{LOSS} + norm1(b)**2", "not linear"),

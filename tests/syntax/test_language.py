@@ -199,7 +199,7 @@ def test_a_formula_is_never_executed(code, tmp_path):
         (["b = lasso(norm1(b))"], "cannot depend on b"),
         (["b = 2 * argmin(norm1(b))"], "defines an estimator by itself"),
         (["b = argmin(norm1(b)) + Delta"], "defined by itself"),
-        (["b = argmin(norm2(Y - X @ b) + norm1(b))"], "not squared"),
+        (["b = argmin(norm2(Y - X @ b) + norm0(b))"], "not squared"),
         (["b = argmin(-norm1(b))"], "not convex"),
         (["b = argmin(exp(sum(b)))"], "neither linear"),
         (["b = argmin(norm1(b), b > 0)"], "strict"),

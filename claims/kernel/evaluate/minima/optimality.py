@@ -82,8 +82,11 @@ def rounded(program: Quadratic) -> Quadratic:
     """The program with 40 bits of each irrational coefficient. Stored points and multipliers belong to this one."""
     if _is_exact(program):
         return program
-    parts = (list(map(_rounded_row, rows)) for rows in (program.squares, program.bounds, program.equations))
-    return Quadratic(program.size, _rounded_row(program.cost), list(map(_rounded, program.weights)), *parts)
+    squares, limits, equations = (
+        list(map(_rounded_row, rows)) for rows in (program.squares, program.bounds, program.equations)
+    )
+    weights = list(map(_rounded, program.weights))
+    return Quadratic(program.size, _rounded_row(program.cost), weights, squares, limits, equations)
 
 
 def lifted(problem: Problem, point: Numbers) -> list[fmpq]:

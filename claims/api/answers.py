@@ -11,7 +11,7 @@ from claims.audit.budget import Budget
 from claims.audit.claim import Entry
 from claims.audit.decide import decide, surveyed
 from claims.audit.finding import earlier, verdict_of, with_side_questions
-from claims.audit.records import Constant, Finding, Repair, Step, status
+from claims.audit.records import Constant, Family, Finding, Repair, Step, status
 from claims.core.errors import BadInput
 from claims.report import plain
 from claims.solve.values import in_fractions
@@ -54,6 +54,16 @@ class Answer:
     def counterexample(self) -> dict[str, Any] | None:
         """By name, in `Fraction`s. None unless it is refuted."""
         return None if self._entry.existence else in_fractions(self._evidence.counterexample)
+
+    @property
+    def family(self) -> Family | None:
+        """Of a refuted rate: how to make instances from the counterexample along which no constant serves."""
+        return self._evidence.family
+
+    @property
+    def constant(self) -> Fraction | None:
+        """Of a proved rate: the c for which `steps` prove left <= c * right. It need not be the best."""
+        return Fraction(factor) if (factor := self._evidence.factor) else None
 
     @property
     def witness(self) -> dict[str, Any] | None:

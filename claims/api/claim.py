@@ -55,10 +55,14 @@ class Claim(WrittenClaim):
 
         None means that the instance is outside the hypotheses, or that the arithmetic cannot decide. `instance` is
         one from `instances()`, a `strategies.Problem`, or a mapping with the keys of an instance file.
+        One instance cannot show a rate: it gives False where no constant serves, and None elsewhere.
         """
+        from claims.audit.rate_evidence import is_rate, on_one_instance
         from claims.properties.predicate import judged
 
         entry = self.entries[0]
+        if is_rate(entry.statement):
+            return False if judged(on_one_instance(entry.statement), instance)[1] is False else None
         _, answer = judged(entry.statement, instance)
         return answer if answer is None else answer != entry.existence
 

@@ -40,6 +40,8 @@ def finding(found: Finding) -> Iterator[str]:
     yield from _heading(found.verdict, found)
     if found.existence:
         yield f"This is the negation of the existence claim, which is **{found.status}**."
+    if found.factor:
+        yield f"with the constant $c = {found.factor}$"
     yield _proof(found) if found.verdict == "proved" else _block(plain.evidence_lines(found))
     for repair in found.repairs or ():
         yield f"Proved repair ({escape('; '.join(repair.edits))}): {_mathematics(repair.statement.conclusion, repair)}"

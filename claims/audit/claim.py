@@ -175,5 +175,7 @@ def require_verdict(entry: Entry) -> Entry:
 def _negation(entry: Entry) -> Entry:
     if entry.expect not in (None, *_OF_NEGATION):
         raise BadInput(f"with exists=True, expect must be one of {', '.join(_OF_NEGATION)}, not {entry.expect!r}")
+    if entry.statement.conclusion.op == "lesssim":
+        raise BadInput("lesssim is about all instances at once, so it takes no exists=True")
     statement = replace(entry.statement, formula=f"not ({entry.statement.formula})")
     return replace(entry, statement=statement, existence=True, expect=_OF_NEGATION[entry.expect or "established"])

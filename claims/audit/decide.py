@@ -9,6 +9,8 @@ from claims.audit.budget import Budget
 from claims.audit.describe import why_no_sides
 from claims.audit.evidence import case, refutation
 from claims.audit.questions import assuming, witnessed
+from claims.audit.rate_evidence import is_rate
+from claims.audit.rates import decide_rate
 from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
 from claims.core.errors import BadInput, InternalError
 from claims.core.terms import COMPARISONS
@@ -37,10 +39,13 @@ class Decision:
     tally: Tally
     proof: Proof | None = None  # if it is vacuous, of a contradiction
     witness: Instance | None = None  # if it is proved, a small valid case
+    rate: Outcome | None = None  # a rate's evidence is found with its verdict
 
     def outcome(self) -> Outcome:
         """The verdict with its evidence. A counterexample is shrunk only here, so the verdict can be told first."""
         statement = self.statement
+        if self.rate:
+            return self.rate
         if self.verdict == "refuted":
             return refutation(statement, smallest(statement, self.tally, self.budget.seed))
         outcome = Outcome.of(statement, self.proof, verdict=self.verdict)
@@ -139,6 +144,9 @@ def decide(
     `earlier` are claims that a proof may use. If it is `doubted`, the search comes first, since a failed proof is
     slow; that changes the order of the work, and not what is tried.
     """
+    if is_rate(statement):
+        rate, seen = decide_rate(statement, budget, tally, earlier)
+        return Decision(statement, budget, rate.verdict, seen, rate=rate)
     seed, may_survey = budget.seed, tally is None and budget.examples > 0
     small = refute(statement, seed, rounds=0)
     tally = small if tally is None else _joined(tally, small)

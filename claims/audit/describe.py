@@ -58,7 +58,7 @@ def parts(world: World, statement: Expr) -> list[Expr]:
 
 
 def is_numeric_comparison(statement: Expr) -> bool:
-    return statement.op in COMPARISONS and statement.args[0].is_number
+    return statement.op in (*COMPARISONS, "lesssim") and statement.args[0].is_number
 
 
 def comparisons(world: World, statement: Expr) -> Iterator[Expr]:

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 from claims.audit.describe import is_numeric_comparison, parts, quantities, spelled
-from claims.audit.records import Case, Outcome, Sides
+from claims.audit.records import Case, Family, Outcome, Sides
 from claims.audit.verify import failures
 from claims.core.errors import InternalError
 from claims.core.terms import Expr
@@ -49,7 +49,7 @@ def case(statement: Statement, instance: Instance) -> Case:
     return described(statement, World(statement, instance, Solver()))
 
 
-def refutation(statement: Statement, instance: Instance) -> Outcome:
+def refutation(statement: Statement, instance: Instance, family: Family | None = None) -> Outcome:
     """The verdict `refuted`, after the kernel has accepted that very JSON with no solver."""
     shown = case(statement, instance)
     outcome = Outcome.of(
@@ -59,6 +59,7 @@ def refutation(statement: Statement, instance: Instance) -> Outcome:
         sides=shown.sides,
         values=shown.values,
         undefined=shown.undefined,
+        family=family,
     )
     if problem := next(failures(outcome), None):
         raise InternalError(f"a counterexample to {statement.formula} does not verify: {problem}")

@@ -9,6 +9,7 @@ from claims.audit.constant import opened
 from claims.audit.decide import Decision, decide, require_consistent, surveyed
 from claims.audit.ends import reaches
 from claims.audit.evidence import refutation
+from claims.audit.rate_evidence import is_rate
 from claims.audit.records import DEFINITION, Constant, Finding, Outcome
 from claims.audit.scaling import mismatches
 from claims.audit.verify import failures, reworded
@@ -20,10 +21,10 @@ from claims.syntax.statement import Statement
 
 
 def earlier(entry: Entry) -> dict[str, Statement]:
-    """The claims that its proof may use, each after those that it uses in turn."""
+    """The claims that its proof may use, each after those that it uses in turn. A rate is no line of a proof."""
     found: dict[str, Statement] = {}
     for used in entry.uses:
-        found |= earlier(used) | {used.id: used.statement}
+        found |= earlier(used) | ({} if is_rate(used.statement) else {used.id: used.statement})
     return found
 
 
@@ -57,7 +58,7 @@ def verdict_of(entry: Entry, decision: Decision) -> Finding:
 
 def with_side_questions(entry: Entry, found: Finding, decision: Decision, detail: int) -> Finding:
     statement, budget = decision.statement, decision.budget
-    if not detail or found.existence or found.verdict == "vacuous":
+    if not detail or found.existence or found.verdict == "vacuous" or is_rate(statement):
         return found
     if found.verdict == "refuted":
         from claims.audit.repair import repairs

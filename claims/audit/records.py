@@ -52,6 +52,29 @@ class Sides(Record, frozen=True):
     of: str | None = None  # the comparison, if it is only a part of the formula
 
 
+class Factor(Record, frozen=True):
+    """A power of a family's parameter k, times powers of logarithms, each over its value on the first member."""
+
+    power: str
+    logarithms: Mapping[str, str] = {}
+
+
+class Growth(Record, frozen=True):
+    """Each coordinate stands k**copies times, and zeros fill the size up to k**length times what it was."""
+
+    copies: int
+    length: int
+
+
+class Family(Record, frozen=True, kw_only=True):
+    """How to make an instance for each whole k from the counterexample to a rate, which is that for k = 1."""
+
+    ratio: Factor  # left / right grows at least like this
+    sizes: Mapping[str, Growth] = {}
+    blocks: bool = False  # whether matrices are copied along their diagonal
+    factors: Mapping[str, Factor] = {}  # by which the names are multiplied
+
+
 class Case(Record, frozen=True, kw_only=True):
     """An instance, with what a reader needs to know of it."""
 
@@ -59,6 +82,7 @@ class Case(Record, frozen=True, kw_only=True):
     sides: Sides | None = None
     values: Mapping[str, str] | None = None  # of quantities such as kappa
     undefined: str | None = None  # why there are no sides
+    family: Family | None = None  # of which it is the first member
 
 
 class Evaluation(Case, frozen=True, kw_only=True):
@@ -90,6 +114,7 @@ class Stated(Record, frozen=True, kw_only=True):
     steps: tuple[Step, ...] | None = None
     facts: tuple[str, ...] | None = None
     proof: Evidence = None
+    factor: str | None = None  # of a proved rate: the proof is that of left <= factor * right
 
     @classmethod
     def of(cls, statement: Statement, proof: Proof | None = None, **fields: Any) -> Self:
@@ -118,6 +143,7 @@ class Outcome(Stated, frozen=True, kw_only=True):
     sides: Sides | None = None
     values: Mapping[str, str] | None = None
     undefined: str | None = None
+    family: Family | None = None  # of a refuted rate, unless no constant serves on the counterexample alone
     witness: Evidence = None  # if proved: an instance that meets the hypotheses
     missing: tuple[str, ...] | None = None  # if unrefuted: conditions that the conclusion needs in order to be defined
     conditional: Stated | None = None  # the statement proved with these as further hypotheses
@@ -130,7 +156,13 @@ class Outcome(Stated, frozen=True, kw_only=True):
     def refutation(self) -> Case | None:
         if self.counterexample is None:
             return None
-        return Case(instance=self.counterexample, sides=self.sides, values=self.values, undefined=self.undefined)
+        return Case(
+            instance=self.counterexample,
+            sides=self.sides,
+            values=self.values,
+            undefined=self.undefined,
+            family=self.family,
+        )
 
 
 class Repair(Stated, frozen=True, kw_only=True):

@@ -11,12 +11,14 @@ from msgspec.structs import asdict
 from claims.audit.describe import comparisons, is_numeric_comparison
 from claims.audit.evidence import described
 from claims.audit.questions import assuming
+from claims.audit.rate_evidence import is_rate, on_one_instance
 from claims.audit.records import Evaluation
 from claims.core.errors import BadInput
 from claims.core.model import THETA_STAR
 from claims.core.terms import BINDERS, OVER_NOISE, Expr, call
 from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED
 from claims.kernel.evaluate.world import World
+from claims.kernel.families.check import some_constant_serves
 from claims.kernel.numbers import Undefined, approximate, short_bounds
 from claims.properties.predicate import examined, given_minimisers, read
 from claims.search.margin import Case
@@ -24,10 +26,13 @@ from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
 _NOT_COVERED = "there may be several minimisers; none that was tried breaks it, but it was not shown for all of them"
+_OF_ALL = "a rate is about all instances at once, and on this one alone some constant serves; use `lasso-audit check`"
 
 
 def _obstacle(world: World, statement: Expr) -> str:
     """Why a statement is neither true nor false here."""
+    if statement.op == "lesssim" and world.truth(some_constant_serves(statement)) is TRUE:
+        return _OF_ALL
     if world.truth(statement) is UNDECIDED:
         if any(node.op == "some" and world.truth(node) is UNDECIDED for node in statement.walk(BINDERS)):
             return "no minimiser that was tried certainly meets some(...), and it was not ruled out for all of them"
@@ -95,7 +100,9 @@ def evaluate(statement: Statement, data: Any) -> Evaluation:
     world = World(statement, instance, Solver())
     if world.obstacle:
         raise BadInput(f"the instance is outside the setting: {world.obstacle}")
-    case = examined(statement, world, Solver)
+    case = examined(on_one_instance(statement) if is_rate(statement) else statement, world, Solver)
+    if is_rate(statement) and case.truth is TRUE:
+        case = case._replace(truth=UNDECIDED)
     unique = None
     with suppress(Undefined):
         unique = case.world.unique

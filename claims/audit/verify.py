@@ -12,6 +12,7 @@ from msgspec.structs import asdict
 from claims.audit import questions, references
 from claims.audit.constant import UNKNOWN, direction, must_be_positive, opened, substituted, with_constant
 from claims.audit.describe import comparisons, is_spelling, quantities, why_no_sides
+from claims.audit.rate_evidence import is_rate, on_one_instance, read_family, stored_family, with_factor
 from claims.audit.records import Audit, Case, Constant, Finding, Outcome, Sharpened, Stated, Step
 from claims.audit.scaling import mismatches
 from claims.audit.slips import edited
@@ -29,8 +30,8 @@ from claims.syntax.statement import GAUSSIAN, Statement
 COUNTEREXAMPLE, PROOF = "counterexamples", "proofs"
 _WRONG_WAY = "it is wrong about whether a smaller constant is better"
 _KEYS = {
-    "refuted": ("undefined",),
-    "proved": ("witness",),
+    "refuted": ("undefined", "family"),
+    "proved": ("witness", "factor"),
     "vacuous": ("contradiction",),
     "unrefuted": ("missing", "conditional", "unproved_hints"),
 }
@@ -60,6 +61,18 @@ def _judged(world: World) -> Truth:
     if truth is None:
         raise BadInput("the instance does not certainly meet the hypotheses")
     return truth
+
+
+def _require_refuting(outcome: Outcome, world: World) -> None:
+    statement, truth = outcome.statement, _judged(world)
+    if family := outcome.family:
+        _require(is_rate(statement), "only a rate is refuted by a family")
+        checked = stored_family(statement, world, read_family(statement, family))
+        _require(checked.ratio == family.ratio, "the ratio of the two sides grows otherwise")
+        return
+    if is_rate(statement):
+        truth = world.truth(on_one_instance(statement).conclusion)
+    _require(truth is FALSE, f"the conclusion is not broken there (it is judged: {truth.value})")
 
 
 def _same(statement: Statement, stored: str, terms: Iterable[Expr]) -> Expr | None:
@@ -147,6 +160,9 @@ class Verifier:
             return
         with self._checking(where, PROOF):
             _require(stated.proof is not None, "it is called proved, and has no proof")
+            if is_rate(statement) or stated.factor:
+                _require(stated.factor or contradiction, "it is a rate, and has no constant")
+                statement = with_factor(statement, stated.factor or "1")
             proof = accept(statement, stated.proof, contradiction=contradiction)
             _require(
                 proof.is_told_by([(s.says, s.by) for s in stated.steps or ()]), "its steps are not those of its proof"
@@ -158,8 +174,7 @@ class Verifier:
         statement, verdict = outcome.statement, outcome.verdict
         if verdict == "refuted":
             with self._checking(where, COUNTEREXAMPLE):
-                truth = _judged(world := _world(statement, outcome.counterexample))
-                _require(truth is FALSE, f"the conclusion is not broken there (it is judged: {truth.value})")
+                _require_refuting(outcome, world := _world(statement, outcome.counterexample))
                 _require_shown_rightly(statement, world, outcome.refutation or Case(instance=None))
         proved = verdict == "proved" or (verdict == "vacuous" and outcome.contradiction)
         if proved:

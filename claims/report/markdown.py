@@ -15,6 +15,7 @@ from claims.core.terms import Expr
 from claims.prove.present.explain import FIRST_ORDER
 from claims.report import shown, summary, typeset
 from claims.report.layout import INDEX, Layout
+from claims.report.rates import family_sentences
 from claims.report.visible import visible
 from claims.syntax.parse import parse
 from claims.syntax.statement import Statement
@@ -68,7 +69,9 @@ def _uses_first_order(stated: Stated | None) -> bool:
 
 
 def _shown_case(case: Case, stated: Stated) -> str:
-    return ": ".join(filter(None, [typeset.instance(case), typeset.sides(case, stated)]))
+    first = ": ".join(filter(None, [typeset.instance(case), typeset.sides(case, stated)]))
+    family = typeset.escape(" ".join(family_sentences(case, stated))).removesuffix(".")
+    return f"{first}. {family}" if family else first
 
 
 @cache

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from claims.audit.budget import Budget
+from claims.audit.rate_evidence import is_rate
 from claims.audit.records import Case, Constant, Counts, Evaluation, Evidence, Finding, Outcome, Stated
 from claims.core.terms import Expr
 from claims.kernel.evaluate.noise.laws import LAWS
 from claims.report import shown
+from claims.report.rates import family_sentences
 from claims.report.summary import arguments, nothing_was_tried, scaling_remark, why_open
 from claims.report.visible import one_line, visible
 from claims.syntax.pretty import pretty
@@ -85,6 +87,7 @@ def case_lines(case: Case, stated: Stated | None = None) -> Iterator[str]:
         yield f"right side {_is(sides.right)}{right}"
     if case.undefined:
         yield f"undefined: {case.undefined}"
+    yield from family_sentences(case, stated)
 
 
 def evaluation_lines(result: Evaluation) -> Iterator[str]:
@@ -143,9 +146,13 @@ def _advice(outcome: Outcome) -> Iterator[str]:
 def outcome_lines(outcome: Outcome, notation: Notation = pretty) -> Iterator[str]:
     """The evidence for a verdict."""
     if refutation := outcome.refutation:
-        yield "counterexample:"
+        yield "counterexample, as the first of a family:" if outcome.family else "counterexample:"
         yield from indented(case_lines(refutation, outcome))
+        if is_rate(outcome.statement) and not outcome.family:
+            yield "No constant c > 0 gives left side <= c * right side here."
         return
+    if outcome.factor:
+        yield f"with the constant c = {outcome.factor}, which need not be the best"
     yield "proof, for every n and d:" if outcome.verdict == "proved" else why_open(outcome)
     yield from indented(proof_lines(outcome, notation))
     if outcome.verdict == "unrefuted":
@@ -165,7 +172,7 @@ def evidence_lines(finding: Finding, notation: Notation = pretty) -> Iterator[st
     yield from outcome_lines(finding, notation)
     if finding.cases and (finding.verdict == "unrefuted" or "design" in finding.cases.regimes):
         yield _cases(finding.cases)
-    if finding.verdict == "unrefuted" and finding.closest:
+    if finding.verdict == "unrefuted" and finding.closest and not is_rate(finding.statement):
         yield "closest approach:"
         yield from indented(case_lines(finding.closest, finding))
 

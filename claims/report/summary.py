@@ -91,6 +91,8 @@ def why_open(outcome: Outcome) -> str:
     if nothing_was_tried(outcome):
         cause = f" ({outcome.untried})" if outcome.untried else ""
         return f"No proof was found, and nothing was tried: no instance gave it a value{cause}. {undefined}".strip()
+    if outcome.statement.conclusion.op == "lesssim":
+        return undefined or "No family was found along which the ratio is unbounded, and no proof with a constant."
     return undefined or "No counterexample was found, and no proof."
 
 

@@ -1,4 +1,4 @@
-"""A claim as a `@given` test. It uses neither the prover nor the search, so it is a second witness to the verdict."""
+"""A claim as a `@given` test. It is a second witness to the verdict: only a rate takes anything from the prover."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from claims.api.claim import Claim
 from claims.audit.claim import Entry
 from claims.audit.evidence import described
+from claims.audit.rate_evidence import is_rate, on_one_instance, with_factor
 from claims.audit.records import Stated
 from claims.audit.store import read_audit
 from claims.core.errors import BadInput
@@ -83,7 +84,19 @@ class PropertyItem(pytest.Function):
         # All these tests share their source. On this mark, Hypothesis keys its database by the test's name as well.
         self.add_marker(pytest.mark.parametrize([], []))
 
+    def _test_a_bound_for_the_rate(self) -> None:
+        """Hypothesis needs a constant, and gets the proved one. Without one it looks for an instance that has none."""
+        answer, statement = self.claim.check(), self.entry.statement
+        if answer.family:
+            pytest.skip("a family refutes this rate, and no single instance can")
+        bound = with_factor(statement, str(answer.constant)) if answer.constant else on_one_instance(statement)
+        self.entry = replace(self.entry, statement=bound)
+        self.claim = Claim.of(self.entry)
+        self.obj = property_test(self.claim, self.seen, _settings(self.entry))
+
     def runtest(self) -> None:
+        if is_rate(self.entry.statement):
+            self._test_a_bound_for_the_rate()
         if self.entry.statement.names & self.entry.statement.minimisers:
             require_working_cvxpy()
         try:

@@ -12,6 +12,7 @@ from claims.audit.questions import assuming, witnessed
 from claims.audit.rate_evidence import is_rate
 from claims.audit.rates import decide_rate
 from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
+from claims.audit.schedule import Attempt, Prove, Search, Work, attempted
 from claims.core.errors import BadInput, InternalError
 from claims.core.terms import COMPARISONS
 from claims.kernel.evaluate.instance import Instance
@@ -136,6 +137,34 @@ def _witness(statement: Statement, budget: Budget, tally: Tally) -> Instance | N
     return _past_the_arithmetic(statement, budget.seed) if wanted is statement else None
 
 
+@dataclass(frozen=True)
+class _WhereDefined:
+    """One comparison is false only where it is defined, so if it is proved there, a search can find nothing."""
+
+    def run(self, work: Work) -> None:
+        is_partial = work.tally.counts["undefined"] and work.statement.conclusion.op in COMPARISONS
+        work.is_futile = bool(is_partial and _proved_where_defined(work.statement)[1])
+
+
+@dataclass(frozen=True)
+class _Survey:
+    budget: Budget
+
+    def run(self, work: Work) -> None:
+        work.tally = _joined(surveyed(work.statement, self.budget), work.tally)
+
+
+def _schedule(budget: Budget, doubted: bool, may_survey: bool) -> list[Attempt]:
+    """The attempts on a claim, the cheapest first."""
+    is_long = budget.rounds > 1
+    glance = [Search(budget.seed + 1, _GLANCE if is_long else budget.rounds)]
+    search = [Search(budget.seed, budget.rounds)] * is_long
+    survey = [_Survey(budget)] * may_survey
+    if doubted:
+        return [*glance, *search, Prove(QUICK), _WhereDefined(), Prove(FULL), *survey]
+    return [Prove(QUICK), _WhereDefined(), *glance, Prove(FULL), *survey, *search]
+
+
 def decide(
     statement: Statement, budget: Budget, tally: Tally | None = None, earlier: Earlier = (), doubted: bool = False
 ) -> Decision:
@@ -159,21 +188,7 @@ def decide(
         return decide(statement, budget, surveyed(statement, budget), earlier, doubted)
     if simplest is None:
         return Decision(statement, budget, "vacuous", tally)
-    searches = [(seed + 1, _GLANCE), (seed, budget.rounds)] if budget.rounds > 1 else [(seed + 1, budget.rounds)]
-    while doubted and searches:
-        if refute(statement, *searches.pop(0), tally).counterexamples:
-            return Decision(statement, budget, "refuted", tally)
-    proof = prove(statement, earlier, QUICK)
-    # One comparison is false only where it is defined, so if it is proved there, a search can find nothing.
-    undefined = tally.counts["undefined"] and statement.conclusion.op in COMPARISONS
-    if proof is None and undefined and _proved_where_defined(statement)[1]:
-        return Decision(statement, budget, "unrefuted", tally)
-    if proof is None and not (searches and refute(statement, *searches.pop(0), tally).counterexamples):
-        proof = prove(statement, earlier, FULL)
-    if proof is not None:
-        return Decision(statement, budget, "proved", tally, proof, simplest)
-    if may_survey and not tally.counterexamples:
-        tally = _joined(surveyed(statement, budget), tally)
-    for search in searches:
-        refute(statement, *search, tally)
-    return Decision(statement, budget, "refuted" if tally.counterexamples else "unrefuted", tally)
+    work = attempted(Work(statement, tally, earlier), _schedule(budget, doubted, may_survey))
+    if work.proof is not None:
+        return Decision(statement, budget, "proved", work.tally, work.proof, simplest)
+    return Decision(statement, budget, "refuted" if work.tally.counterexamples else "unrefuted", work.tally)

@@ -1,6 +1,7 @@
 """lasso-audit lint."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,18 +10,19 @@ import msgspec
 
 from claims.commands.options import Exit, echo, json_option
 from claims.core.errors import BadInput
-from claims.document import api, output, run
-from claims.document.drafting import draft_lines
+from claims.document import api, run
+from claims.document.records import Link
+from claims.document.report import errata, output
+from claims.document.report.draft import draft_lines
+from claims.document.report.github import annotations, write_summary
 from claims.document.source.files import CONTROL, printable
-from claims.document.tex.table import TABLE
+from claims.document.table import TABLE
+from claims.report.files import replace_all
 
-BLOCKING = 5  # symbols that a printed draft lists
 _PATH = click.Path(path_type=Path)
 
 
 def _save_draft(files: Sequence[Path], path: Path) -> None:
-    from claims.report.files import replace_all  # its templates take a while to import
-
     if os.path.lexists(path):
         raise BadInput(f"{path} exists, and --init never overwrites; move it first")
     lines = list(draft_lines(run.readings(files)))
@@ -37,23 +39,26 @@ def _json(linted: api.Linted) -> str:
     return CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def _progress(stage: str, done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        click.echo("\r\x1b[K" + (f"{stage}: {done} of {total} links" if done < total else ""), nl=False, err=True)
+
+
+def _announce(link: Link) -> None:
+    _progress("", 0, 0)
+    echo([output.described(link)])
+
+
 def _print(linted: api.Linted, every: bool, as_json: bool, github: bool) -> None:
-    for reading in linted.readings:
-        if reading.is_draft and reading.links:
-            heading = f"{reading.document.source.path} has no {TABLE}, so this draft is used. --init saves it."
-            draft = [f"  {line}" for line in draft_lines([reading], BLOCKING) if line][1:]
-            click.echo("\n".join(map(printable, (heading, *draft, ""))), err=as_json or github)
     for line in map(output.skipped_line, linted.skipped):
         click.echo(line, err=as_json or github)
     if as_json:
         click.echo(_json(linted))
     elif github:
-        from claims.document.github import annotations, write_summary
-
         echo(annotations(linted))
         write_summary(linted)
     else:
-        echo(output.lines(linted.links, every))
+        echo(output.lines(linted.links, every, has_alarms=every))
 
 
 @click.command()
@@ -62,6 +67,7 @@ def _print(linted: api.Linted, every: bool, as_json: bool, github: bool) -> None
 @click.option("--init", is_flag=True, help="Save a draft of the table, and stop.")
 @click.option("--all", "every", is_flag=True, help="List every link, with its reading.")
 @click.option("--changed", is_flag=True, help="The files have changed: lint each document that they affect.")
+@click.option("--strict", is_flag=True, help="A suspect link fails the run too.")
 @json_option
 @click.option("--github", is_flag=True, help="Print annotations for a pull request.")
 @click.option("--out", type=_PATH, metavar="DIR", help="Write a page of errata, and their evidence.")
@@ -72,6 +78,7 @@ def lint(
     init: bool,
     every: bool,
     changed: bool,
+    strict: bool,
     as_json: bool,
     github: bool,
     out: Path | None,
@@ -86,13 +93,12 @@ def lint(
         _save_draft(files, config or files[0].parent / TABLE)
         return Exit.OK
     if out:
-        from claims.document import errata  # its templates take a while to import
-
         errata.require_writable(out, files)
-    linted = api.lint(files, config, changed=changed)
+    is_streamed = not (as_json or github or every)
+    linted = api.linted(run.readings(files, config, changed), _announce if is_streamed else lambda _: None, _progress)
     _print(linted, every, as_json, github)
     if out:
         errata.write(out, files, linted)
     if linted.error:
         raise BadInput(linted.error)
-    return Exit.OK if linted.passed else Exit.WRONG
+    return Exit.OK if linted.passed and not (strict and linted.alarms) else Exit.WRONG

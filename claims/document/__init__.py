@@ -1,1 +1,1 @@
-"""Proof-reads a document: each link is decided in its context, repaired and printed."""
+"""Proof-reads documents, in stages: source, expressions, layout, symbols, follow and report."""

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from claims.core.errors import BadInput
-from claims.document import output, run
+from claims.document import run
+from claims.document.follow.cache import Cache
+from claims.document.follow.verdicts import Run, posed, remarks
 from claims.document.records import Link, Skipped
-from claims.document.status import Result
-from claims.document.tex.links import Reading
+from claims.document.report import errata, output
+from claims.document.report.links import Result, record
+from claims.document.run import Reading
 
 StrPath = str | os.PathLike[str]
 
@@ -31,7 +34,7 @@ class Linted:
 
     @property
     def alarms(self) -> tuple[Link, ...]:
-        """The refuted links, and the suspect ones that need a look."""
+        """The refuted links and the suspect ones."""
         return tuple(link for link in self.links if link.is_alarm)
 
     @property
@@ -47,6 +50,10 @@ class Linted:
     def skipped(self) -> tuple[Skipped, ...]:
         """What was left out before any link could be found in it, such as a chapter that is missing."""
         return tuple(dict.fromkeys(each for reading in self.readings for each in run.skipped(reading)))
+
+    @property
+    def paths(self) -> list[Path]:
+        return [reading.document.source.path for reading in self.readings]
 
     @property
     def error(self) -> str | None:
@@ -72,9 +79,7 @@ class Linted:
         return "\n".join((*left_out, *output.lines(self.links, every=False), ending))
 
     def _repr_markdown_(self) -> str:
-        from claims.document.errata import page  # its templates take a while to import
-
-        return page(self)
+        return errata.page(self)
 
 
 def lint(path: StrPath | Iterable[StrPath], config: StrPath | None = None, *, changed: bool = False) -> Linted:
@@ -86,5 +91,22 @@ def lint(path: StrPath | Iterable[StrPath], config: StrPath | None = None, *, ch
     paths = [Path(each) for each in ([path] if isinstance(path, str | os.PathLike) else path)]
     if not paths:
         raise BadInput("give a document to lint")
-    readings = run.readings(paths, None if config is None else Path(config), changed)
-    return Linted(readings, tuple(each for reading in readings for each in run.decided(reading)))
+    return linted(run.readings(paths, None if config is None else Path(config), changed))
+
+
+def linted(
+    readings: tuple[Reading, ...],
+    on_alarm: Callable[[Link], None] = lambda link: None,
+    progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+) -> Linted:
+    """`on_alarm` gets each alarm as soon as it is found."""
+    results = []
+    for reading in readings:
+        said = remarks(reading.scopes.lines)
+        verdicts = [posed(line, reading.scopes, said.get(line, "")) for line in reading.listed]
+        with Cache(reading.document.source.path) as cache:
+            for verdict in Run(reading.scopes, cache, progress).decided(verdicts):
+                if (link := record(verdict, reading.scopes)).is_alarm:
+                    on_alarm(link)
+        results += [Result(record(each, reading.scopes), each.answer) for each in verdicts]
+    return Linted(readings, tuple(results))

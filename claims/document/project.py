@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from claims.core.errors import BadInput
+from claims.document.layout.reader import read_document
 from claims.document.source.files import SUFFIXES, Source, load
-from claims.document.tex.reader import read_document
-from claims.document.tex.table import TABLE, folders_above, read_table
+from claims.document.table import TABLE, folders_above, read_table
 
 PACKAGES = (".sty", ".cls")
 NEAR, FAR = 2, 20  # levels of folders that are searched for an including document, and for those of a table

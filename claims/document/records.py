@@ -1,24 +1,15 @@
 """What lint says of a link. The JSON form, key for key, is that of `--json`."""
 
 from collections.abc import Mapping
-from enum import StrEnum, auto
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from claims.audit.records import Evidence, Record, Sides, Step
+from claims.document.expressions.unread import Cause
+from claims.document.follow.doubts import DoubtKind
 from claims.document.source.files import printable
 
-Status: TypeAlias = Literal["proved", "conditional", "refuted", "suspect", "unrefuted", "unread"]
-STATUSES: tuple[Status, ...] = ("proved", "conditional", "refuted", "suspect", "unrefuted", "unread")
-
-
-class DoubtKind(StrEnum):
-    """Why a counterexample does not refute a link."""
-
-    SOURCE = auto()  # it is not known what the source prints there, so the link is unread
-    ROLE = auto()  # the link may not be asserted
-    CONTEXT = auto()  # it may rest on something that was not taken into account
-    GUESS = auto()  # the meaning of a symbol is guessed
-    DRAFT = auto()  # there is no table
+Status: TypeAlias = Literal["proved", "conditional", "refuted", "suspect", "unrefuted", "given", "unread"]
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 
 class Skipped(Record, frozen=True):
@@ -62,12 +53,17 @@ class Mended(Record, frozen=True, kw_only=True):
 class Link(Record, frozen=True, kw_only=True):
     file: str
     line: int
+    span: tuple[int, int]  # of its characters in the file
     inline: bool
     source: str
     status: Status
     role: str | None = None  # "hypothesis" or "definition", if the document does not assert it
     reason: str | None = None
+    code: Cause | None = None  # the kind of that reason, if it is unread
     doubt: DoubtKind | None = None  # the kind of that reason, if it has a counterexample
+    settle: str | None = None  # if it is suspect, the comment above it that makes it refuted
+    atoms: tuple[str, ...] = ()  # its parts that are not interpreted
+    guesses: tuple[str, ...] = ()  # in its reading
     conclusion: bool = False  # it is inline, and what a theorem asserts
     warning: bool = False  # it is unread for what may be a typo
     note: str | None = None  # it is true, and looks like a slip all the same
@@ -76,6 +72,8 @@ class Link(Record, frozen=True, kw_only=True):
     scalars: tuple[str, ...] = ()
     vectors: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()
+    matrices: tuple[str, ...] = ()
+    functions: tuple[str, ...] = ()
     let: tuple[str, ...] = ()
     noise: str | None = None
     loss_scale: str | None = None
@@ -96,10 +94,7 @@ class Link(Record, frozen=True, kw_only=True):
 
     @property
     def is_alarm(self) -> bool:
-        """With no repair, what is inline or may not be asserted is far more often a case than a slip."""
-        is_asserted = self.conclusion or (not self.inline and self.doubt is not DoubtKind.ROLE)
-        is_suspect = self.status == "suspect" and self.role is None and (is_asserted or bool(self.repairs))
-        return self.status == "refuted" or is_suspect
+        return self.status in ("refuted", "suspect")
 
     @property
     def is_warning(self) -> bool:

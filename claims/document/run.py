@@ -1,33 +1,43 @@
-"""Lints documents: every link is read, decided, traced to the slip that it follows from, and repaired."""
+"""Finds the documents that are asked for, and reads them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from claims.core.errors import BadInput
-from claims.core.model import PARAMETER, THETA_STAR
-from claims.core.terms import Expr, name
 from claims.document import project
-from claims.document.cache import Cache
-from claims.document.mend import spellings
-from claims.document.question import questions
+from claims.document.follow.scope import Scopes
+from claims.document.layout.document import Document
+from claims.document.layout.reader import read_document
 from claims.document.records import Skipped
-from claims.document.repairing import mending, repaired
-from claims.document.source.files import printable
-from claims.document.status import Result, result
-from claims.document.tasks import Consequence, Mending, Verdict
-from claims.document.tex.glossary import chapter
-from claims.document.tex.links import Reading, read_links
-from claims.document.tex.reader import read_document
-from claims.document.tex.table import read_table
-from claims.syntax.statement import Statement
+from claims.document.source.files import Source, printable
+from claims.document.symbols.lines import Line, read_lines
+from claims.document.table import Table, read_table
 
-PREMISES = 3  # earlier links that are tried as the cause of a false one
 
-Premises = dict[int, dict[Statement, int]]  # for each false link: itself under an earlier one, and which that is
+@dataclass(frozen=True)
+class Reading:
+    document: Document
+    table: Table
+    scopes: Scopes  # with the links outside the table's `lines` too, since they give context
+    only: frozenset[Path] | None = None  # the files, resolved, whose links are asked for, if not all
+
+    def asks_for(self, source: Source) -> bool:
+        return self.only is None or source.path.resolve() in self.only
+
+    @cached_property
+    def listed(self) -> list[Line]:
+        files = {source for source in {line.file for line in self.scopes.lines} if self.asks_for(source)}
+        return [line for line in self.scopes.lines if line.file in files and self._covers(line)]
+
+    def _covers(self, line: Line) -> bool:
+        return line.passage.settings.covers(
+            line.number if line.file is self.document.source else line.formula.main_line
+        )
 
 
 @contextmanager
@@ -41,7 +51,8 @@ def printable_errors() -> Iterator[None]:
 
 def reading_of(path: Path, config: Path | None = None) -> Reading:
     table = read_table(path, config)
-    return read_links(read_document(path, table.project(path), table.preambles), table)
+    document = read_document(path, table.project(path), table.preambles)
+    return Reading(document, table, Scopes(*read_lines(document, table)))
 
 
 def _in_context(path: Path, config: Path | None) -> Path:
@@ -64,7 +75,7 @@ def readings(paths: Sequence[Path], config: Path | None = None, changed: bool = 
         if not (changed or key in named):
             reading = replace(reading, only=frozenset(each for path in named for each in reading.document.files[path]))
         # A commit also holds files that are no notes, and notes that nobody has given a table.
-        if not changed or reading.document.gaps or any(link.reading or reading.table.path for link in reading.listed):
+        if not changed or reading.document.gaps or any(line.claim or reading.table.path for line in reading.listed):
             found.append(reading)
     return tuple(found)
 
@@ -86,96 +97,3 @@ def error(left_out: Sequence[Skipped], are_unread: Sequence[bool]) -> str | None
             "; --all gives each reason" if are_unread else ": no relation was found in mathematics"
         )
     return None
-
-
-def decided(reading: Reading) -> list[Result]:
-    with Cache(reading.document.source.path) as cache:
-        results, premises = _judged(cache, reading)
-        causes = _mend(cache, results, premises, spellings(reading.links) if premises else {})
-        cache.save()
-    for k in premises:
-        if _is_same_slip(results[k - 1], results[k]):
-            results[k] = replace(results[k], link=results[k].link.changed(same_slip=True)).following(results[k - 1])
-        elif k in causes:
-            results[k] = results[k].following(results[causes[k]])
-    return results
-
-
-def _judged(cache: Cache, reading: Reading) -> tuple[list[Result], Premises]:
-    """Each link's verdict. The search for a false link's cause begins as soon as that is in."""
-    asked = list(questions(reading))
-    cache.start(Verdict(each.problems) for each in asked if each.problems)
-    results: list[Result] = []
-    premises: Premises = {}
-    for k, each in enumerate(asked):
-        outcome = cache.answer(Verdict(each.problems)).outcome if each.problems else None
-        results.append(result(each, outcome, reading.is_draft))
-        if results[k].is_broken:
-            premises[k] = _premises(results, k, list(premises)[-PREMISES:])
-            cache.start([Consequence(tuple(premises[k]))] if premises[k] else [])
-    return results, premises
-
-
-def _mend(cache: Cache, results: list[Result], premises: Premises, names: dict[Expr, str]) -> dict[int, int]:
-    """Puts in the repairs. Gives, for each false link that holds given an earlier false one, that one."""
-    causes: dict[int, int] = {}
-    tasks: dict[int, Mending] = {}
-
-    def start(k: int) -> None:
-        if results[k].deserves_repair:
-            tasks[k] = mending(results, k, _edits(results, causes, k))
-            cache.start([tasks[k]])
-
-    def finish() -> None:
-        while tasks:
-            k, task = tasks.popitem()
-            results[k] = repaired(results, k, answer := cache.answer(task), names)
-            if answer.repair and results[k].accepts(answer.repair) and not results[k].repair and not task.refused:
-                tasks[k] = replace(task, refused=(answer.repair.formula,))  # as when it lies inside one symbol
-
-    for k, earlier in premises.items():
-        if earlier and (found := cache.answer(Consequence(tuple(earlier))).outcome):
-            causes[k] = earlier[found.statement]
-        else:
-            start(k)
-    finish()
-    for k in causes:  # a slip that was carried down the page is mended in the same way wherever it shows
-        start(k)
-    finish()
-    return causes
-
-
-def _edits(results: Sequence[Result], causes: dict[int, int], k: int) -> tuple[str, ...]:
-    """Those that mend the slip which the link follows from."""
-    first = k
-    while first in causes:
-        first = causes[first]
-    repair = results[first].repair
-    return repair.edits if repair and first != k else ()
-
-
-def _premises(results: Sequence[Result], k: int, earlier: Sequence[int]) -> dict[Statement, int]:
-    """The link with each false link before it in its section assumed, at the truth for a vector that it lacks."""
-    statement, section = results[k].statement, chapter(results[k].question.link.formula)
-    found: dict[Statement, int] = {}
-    for other in reversed(earlier):
-        premise = results[other].statement
-        if (
-            section in results[other].question.link.formula.scopes
-            and premise.scales == statement.scales
-            and not statement.probabilistic
-        ):
-            foreign = (name(*vector) for vector in premise.free_vectors if vector[0] not in statement.names)
-            assumed = premise.conclusion.replace({vector: THETA_STAR for vector in foreign if vector.sort is PARAMETER})
-            with suppress(BadInput):  # it may be in other names, or about a probability
-                narrowed = replace(statement, assume=(*statement.assume, statement.write(assumed)))
-                found |= {narrowed: other} if narrowed.parts else {}
-    return found
-
-
-def _is_same_slip(before: Result, this: Result) -> bool:
-    """One wrong line of a chain breaks the link to it and the link from it."""
-    is_next = (
-        before.question.link.clause is this.question.link.clause and before.question.link.at < this.question.link.at
-    )
-    return is_next and any(one.changes == other.changes for one in before.link.repairs for other in this.link.repairs)

@@ -28,26 +28,25 @@ class Document(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         from claims.document import run
-        from claims.document.question import questions
 
         try:
             [reading] = run.readings([self.path], self.table)
-            asked, skipped = list(questions(reading)), list(dict.fromkeys(run.skipped(reading)))
+            asked, skipped = reading.listed, list(dict.fromkeys(run.skipped(reading)))
         except BadInput as problem:
             raise self.CollectError(printable(problem)) from None
-        if all(question.unread for question in asked) and not any(each.loses_text for each in skipped):
+        if all(line.unread for line in asked) and not any(each.loses_text for each in skipped):
             raise self.CollectError(f"no link of {printable(self.path.name)} was read; `lasso-audit lint` says why")
         for number, each in enumerate(skipped, start=1):
             yield SkippedItem.from_parent(self, name=f"skipped-{number}", skipped=each)
         seen: Counter[str] = Counter()
-        for index, question in enumerate(asked):
-            file = Path(question.file).resolve()
-            name = f"line-{question.line}"
+        for index, line in enumerate(asked):
+            file = Path(line.file.name).resolve()
+            name = f"line-{line.number}"
             if file != self.path.resolve():  # it comes in by \input
                 name = f"{printable(Path(relpath(file, self.path.resolve().parent)).as_posix())}/{name}"
             seen[name] += 1
             name += f"-{seen[name]}" if seen[name] > 1 else ""
-            yield LinkItem.from_parent(self, name=name, document=self, index=index, place=(file, question.line))
+            yield LinkItem.from_parent(self, name=name, document=self, index=index, place=(file, line.number))
 
     @cached_property
     def links(self) -> Sequence[Link]:
@@ -82,15 +81,15 @@ class LinkItem(pytest.Item):
         self.add_marker("link")
 
     def runtest(self) -> None:
-        from claims.document.output import described
+        from claims.document.report.output import described
 
         link = self.document.links[self.index]
         if link.status == "refuted":
             pytest.fail(described(link), pytrace=False)
         if link.status == "unread":
             pytest.skip(f"{link.place}: unread: {link.reason}")
-        if link.role:
-            pytest.skip(f"a {link.role}, which the document does not assert")
+        if link.status == "given":
+            pytest.skip(f"given: {link.reason or f'a {link.role}, which the document does not assert'}")
         if link.status == "suspect":
             pytest.xfail(f"suspect: {link.reason}")
 

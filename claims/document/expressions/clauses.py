@@ -1,0 +1,180 @@
+"""A formula as chains of relations, each with the conditions and the words that stand beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from claims.document.expressions.nodes import OPAQUE, PROSE, Node, Nodes, key, split
+from claims.document.expressions.numbering import unnumbered
+from claims.document.expressions.spellings import STOPS, is_relation
+
+GAP, ROW = r"\quad", r"\\"
+OPERATORS = ("+", "-", "/", r"\cdot", r"\times", r"\cup", r"\cap")
+_WORDS = {r"\forall": "for all", r"\exists": "exists", r"\nexists": "not exists", r"\impliedby": "if"}
+_WORDS |= {r"\vee": "or", r"\lor": "or"}
+_ARROWS = (r"\implies", r"\iff")
+_JOINING = ("and", "then", "so", "hence", "thus", "i.e", "i.e.", "or equivalently")
+_SEPARATORS = (GAP, PROSE, *STOPS, *_WORDS, *_ARROWS, r"\wedge", r"\land")
+
+
+@dataclass(eq=False)
+class Clause:
+    """`sides[k] signs[k] sides[k + 1]` is a link. A clause with no sign is a term that stands alone."""
+
+    sides: list[list[Node]] = field(default_factory=lambda: [[]])
+    signs: list[Node] = field(default_factory=list)
+    conditions: list[tuple[int, Clause]] = field(default_factory=list)  # with the number of signs before each
+    words: str = ""  # the prose before it, or beside it
+    opening: str = ""  # the prose before it alone
+    touching: dict[int, str] = field(default_factory=dict)  # words right after a side, by the number of signs before
+    is_column: bool = False  # only a gap parts it from the clause before it in its row
+    is_antecedent: bool = False  # an arrow follows it in its row
+
+    def extend(self, nodes: Nodes) -> None:
+        for node in nodes:
+            if self.signs and not self.sides[-1] and node.text == self.signs[-1].text:
+                continue  # it is repeated at a line break
+            if is_relation(node.text):
+                self.signs.append(node)
+                self.sides.append([])
+            else:
+                self.sides[-1].append(node)
+
+    @property
+    def is_open(self) -> bool:
+        return not self.sides[-1] or self.sides[-1][-1].text in OPERATORS
+
+    @property
+    def is_range(self) -> bool:
+        """As in `j = 1, ..., p`, `v \\in C` and `t > 0`, which say where a formula holds."""
+        is_short = all(len(side) == 1 and not side[0].args and not side[0].sub for side in self.sides)
+        return bool(self.signs) and len(self.sides[0]) == 1 and (is_short or self.signs[0].text == r"\in")
+
+
+def _columns(row: Nodes) -> Nodes:
+    """The row without its alignment marks. One that stands between two statements becomes a gap."""
+    has_left_side = any(a.text == "&" and is_relation(b.text) for a, b in pairwise(row[1:]))
+    kept = [Node(",", row[0].start, row[0].start)] if has_left_side and row[0].text == "-" else []
+    for at, node in enumerate(row):
+        if node.text != "&":
+            kept.append(node)
+            continue
+        beside = [each.text for each in (*kept[-1:], *row[at + 1 : at + 2])]
+        is_inside = any(is_relation(text) or text in OPERATORS for text in beside)
+        if not is_inside and any(is_relation(each.text) for each in kept):
+            kept.append(Node(GAP, node.start, node.end))
+    return tuple(kept)
+
+
+def _unbracketed(row: Nodes) -> Iterator[Node]:
+    """A remark in brackets, such as `(since a > 0)`, as if it had none."""
+    for at, node in enumerate(row):
+        inside = node.args[0] if node.text in ("(", "[") and node.args and not node.sub and not node.sup else ()
+        is_apart = at > 0 and row[at - 1].text in (GAP, *STOPS)
+        is_worded = bool(inside) and inside[0].text == PROSE and at == len(row) - 1
+        if is_worded or (is_apart and any(each.text == PROSE or is_relation(each.text) for each in inside)):
+            yield from (Node(PROSE, node.start, node.start, words="("), *inside)
+        else:
+            yield node
+
+
+def _segments(nodes: Nodes) -> Iterator[tuple[list[Node], Nodes]]:
+    """The runs between separators, each with the separators before it."""
+    before: list[Node] = []
+    for row in split(nodes, ROW):
+        run: list[Node] = []
+        for node in _unbracketed(unnumbered(_columns(row))):
+            if node.text not in _SEPARATORS:
+                run.append(node)
+                continue
+            if run:
+                yield before, tuple(run)
+                before, run = [], []
+            before.append(node)
+        if run:
+            yield before, tuple(run)
+            before = []
+        before.append(Node(ROW, 0, 0))
+    yield before, ()
+
+
+def _said(separators: list[Node]) -> str:
+    return " ".join(filter(None, (_WORDS.get(node.text, node.words) for node in separators)))
+
+
+def clauses(nodes: Nodes) -> list[Clause]:
+    found: list[Clause] = []
+    last = Clause()  # the latest clause or condition
+    for before, run in _segments(nodes):
+        marks = [node.text for node in before]
+        cut = len(marks) - marks[::-1].index(ROW) if ROW in marks else 0
+        if found:
+            found[-1].words += " " + _said(before[:cut] if cut else before)
+        if found and marks[:2] == [PROSE, ROW] and last is found[-1]:
+            last.touching[len(last.signs)] = before[0].words
+        if not run:
+            break
+        words, is_spacing = _said(before[cut:]), all(mark in (GAP, ROW) for mark in marks)
+        new = Clause(words=words, opening=words)
+        new.extend(run)
+        starts_with_sign, is_in_row = is_relation(run[0].text), bool(found) and not cut
+        if found and starts_with_sign and not words and not {*marks} & {*_ARROWS}:
+            last = last if is_in_row else found[-1]
+            if last.is_column:  # it is not known which column goes on
+                found.append(last := Clause([[_gap(run)]], is_column=True))
+            last.extend(run)
+        elif found and is_spacing and (last.is_open or not last.signs or run[0].text in OPERATORS):
+            last = last if is_in_row else found[-1]
+            last.extend(run if is_in_row or not _may_be_new(nodes, run) else (_gap(run), *run))
+        elif found and marks == [","] and not new.signs and _is_list(last, run):
+            last.extend((*before, *run))
+        elif found and not new.signs and not words and (is_spacing or marks == ["."]) and last is found[-1]:
+            last.extend((_gap(run),))
+        elif is_in_row and not {*marks} & {*_ARROWS} and _qualifies(new, found[-1], last):
+            found[-1].conditions.append((len(found[-1].signs), last := new))
+        elif found and not found[-1].signs and words and new.signs and len(found[-1].sides[0]) > 1:
+            found[-1].conditions.append((0, last := new))  # the constraint of a problem, in a row of its own
+        else:
+            if is_in_row and {*marks} & {*_ARROWS}:
+                found[-1].is_antecedent = True
+            if is_in_row and marks == [","] and new.signs:
+                _share(found, new)
+            new.is_column = is_in_row and is_spacing and any(node.text == "&" for node in nodes)
+            found.append(last := new)
+    return found
+
+
+def _gap(run: Nodes) -> Node:
+    return Node(OPAQUE, run[0].start, run[-1].end, words="after this gap, the formula may or may not go on")
+
+
+def _may_be_new(nodes: Nodes, run: Nodes) -> bool:
+    """Whether a row that starts with a minus may be a new statement. It is not if the signs are aligned."""
+    is_aligned = any(a.text == "&" and is_relation(b.text) for a, b in pairwise(nodes))
+    return run[0].text == "-" and not is_aligned and any(is_relation(node.text) for node in run)
+
+
+def _is_list(last: Clause, run: Nodes) -> bool:
+    """As in `j = 1, 2, ..., p`."""
+    is_listing = any(node.text == r"\dots" for node in (*last.sides[-1], *run))
+    return bool(last.signs) and (is_listing or (run[0].is_number and len(run) == 1))
+
+
+def _qualifies(new: Clause, main: Clause, last: Clause) -> bool:
+    if not main.signs and len(main.sides[0]) < 2:
+        return False
+    if new.words.strip(" ,.").lower() in _JOINING:
+        return last is not main
+    if not new.words and new.signs and key(new.sides[0]) == key(main.sides[0]):
+        return False  # another case for the same term
+    return bool(new.words) or last is not main or (new.is_range and not main.is_range)
+
+
+def _share(found: list[Clause], new: Clause) -> None:
+    """`u, v \\in C` is said of u too."""
+    for clause in reversed(found):
+        if clause.signs or len(clause.sides[0]) != 1 or len(new.sides[0]) != 1:
+            return
+        clause.signs, clause.sides = new.signs[:1], [clause.sides[0], new.sides[1]]

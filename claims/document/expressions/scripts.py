@@ -1,0 +1,102 @@
+"""Subscripts and superscripts. Each is an operation or a part of a symbol's name."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from claims.document.expressions.nodes import Node, Nodes, script_key, split
+from claims.document.expressions.spellings import is_unknown
+from claims.document.expressions.syntax import SYMBOL, Term, printed, term
+from claims.document.expressions.usage import COMPLEMENTS, INDICES, Usage, is_capital, stem
+
+Parse = Callable[[Nodes], Term]
+
+_STEPS = (*INDICES, "t", "m")  # as a superscript, these count the steps of an iteration
+
+
+def _is_set(part: Nodes, usage: Usage) -> bool:
+    letters = [node for node in part if node.text not in ("-", r"\cup", r"\cap", r"\setminus")]
+    return bool(letters) and all(
+        _is_set(node.args[0], usage) if node.text == "(" and node.args else stem(node) in usage.sets for node in letters
+    )
+
+
+def _places(sub: Nodes, usage: Usage, indices: Collection[str]) -> tuple[Nodes, list[Nodes]]:
+    """The part of a subscript that belongs to the name, and the indices and sets in it."""
+
+    def is_place(part: Nodes) -> bool:
+        return printed(part) in indices or _is_set(part, usage)
+
+    label: list[Node] = []
+    places: list[Nodes] = []
+    for part in split(sub, ","):
+        singles: list[Nodes] = [(node,) for node in part]
+        if is_place(part):
+            places.append(part)
+        elif len(part) == 2 and all(map(is_place, singles)):
+            places += singles
+        elif len(part) == 2 and part[0].text == "0" and is_place(part[1:]):
+            label, places = [*label, part[0]], [*places, part[1:]]
+        else:
+            label += part
+    return tuple(label), places
+
+
+def _superscript(node: Node, usage: Usage, is_prime_transpose: bool) -> tuple[Nodes, str]:
+    """The part of a superscript that belongs to the name, and the operation that the rest is."""
+    sup, is_named = node.sup, node.is_symbol
+    label = sup[:1] if is_named and sup and sup[0].text in ("*", "0") else ()
+    if not (rest := sup[len(label) :]):
+        return label, ""
+    key, last = script_key(rest), rest[-1].text
+    is_transpose = last in usage.transposes or (last == "'" and is_prime_transpose)
+    if len(rest) == 1 and (is_transpose or (last in ("t", "H") and is_prime_transpose and is_capital(node))):
+        return label, "T"
+    if key in COMPLEMENTS and (not is_named or stem(node) in usage.sets):
+        return label, "~"
+    if key in ("dagger", "+") and (not is_named or is_capital(node)):
+        return label, "pinv"
+    if is_named and is_transpose and key != "-" + script_key(rest[-1:]):
+        return sup[:-1], "T"
+    is_word = all(each.is_symbol for each in rest) and (len(rest) > 1 or len(key) > 1 or key.isupper())
+    is_step = rest[0].text in (*_STEPS, "(", "[") or last in ("'", "*", "+", "-") or any(e.text == "," for e in rest)
+    return (sup, "") if is_named and (is_word or is_step) else (label, "^")
+
+
+def scripted(
+    node: Node, base: Term | None, parse: Parse, usage: Usage, bound: Collection[str], is_prime_transpose: bool
+) -> Term:
+    """A symbol with its scripts, or else `base` with those of the node."""
+    label, operation = _superscript(node, usage, is_prime_transpose)
+    is_whole = printed([replace(node, sub=(), sup=label)]) in usage.whole
+    is_data = not is_whole and printed([node.bare]) in ("x", "y") and node.text.upper() in usage.whole
+    indices = {*bound, *(INDICES if is_whole or is_data or base else ())}
+    kept, places = _places(node.sub, usage, indices)
+    if base is None and (printed([replace(node, sup=label)]) in usage.phrases or stem(node) in usage.sets):
+        kept, places = node.sub, []
+    found = base or term(SYMBOL, [node], text=printed([replace(node, sub=kept, sup=label)]))
+    if base is None and is_unknown(node.text) and found.text not in usage.phrases:
+        found = replace(found, guess=f"{node.text}, which is not defined, is a symbol")
+    if base is None and "bar" in node.marks and found.text not in usage.phrases:
+        plain = replace(node, marks=node.marks - {"bar"})
+        if stem(plain) in usage.sets and stem(node) in usage.sets:
+            inner = replace(found, text=stem(plain))
+            found = term("~", [node], inner, guess=f"{stem(plain)} with a bar is its complement")
+    if is_data and places and not kept and not label:
+        found = replace(
+            found, text=node.text.upper(), guess=f"{node.text} with an index is a part of {node.text.upper()}"
+        )
+    if base and kept:
+        found = term("positive part" if script_key(kept) == "+" else "labelled", [node], found, text=printed(kept))
+    if places:
+        kinds = ["on" if _is_set(part, usage) and printed(part) not in bound else "at" for part in places]
+        args = [_place(part, kind, parse) for part, kind in zip(places, kinds, strict=True)]
+        found = term(" ".join(kinds), [node], found, *args)
+    if operation == "^":
+        return term("^", [node], found, parse(node.sup[len(label) :]))
+    return term(operation, [node], found) if operation else found
+
+
+def _place(part: Nodes, kind: str, parse: Parse) -> Term:
+    if kind == "at":
+        return term("index", part, term(SYMBOL, part, text=printed(part)), text=printed(part))
+    return term("~", part, parse(part[1:])) if part[0].text == "-" else parse(part)

@@ -1,0 +1,76 @@
+"""The syntax tree of a side. It has no sorts yet, and each node knows where it is written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from claims.document.expressions.nodes import Node, walk
+from claims.document.expressions.unread import Placed, span
+
+SYMBOL, ATOM, CALL = "symbol", "atom", "call"
+LOOPS = {r"\sum": "sum", r"\max": "max", r"\sup": "max", r"\min": "min", r"\inf": "min"}
+PROBLEMS = {r"\argmin": "argmin", r"\argmax": "argmax", r"\minimize": "min", r"\maximize": "max"}
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """The arguments of an atom are only the symbols that stand in it.
+
+    A loop or a set-builder has its variable, its domain and its body, and then any further conditions.
+    """
+
+    op: str
+    args: tuple[Term, ...] = ()
+    text: str = ""  # a symbol's key, a numeral, the subscript of a norm, or a function's name
+    start: int = 0
+    end: int = 0
+    guess: str = ""  # how it is read, where it could be read otherwise
+    script: tuple[int, int] | None = None  # where the subscript of a norm is written
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for terms that are printed alike."""
+        if self.op in (SYMBOL, ATOM, "number"):
+            return self.text
+        return (
+            self.args[0].key if self.op == "group" else f"{self.op} {self.text}({','.join(a.key for a in self.args)})"
+        )
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        own = {self.text} if self.op == SYMBOL else set()
+        return frozenset(own).union(*(arg.symbols for arg in self.args))
+
+    @property
+    def inner(self) -> Term:
+        """Without its brackets."""
+        return self.args[0].inner if self.op == "group" else self
+
+    def walk(self) -> Iterator[Term]:
+        yield self
+        for arg in self.args if self.op != ATOM else ():
+            yield from arg.walk()
+
+    def replaced(self, old: Term, new: Term) -> Term:
+        if self is old:
+            return new
+        args = tuple(arg.replaced(old, new) for arg in self.args)
+        return self if all(a is b for a, b in zip(args, self.args, strict=True)) else replace(self, args=args)
+
+
+def term(op: str, over: Sequence[Placed], *args: Term, text: str = "", guess: str = "") -> Term:
+    return Term(op, args, text, *span([*over, *args]), guess)
+
+
+def printed(nodes: Sequence[Node]) -> str:
+    """A key for what is printed. Bold type is not told from light, since the entries of a bold vector are light."""
+    return " ".join(node.key for node in nodes).replace("bold ", "")
+
+
+def atom(nodes: Sequence[Node]) -> Term:
+    """What is not interpreted. It is one value wherever it is printed alike."""
+    inside = (each for node in walk(nodes) if node.is_symbol for each in (node, node.bare))
+    symbols = {printed([node]): term(SYMBOL, [node], text=printed([node])) for node in inside}
+    return term(ATOM, nodes, *symbols.values(), text=printed(nodes))

@@ -1,0 +1,80 @@
+"""How a document uses its letters, as far as that decides how a formula is parsed."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from claims.document.expressions.nodes import Node, Nodes, runs, script_key, split, walk
+from claims.document.expressions.spellings import is_relation
+from claims.document.expressions.syntax import printed
+
+INDICES = ("i", "j", "k", "l", r"\ell")
+COMPLEMENTS = ("c", "C", "complement")
+_ARITHMETIC = ("+", "-", "/", r"\cdot", r"\|", "|")
+_OF_FUNCTIONS = (r"\nabla", r"\partial", r"\circ")
+
+
+def is_capital(node: Node) -> bool:
+    return node.is_symbol and len(node.text) == 1 and node.text.isupper() and "bb" not in node.marks
+
+
+def stem(node: Node) -> str:
+    """Its key without a transpose, a power or a complement."""
+    kept = tuple(each for each in node.sup if each.text in ("*", "0"))
+    return printed([replace(node, sup=kept)])
+
+
+@dataclass
+class Usage:
+    sets: set[str] = field(default_factory=set)  # of indices
+    values: set[str] = field(default_factory=set)  # more often operands than functions
+    votes: Counter[str] = field(default_factory=Counter)  # for an operand, less those for a function
+    whole: set[str] = field(default_factory=set)  # they stand somewhere with no subscript
+    transposes: set[str] = field(default_factory=lambda: {"T", r"\top", r"\T"})
+    phrases: set[str] = field(default_factory=set)  # the keys of the table, each of which is one symbol
+
+    @classmethod
+    def of(cls, formulas: Iterable[Nodes]) -> Usage:
+        usage = cls()
+        bases: dict[str, set[str]] = defaultdict(set)  # of each capital, what it is a subscript of
+        alone, sizes = set[str](), set[str]()
+        for nodes in formulas:
+            for run in runs(nodes):
+                usage._note(run, is_operand=run is not nodes)
+                alone |= {stem(node) for node in run if node.is_symbol}
+            for node in walk(nodes):
+                if "bb" in node.marks or node.text == r"\sum":
+                    sizes |= {printed([each]) for each in node.sup}
+                usage._note(node.sub, is_operand=False, is_script=True)
+                for part in split(node.sub, ",") if node.text != "I" and (node.is_symbol or node.text == "(") else ():
+                    if part and all(is_capital(each) or each.text == "-" for each in part):
+                        for each in filter(is_capital, part):
+                            bases[stem(each)].add(node.base)
+        usage.sets |= {key for key, under in bases.items() if (key in alone or len(under) > 1) and key not in sizes}
+        usage.values = {key for key, count in usage.votes.items() if count > 0}
+        return usage
+
+    def _note(self, run: Nodes, is_operand: bool, is_script: bool = False) -> None:
+        texts = ["", *(node.text for node in run), ""]
+        for at, node in enumerate(run):
+            before, after = texts[at], texts[at + 2]
+            is_listed = before in (r"\in", r"\notin") and at > 1 and run[at - 2].text in INDICES
+            is_support = after in ("=", ":=") and texts[at + 3 : at + 4] == [r"\supp"]
+            is_set = script_key(node.sup) in COMPLEMENTS or is_listed or is_support
+            if is_capital(node) and is_set and after != "(":
+                self.sets.add(stem(node))
+            if is_capital(node) and script_key(node.sup) in ("t", "H") and after == node.text:  # as in X^t X
+                self.transposes.add(script_key(node.sup))
+            if not node.is_symbol or is_script:
+                continue
+            if not node.sub or (len(node.sub) == 1 and node.sub[0].is_number):
+                self.whole.add(stem(node))
+            is_between = before in _ARITHMETIC or after in _ARITHMETIC or (is_operand and "," not in texts)
+            is_factor = after not in ("", ",", ".", ":") and not is_relation(after)
+            is_compared = after in (">", "<", r"\le", r"\ge")
+            if after not in ("(", "[") and before not in _OF_FUNCTIONS and (is_between or is_factor or is_compared):
+                self.votes[stem(node)] += 1
+            elif after == "(" and (inside := run[at + 1].args) and len(split(inside[0], "+", "-")) == 1:
+                self.votes[stem(node)] -= len(inside[0]) == 1 or len(split(inside[0], ",")) > 1

@@ -1,0 +1,1 @@
+"""Whether each link follows from the statements in scope, and if not, whether a slip explains that."""

@@ -1,0 +1,94 @@
+"""Why a false link with a repair is only suspect. None of these rests on a word being absent."""
+
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from claims.core import model
+from claims.core.terms import Expr, sides
+from claims.document.follow.questions import Asked
+from claims.document.follow.scope import Scopes, is_bound
+from claims.document.follow.tasks import Answer
+from claims.document.layout.cues import Cue, cues, is_plain
+from claims.document.symbols.lines import Line
+
+
+class DoubtKind(StrEnum):
+    SOURCE = auto()  # it is not known what the source prints there, so the link is unread
+    ROLE = auto()  # the link may not be asserted
+    CONTEXT = auto()  # it may rest on something that was not read
+    GUESS = auto()  # a part of its reading is a guess
+    REPAIR = auto()  # its repair was tested, and not proved
+
+
+class Doubt(NamedTuple):
+    kind: DoubtKind
+    reason: str
+
+
+def is_conclusion(line: Line, scopes: Scopes) -> bool:
+    return line.formula.sentence.scope.kind == "theorem" and not scopes.is_hypothesis(line)
+
+
+def is_supposed(line: Line, scopes: Scopes) -> bool:
+    """Whether the text assumes it. The later links of a displayed chain are steps, whatever opens the chain."""
+    is_step = (
+        len(line.passage.relations) > 1 and not line.formula.inline and line.formula.sentence.scope.kind != "theorem"
+    )
+    return scopes.is_hypothesis(line) and not (is_step and (line.at or not is_bound(line)))
+
+
+def may_alarm(line: Line, scopes: Scopes) -> bool:
+    """A bound on a parameter is most often a condition, and so is a short inline relation."""
+    words = cues(line.passage.clause.words)
+    if is_supposed(line, scopes) or line.cue is Cue.GOAL or Cue.GOAL in words or line.is_qualified:
+        return False
+    is_long = line.claim is not None and line.claim.nodes > 8
+    return not line.formula.inline or is_conclusion(line, scopes) or (is_long and not is_bound(line))
+
+
+def is_arithmetic(claim: Expr) -> bool:
+    """Whether it is an inequality in numbers alone, which is as likely to be a condition as a slip."""
+    return sides(claim) is not None and all(node.is_number for side in claim.args for node in side.walk())
+
+
+def doubts(asked: Asked, answer: Answer) -> Iterator[Doubt]:
+    line, scopes, formula = asked.line, asked.scopes, asked.line.formula
+    sentence, keys = formula.sentence, line.meanings.names.keys
+    if formula.doubt:
+        yield Doubt(DoubtKind.SOURCE, f"it is {formula.doubt.reason}")
+    for guess in sorted(line.guesses):
+        yield Doubt(DoubtKind.GUESS, f"it is read with a guess: {guess}")
+    if Cue.SOME in cues(f"{sentence.text} {line.passage.clause.words}") or line.passage.clause.is_antecedent:
+        yield Doubt(DoubtKind.ROLE, "it may be claimed only in some cases")
+    clause = line.passage.clause
+    if (clause.conditions and not is_plain(clause.words)) or any(s.words or s.text.endswith("?") for s in clause.signs):
+        yield Doubt(DoubtKind.CONTEXT, "what stands beside it may qualify it")
+    if answer.is_absurd:
+        return
+    rests = bool(answer.repair and {*answer.repair.assume} & {*asked.question.stated})
+    is_step = len(line.passage.relations) > 1 or sentence.scope.kind in ("proof", "theorem")
+    is_about_estimate = bool(asked.goal.names & asked.plain.minimisers)
+    if (formula.inline and not is_conclusion(line, scopes)) or (rests and not is_step and not is_about_estimate):
+        yield Doubt(DoubtKind.ROLE, "it may be a hypothesis")
+    if is_arithmetic(asked.goal) and len(line.passage.relations) == 1:
+        yield Doubt(DoubtKind.ROLE, "it may hold only in a range of its numbers")
+    if answer.repair and answer.repair.proof is None:
+        yield Doubt(DoubtKind.REPAIR, "its repair was tested, and not proved")
+    if answer.rival:
+        yield Doubt(DoubtKind.CONTEXT, f"it may hold if {answer.rival}")
+    for source in (each for each in answer.unmet if each in asked.origins):
+        yield Doubt(DoubtKind.CONTEXT, f"no counterexample was found that meets line {asked.origins[source].number}")
+    free = {keys[label] for label in asked.goal.names - model.WORDS.keys() if label in keys}
+    free |= {key for key, each in line.meanings.tabled.items() if each.value.expr.label in asked.plain.free}
+    for other in asked.context.unread:
+        is_near = other.formula.sentence.paragraph == sentence.paragraph or scopes.is_hypothesis(other)
+        shared = other.passage.keys & (line.passage.keys if rests else free)
+        if is_near and (shared or not other.passage.keys) and other.passage is not line.passage:
+            yield Doubt(DoubtKind.CONTEXT, f"it may rest on line {other.number}, which is unread")
+    for passage in scopes.mentioned(line):
+        if passage.root.symbols & free or (passage.root.symbols & line.passage.keys and "j" in asked.goal.names):
+            where = passage.formula.tokens[0]
+            yield Doubt(DoubtKind.CONTEXT, f"the words at line {where.source.line(where.start)} may restrict a symbol")
+    if any(each.variable.label not in asked.plain.minimisers for each in asked.translation.minimisers):
+        yield Doubt(DoubtKind.CONTEXT, "its estimator is taken for any vector that does as well as the others")

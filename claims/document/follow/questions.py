@@ -1,0 +1,218 @@
+"""The question that is asked of each link: its statement, and the premises that bear on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+
+from claims.core import model
+from claims.core.errors import BadInput
+from claims.core.sorts import NUMBER, Sort
+from claims.core.terms import NORMS, OVER_NOISE, Expr, connected, logic, sides, sizes_in
+from claims.document.expressions.syntax import SYMBOL
+from claims.document.expressions.unread import Unread
+from claims.document.follow import standard
+from claims.document.follow.edits import RARITY, Edit, Editor
+from claims.document.follow.scope import Premise, Scopes, is_bound, universal
+from claims.document.follow.tasks import Candidate, Mend, Question
+from claims.document.follow.translation import Translation, for_all, free_names
+from claims.document.symbols.lines import Line
+
+NEAREST, MOST, INSTANCES = 4, 10, 2  # premises taken for their place, premises in all, and uses of a general one
+LONGEST, MOST_SIZES, MOST_EDITS = 400, 6, 300  # nodes of a premise, sizes of a question, and edits of a link
+_BEHIND = {
+    "Delta": {"theta_hat", "theta_star"},
+    "S": {"theta_star"},
+    "s": {"theta_star"},
+    "Y": {"X", "theta_star", "eps"},
+}
+_BEHIND["theta_hat"] = {"X", "theta_star", "eps", "lam"}
+
+Mended = Mapping[Expr, Expr]  # sides and claims of false links, with their repairs
+
+
+def _reach(names: Iterable[str]) -> frozenset[str]:
+    """With the names that these are computed from, and without the sizes of the model."""
+    found = frozenset(names)
+    for _ in range(2):
+        found = found.union(*(_BEHIND.get(label, ()) for label in found))
+    return found - {*model.SIZES} or found
+
+
+@dataclass
+class Asked:
+    """Raises BadInput if the formula language refuses the link."""
+
+    line: Line
+    scopes: Scopes
+    mended: Mapping[Line, Mended] = field(default_factory=dict)
+    is_folded: bool = False
+
+    def __post_init__(self) -> None:
+        assert self.line.claim
+        self.translation = Translation(self.line, self.line.claim)
+        if self.is_folded:
+            self.translation.fold(self.line.claim)
+        self.context = self.scopes.context(self.line)
+        self.goal, self.conditions = self.closed(self.line.claim)
+        self.plain = self.translation.statement(self.goal, self.conditions)
+        self.premises = self._relevant(self.context.premises)
+        said = list(self.premises)
+        usual = standard.standard(self.goal, self.plain, said, self.translation.has_lasso)
+        self.standard = [each for each in usual if each.names.isdisjoint(self.line.meanings.names.atoms)]
+        self.defined = [need for need in standard.definedness(self.goal) if self._fits(need)]
+        self.question = self._question([])
+        self.origins = {self.question.statement.write(term): each.line for term, each in self.premises.items()}
+
+    def _question(self, others: list[Expr]) -> Question:
+        groups = (list(self.premises), [each for each in self.standard if self._fits(each)], self.defined)
+        statement = self.translation.statement(self.goal, self.conditions, [*others, *(t for g in groups for t in g)])
+        return Question(statement, *(tuple(dict.fromkeys(map(statement.write, group))) for group in groups))
+
+    def closed(self, claim: Expr) -> tuple[Expr, list[Expr]]:
+        """A claim of this link with its conditions. An index that cannot stay free ranges over all its values."""
+        goal, *conditions = map(self.translation.term, (claim, *self.line.conditions))
+        loose = dict.fromkeys(index for each in (goal, *conditions) for index in self.translation.loose_indices(each))
+        return (for_all(_implication(conditions, goal), loose), []) if loose else (goal, conditions)
+
+    def _fits(self, term: Expr) -> bool:
+        """Whether it can be a hypothesis of this statement."""
+        if term.nodes > LONGEST or self.translation.loose_indices(term):
+            return False
+        if self.plain.probabilistic:
+            return not model.noisy_names(term, self.plain.noisy)
+        return term.ops.isdisjoint(OVER_NOISE)
+
+    def _vectors(self, sort: Sort) -> list[Expr]:
+        """Those of the link that a statement about all vectors may be meant for."""
+        nodes = [node for node in self.goal.walk() if node.op in NORMS or node.op == "@"]
+        found = (node.args[-1] for node in nodes if node.names <= self.goal.names)
+        whole = (each.args[0] if each.op == "on" else each for each in found)
+        return list(dict.fromkeys(each for each in whole if each.sort is sort))[:INSTANCES]
+
+    def _terms(self, premise: Premise, held: set[Expr]) -> Iterator[Expr]:
+        """A premise in this link's names, with the symbols that have been defined since, and at this link's vectors."""
+        source, names = premise.line, self.line.meanings.names
+        claim = premise.claim.replace(self.mended.get(source, {}))
+        term = _implication([each for each in premise.conditions if each not in held], claim)
+        general = {*universal(source)}
+        if source.formula.sentence.scope.kind in ("definition", "assumption"):
+            later = (
+                (each, self.line.meanings.defined.get(names.keys.get(each.label, ""))) for each in free_names(term)
+            )
+            term = term.replace(
+                {
+                    old: new.value.expr
+                    for old, new in later
+                    if new and new.value.expr.sort is old.sort and names.keys[old.label] not in general
+                }
+            )
+        variables = [each for each in free_names(term) if names.keys.get(each.label) in general]
+        term = self.translation.term(for_all(term, (each for each in variables if each.is_index)))
+        hidden = frozenset().union(*(names.atoms[label].keys for label in term.names & names.atoms.keys()))
+        vectors = [self.translation.term(each) for each in variables if each.is_vector and not hidden & general]
+        for variable in (each for each in vectors[:1] if each.label not in {*self.goal.names, *model.WORDS}):
+            yield from (term.replace({variable: vector}) for vector in self._vectors(variable.sort))
+            return
+        yield term
+
+    def _relevant(self, premises: list[Premise]) -> dict[Expr, Premise]:
+        """The nearest that share a name with the link, and those that share the most."""
+        held = {each.claim for each in premises if not each.conditions} | {*self.line.conditions}
+        own, found = _reach(self.goal.names), dict[Expr, Premise]()
+        solved = {each.variable.label for each in self.line.meanings.minimisers} - self.goal.names
+        for premise in (*premises, *self._optimality()):
+            with suppress(BadInput):
+                for term in self._terms(premise, held):
+                    if self._fits(term) and not term.names & solved and term not in found:
+                        found[term] = premise
+        near = [term for term in found if _reach(term.names) & own][:NEAREST]
+        wider = own.union(*(_reach(term.names) for term in near))
+
+        def share(term: Expr) -> float:
+            names = _reach(term.names)
+            return (len(names & own) + len(names & wider) / 2) / (len(names) + 1) + found[term].is_named / 2
+
+        others = [term for term in found if term not in near and _reach(term.names) & wider]
+        kept, sizes = dict[Expr, Premise](), sizes_in(self.goal)
+        for term in (*near, *sorted(others, key=lambda term: -share(term))):
+            if len(kept) < MOST + 3 * (term.nodes < 8) and len(sizes | sizes_in(term)) <= MOST_SIZES:
+                kept[term], sizes = found[term], sizes | sizes_in(term)
+        return kept
+
+    def _optimality(self) -> Iterator[Premise]:
+        """An estimator that the formula language lacks is still no worse than the other vectors of the link."""
+        assert self.line.claim
+        for minimiser in self.translation.minimisers:
+            variable, models = minimiser.variable, self.line.meanings.regressions[-1:]
+            if variable.label not in self.plain.minimisers:
+                for other in dict.fromkeys((*free_names(self.line.claim), *(each.parameter for each in models))):
+                    if other.sort is variable.sort and other is not variable:
+                        feasible = tuple(each.replace({variable: other}) for each in minimiser.constraints)
+                        better = logic("<=", minimiser.objective, minimiser.objective.replace({variable: other}))
+                        yield Premise(self.line, better, feasible, is_named=True)
+
+    def _claim(self, line: Line, edit: Edit) -> Expr | None:
+        with suppress(Unread):
+            return line.reader().statement(line.relation.replaced(edit.old, edit.new)) if line.relation else None
+        return None
+
+    def mending(self, most: int, is_asserted: bool) -> tuple[Mend, dict[str, tuple[Edit, Mended]]]:
+        """The task, and for each candidate its edit and what that changes."""
+        line, k = self.line, self.scopes.place[self.line]
+        assert line.relation and line.claim
+        chain = [
+            each for each in self.scopes.lines[max(k - 1, 0) : k + 2] if each.passage is line.passage and each.claim
+        ]
+        editor = Editor(line, [*chain, *(each.line for each in islice(self.premises.values(), NEAREST))])
+        edited: dict[Expr, tuple[Edit, Expr, list[tuple[Expr, Expr]]]] = {}
+        edits = [] if self._is_condition() else sorted(editor.edits(line.relation), key=lambda e: RARITY[e.kind])
+        for edit in edits[:MOST_EDITS]:
+            if (claim := self._claim(line, edit)) and claim is not line.claim:
+                pairs = ((each.claim, self._claim(each, edit)) for each in chain if each is not line)
+                shared = [(self.closed(a)[0], self.closed(b)[0]) for a, b in pairs if a and b and a is not b]
+                edited.setdefault(self.closed(claim)[0], (edit, claim, shared))
+        rivals = {term: words for words, term in standard.rivals(self.goal, self._bearing())}
+        for premise in self.context.rivals:
+            rivals |= {
+                t: f"line {premise.line.number} applies"
+                for t in self._terms(premise, set())
+                if t.names & _reach(self.goal.names)
+            }
+        self.rivals = {term: words for term, words in rivals.items() if self._fits(term)}
+        edited = {goal: each for goal, each in edited.items() if self._fits(goal) or self.plain.probabilistic}
+        beside = [term for *_, shared in edited.values() for pair in shared for term in pair]
+        question = self._question([*edited, *(term for term in beside if self._fits(term)), *self.rivals])
+        write, candidates, found = question.statement.write, [], dict[str, tuple[Edit, Mended]]()
+        for goal, (edit, claim, shared) in edited.items():
+            neighbours = tuple((write(old), write(new)) for old, new in shared if self._fits(old))
+            candidates.append(Candidate(write(goal), neighbours))
+            changes = {
+                a: b for a, b in zip(line.claim.args, claim.args, strict=False) if a is not b and a.sort is b.sort
+            }
+            found[write(goal)] = edit, {line.claim: claim} | changes
+        atoms = tuple(sorted(self.goal.names & line.meanings.names.atoms.keys()))
+        return Mend(question, tuple(candidates), tuple(map(write, self.rivals)), atoms, most, is_asserted), found
+
+    def _is_condition(self) -> bool:
+        """Whether it has the shape of a condition or a definition. Some edit would make any of those trivial."""
+        is_alone = len(self.line.passage.relations) == 1
+        if sides(self.goal):
+            return (is_alone and is_bound(self.line)) or [each.sort for each in free_names(self.goal)] == [NUMBER]
+        assert self.line.relation
+        left = self.line.relation.args[0]
+        head = left.args[0] if left.op in ("on", "at") else left
+        earlier = self.scopes.lines[: self.scopes.place[self.line]]
+        is_free = head.op == SYMBOL and not self.line.meanings.of(head.text)
+        is_spoken_of = any(head.text in each.passage.keys for each in earlier if each.formula is not self.line.formula)
+        return not self.line.at and is_free and not is_spoken_of
+
+    def _bearing(self) -> list[Expr]:
+        """The hypotheses of the document that speak of the link's symbols."""
+        return [term for term, each in self.premises.items() if self.scopes.is_hypothesis(each.line) or each.is_named]
+
+
+def _implication(conditions: list[Expr], claim: Expr) -> Expr:
+    return logic("or", logic("not", connected("and", conditions)), claim) if conditions else claim

@@ -1,0 +1,208 @@
+"""The statements that a link may rest on.
+
+They are the earlier relations of its section, without the finished proofs, and those that it cites or gives as its
+reason. What a theorem or a case concludes holds outside it only under its hypotheses.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from claims.core.terms import COMPARISONS, Expr, connected, constant, logic
+from claims.document.expressions.syntax import SYMBOL
+from claims.document.layout.cues import Cue, cues
+from claims.document.layout.document import Scope, Sentence
+from claims.document.symbols.lines import Line
+from claims.document.symbols.passages import Passage
+from claims.document.symbols.relations import ALWAYS
+
+REACH, OF_PROOF = 80, 3  # earlier links that are looked at, and the last links of a proof that its theorem may use
+SUPPOSING = (Cue.DEFINE, Cue.SUPPOSE, Cue.CASE)
+
+
+class Premise(NamedTuple):
+    line: Line
+    claim: Expr
+    conditions: tuple[Expr, ...] = ()
+    is_named: bool = False  # the link cites it, or it is a hypothesis of the link's theorem
+
+
+@dataclass
+class Context:
+    premises: list[Premise]  # the nearest first
+    rivals: list[Premise]  # they may hold here or not, so each can excuse a false link and none can prove one
+    unread: list[Line]
+
+
+def is_bound(line: Line) -> bool:
+    """Whether one side is a multiple of a lone number, as in a condition on a parameter."""
+    if line.claim is None or line.claim.op not in COMPARISONS or len(line.passage.relations) > 2:
+        return False
+    sides = (side for side in line.claim.args if side.ops <= {"name", "number", "*", "/"} and len(side.names) == 1)
+    sides = (side for side in sides if side.names.isdisjoint(line.meanings.names.atoms))
+    return any(side.op == "name" or any(constant(arg) for arg in side.args) for side in sides)
+
+
+def _chapter(line: Line) -> Scope:
+    return [scope for scope in line.formula.scopes if scope.kind == "section" and scope.level <= 1][-1]
+
+
+def _blocks(line: Line) -> list[Scope]:
+    return [scope for scope in line.formula.scopes if scope.kind in ("theorem", "proof", "aside")]
+
+
+class Scopes:
+    def __init__(self, lines: Sequence[Line], passages: Sequence[Passage]) -> None:
+        self.lines, self.place = lines, {line: k for k, line in enumerate(lines)}
+        self.in_sentence: dict[Sentence, list[Line]] = defaultdict(list)
+        self.in_block: dict[Scope, list[Line]] = defaultdict(list)
+        self.mentions: dict[Sentence, list[Passage]] = defaultdict(list)
+        for line in lines:
+            self.in_sentence[line.formula.sentence].append(line)
+            self.in_block[line.formula.sentence.scope].append(line)
+        for passage in (each for each in passages if each.mention):
+            self.mentions[passage.formula.sentence].append(passage)
+        self.standing = [line for line in lines if self._is_standing(line)]
+
+    def _is_standing(self, line: Line) -> bool:
+        """A definition or an assumption that is set off as one holds to the end, as does what precedes all sections."""
+        scope = line.formula.sentence.scope
+        is_supposed = scope.kind == "section" and (line.cue in SUPPOSING[:2] or scope.level < 0)
+        return scope.kind in ("definition", "assumption") or is_supposed
+
+    def is_hypothesis(self, line: Line) -> bool:
+        """Of its theorem. With no cue, that is what stands inline before the last formula."""
+        scope = line.formula.sentence.scope
+        if scope.kind != "theorem" or line.cue in SUPPOSING or line.is_definition:
+            return line.cue in SUPPOSING or scope.kind in ("definition", "assumption")
+        last = self.in_block[scope][-1].formula
+        return line.cue is not Cue.THEN and line.formula is not last and (line.formula.inline or is_bound(line))
+
+    def is_reason(self, later: Line, line: Line) -> bool:
+        """Whether a relation further on in the sentence is a ground for the link, and not its consequence."""
+        if later.formula.sentence is not line.formula.sentence or later.formula.offset <= line.formula.offset:
+            return False
+        is_cued = later.cue in (*SUPPOSING, Cue.REASON) or (later.cue is None and later.formula.inline)
+        return is_cued and line.cue not in SUPPOSING and (later.cue is not None or is_bound(later))
+
+    def _case(self, line: Line) -> list[Line]:
+        """The conditions of its own sentence that it stands under."""
+        others = (each for each in self.in_sentence[line.formula.sentence] if each.passage is not line.passage)
+        before = (each for each in others if self.place[each] < self.place[line] or self.is_reason(each, line))
+        return [each for each in before if each.cue is Cue.CASE or _is_membership(each, line)]
+
+    def _premises(self, other: Line, line: Line, is_named: bool = False) -> Iterator[Premise]:
+        sentence, scope = other.formula.sentence, other.formula.sentence.scope
+        words = cues(other.passage.clause.words)
+        is_hidden = other.formula.is_in_branch or other.cue is Cue.GOAL or Cue.GOAL in words or other.is_qualified
+        if other.claim is None or other.claim is ALWAYS or is_hidden:
+            return
+        is_inside = any(scope is each or scope is each.proves for each in line.formula.scopes)
+        under = self._case(other) if sentence is not line.formula.sentence else []
+        if scope.kind == "theorem" and not is_inside and not is_named:
+            under += filter(self.is_hypothesis, self.in_block[scope])
+        if any(each.claim is None for each in under if _is_membership(each, other) or each.cue is Cue.CASE):
+            return
+        conditions = (*other.conditions, *(each.claim for each in under if each.claim and each.claim is not ALWAYS))
+        if other.passage is not line.passage and (ends := self._ends(other)):
+            yield Premise(other, ends, conditions, is_named)
+        yield Premise(other, other.claim, conditions, is_named)
+
+    def _ends(self, last: Line) -> Expr | None:
+        """What the chain that ends with this link says of its first side and its last."""
+        k = self.place[last]
+        claims = [each.claim for each in self.lines[k - last.at : k + 1] if each.claim and each.claim.op in COMPARISONS]
+        signs = {claim.op[0] for claim in claims} - {"="}
+        is_whole = len(claims) == len(last.passage.relations) > 1 and not last.passage.conditions
+        if not is_whole or len(signs) > 1 or "!" in signs:
+            return None
+        return logic(f"{min(signs, default='=')}=", claims[0].args[0], claims[-1].args[1])
+
+    def context(self, line: Line) -> Context:
+        sentence, k = line.formula.sentence, self.place[line]
+        proved = {scope.proves for scope in line.formula.scopes}
+        found = Context([], [], [])
+
+        def add(other: Line, is_named: bool = False) -> None:
+            if other.formula.sentence.scope in proved and not self.is_hypothesis(other):
+                return
+            found.premises += self._premises(other, line, is_named)
+            found.unread += [other] * (other.claim is None or other.is_qualified or other.formula.is_in_branch)
+
+        for other in self.in_sentence[sentence]:
+            if self.is_reason(other, line):
+                add(other, is_named=True)
+        for other in self._cited(sentence):
+            if self.place[other] < k:
+                add(other, is_named=True)
+        earlier = [*reversed(self.lines[max(k - REACH, 0) : k])]
+        far = [other for scope in proved if scope for other in self.in_block[scope]]
+        for other in dict.fromkeys([*earlier, *far, *(e for e in reversed(self.standing) if self.place[e] < k)]):
+            scope, said = other.formula.sentence.scope, other.formula.sentence
+            if self.is_reason(line, other):
+                continue
+            if scope in proved or (scope is sentence.scope and scope.kind == "theorem"):
+                add(other, is_named=self.is_hypothesis(other))
+            elif other.cue is Cue.CASE and said is not sentence and scope.kind not in ("theorem", "definition"):
+                self._add_case(found, other, line)
+            elif all(block in line.formula.scopes for block in _blocks(other)):
+                if _chapter(other) is _chapter(line) or self._is_standing(other):
+                    add(other)
+            elif scope.kind == "theorem" and _chapter(other) is _chapter(line):
+                if not self.is_hypothesis(other):
+                    add(other)
+                elif not _blocks(line):
+                    found.rivals += self._premises(other, line, is_named=True)
+        if sentence.scope.kind == "theorem":
+            proofs = (lines for scope, lines in self.in_block.items() if scope.proves is sentence.scope)
+            for other in (each for lines in proofs for each in lines[: -OF_PROOF - 1 : -1]):
+                add(other)
+        following = (other for other in self.lines[k + 1 : k + 8] if other.passage is not line.passage)
+        for other in (each for each in following if is_bound(each) and each.formula.sentence.scope is sentence.scope):
+            found.rivals += self._premises(other, line)
+        return found
+
+    def _cited(self, sentence: Sentence) -> Iterator[Line]:
+        for other in sentence.cited:
+            is_whole = other.scope.kind in ("theorem", "definition", "assumption") and other.previous is None
+            yield from reversed(self.in_block[other.scope] if is_whole else self.in_sentence[other])
+
+    def _add_case(self, found: Context, case: Line, line: Line) -> None:
+        """After its own sentence, the text may go on in a case or may have left it."""
+        sentence, said = line.formula.sentence, case.formula.sentence
+        if said.paragraph + 1 < sentence.paragraph or said.scope is not sentence.scope:
+            return
+        if case.claim is None:
+            found.unread.append(case)
+            return
+        cases = [each.claim for each in self.in_sentence[said] if each.cue is Cue.CASE and each.claim]
+        denied = Premise(case, logic("not", connected("and", cases)))
+        if said is sentence.previous and Cue.OTHERWISE in cues(sentence.text[: line.formula.offset]):
+            found.premises.append(denied)
+        else:
+            found.rivals += [Premise(case, case.claim), *[denied] * (said is sentence.previous)]
+
+    def mentioned(self, line: Line) -> list[Passage]:
+        """The symbols that stand alone in the prose of its paragraph, its theorem or its proof."""
+        sentence, blocks = line.formula.sentence, {*_blocks(line), *(each.proves for each in line.formula.scopes)}
+        near = (said for said in self.mentions if said.paragraph == sentence.paragraph or said.scope in blocks)
+        return [passage for said in near for passage in self.mentions[said]]
+
+
+def _is_membership(other: Line, line: Line) -> bool:
+    """Whether it says where an index of the link lies."""
+    relation = other.relation
+    is_index = relation is not None and relation.args[0].op == "index"
+    return is_index and relation is not None and relation.args[0].text in line.passage.root.symbols
+
+
+def universal(line: Line) -> list[str]:
+    """The keys of the symbols that the link is said to hold for all values of."""
+    if Cue.ALL not in cues(f"{line.passage.clause.words} {line.formula.sentence.text}"):
+        return []
+    ranges = (each for _, each in line.passage.conditions if not isinstance(each, Exception))
+    variables = (each if each.op == SYMBOL else each.args[0] for each in ranges if each.op in (SYMBOL, "relation"))
+    return [each.text for each in variables if each.op in (SYMBOL, "index")]

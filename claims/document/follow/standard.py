@@ -1,0 +1,68 @@
+"""The hypotheses that a text on sparse regression may make in words, or take for granted."""
+
+from collections.abc import Iterator, Sequence
+
+from claims.core import model
+from claims.core.domains import needs
+from claims.core.model import EPS, LAM, THETA_STAR, N, X
+from claims.core.terms import BINDERS, OVER_NOISE, Expr, call, identity, logic, name, number, restrict
+from claims.document.follow.translation import free_names
+from claims.syntax import kinds
+from claims.syntax.statement import Statement
+
+_NOISY = {"eps", "Y", *model.MINIMISERS}
+
+
+def _is_said(premises: Sequence[Expr], about: set[str], only: set[str]) -> bool:
+    """Whether the document has a hypothesis of its own on the topic, which a standard one must not hide."""
+    return any(about <= each.names and not each.names & (model.DATA_NAMES - only) for each in premises)
+
+
+def definedness(goal: Expr) -> list[Expr]:
+    """Whoever writes a quotient or a root takes it to be defined."""
+    found = (need for node in goal.walk((*BINDERS, *OVER_NOISE)) for need in needs(node))
+    return list(
+        dict.fromkeys(need for need in found if not need.names <= {*model.SIZES, *model.POSITIVE} or "log" in need.ops)
+    )
+
+
+def standard(goal: Expr, setting: Statement, premises: Sequence[Expr], has_lasso: bool) -> Iterator[Expr]:
+    """A proof may use these, and then names them."""
+    said, free = [*premises, *setting.hypotheses], free_names(goal)
+    is_tuned = _is_said(said, {"lam", "eps"}, {"eps", "X"}) or _is_said(said, {"lam", "sigma"}, set())
+    if has_lasso and goal.names & {"lam", *model.MINIMISERS} and not is_tuned and not setting.probabilistic:
+        noise = number(2) * call("norminf", X.T @ EPS)
+        is_usual = setting.mu is model.lasso(model.THETA_HAT, *Statement("0 == 0").scales, LAM).mu
+        yield logic(">=", LAM, noise / N) if is_usual else logic(">=", setting.mu, noise)
+    if "X" in goal.names and (setting.probabilistic or "j" in goal.names) and not _is_said(said, {"X"}, {"X"}):
+        yield logic("<=", name("col_max"), 1)
+    sets = [each for each in free if each.is_set and each is not model.S]
+    scalars = [each for each in free if each.is_number and each.label in dict(setting.declared)]
+    for kept in sets:
+        if kept.sort is model.COLUMNS and goal.names & {"theta_star", *model.MINIMISERS}:
+            yield kinds.compare("==", restrict(THETA_STAR, ~kept), number(0))
+        yield from (logic("==", call("len", kept), each) for each in scalars if each.label[0] == kept.label[0].lower())
+    signed = {label for node in goal.walk() if node.op in ("abs", "sign") for label in node.names}
+    yield from (logic(">", each, 0) for each in scalars if each.label not in signed)
+    if any(node.op == "log" and "d" in node.names for node in goal.walk()):
+        yield logic(">=", model.D, 2)
+
+
+def rivals(goal: Expr, premises: Sequence[Expr]) -> Iterator[tuple[str, Expr]]:
+    """Special cases that explain a false line as well as a slip does, unless they make one of its symbols pointless."""
+    names = goal.names.union(*(each.names for each in premises))
+    if goal.names & _NOISY and "eps" not in names and "sigma" not in names:
+        yield "there is no noise", kinds.compare("==", EPS, number(0))
+    matrices = [each for each in free_names(goal) if each.is_matrix]
+    for matrix in matrices or [X] * bool(goal.names & model.MINIMISERS):
+        gram, eye = matrix.T @ matrix, identity(matrix.width)
+        if "kappa" not in names and not any(node.op == "inv" for node in goal.walk()):
+            yield "the columns are orthonormal", kinds.compare("==", gram, eye)
+            yield "the columns are orthogonal and normalised", kinds.compare("==", gram, name(matrix.length) * eye)
+    for vector in (each for each in free_names(goal) if each.is_vector and each.label not in model.WORDS):
+        for kept in (each for each in free_names(goal) if each.is_set and each.length == vector.length):
+            if not any(node is restrict(vector, ~kept) for each in (goal, *premises) for node in each.walk()):
+                yield (
+                    f"{vector.label} is zero outside {kept.label}",
+                    kinds.compare("==", restrict(vector, ~kept), number(0)),
+                )

@@ -1,0 +1,63 @@
+"""The work on one link, as values that can be sent to a worker and kept in the cache."""
+
+from dataclasses import dataclass, replace
+
+from claims.audit.records import Outcome, Record
+from claims.syntax.statement import Statement
+
+
+@dataclass(frozen=True)
+class Question:
+    """Does the statement follow from some of these further hypotheses?"""
+
+    statement: Statement
+    stated: tuple[str, ...] = ()  # by the document, the likeliest first
+    standard: tuple[str, ...] = ()
+    defined: tuple[str, ...] = ()  # what the statement needs in order to have a value
+
+    @property
+    def offered(self) -> tuple[str, ...]:
+        return (*self.stated, *self.standard)
+
+    def assuming(self, *more: str) -> Statement:
+        return replace(self.statement, assume=tuple(dict.fromkeys((*self.statement.assume, *more))))
+
+    def about(self, formula: str) -> "Question":
+        return replace(self, statement=replace(self.statement, formula=formula))
+
+
+@dataclass(frozen=True)
+class Follow:
+    question: Question
+    is_thorough: bool = False
+
+
+@dataclass(frozen=True)
+class Candidate:
+    formula: str
+    neighbours: tuple[tuple[str, str], ...] = ()  # the links that share the edited side, before and after the edit
+
+
+@dataclass(frozen=True)
+class Mend:
+    """Is there a slip that explains why the link is false?"""
+
+    question: Question
+    candidates: tuple[Candidate, ...]  # the likeliest first
+    rivals: tuple[str, ...]
+    atoms: tuple[str, ...]
+    most: int  # the document's statements that a repair may rest on
+    is_asserted: bool = False  # a counterexample is wanted even if no slip is found
+
+
+Task = Follow | Mend
+
+
+class Answer(Record, frozen=True):
+    outcome: Outcome | None = None  # of the link: a proof, or a counterexample
+    is_false: bool = False  # on some instance. Only a Mend brings the evidence
+    unmet: tuple[str, ...] = ()  # hypotheses that the counterexample was not made to meet
+    repair: Outcome | None = None  # `unrefuted` if it is an equation that held on every trial
+    is_absurd: bool = False  # its negation is proved
+    rival: str | None = None  # a hypothesis under which no counterexample was found
+    is_excused: bool = False  # and under which the link is proved

@@ -1,0 +1,143 @@
+"""A link and its premises as a statement. The document's Lasso takes the names of the core's model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from claims.core import model
+from claims.core.blocks import extent
+from claims.core.errors import BadInput
+from claims.core.sorts import FUNCTION, NUMBER, Matrices, Sets, Size, Vectors
+from claims.core.terms import Expr, binder, call, instantiated, name, restrict, sizes_in
+from claims.document.symbols.lines import Line
+from claims.document.symbols.model import Minimiser
+from claims.document.table import setting
+from claims.syntax.statement import GAUSSIAN, Statement
+from claims.syntax.text import text
+
+LONG = 10  # nodes of a definition that is worth folding
+_SHORT = (
+    {model.THETA_HAT - model.THETA_STAR: model.DELTA, call("supp", model.THETA_STAR): model.S},
+    {call("len", model.S): model.SPARSITY, call("norm0", model.THETA_STAR): model.SPARSITY},
+)
+_KEYS = {"scalars": type(NUMBER), "vectors": Vectors, "sets": Sets, "matrices": Matrices, "functions": type(FUNCTION)}
+
+
+def free_names(*terms: Expr) -> list[Expr]:
+    nodes = (node for term in terms for node in term.walk() if node.op == "name" and node.label in term.names)
+    return list(dict.fromkeys(nodes))
+
+
+def for_all(statement: Expr, indices: Iterable[Expr]) -> Expr:
+    for index in indices:
+        statement = binder("all", index.label, name(index.length), statement)
+    return statement
+
+
+class Translation:
+    def __init__(self, line: Line, claim: Expr) -> None:
+        self.meanings, self.base = line.meanings, setting(line.meanings.settings)
+        self.table: dict[Expr, Expr] = {}
+        self.folded: dict[Expr, Expr] = {}
+        self.sizes: dict[Size, Size] = {}
+        self.has_lasso = model.THETA_HAT in (each.value.expr for each in self.meanings.tabled.values())
+        self._add_model(claim)
+        names = self.meanings.names
+        for size in model.SIZES if not self.meanings.tabled else ():
+            if size not in self.sizes.values():
+                self.sizes.setdefault(names.name(size).label, size)
+        indices = [each for each in free_names(claim) if each.is_index]
+        if len(indices) == 1 and "d" not in {*self.sizes.values(), *sizes_in(claim)}:
+            self.sizes.setdefault(indices[0].length, "d")
+        if len(indices) == 1 and self.sizes.get(indices[0].length, indices[0].length) == "d":
+            self.table[indices[0]] = model.J
+        own = (each for each in self.meanings.minimisers if each.variable not in self.table)
+        self.minimisers = [each for each in own if each.variable.label in claim.names]
+
+    def _add_model(self, claim: Expr) -> None:
+        """The Lasso that the link is about, or else the latest one, and the linear model of its data."""
+        meanings, is_tabled = self.meanings, "X" in self.meanings.tabled
+        lassos = [
+            each for each in meanings.minimisers if each.lasso and (not is_tabled or each.lasso.design is model.X)
+        ]
+        chosen = next(
+            (each for each in lassos[::-1] if each.variable.label in claim.names), lassos[-1] if lassos else None
+        )
+        if chosen and self._add_lasso(chosen):
+            self.has_lasso = True
+        for found in reversed(meanings.regressions) if not is_tabled or self.table else ():
+            if not self.table or (found.design in self.table and found.response in self.table):
+                terms = zip(found, (model.Y, model.X, model.THETA_STAR, model.EPS), strict=True)
+                self.table |= {old: new for old, new in terms if old.label not in model.WORDS}
+                self.sizes |= dict(zip(found.design.sort.sizes, model.SIZES, strict=True))
+                break
+        if self.table and (sigma := meanings.names.labels.get((r"\sigma", NUMBER, None))):
+            self.table.setdefault(name(sigma), model.SIGMA)
+
+    def _add_lasso(self, minimiser: Minimiser) -> bool:
+        assert minimiser.lasso
+        response, design, penalty, *scales = minimiser.lasso
+        sizes = dict(zip(design.sort.sizes, model.SIZES, strict=True))
+        table = {design: model.X, response: model.Y, penalty: model.LAM}
+        is_unnamed = self.meanings.names.keys.get(design.length) == "dim"
+        if is_unnamed and len(counts := free_names(scales[0])) == 1:  # the loss is a mean over the rows
+            table[counts[0]] = model.N
+        settings = self.meanings.settings
+        if not (settings.loss_scale or settings.penalty_scale):
+            try:
+                loss, weight = (text(instantiated(scale, table, sizes)) for scale in scales)
+                self.base = replace(self.base, loss_scale=loss, penalty_scale=weight)
+            except BadInput:
+                return False
+        self.sizes, self.table = sizes, table | ({} if self.has_lasso else {minimiser.variable: model.THETA_HAT})
+        return True
+
+    def term(self, expr: Expr) -> Expr:
+        found = instantiated(expr, self.table, self.sizes)
+        for short in (*_SHORT, self.folded):
+            found = found.replace(short)
+        return found
+
+    def fold(self, claim: Expr) -> None:
+        """Keep the long definitions of a claim as free names. What is proved of those holds for any values."""
+        parts, folded = set(self.term(claim).walk()), {}
+        for key, meaning in self.meanings.defined.items():
+            if meaning.value.expr.nodes >= LONG and (value := self.term(meaning.value.expr)) in parts:
+                free = self.meanings.names.name(key, value.sort, value)
+                kept = extent(value) if value.is_vector else None
+                folded[value] = restrict(free, kept) if kept and kept.is_set else free
+        self.folded = {value: free for value, free in folded.items() if not value.is_set}
+
+    def loose_indices(self, expr: Expr) -> list[Expr]:
+        """Of a translated term. The formula language has only one free index."""
+        return [each for each in free_names(expr) if each.is_index and each is not model.J]
+
+    def statement(self, goal: Expr, assumed: Sequence[Expr], others: Sequence[Expr] = ()) -> Statement:
+        """It declares the names of `others` too. All the terms are translated ones. Raises BadInput."""
+        problems = [[self.term(p) for p in (m.variable, m.objective, *m.constraints)] for m in self.minimisers]
+        terms = [goal, *assumed, *others, *(part for problem in problems for part in problem)]
+        known = {*model.WORDS, *dict(self.base.declared), *model.known_sizes(self.base.declared)}
+        own = [each for each in free_names(*terms) if each.label not in known]
+        sizes = {size for each in own for size in each.sort.sizes}
+        if lone := sorted(frozenset().union(*map(sizes_in, terms)) - sizes - known):
+            own += [name(f"of_{size}", Vectors(size)) for size in lone]  # only a declaration brings in a size
+        own = [each for each in own if each.label not in {*sizes, *lone}]
+        declared: dict[str, Any] = {
+            key: (*getattr(self.base, key), *(_declaration(each) for each in own if type(each.sort) is kind))
+            for key, kind in _KEYS.items()
+        }
+        found = replace(self.base, **declared)
+        for variable, *parts in problems:
+            with suppress(BadInput):  # the estimator is then a free vector
+                definition = f"{variable.label} = argmin({', '.join(map(found.write, parts))})"
+                found = replace(found, let=(*found.let, definition))
+        noise = self.meanings.settings.noise or (GAUSSIAN if "expectation" in goal.ops else found.noise)
+        assume = (*found.assume, *map(found.write, assumed))
+        return replace(found, formula=found.write(goal), assume=assume, noise=noise)
+
+
+def _declaration(variable: Expr) -> str:
+    return f"{variable.label}:{','.join(variable.sort.sizes)}" if variable.sort.sizes else variable.label

@@ -1,0 +1,40 @@
+"""Does a task, and checks an answer that was kept. The search and the prover are imported only if there is work."""
+
+from dataclasses import replace
+
+from claims.audit.records import Outcome
+from claims.audit.verify import failures
+from claims.core.errors import BadInput
+from claims.document.follow.tasks import Answer, Follow, Mend, Question, Task
+from claims.prove.accept import accept
+
+
+def work(task: Task) -> Answer:
+    from claims.document.follow.judge import follow
+    from claims.document.follow.slips import mend
+
+    try:
+        return follow(task) if isinstance(task, Follow) else mend(task)
+    except BadInput:  # its premises may take a link past a limit, and the document goes on
+        return Answer(is_false=isinstance(task, Mend))
+
+
+def _is_evidence(outcome: Outcome, question: Question) -> bool:
+    """Anything has a proof from hypotheses of its own choice, so they must be among those that were offered."""
+    allowed = question.assuming(*question.offered, *question.defined)
+    if replace(outcome.statement, assume=allowed.assume) != allowed or not {*outcome.assume} <= {*allowed.assume}:
+        return False
+    if outcome.verdict == "proved":
+        return bool(accept(outcome.statement, outcome.proof))
+    return {*question.statement.assume} <= {*outcome.assume} and not any(failures(outcome))
+
+
+def is_answer(task: Task, answer: Answer) -> bool:
+    """Raises BadInput for a proof that the kernel refuses."""
+    outcome, repair = answer.outcome, answer.repair
+    if outcome and (outcome.verdict != ("proved" if isinstance(task, Follow) else "refuted")):
+        return False
+    if repair and (isinstance(task, Follow) or repair.formula not in {each.formula for each in task.candidates}):
+        return False
+    is_repaired = not repair or _is_evidence(repair, task.question.about(repair.formula))
+    return is_repaired and (not outcome or _is_evidence(outcome, task.question))

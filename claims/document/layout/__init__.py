@@ -1,0 +1,1 @@
+"""Where each formula stands: its sentence, its theorem and its section."""

@@ -1,0 +1,45 @@
+"""The only words of prose that are read. A cue sets a formula's scope or lowers an alarm, and never raises one.
+
+A formula with no cue is a claim where it stands, and a premise afterwards. So a hypothesis in other words, or in
+another language, still holds for the lines that follow it.
+"""
+
+import re
+from enum import Enum
+
+
+class Cue(Enum):
+    DEFINE = r"let|define[sd]?|denot\w+|write|writing|put|set(?:ting)?|where"
+    SUPPOSE = (
+        r"assum\w+|suppos\w+|such that|s\.t|subject to|event|tak(?:e|ing)|choos\w+|consider"
+        r"|requir\w+|provided|there (?:is|are|exists?)"
+    )
+    CASE = r"if|when(?:ever)?|case|as (?:soon|long) as"
+    OTHERWISE = r"otherwise|else"
+    GOAL = r"(?:to|will|shall|must) (?:show|prove|establish)|want|not|unless|impossible|false|fails?|contradiction"
+    REASON = r"since|because|by|using|as|for|with|under"
+    THEN = r"then|hence|thus|therefore|so|gives?|yields?|implies|obtain|get|ha(?:ve|s)|follows"
+    ALL = r"all|any|every|each"
+    SOME = r"some|exists?|at least|many|probability|except|only|up to|constants?|enough|sufficiently"
+
+
+_ANY = re.compile("|".join(rf"\b(?P<{cue.name}>{cue.value})\b" for cue in Cue), re.IGNORECASE)
+_CONNECTED = re.compile(r"\W*((and|or|with|that)\W+)*", re.IGNORECASE)
+_ROLES = (Cue.DEFINE, Cue.SUPPOSE, Cue.CASE, Cue.GOAL, Cue.THEN, Cue.OTHERWISE)
+
+
+def cues(words: str) -> list[Cue]:
+    return [Cue[found.lastgroup or ""] for found in _ANY.finditer(words)]
+
+
+def is_plain(words: str) -> bool:
+    """Whether there is nothing in them but cues."""
+    return bool(_CONNECTED.fullmatch(_ANY.sub("", words) + " "))
+
+
+def governing(words: str, earlier: Cue | None, is_inline: bool) -> Cue | None:
+    """The cue of a formula, from the words since the relation before it, whose own cue was `earlier`."""
+    if earlier and _CONNECTED.fullmatch(words + " "):
+        return earlier if (is_inline and earlier is not Cue.CASE) or words.strip() != "," else None
+    found = cues(re.split(r"[,:;]", words.rstrip(" ,:\n"))[-1] if not words.rstrip().endswith(",") else "")
+    return next((cue for cue in reversed(found) if cue in _ROLES), Cue.REASON if Cue.REASON in found else None)

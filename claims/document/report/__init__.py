@@ -1,0 +1,1 @@
+"""The results, for a terminal, a pull request and a page of errata."""

@@ -1,0 +1,114 @@
+"""What the symbols mean at one place of a document."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from claims.core import model
+from claims.core.errors import BadInput
+from claims.core.sorts import FUNCTION, Indices
+from claims.core.terms import Expr, name
+from claims.document.expressions.syntax import Term, printed
+from claims.document.expressions.tree import built
+from claims.document.layout.document import Scope
+from claims.document.source.expander import expanded_formula
+from claims.document.source.files import Source
+from claims.document.source.state import Macros
+from claims.document.source.tokens import tokens_of
+from claims.document.symbols.model import Minimiser, Regression
+from claims.document.symbols.names import Names
+from claims.document.symbols.sizes import Shape
+from claims.document.table import Settings, setting
+
+# A table that names a part of the Lasso model states that model, and then need not list these.
+USUAL = {"X": "X", "Y": "Y", "y": "Y", "n": "n", "d": "d", r"\lambda": "lam", r"\lambda_n": "lam", r"\sigma": "sigma"}
+USUAL |= {r"\epsilon": "eps", r"\varepsilon": "eps", r"\hat\theta": "theta_hat", r"\theta^*": "theta_star"}
+USUAL |= {r"\hat\beta": "theta_hat", r"\beta^*": "theta_star", "t": "t", r"\delta": "delta"}
+GUESSED = {r"\Delta": "Delta", r"\hat\Delta": "Delta", "S": "S", "s": "s", r"\kappa": "kappa", "p": "d"}
+GUESSED |= {r"\beta^0": "theta_star", r"\beta_0": "theta_star"}
+
+
+class Value(NamedTuple):
+    expr: Expr
+    is_row: bool = False
+
+
+@dataclass(frozen=True)
+class Meaning:
+    value: Value
+    parameters: tuple[Expr, ...] = ()  # of a function. A set of vectors is a statement about one more
+    guesses: frozenset[str] = frozenset()
+    scope: Scope | None = None  # where the document gives it
+
+
+@dataclass(frozen=True)
+class Meanings:
+    names: Names
+    shapes: Mapping[Term, Shape]
+    settings: Settings
+    file: Source
+    tabled: Mapping[str, Meaning] = field(default_factory=dict)
+    defined: Mapping[str, Meaning] = field(default_factory=dict)
+    minimisers: tuple[Minimiser, ...] = ()  # the latest is last
+    regressions: tuple[Regression, ...] = ()
+
+    def of(self, key: str) -> Meaning | None:
+        """The table corrects the document, and the document corrects a guess."""
+        tabled = self.tabled.get(key)
+        return tabled if tabled and not tabled.guesses else self.defined.get(key) or tabled
+
+    def written(self, term: Term) -> str:
+        return self.file.excerpt(term.start, term.end)
+
+    def defining(self, key: str, meaning: Meaning) -> Meanings:
+        return replace(self, defined={**self.defined, key: meaning})
+
+    @property
+    def noisy(self) -> frozenset[str]:
+        """The names that move with the noise of a model that has been stated."""
+        found = model.NOISY.union(*({each.noise.label, each.response.label} for each in self.regressions))
+        return found.union(each.variable.label for each in self.minimisers if each.objective.names & found)
+
+
+def tabled(settings: Settings, macros: Macros) -> dict[str, Meaning]:
+    """The table's symbols by their keys."""
+    statement, found = setting(settings), dict[str, Meaning]()
+    row = (("i", model.ROW),) if "i" not in dict(statement.declared) else ()
+
+    def add(latex: str, text: str, guess: str = "") -> None:
+        try:
+            value = statement.read(text, None, row)
+        except BadInput as problem:
+            raise BadInput(f"in the notation for {latex}: {problem}") from None
+        for key, meant in _with_other_indices(latex, value):
+            found[printed(built(expanded_formula(tokens_of(key.strip("$ ")), macros)))] = Meaning(
+                Value(meant), guesses=frozenset(filter(None, [guess]))
+            )
+
+    for latex, text in settings.notation:
+        add(latex, text)
+    own, spoken = dict(found), frozenset().union(*(each.value.expr.names for each in found.values()))
+    if spoken & model.DATA_NAMES or settings.loss_scale or settings.penalty_scale:
+        for latex, text in (USUAL | GUESSED).items():
+            if text not in spoken or text in ("X", "n", "d", "Y"):
+                add(latex, text, f"{latex} is {text}" if latex in GUESSED else "")
+    for label in (*(label for label, sort in statement.declared if sort is not FUNCTION), *statement.abbreviations):
+        if label not in spoken:
+            add(label if len(label) == 1 else f"\\{label}", label)
+    return found | own
+
+
+@lru_cache(maxsize=1024)
+def _with_other_indices(latex: str, value: Expr) -> list[tuple[str, Expr]]:
+    """A key such as `x_j` serves for `x_k` too."""
+    indices = {node for node in value.walk() if node.op == "name" and node.is_index and node.label in value.names}
+    found = [(latex, value)]
+    for index in indices if len(indices) == 1 else ():
+        for letter in "ijkl":
+            key = re.sub(rf"(?<![A-Za-z\\]){index.label}(?![A-Za-z])", letter, latex)
+            found += [(key, value.replace({index: name(letter, Indices(index.length))}))] * (key != latex)
+    return found

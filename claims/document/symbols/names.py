@@ -1,0 +1,62 @@
+"""The names that the document's symbols get in formulas. Each stays as near to the author's letter as it may."""
+
+import keyword
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from itertools import chain, count
+
+from claims.core.model import RESERVED
+from claims.core.sorts import NUMBER, Indices, Matrices, Sets, Size, Sort, Vectors
+from claims.core.terms import Expr, name
+from claims.document.symbols.sizes import Shape, Sizes
+from claims.syntax.definitions import INSTANCE_KEYS, LATER_KEYS
+from claims.syntax.kinds import FUNCTIONS
+
+LONGEST = 24
+_TAKEN = frozenset({*RESERVED, *FUNCTIONS, *INSTANCE_KEYS, *LATER_KEYS, *keyword.kwlist, "I", "vectors", "sets", "inf"})
+_SORTS: dict[str, type[Sort]] = {"V": Vectors, "R": Vectors, "M": Matrices, "S": Sets, "I": Indices}
+
+
+def spelling(key: str) -> str:
+    """`hat \\beta_{0}` is beta_0_hat."""
+    words = re.findall(r"[A-Za-z0-9]+", key.replace("*", " star").replace("'", " prime").replace("lambda", "lam"))
+    marks = [word for word in words[:2] if word in ("hat", "tilde", "bar", "cal", "bb", "check", "dot")]
+    label = "_".join([*words[len(marks) :], *marks])[:LONGEST] or "atom"
+    return label if label[0].isalpha() else f"x{label}"
+
+
+@dataclass(frozen=True)
+class Atom:
+    source: str
+    keys: frozenset[str]  # of the symbols that it hides
+
+
+@dataclass
+class Names:
+    sizes: Sizes
+    taken: set[str]
+    labels: dict[Hashable, str] = field(default_factory=dict)
+    keys: dict[str, str] = field(default_factory=dict)  # by label
+    atoms: dict[str, Atom] = field(default_factory=dict)  # by label
+
+    def name(self, key: str, sort: Sort = NUMBER, version: Hashable = None) -> Expr:
+        """A size has the name of the number that its letter is."""
+        if (key, sort, version) not in self.labels:
+            first = spelling(key)
+            options = chain((first, f"{first}_"), (f"{first}_{k}" for k in count(2)))
+            label = next(each for each in options if each not in self.taken and each not in _TAKEN)
+            self.labels[key, sort, version], self.keys[label] = label, key
+            self.taken.add(label)
+        return name(self.labels[key, sort, version], sort)
+
+    def size(self, size: Hashable) -> Size:
+        root = self.sizes.find(size)
+        if root in self.sizes.declared:
+            return self.sizes.declared[root]
+        return (
+            self.name(self.sizes.letters[root]) if root in self.sizes.letters else self.name("dim", NUMBER, root)
+        ).label
+
+    def sort(self, shape: Shape) -> Sort:
+        return _SORTS[shape.kind](*map(self.size, shape.sizes)) if shape.kind in _SORTS else NUMBER

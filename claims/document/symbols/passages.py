@@ -1,0 +1,160 @@
+"""Every clause of a document with its syntax trees, and the shapes that they have together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from claims.document.expressions.clauses import Clause, clauses
+from claims.document.expressions.nodes import UNCLOSED, Node, Nodes, walk
+from claims.document.expressions.parser import Parser, relation
+from claims.document.expressions.spellings import canonical, is_relation, is_unknown
+from claims.document.expressions.syntax import CALL, SYMBOL, Term, printed
+from claims.document.expressions.tree import build
+from claims.document.expressions.unread import Cause, Unread
+from claims.document.expressions.usage import Usage
+from claims.document.layout.document import Document, Formula, Scope
+from claims.document.symbols.meanings import Meaning, tabled
+from claims.document.symbols.sizes import Shape, Shapes, Stretch, declarations, shape_of
+from claims.document.table import Settings, Table
+
+
+@dataclass(eq=False)
+class Passage:
+    formula: Formula
+    clause: Clause
+    settings: Settings
+    tabled: dict[str, Meaning]
+    sides: list[Term | Unread] = field(default_factory=list)
+    relations: list[Term | Unread] = field(default_factory=list)
+    conditions: list[tuple[int, Term | Unread]] = field(default_factory=list)  # with the number of signs before each
+    labels: list[Term] = field(default_factory=list)  # the equations that its braces make
+
+    @cached_property
+    def root(self) -> Term:
+        """All that was parsed. Its parts share their indices."""
+        parts = (*(self.relations or self.sides), *(each for _, each in self.conditions), *self.labels)
+        return Term("passage", tuple(part for part in parts if isinstance(part, Term)))
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """Of its symbols, parsed or not."""
+        nodes = (node for side in self.clause.sides for node in walk(side) if node.is_symbol)
+        return self.root.symbols.union(printed([node.bare]) for node in nodes)
+
+    @property
+    def mention(self) -> Term | None:
+        """The symbol, if it stands alone in the prose, which may then say anything of it."""
+        [side, *others] = self.sides
+        return side if not others and isinstance(side, Term) and side.op == SYMBOL else None
+
+
+def section(formula: Formula) -> Scope:
+    return [scope for scope in formula.scopes if scope.kind == "section" and scope.level <= 2][-1]
+
+
+def _nodes(formula: Formula) -> Nodes | Unread:
+    try:
+        if formula.obscurity and (formula.is_in_parts or not formula.tokens[0].text.strip("\\ ")):
+            raise Unread(formula.obscurity, cause=Cause.SOURCE)
+        return build(formula.tokens)
+    except Unread as problem:
+        return problem
+
+
+def _parsed(parser: Parser, nodes: Sequence[Node]) -> Term | Unread:
+    try:
+        return parser.side(nodes)
+    except Unread as problem:
+        return problem
+
+
+def _relations(sides: Sequence[Term | Unread], signs: Sequence[Node]) -> Iterator[Term | Unread]:
+    for left, sign, right in zip(sides, signs, sides[1:], strict=False):
+        yield left if isinstance(left, Unread) else right if isinstance(right, Unread) else relation(left, sign, right)
+
+
+def _parse(passage: Passage, parser: Parser) -> None:
+    clause, obscurity = passage.clause, passage.formula.obscurity
+    passage.sides = [Unread(obscurity, cause=Cause.SOURCE) if obscurity else _parsed(parser, s) for s in clause.sides]
+    if any(node.text == UNCLOSED for side in clause.sides for node in side):  # it may hold the signs after it
+        passage.sides = [next(side for side in passage.sides if isinstance(side, Unread))] * len(clause.sides)
+    passage.relations = list(_relations(passage.sides, clause.signs))
+    for at, condition in clause.conditions:
+        sides = [_parsed(parser, side) for side in condition.sides]
+        passage.conditions += [(at, each) for each in list(_relations(sides, condition.signs)) or sides]
+    for node in (node for side in clause.sides for node in walk(side) if node.labelled):
+        with suppress(Unread):
+            label, content = map(parser.side, node.labelled)
+            passage.labels += [relation(label, Node("=", node.start, node.end), content)] * (label.op == SYMBOL)
+
+
+def _unparsed(formula: Formula, problem: Unread, settings: Settings, symbols: dict[str, Meaning]) -> Passage:
+    signs = [Node(canonical(t.text), t.start, t.end) for t in formula.tokens if is_relation(canonical(t.text))]
+    clause = Clause([[] for _ in range(len(signs) + 1)], signs)
+    return Passage(formula, clause, settings, symbols, [problem] * len(clause.sides), [problem] * len(signs))
+
+
+def passages(document: Document, table: Table) -> tuple[list[Passage], Shapes]:
+    trees = {formula: _nodes(formula) for formula in document.formulas if formula.tokens}
+    usage = Usage.of(nodes for nodes in trees.values() if not isinstance(nodes, Unread))
+    parsers: dict[Settings, tuple[Parser, dict[str, Meaning]]] = {}
+    found = []
+    for formula, nodes in trees.items():
+        settings = table.at(formula.main_line, formula.directives)
+        if settings not in parsers:
+            symbols = tabled(settings, document.macros)
+            parsers[settings] = Parser(_with_table(usage, symbols)), symbols
+        parser, symbols = parsers[settings]
+        if isinstance(nodes, Unread):
+            found.append(_unparsed(formula, nodes, settings, symbols))
+            continue
+        if not formula.inline and not any(is_relation(node.text) for node in walk(nodes)):
+            for node in [each for each in nodes[1:-1] if is_unknown(each.text) and not each.args][:1]:
+                problem = Unread(f"{node.text} is not known, and may be a relation", cause=Cause.SOURCE)
+                found.append(Passage(formula, Clause([[], []], [node]), settings, symbols, [problem] * 2, [problem]))
+        for clause in clauses(nodes):
+            found.append(Passage(formula, clause, settings, symbols))
+            _parse(found[-1], parser)
+    return found, Shapes(_stretches(found))
+
+
+def _with_table(usage: Usage, symbols: dict[str, Meaning]) -> Usage:
+    sets = {key for key, each in symbols.items() if each.value.expr.is_set}
+    own = {key for key, each in symbols.items() if not each.guesses}
+    whole = usage.whole | symbols.keys()
+    return replace(usage, sets=(usage.sets - own) | sets, values=usage.values | own, whole=whole, phrases=set(symbols))
+
+
+def _stretches(found: Sequence[Passage]) -> list[Stretch]:
+    """A new one begins with each section, and where a symbol is declared otherwise than before."""
+    stretches: list[Stretch] = []
+    declared: dict[str, Shape] = {}
+    last = None
+    heads = (
+        each.args[0]
+        for passage in found
+        for each in passage.relations[:1]
+        if isinstance(each, Term) and each.text in ("=", ":=")
+    )
+    defined = {head.text for head in heads if head.op == CALL and all(arg.op == SYMBOL for arg in head.args)}
+    for passage in found:
+        own = dict(declarations(passage.root))
+        place = section(passage.formula), passage.settings
+        if place != last or any(declared.get(key, shape) != shape for key, shape in own.items()):
+            sorts = {key: each.value.expr.sort for key, each in passage.tabled.items()}
+            stretches.append(Stretch([], dict(declared), {key: shape_of(sort) for key, sort in sorts.items()}))
+            for key, each in passage.tabled.items():
+                indices = (
+                    node for node in each.value.expr.walk() if node.is_index and node.label in each.value.expr.names
+                )
+                stretches[-1].indexed.update((key, (index.label, shape_of(index.sort))) for index in indices)
+        declared, last = declared | own, place
+        # The arguments of a function that the document defines have the shapes of its parameters.
+        calls = (term for term in passage.root.walk() if term.op == CALL and term.text in defined)
+        places = ((arg, Term(SYMBOL, text=f"{call.text}#{k}")) for call in calls for k, arg in enumerate(call.args))
+        ties = (Term("relation", pair, "=") for pair in places)
+        stretches[-1].roots.append(Term("passage", (*ties, *passage.root.args)))
+    return stretches

@@ -1,0 +1,98 @@
+"""The shapes that each operation of the syntax takes and gives.
+
+A shape is a kind and then its sizes: N a number, V a vector, R a row, M a matrix, S a set, I an index and
+B a statement. Where several rules fit, the one with the least cost is the likeliest reading.
+"""
+
+from typing import NamedTuple
+
+from claims.document.expressions.syntax import Term
+
+KINDS = "NVRMSIB"
+
+
+class Rule(NamedTuple):
+    takes: tuple[str, ...]
+    gives: str
+    cost: float
+
+
+def _rules(table: str) -> tuple[Rule, ...]:
+    found = []
+    for entry in table.split(";"):
+        takes, _, rest = entry.partition(">")
+        gives, *cost = rest.split()
+        found.append(Rule(tuple(takes.split()), gives, float(cost[0]) if cost else 0))
+    return tuple(found)
+
+
+_SUM = "N N > N; Va Va > Va; Ra Ra > Ra; Mab Mab > Mab"
+_TABLE = {
+    "+": _SUM,
+    "-": _SUM + "; Sa Sa > Sa",
+    "neg": "N > N; Va > Va; Ra > Ra; Mab > Mab",
+    "group": "N > N; Va > Va; Ra > Ra; Mab > Mab; Sa > Sa; B > B",
+    "*": "N N > N; N Va > Va .1; N Ra > Ra .1; N Mab > Mab; Va N > Va .4; Ra N > Ra .4; Mab N > Mab .4; Mab Vb > Va;"
+    "Mab Mbc > Mac; Ra Va > N; Ra Mab > Rb; Va Rb > Mab",
+    "/": "N N > N; Va N > Va; Ra N > Ra; Mab N > Mab",
+    "^": "N N > N; Maa N > Maa .3",
+    "T": "Va > Ra; Mab > Mba; Ra > Va .3",
+    "pinv": "Mab > Mba",
+    "norm": "Va > N; Ra > N; Mab > N .3",
+    "operator norm": "Mab > N",
+    "abs": "N > N; Sa > N; Va > Va .6; Mab > N .8",
+    "dot": "Va Va > N; Mab Mab > N .5",
+    "at": "Va Ia > N; Mab Ib > Va .1",
+    "row": "Va Ia > N; Mab Ia > Vb .1",
+    "at at": "Mab Ia Ib > N",
+    "on": "Va Sa > Va; Mab Sb > Mab",
+    "on on": "Mab Sa Sb > Mab",
+    "sign": "N > N; Va > Va",
+    "supp": "Va > Sa",
+    "rank": "Mab > N",
+    "diag": "Va > Maa; Maa > Maa .3",
+    "~": "Sa > Sa",
+    "expectation": "N > N; Va > Va; Mab > Mab",
+    "prob": "B > N",
+    "and": "B B > B",
+    "subdifferential": "N > Sa",
+    "identity": "> Maa; > N .8",
+    "ones": "> Va",
+    "zero": "> N; > Va; > Ra; > Mab",
+    "number": "> N",
+    "everything": "> Sa",
+    "range": "N > Sa",
+    "sum": "Ia Sa N > N; Ia Sa Vb > Vb; Ia Sa Mbc > Mbc",
+    "extreme": "Ia Sa N > N",
+    "where": "Ia Sa B > Sa",
+    "==": "N N > B; Va Va > B; Ra Ra > B; Mab Mab > B; Sa Sa > B; Ia Sa > B; Ia Ia > B",
+    "<=": "N N > B; Va Va > B .6; Va N > B .8; N Va > B .8",
+    "semidefinite": "Maa Maa > B; Va Va > B .2",
+    "subset": "Sa Sa > B",
+    "member": "Ia Sa > B",
+    **dict.fromkeys(("|", "&"), "Sa Sa > Sa"),
+    **dict.fromkeys(("sqrt", "log", "exp", "positive part"), "N > N"),
+    **dict.fromkeys(("trace", "eigmin", "eigmax"), "Maa > N"),
+    **dict.fromkeys(("max", "min"), "N N > N; N N N > N; Va > N"),
+}
+_RULES = {op: _rules(table) for op, table in _TABLE.items()}
+_RELATIONS = {
+    **dict.fromkeys(("=", ":=", "=:", r"\ne", r"\approx"), "=="),
+    **dict.fromkeys(("<", ">", r"\le", r"\ge", r"\lesssim", r"\gtrsim", r"\asymp", r"\ll", r"\gg"), "<="),
+    **dict.fromkeys((r"\succeq", r"\preceq", r"\succ", r"\prec"), "semidefinite"),
+    **dict.fromkeys((r"\subseteq", r"\supseteq"), "subset"),
+}
+
+
+def rules(term: Term) -> tuple[Rule, ...]:
+    """None for a term whose shape does not follow from those of its arguments."""
+    op = term.op
+    if op == "relation":
+        op = "member" if term.args[0].op == "index" else _RELATIONS.get(term.text, "")
+    elif op == "loop":
+        op = term.text if term.text in ("sum", "where") else "extreme"
+    elif op == "number" and term.text == "0":
+        op = "zero"
+    elif op == "at" and term.args[1].text == "i":
+        op = "row"
+    return tuple(rule for rule in _RULES.get(op, ()) if len(rule.takes) == len(term.args))

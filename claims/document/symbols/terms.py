@@ -1,0 +1,293 @@
+"""From the syntax of a side to a term of the core. A part that has no such term becomes an atom."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from claims.core.blocks import transposed
+from claims.core.errors import IllTyped
+from claims.core.sorts import FUNCTION, NUMBER, Sets
+from claims.core.terms import OVER_NOISE, Expr, call, constant, name, number, numeral, ones
+from claims.document.expressions.syntax import ATOM, CALL, SYMBOL, Term
+from claims.document.expressions.unread import Cause, Opaque, Unread, span
+from claims.document.symbols.meanings import Meaning, Meanings, Value
+from claims.document.symbols.names import Atom
+from claims.document.symbols.relations import related
+from claims.document.symbols.sizes import Letter, Shape
+from claims.syntax import kinds
+from claims.syntax.kinds import EVERY, IDENTITY, KindError
+
+_NORMS = {"0": "norm0", "1": "norm1", "2": "norm2", "infty": "norminf"}
+_NORMS |= {f"ell{sub}": _NORMS[key] for key in "012" for sub in (key, f"_{{{key}}}")}
+_OPERATOR_NORMS = {"1": "opnorm1", "2": "opnorm2", "op": "opnorm2", "infty": "opnorminf"}
+_PLAIN = (
+    "sqrt",
+    "log",
+    "exp",
+    "sign",
+    "supp",
+    "rank",
+    "trace",
+    "eigmin",
+    "eigmax",
+    "pinv",
+    "max",
+    "min",
+    "|",
+    "&",
+    "~",
+)
+
+
+class Elaborator:
+    """Reads the terms of one link, and keeps the guesses that it made."""
+
+    def __init__(self, meanings: Meanings, index_letters: frozenset[str] = frozenset()) -> None:
+        self.meanings, self.names, self.index_letters = meanings, meanings.names, index_letters
+        self.bound: dict[str, Expr] = {}
+        self.guesses: set[str] = set()
+
+    @contextmanager
+    def binding(self, variables: Mapping[str, Expr]) -> Iterator[None]:
+        outer, self.bound = self.bound, {**self.bound, **variables}
+        try:
+            yield
+        finally:
+            self.bound = outer
+
+    def shape(self, term: Term) -> Shape:
+        if term not in self.meanings.shapes:
+            raise Unread("the sort of this term is not known", span([term]), Cause.SORTS)
+        return self.meanings.shapes[term]
+
+    def free(self, term: Term) -> Expr:
+        """The symbol as a variable, whatever else it means here."""
+        return self.names.name(term.text, self.names.sort(self.shape(term)))
+
+    def expr(self, term: Term) -> Expr:
+        return self.value(term).expr
+
+    def value(self, term: Term) -> Value:
+        if term.guess:
+            self.guesses.add(term.guess)
+        try:
+            return self._read(term)
+        except Opaque:
+            return Value(self._atom(term))
+        except (KindError, IllTyped) as problem:
+            raise Unread(str(problem), span([term]), Cause.SORTS) from None
+
+    def statement(self, term: Term) -> Expr:
+        """Raises Unread, since an atom is never a statement."""
+        try:
+            if (found := self.expr(term)).is_statement:
+                return found
+        except Opaque:
+            pass
+        raise Unread("this is outside the vocabulary", span([term]), Cause.OPAQUE)
+
+    def _atom(self, term: Term) -> Expr:
+        """A number that depends on a bound name is a function of it. Anything else that does makes its loop an atom."""
+        shape = self.shape(term)
+        if shape.kind in "BI":
+            raise Opaque
+        inner = [self.bound[key] for key in sorted(term.symbols & self.bound.keys())]
+        meant = [each.value.expr for key in sorted(term.symbols) if (each := self.meanings.of(key))]
+        if inner and shape.kind != "N":
+            raise Opaque
+        version = (term.key, *meant, *(each.sort for each in inner))
+        label = term.text if term.op == CALL else "atom"
+        found = self.names.name(label, FUNCTION if inner else self.names.sort(shape), version)
+        self.names.atoms.setdefault(found.label, Atom(self.meanings.written(term), term.symbols))
+        return call("apply", found, *inner) if inner else found
+
+    def meant(self, meaning: Meaning, *args: Expr) -> Value:
+        if [arg.sort for arg in args] != [each.sort for each in meaning.parameters]:
+            raise Opaque
+        self.guesses |= meaning.guesses
+        value = meaning.value.expr.replace(dict(zip(meaning.parameters, args, strict=True)))
+        if not args and any(node.is_index for node in value.walk()):  # a key of the table, such as x_j
+            indices = {node for node in value.walk() if node.is_index and node.label in value.names}
+            value = value.replace({i: self.bound[i.label] for i in indices if i.label in self.bound})
+        return Value(value, meaning.value.is_row)
+
+    def _symbol(self, term: Term) -> Value:
+        if term.text in self.index_letters:
+            raise Opaque
+        if term.text in self.bound:
+            return Value(self.bound[term.text])
+        if meaning := self.meanings.of(term.text):
+            return self.meant(meaning)
+        if self.shape(term).kind == "N" and Letter(term.text) in self.names.sizes.parent:
+            return Value(name(self.names.size(Letter(term.text))))
+        return Value(self.free(term))
+
+    def _call(self, term: Term) -> Value:
+        if meaning := self.meanings.of(term.key):  # as for an estimator that is written with its penalty
+            return self.meant(meaning)
+        try:
+            args = [self.expr(arg) for arg in term.args]
+        except Unread:
+            raise Opaque from None
+        if meaning := self.meanings.of(f"{term.text}()"):
+            return self.meant(meaning, *args)
+        if self.shape(term).kind != "N" or any(arg.is_statement or arg is IDENTITY for arg in args):
+            raise Opaque
+        function = self.names.name(term.text, FUNCTION, tuple(arg.sort for arg in args))
+        self.names.atoms.setdefault(function.label, Atom(self.meanings.written(term), frozenset()))
+        return Value(call("apply", function, *args))
+
+    def _read(self, term: Term) -> Value:
+        op, args = term.op, term.args
+        if op == SYMBOL:
+            return self._symbol(term)
+        if op == CALL:
+            return self._call(term)
+        if op == "index":
+            return Value(self.bound.get(term.text) or self.free(term))
+        if op == "number":
+            return Value(numeral(term.text))
+        if op in ("identity", "ones"):
+            return Value(IDENTITY if op == "identity" else ones(self.names.size(self._sizes(term)[0])))
+        if op == "group":
+            return self.value(args[0])
+        if op == "relation" and any(arg.op == SYMBOL and arg.text in self.index_letters for arg in args):
+            raise Unread("an index is compared as a number", span([term]), Cause.SORTS)
+        if op == "relation":
+            return Value(related(self, term))
+        if op == "and":
+            return Value(call("and", *map(self.statement, args)))
+        if op == "loop":
+            return Value(self._loop(term))
+        if op in OVER_NOISE:
+            return Value(self._over_noise(term))
+        if op in ("norm", "operator norm", "abs"):
+            return Value(self._norm(term, self.expr(args[0])))
+        if op.split()[0] in ("at", "on"):
+            return self._subscript(term)
+        if op == ATOM or op not in (*_PLAIN, "+", "-", "*", "/", "^", "T", "neg", "dot", "diag", "positive part"):
+            raise Opaque
+        return self._operation(term, *map(self.value, args))
+
+    def _sizes(self, term: Term) -> tuple[object, ...]:
+        if not (sizes := self.shape(term).sizes):
+            raise Opaque
+        return sizes
+
+    def _operation(self, term: Term, first: Value, *others: Value) -> Value:
+        op, a, args = term.op, first.expr, [first.expr, *(each.expr for each in others)]
+        if op == "*":
+            return _product(term, first, others[0])
+        if op in ("+", "-") and first.is_row != others[0].is_row and a.is_vector and args[1].is_vector:
+            raise Unread("this adds a row and a column; is a transpose missing?", span([term]), Cause.TYPO)
+        if op in ("+", "-", "/"):
+            return Value(kinds.arithmetic(op, *args), first.is_row)
+        if op == "neg":
+            return Value(kinds.negated(a), first.is_row)
+        if op == "T" and kinds.is_array(a):
+            return Value(transposed(a)) if a.is_matrix else Value(a, not first.is_row)
+        if op == "^" and a.is_matrix and (power := constant(args[1])) in (-1, 2):
+            return Value(kinds.apply("inv", [a]) if power == -1 else kinds.product(a, a))
+        if op == "^" and a.is_number and args[1].is_number:
+            if a.op == "sqrt" and constant(args[1]) == 2 and term.args[0].op == SYMBOL:  # as the table gives it
+                return Value(a.args[0])
+            return Value(call("sqrt", a) if constant(args[1]) == 1 / 2 else kinds.arithmetic("**", *args))
+        if op == "positive part" and a.is_number:
+            return Value(call("max", a, number(0)))
+        if op == "dot" and all(arg.is_vector for arg in args):
+            return Value(kinds.product(*args))
+        if op in (*_PLAIN, "diag"):
+            with suppress(KindError):
+                return Value(kinds.apply(op, args), first.is_row and op == "sign")
+        raise Opaque
+
+    def _norm(self, term: Term, inside: Expr) -> Expr:
+        sub = term.text
+        if term.op == "abs":
+            if inside.is_matrix:
+                raise Opaque
+            return kinds.checked("len" if inside.is_set else "abs", inside)
+        if not sub and (inside.is_vector or inside.is_matrix):
+            bare = self.meanings.settings.bare_norm
+            self.guesses |= set() if bare else {"a norm with no subscript is the Euclidean one"}
+            sub = next(key for key, op in _NORMS.items() if op == (bare or "norm2"))
+        if inside.is_vector and sub in _NORMS:
+            return call(_NORMS[sub], inside)
+        if inside.is_matrix and sub in _OPERATOR_NORMS and (term.op != "norm" or sub in ("2", "op")):
+            return kinds.checked(_OPERATOR_NORMS[sub], inside)
+        if inside.is_matrix and sub == "F":
+            return call("sqrt", call("trace", kinds.product(transposed(inside), inside)))
+        raise Opaque
+
+    def _subscript(self, term: Term) -> Value:
+        base, places = self.value(term.args[0]), [self.expr(place) for place in term.args[1:]]
+        if base.expr.is_matrix and len(places) == 1:
+            rows, columns = base.expr.sort.sizes
+            is_row = places[0].length == rows and (rows != columns or term.args[1].text == "i")
+            if is_row and places[0].is_index and term.args[0].text[:1].isupper() and rows == columns:
+                raise Opaque
+            places = [places[0], EVERY] if is_row else [EVERY, places[0]]
+        try:
+            found = kinds.subscript(base.expr, *places)
+        except KindError:
+            raise Opaque from None
+        return Value(found, base.is_row and found.is_vector)
+
+    def domain(self, term: Term, size: str) -> Expr:
+        """A set of indices, or the size for all of them."""
+        if term.op == "everything" or (term.op == "range" and self.expr(term.args[0]) is name(size)):
+            return name(size)
+        if term.op == "range" or (found := self.expr(term)).sort is not Sets(size):
+            raise Opaque
+        return found
+
+    def _loop(self, term: Term) -> Expr:
+        variable, over, body = term.args
+        index = self.free(variable)
+        index = name("j", index.sort) if variable.text == "j" else index  # a loop may hide the model's j
+        domain = self.domain(over, index.length)
+        with self.binding({variable.text: index}):
+            inside = self.expr(body)
+        if term.text == "where" and inside.is_statement:
+            is_support = inside.op == "!=" and inside.args[0].op == "at" and constant(inside.args[1]) == 0
+            if is_support and not domain.is_set and index.label not in (vector := inside.args[0].args[0]).names:
+                return call("supp", vector)
+            return kinds.loop("where", index.label, domain, [], inside)
+        is_unbounded = over.op == "everything" and index.label not in inside.names
+        if inside.sort is not NUMBER or term.text == "where" or is_unbounded:
+            raise Opaque
+        return kinds.loop(f"{term.text} over", index.label, domain, [], inside)
+
+    def _over_noise(self, term: Term) -> Expr:
+        """Only the noise of the model has a law. A probability of anything else is an atom."""
+        with suppress(Unread, KindError):
+            inside = self.expr(term.args[0])
+            if (
+                len(term.args) == 1
+                and inside.names & self.meanings.noisy
+                and not inside.names & self.names.atoms.keys()
+            ):
+                self.guesses |= set() if self.meanings.settings.noise else {"only the noise is random"}
+                return kinds.apply(term.op, [inside])
+        raise Opaque
+
+
+def _product(term: Term, left: Value, right: Value) -> Value:
+    a, b = left.expr, right.expr
+    if a.is_number or b.is_number:
+        return Value(kinds.arithmetic("*", a, b), left.is_row or right.is_row)
+    if a.op == "*" and a.args[0].is_number:
+        rest = _product(term, Value(a.args[1], left.is_row), right)
+        return Value(a.args[0] * rest.expr, rest.is_row)
+    if left.is_row and b.is_vector and not right.is_row and a.op == "@" and term.args[0].op == "*":
+        return _product(term, Value(a.args[1], True), _product(term, Value(transposed(a.args[0])), right))
+    if a.is_vector and not left.is_row and right.is_row:
+        return Value(call("outer", a, b))
+    if (a.is_vector and not left.is_row) or right.is_row:
+        cause = Cause.TYPO if b.is_matrix and a.length == b.length != b.width else Cause.SORTS
+        raise Unread("these factors do not multiply; is a transpose missing?", span([term]), cause)
+    if a.is_matrix and kinds.is_array(a) and kinds.is_array(b) and a.width != b.length:
+        reason = f"cannot multiply {kinds.describe(a.sort)} and {kinds.describe(b.sort)}"
+        raise Unread(reason + "; is a transpose missing?" * (a.length == b.length), span([term]), Cause.TYPO)
+    return Value(kinds.product(a, b), left.is_row and b.is_matrix)

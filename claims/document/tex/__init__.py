@@ -1,1 +1,0 @@
-"""Documents: macros, grammar, notation and context. It yields formula text and positions."""

@@ -24,7 +24,7 @@ from claims.prove.proof import prove
 from claims.search.refute import refute, smallest
 from claims.syntax.statement import Statement
 
-MOST_TRIED, MOST_SEARCHED, MOST_PROOFS = 20, 5, 2  # edits that get small instances, the search, and the prover
+MOST_TRIED, MOST_PROOFS = 12, 2  # edits that get the search, and that get the prover
 SHORT = 16  # nodes. A longer link may well repeat a side, as a step of a chain does
 AGREEMENTS = 6  # instances that break an equation and meet its repair, if that has no proof
 
@@ -125,19 +125,16 @@ class _Sifter:
         proofs, tested = 0, None
         killers: list[World] = []  # what breaks one edit tends to break the next
         fresh = (each for each in self.survivors(broken) if all(w.truth(each[1]) is not FALSE for w in killers))
-        searches = 0
         for candidate, new in islice(fresh, MOST_TRIED):
             trials = self.trials
             trials.question, trials.chosen = self.question.about(candidate.formula), ()
             killer = trials.counterexample(new)
-            if not killer and (searches := searches + 1) > MOST_SEARCHED:
-                break
+            if not killer and _says_nothing(self.goal, new, list(trials.worlds(trials.chosen))):
+                continue
             if killer := killer or trials.counterexample(new, is_thorough=True):
                 killers.append(killer)
                 continue
             worlds = list(trials.worlds(trials.chosen))
-            if _says_nothing(self.goal, new, worlds):
-                continue
             agreeing = [w for w in worlds if w.truth(self.goal) is FALSE and w.truth(new) is TRUE]
             if not _is_tight(self.goal, new, trials.statement(), worlds):
                 continue

@@ -9,6 +9,7 @@ from itertools import pairwise
 from claims.document.expressions.nodes import OPAQUE, PROSE, Node, Nodes, key, split
 from claims.document.expressions.numbering import unnumbered
 from claims.document.expressions.spellings import STOPS, is_relation
+from claims.document.expressions.syntax import PROBLEMS
 
 GAP, ROW = r"\quad", r"\\"
 OPERATORS = ("+", "-", "/", r"\cdot", r"\times", r"\cup", r"\cap")
@@ -125,6 +126,8 @@ def clauses(nodes: Nodes) -> list[Clause]:
             if last.is_column:  # it is not known which column goes on
                 found.append(last := Clause([[_gap(run)]], is_column=True))
             last.extend(run)
+        elif found and is_spacing and new.signs and _is_problem(found[-1]) and run[0].text not in OPERATORS:
+            found[-1].conditions.append((len(found[-1].signs), last := new))
         elif found and is_spacing and (last.is_open or not last.signs or run[0].text in OPERATORS):
             last = last if is_in_row else found[-1]
             last.extend(run if is_in_row or not _may_be_new(nodes, run) else (_gap(run), *run))
@@ -154,6 +157,12 @@ def _may_be_new(nodes: Nodes, run: Nodes) -> bool:
     """Whether a row that starts with a minus may be a new statement. It is not if the signs are aligned."""
     is_aligned = any(a.text == "&" and is_relation(b.text) for a, b in pairwise(nodes))
     return run[0].text == "-" and not is_aligned and any(is_relation(node.text) for node in run)
+
+
+def _is_problem(clause: Clause) -> bool:
+    """Whether it ends in a whole minimisation, so that a relation after a gap is a constraint."""
+    side = clause.sides[-1]
+    return len(side) > 1 and side[0].text in (r"\min", r"\max", *PROBLEMS) and not clause.is_open and not clause.signs
 
 
 def _is_list(last: Clause, run: Nodes) -> bool:

@@ -33,6 +33,7 @@ class Usage:
     votes: Counter[str] = field(default_factory=Counter)  # for an operand, less those for a function
     whole: set[str] = field(default_factory=set)  # they stand somewhere with no subscript
     transposes: set[str] = field(default_factory=lambda: {"T", r"\top", r"\T"})
+    has_steps: bool = False  # a superscript t counts them, and is no transpose
     phrases: set[str] = field(default_factory=set)  # the keys of the table, each of which is one symbol
 
     @classmethod
@@ -54,6 +55,7 @@ class Usage:
                             bases[stem(each)].add(node.base)
         usage.sets |= {key for key, under in bases.items() if (key in alone or len(under) > 1) and key not in sizes}
         usage.values = {key for key, count in usage.votes.items() if count > 0}
+        usage.transposes -= {"t"} if usage.has_steps else set()
         return usage
 
     def _note(self, run: Nodes, is_operand: bool, is_script: bool = False) -> None:
@@ -65,8 +67,9 @@ class Usage:
             is_set = script_key(node.sup) in COMPLEMENTS or is_listed or is_support
             if is_capital(node) and is_set and after != "(":
                 self.sets.add(stem(node))
-            if is_capital(node) and script_key(node.sup) in ("t", "H") and after == node.text:  # as in X^t X
-                self.transposes.add(script_key(node.sup))
+            if script_key(node.sup) in ("t", "H") and node.text != "e" and after.lstrip("\\").isalpha():
+                self.transposes |= {script_key(node.sup)} if run[at + 1].is_symbol else set()
+            self.has_steps |= script_key(node.sup) in ("t+1", "t-1")
             if not node.is_symbol or is_script:
                 continue
             if not node.sub or (len(node.sub) == 1 and node.sub[0].is_number):

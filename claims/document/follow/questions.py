@@ -170,7 +170,9 @@ class Asked:
         edited: dict[Expr, tuple[Edit, Expr, list[tuple[Expr, Expr]]]] = {}
         edits = [] if self._is_condition() else sorted(editor.edits(line.relation), key=lambda e: RARITY[e.kind])
         for edit in edits[:MOST_EDITS]:
-            if (claim := self._claim(line, edit)) and claim is not line.claim:
+            left, right = line.relation.replaced(edit.old, edit.new).args
+            is_empty = left.key == right.key and len(chain) == 1
+            if not is_empty and (claim := self._claim(line, edit)) and claim is not line.claim:
                 pairs = ((each.claim, self._claim(each, edit)) for each in chain if each is not line)
                 shared = [(self.closed(a)[0], self.closed(b)[0]) for a, b in pairs if a and b and a is not b]
                 edited.setdefault(self.closed(claim)[0], (edit, claim, shared))

@@ -1,6 +1,7 @@
 """The hypotheses that a text on sparse regression may make in words, or take for granted."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from claims.core import model
 from claims.core.domains import needs
@@ -59,6 +60,9 @@ def rivals(goal: Expr, premises: Sequence[Expr]) -> Iterator[tuple[str, Expr]]:
         if "kappa" not in names and not any(node.op == "inv" for node in goal.walk()):
             yield "the columns are orthonormal", kinds.compare("==", gram, eye)
             yield "the columns are orthogonal and normalised", kinds.compare("==", gram, name(matrix.length) * eye)
+    for first, second in combinations((each for each in free_names(goal) if each.is_set), 2):
+        if first.sort is second.sort:
+            yield "its sets are disjoint", logic("==", call("len", first & second), 0)
     for vector in (each for each in free_names(goal) if each.is_vector and each.label not in model.WORDS):
         for kept in (each for each in free_names(goal) if each.is_set and each.length == vector.length):
             if not any(node is restrict(vector, ~kept) for each in (goal, *premises) for node in each.walk()):

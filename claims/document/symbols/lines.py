@@ -9,7 +9,7 @@ from itertools import groupby
 
 from claims.core.terms import Expr
 from claims.document.expressions.nodes import Node
-from claims.document.expressions.syntax import CALL, SYMBOL, Term
+from claims.document.expressions.syntax import ATOM, CALL, SYMBOL, Term
 from claims.document.expressions.unread import Cause, Unread, span
 from claims.document.layout.cues import Cue, cues, governing
 from claims.document.layout.document import Document, Formula, Scope
@@ -100,6 +100,8 @@ class Reading:
         if stated := definitions.with_model(meanings, relation) if left.op in (SYMBOL, "at") else None:
             return stated
         key = definitions.definable(left, right, meanings)
+        if left.text in self.used and right.symbols - self.used.keys() and left.op == SYMBOL and relation.text == "=":
+            key = key if right.op in ("supp", "loop", ATOM, CALL) else None  # it introduces the new symbol on its right
         is_event = right.inner.op in ("relation", "and")
         if key and (is_event or self._is_new(left, key, line)) and line.cue not in (Cue.CASE, Cue.GOAL):
             return definitions.with_definition(meanings, key, left, right, scope)

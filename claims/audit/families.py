@@ -8,6 +8,7 @@ from itertools import product
 import z3
 from flint import fmpq
 
+from claims.core.model import SIZES
 from claims.core.terms import Expr
 from claims.kernel.evaluate.world import World
 from claims.kernel.families.check import Conditions, certify, conditions
@@ -25,18 +26,19 @@ _STEPS = 200_000  # of z3, on one program
 
 def shapes(statement: Statement) -> list[Shape]:
     """The simplest first."""
-    sizes, found = statement.sizes, []
+    sizes, found = statement.sizes, list[Shape]()
+    partitions = [statement.free[label].sizes for label in statement.free_groups]
+    matrices = [statement.free[label].sizes for label in statement.free_matrices] + [SIZES] * statement.uses_model
     for chosen in product((Growth(), *_GROWTHS), repeat=min(len(sizes), _MOST_SIZES)):
         growths = {size: chosen[min(k, len(chosen) - 1)] for k, size in enumerate(sizes)}
         grown = {size: growth for size, growth in growths.items() if growth.length}
-        matrices = [statement.free[label].sizes for label in statement.free_matrices]
-        matrices += [("n", "d")] * statement.uses_model
-        if any(all(growths[size].copies for size in pair) for pair in matrices):
-            found.append(Shape(grown, blocks=True))
-        found.append(Shape(grown))
+        split = {count: Growth(1, 1) for whole, count in partitions if growths[whole].copies}
+        in_blocks = any(all(size in grown and grown[size].copies for size in pair) for pair in matrices)
+        for each in [grown | split, grown] if split else [grown]:
+            found += [Shape(each, blocks=True), Shape(each)] if in_blocks else [Shape(each)]
 
     def cost(shape: Shape) -> tuple[int, int, int]:
-        lengths = [growth.length for growth in shape.sizes.values()]
+        lengths = list(map(shape.length, sizes))
         return max(lengths, default=0), sum(map(shape.idles, shape.sizes)), sum(lengths)
 
     return sorted(found, key=cost)[:_MOST_SHAPES]

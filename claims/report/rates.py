@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import chain, count
 
 from claims.audit.records import Case, Factor, Family, Growth, Stated
+from claims.core.partitions import counted_by
 
 _LINES = {"n": "row", "d": "column"}
 
@@ -39,10 +40,13 @@ def _growth(size: str, growth: Growth, in_blocks: bool, k: str, has_design: bool
 
 def _recipe(family: Family, k: str, letters: Mapping[str, str], has_design: bool) -> Iterator[str]:
     if family.blocks:
-        copied = _joined([size for size, growth in family.sizes.items() if growth.copies])
+        copied = _joined([size for size, growth in family.sizes.items() if growth.copies and not counted_by(size)])
         yield f"take {k} copies of it along {copied}, as blocks on a diagonal"
     for size, growth in family.sizes.items():
-        yield from _growth(size, growth, family.blocks, k, has_design)
+        if partition := counted_by(size):
+            yield f"let each of {k} copies have its own groups in {partition}"
+        else:
+            yield from _growth(size, growth, family.blocks, k, has_design)
     by_factor: dict[str, list[str]] = {}
     for label, factor in family.factors.items():
         by_factor.setdefault(_factor(factor, k, letters), []).append(label)

@@ -9,6 +9,7 @@ from flint import fmpq
 from claims.core.convex import recognise
 from claims.core.estimators import Estimator
 from claims.core.model import J
+from claims.core.setting import Setting
 from claims.core.terms import Expr, logic, sides
 from claims.kernel.evaluate.truth import TRUE
 from claims.kernel.evaluate.world import World
@@ -109,12 +110,22 @@ class Conditions:
         return {symbol for factor in factors for symbol, _ in factor.powers if is_scaled(symbol)}
 
 
+def _require_members(setting: Setting, shape: Shape) -> None:
+    """That the shape describes instances."""
+    partitions = [setting.free[label].sizes for label in setting.free_groups]
+    sizes = {*setting.sizes, *(count for _, count in partitions)}
+    require(shape.sizes.keys() <= sizes, "a size grows that the claim does not have")
+    require(all(0 <= copies <= length <= MAX_POWER for copies, length in shape.sizes.values()), "a size grows wrongly")
+    for whole, count in partitions:
+        require(not shape.idles(whole) and not shape.idles(count), "idle coordinates are in no group")
+        require(shape.copies(count) <= min(shape.copies(whole), 1), "the groups cannot be split so")
+
+
 def conditions(world: World, rate: Expr, shape: Shape) -> Conditions:
     """Raises NoLaw, or Undefined."""
     setting, laws, (left, right) = world.setting, Laws(world, shape), rate.args
     require(not setting.probabilistic, "there is no law for the noise")
-    require(shape.sizes.keys() <= set(setting.sizes), "a size grows that the claim does not have")
-    require(all(0 <= copies <= length <= MAX_POWER for copies, length in shape.sizes.values()), "a size grows wrongly")
+    _require_members(setting, shape)
     require(world.admissible, "the first member does not certainly meet the hypotheses")
     require(all(signs(world.number(side))[0] > 0 for side in rate.args), "a side is not positive on the first member")
     margins = frozenset(margin for hypothesis in setting.hypotheses for margin in _margins(laws, hypothesis))

@@ -3,7 +3,9 @@
 Along each size, a coordinate of the first member stands k**copies times, and idle coordinates, which hold zeros and lie
 in no free set, fill the size up to k**length times what it was. A copy is numbered by `copies` digits from 1 to k.
 Vectors and sets are the same at all copies. So are matrices, unless the family has `blocks`: then an entry is zero
-where its row and its column differ in their first digit. Last, each name is multiplied by its factor.
+where its row and its column differ in their first digit. A group of a partition holds all copies of its coordinates,
+unless the number of groups grows: then it is split into k by their first digit. Last, each name is multiplied by its
+factor.
 """
 
 from __future__ import annotations

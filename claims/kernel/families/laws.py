@@ -16,7 +16,7 @@ from flint import fmpq
 
 from claims.core import model
 from claims.core.model import N, X
-from claims.core.terms import COMPARISONS, Expr, call, constant, name
+from claims.core.terms import COMPARISONS, Expr, call, constant, name, restrict
 from claims.kernel import numbers
 from claims.kernel.evaluate.world import World
 from claims.kernel.families.family import UNIT, Factor, K, NoLaw, Shape, k_to, require
@@ -70,12 +70,25 @@ class Laws:
         if vector.op == "column":
             matrix, _ = map(self.of, vector.args)
             return matrix.factor, self.shape.copies(vector.length) - matrix.digits
+        if vector.op == "on":
+            return self.of(vector.args[0]).factor, self.members(vector.args[1])
+        if vector.op == "@" and vector.args[0].op == "T" and (block := vector.args[0].args[0]).op == "columns":
+            return self.spread(restrict(block.args[0].T @ vector.args[1], block.args[1]))
         return self.of(vector).factor, self.shape.copies(vector.length)
 
+    def members(self, kept: Expr) -> int:
+        """The p such that a set holds k**p copies of each member. A group that is split has one first digit."""
+        if kept.op != "part":
+            self.of(kept)
+            return self.shape.copies(kept.length)
+        self.of(kept.args[1])
+        return self.shape.copies(kept.length) - self.shape.copies(kept.args[0].width)
+
     def require_no_idle(self, domain: Expr) -> None:
-        """Of a set, or of a size."""
-        idle = self.of(domain).idle if domain.is_set else self.shape.idles(domain.label)
-        require(not idle, "idle coordinates would count")
+        """Of a set, or of a size. One that is partitioned has none."""
+        if domain.op != "part":
+            idle = self.of(domain).idle if domain.is_set else self.shape.idles(domain.label)
+            require(not idle, "idle coordinates would count")
 
     def block_diagonal(self, matrix: Expr) -> Law:
         """The law of a matrix in which no two copies of a column meet."""
@@ -92,7 +105,7 @@ def _name(laws: Laws, term: Expr) -> Law:
         return _OF_DESIGN[term.label](laws, term)
     if term in model.DEFINITIONS:
         return laws.of(model.DEFINITIONS[term])
-    if term.is_number and term.label in laws.world.instance.counts:
+    if term.is_number and term.label in laws.world.instance.all_counts:
         return Law(k_to(laws.shape.length(term.label)))
     if term.is_set or term.is_index:
         return Law()
@@ -239,9 +252,13 @@ def _irrepresentable(laws: Laws, term: Expr) -> Law:
 
 
 def _cardinality(laws: Laws, term: Expr) -> Law:
-    require(term.args[0].is_set, "only a set is counted")
     laws.require_no_idle(term.args[0])
-    return Law(k_to(laws.shape.copies(term.args[0].length)))
+    return Law(k_to(laws.members(term.args[0])))
+
+
+def _part(laws: Laws, term: Expr) -> Law:
+    require(laws.members(term) == laws.shape.copies(term.length), "a group that is split lacks some copies")
+    return Law()
 
 
 def _comparison(laws: Laws, term: Expr) -> Law:
@@ -253,7 +270,7 @@ def _comparison(laws: Laws, term: Expr) -> Law:
 
 
 def bodies(laws: Laws, loop: Expr) -> list[Expr]:
-    """On each member the loop runs over the copies of these, and over nothing else."""
+    """On each member the loop runs over copies of each of these, and over nothing else."""
     require(loop.index.is_index, "there is a law only for a loop over indices")
     require(not loop.domain.names & laws.varying, "the range of a loop varies")
     laws.require_no_idle(loop.domain)
@@ -262,7 +279,8 @@ def bodies(laws: Laws, loop: Expr) -> list[Expr]:
 
 def _loop(laws: Laws, term: Expr) -> Law:
     factor = laws.common(bodies(laws, term)).factor
-    return Law(factor * k_to(laws.shape.copies(term.index.length) if term.op == "sum over" else 0))
+    times = laws.members(term.domain) if term.domain.is_set else laws.shape.copies(term.domain.label)
+    return Law(factor * k_to(times if term.op == "sum over" else 0))
 
 
 _OF_DESIGN: Mapping[str, Rule] = MappingProxyType(
@@ -297,6 +315,7 @@ RULES: Mapping[str, Rule] = MappingProxyType(
         "|": lambda laws, term: Law(idle=max(laws.of(arg).idle for arg in term.args)),
         "&": lambda laws, term: Law(idle=min(laws.of(arg).idle for arg in term.args)),
         "len": _cardinality,
+        "part": _part,
         **dict.fromkeys(COMPARISONS, _comparison),
         **dict.fromkeys(("sum over", "max over", "min over", "all", "any", "where"), _loop),
     }

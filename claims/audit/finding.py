@@ -10,6 +10,7 @@ from claims.audit.decide import Decision, decide, require_consistent, surveyed
 from claims.audit.ends import reaches
 from claims.audit.evidence import refutation
 from claims.audit.rate_evidence import is_rate
+from claims.audit.rates import rate_repairs
 from claims.audit.records import DEFINITION, Constant, Finding, Outcome
 from claims.audit.scaling import mismatches
 from claims.audit.verify import failures, reworded
@@ -58,8 +59,10 @@ def verdict_of(entry: Entry, decision: Decision) -> Finding:
 
 def with_side_questions(entry: Entry, found: Finding, decision: Decision, detail: int) -> Finding:
     statement, budget = decision.statement, decision.budget
-    if not detail or found.existence or found.verdict == "vacuous" or is_rate(statement):
+    if not detail or found.existence or found.verdict == "vacuous":
         return found
+    if is_rate(statement):
+        return found.changed(repairs=rate_repairs(statement, budget.seed)) if found.verdict == "refuted" else found
     if found.verdict == "refuted":
         from claims.audit.repair import repairs
 

@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from claims.audit.budget import Budget
+from claims.audit.edit import Change
 from claims.audit.evidence import case, refutation
 from claims.audit.families import distinct, refuting, shapes
 from claims.audit.questions import witnessed
 from claims.audit.rate_evidence import on_one_instance, stored_family, with_factor
-from claims.audit.records import Outcome
+from claims.audit.records import Outcome, Repair, Stated
+from claims.audit.slips import corrections
+from claims.core.model import LAM, SPARSITY
 from claims.core.terms import logic
 from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.world import World
@@ -29,6 +32,8 @@ _LIGHT = replace(QUICK, levels=QUICK.levels - 1)  # it proves most bounds, and f
 _GENEROUS = 1000  # times what the small instances need: if this constant is not proved, no other is tried
 _TIGHTER = (1, 4, 16)
 _GLANCE = 0.3  # rounds of the search for each further kind of first member
+_RATE_EDITS = (Change.EXPONENT, Change.FACTOR, Change.NO_FACTOR, Change.MULTIPLY, Change.DIVIDE)
+_REPAIR_PROOFS = 4
 
 
 def _members(statement: Statement, worlds: Iterable[World]) -> list[World]:
@@ -43,6 +48,15 @@ def _members(statement: Statement, worlds: Iterable[World]) -> list[World]:
 
 def _worlds(statement: Statement, instances: Iterable[Instance]) -> Iterator[World]:
     return (World(statement, instance, Solver()) for instance in instances)
+
+
+def _tiny(statement: Statement, seed: int) -> list[World]:
+    worlds = chain(single_worlds(statement.setting, seed), small_worlds(statement.setting, seed))
+    return list(_worlds(statement, (world.instance for world in worlds)))
+
+
+def _simple(tried: list[Shape]) -> list[Shape]:
+    return [shape for shape in tried if all(growth.length == 1 for growth in shape.sizes.values())]
 
 
 def _by_family(statement: Statement, members: list[World], tried: list[Shape]) -> Outcome | None:
@@ -96,7 +110,7 @@ def _searched(statement: Statement, least: int, budget: Budget) -> Iterator[list
 def _attempts(statement: Statement, budget: Budget, members: list[World], earlier: Earlier) -> Iterator[Outcome | None]:
     """The cheapest first."""
     tried, least = shapes(statement), _needed(statement, members)
-    simple = [shape for shape in tried if all(growth.length == 1 for growth in shape.sizes.values())]
+    simple = _simple(tried)
     yield _by_family(statement, members, simple)
     yield _by_instance(statement, budget.seed, 0)
     yield _by_proof(statement, least, earlier, _LIGHT)
@@ -109,9 +123,7 @@ def _attempts(statement: Statement, budget: Budget, members: list[World], earlie
 
 def decide_rate(statement: Statement, budget: Budget, tally: Tally | None, earlier: Earlier) -> tuple[Outcome, Tally]:
     """The verdict with its evidence, and the cases that were seen. Each valid case counts as undecided."""
-    seed, setting, bound = budget.seed, statement.setting, with_factor(statement, "1")
-    tiny = chain(single_worlds(setting, seed), small_worlds(setting, seed))
-    worlds = list(_worlds(statement, (world.instance for world in tiny)))
+    seed, bound, worlds = budget.seed, with_factor(statement, "1"), _tiny(statement, budget.seed)
     if tally is None:
         tally = Tally()
         for world in worlds:
@@ -130,3 +142,23 @@ def decide_rate(statement: Statement, budget: Budget, tally: Tally | None, earli
     if outcome.verdict == "proved":
         outcome = outcome.changed(witness=case(witnessed(bound), valid.world.evidence()).instance)
     return outcome, tally
+
+
+def _edited(statement: Statement, members: list[World]) -> Iterator[tuple[str, Statement]]:
+    """The rates that are one edit of the right side away, and that no simple family refutes. The likeliest first."""
+    left, simple = statement.conclusion.args[0], _simple(shapes(statement))
+    known = {*statement.names, *statement.sizes, *([SPARSITY.label, LAM.label] if statement.uses_model else ())}
+    for edit, bound in sorted(corrections(with_factor(statement, "1").conclusion), key=lambda pair: pair[0].rarity):
+        if edit.change in _RATE_EDITS and bound.args[0] is left and bound.names <= known:
+            rate = logic("lesssim", *bound.args)
+            if not next(refuting(rate, members, simple), None):
+                yield str(edit), statement.concluding(rate)
+
+
+def rate_repairs(statement: Statement, seed: int) -> tuple[Repair, ...]:
+    """At most one proved rate near a refuted one."""
+    members = _members(statement, _tiny(statement, seed))
+    for edit, rate in islice(_edited(statement, distinct(statement, members)), _REPAIR_PROOFS):
+        if proved := _by_proof(rate, _needed(rate, _members(rate, members)), (), _LIGHT):
+            return (Repair(**{key: getattr(proved, key) for key in Stated.__struct_fields__}, edits=(edit,)),)
+    return ()

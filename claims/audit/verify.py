@@ -107,6 +107,13 @@ def _require_needed(statement: Statement, missing: Sequence[str]) -> None:
         )
 
 
+def _edited(statement: Statement, edits: Sequence[str]) -> set[Expr]:
+    """A rate is edited as the bound with the constant 1."""
+    if not is_rate(statement):
+        return edited(statement.conclusion, edits)
+    return {logic("lesssim", *bound.args) for bound in edited(with_factor(statement, "1").conclusion, edits)}
+
+
 def _has_proof(stated: Stated) -> bool:
     return bool(stated.proof or stated.steps or stated.facts)
 
@@ -266,7 +273,7 @@ class Verifier:
             with self._checking(where := f"{id} (repair)"):
                 self._require_about(repair, replace(statement, formula=repair.formula))
                 self._proof(where, repair, repair.statement)
-                mended = _same(statement, repair.formula, edited(statement.conclusion, repair.edits))
+                mended = _same(statement, repair.formula, _edited(statement, repair.edits))
                 _require(mended or not self.needs_proofs, "its edits do not give its formula")
         if best := finding.constant:
             with self._checking(where := f"{id} (constant)"):

@@ -204,7 +204,9 @@ def side_lines(finding: Finding, notation: Notation = pretty) -> Iterator[str]:
         yield from _side_question("with normalised columns", finding.normalised)
     yield from map(scaling_remark, finding.scaling or ())
     for k, repair in enumerate(finding.repairs or ()):
-        yield f"proved repair ({'; '.join(repair.edits)}): {repair.formula}"
+        yield f"proved repair ({'; '.join(repair.edits)}): {repair.formula}" + (
+            f", with c = {repair.factor}" if repair.factor else ""
+        )
         if k == 0:
             yield from indented(proof_lines(repair, notation))
     if finding.at_zero_penalty and finding.at_zero_penalty.verdict == "refuted":

@@ -9,6 +9,8 @@ from members import member, value
 from support import ONE_BY_ONE, PENALTY, ROOT
 
 from claims import Claim, check
+from claims.audit.budget import Budget
+from claims.audit.decide import decide
 from claims.audit.rate_evidence import read_family
 from claims.audit.verify import failures
 from claims.core.errors import BadInput
@@ -20,6 +22,11 @@ from claims.syntax.instances import read_instance
 
 CURVED = {"assume": ["s > 0", "kappa > 0", PENALTY]}
 TUNED = {"assume": [*CURVED["assume"], "lam == sigma * sqrt(log(d) / n)"]}
+GROUPED = {
+    "groups": "G",
+    "assume": ["c_min > 0", "lam >= 2 * max(norm2(X[:, g].T @ eps) for g in G) / n"],
+    "let": "b = argmin(norm2(Y - X @ b)**2 / (2*n) + lam * sum(norm2(b[g]) for g in G))",
+}
 VECTOR, MATRIX = {"vectors": "v:m"}, {"matrices": "A:m,k"}
 LOST_ROOT = "norm1(Delta) ≲ lam * sqrt(s) / kappa"
 FALSE = [
@@ -38,6 +45,11 @@ FALSE = [
         "norm2(b - theta_star) ≲ norm2(eps) + t * norm2(theta_star)",
         {"let": "b = argmin(norm2(Y - X @ b)**2 + t * norm2(b)**2)", "assume": "rank == d"},
     ),
+    ("norm2(Delta) ≲ lam", {"assume": [PENALTY, "X.T @ X / n == I"]}),
+    ("norm2(Delta) ≲ s * lam / (compat(3) * sqrt(d))", {"assume": [PENALTY, "s == 1", "compat(3) > 0"]}),
+    ("norm2(b - theta_star) ≲ lam / c_min", GROUPED),
+    ("sum(norm2(v[g]) for g in G) ≲ norm2(v)", {"vectors": "v", "groups": "G"}),
+    ("norm1(v) ≲ sum(norm2(v[g]) for g in G)", {"vectors": "v", "groups": "G"}),
     ("norm1(v) ≲ norm2(v) + norminf(v)", VECTOR),
     ("sqrt(m) * norm2(v) ≲ norm1(v)", VECTOR),
     ("opnorminf(A) ≲ opnorm2(A)", MATRIX),
@@ -47,7 +59,7 @@ FALSE = [
 
 @pytest.mark.parametrize(("formula", "setting"), FALSE)
 def test_a_later_member_meets_the_hypotheses_and_has_the_ratio_that_is_shown(formula, setting):
-    found = check(formula, **setting).record
+    found = decide(Claim("rate", formula, **setting).entries[0].statement, Budget()).outcome()
     assert found.verdict == "refuted" and not list(failures(found))
     claim, data = found.statement, found.counterexample
     first = World(claim, read_instance(data, claim))
@@ -78,13 +90,20 @@ def test_a_true_rate_is_proved_with_its_constant(formula, setting):
         assert list(failures(answer.record.changed(factor=factor)))
 
 
+def test_a_lost_root_is_repaired():
+    found = check(LOST_ROOT, **CURVED).record
+    (repair,) = found.repairs
+    assert repair.formula == "lesssim(norm1(Delta), lam * s / kappa)" and repair.factor
+    assert list(failures(found.changed(repairs=(repair.changed(factor="1"),))))
+
+
 def test_a_logarithm_in_the_penalty_is_followed():
     answer = check("norm2(Delta)**2 ≲ sigma**2 * s / (n * kappa**2)", **TUNED)
     assert "grows at least like log(d)" in repr(answer)
 
 
 def test_one_instance_refutes_a_bound_that_vanishes():
-    claim = Claim.of(*Claim("vanishing", "norm2(eps) ≲ -lam").entries)
+    claim = Claim("vanishing", "norm2(eps) ≲ -lam")
     answer = claim.check()
     assert answer.verdict == "refuted" and answer.family is None
     assert claim.holds(answer.counterexample) is False

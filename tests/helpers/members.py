@@ -1,11 +1,12 @@
 """The members of a family written out in full, by Kronecker products and with none of the kernel's laws."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from claims.core.model import EPS, THETA_STAR, X
-from claims.core.sorts import Matrices, Sets, Vectors
+from claims.core.sorts import Matrices, Partitions, Sets, Vectors
 from claims.kernel.families.family import K
 from claims.kernel.numbers import bounds
 
@@ -42,6 +43,11 @@ def member(statement, data, lengths, family, k=MEMBER):
         if isinstance(sort, Sets):
             marks = [int(place in given) for place in range(lengths[sort.sizes[0]])]
             found[label] = np.flatnonzero(spread(marks, sort.sizes, family.shape, k)).tolist()
+        elif isinstance(sort, Partitions):
+            (size, count), shape = sort.sizes, family.shape
+            marks = [[int(place in group) for place in range(lengths[size])] for group in given]
+            rows = spread(marks, (count, size), replace(shape, blocks=True), k)
+            found[label] = [np.flatnonzero(row).tolist() for row in rows]
         elif isinstance(sort, Vectors | Matrices):
             found[label] = (spread(given, sort.sizes, family.shape, k) * factor).astype(str).tolist()
         elif label in lengths:

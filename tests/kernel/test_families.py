@@ -92,6 +92,21 @@ def test_the_names_of_the_design_follow_their_laws(seed):
     assert checked == set(OF_THE_DESIGN)
 
 
+@pytest.mark.parametrize("split", [0, 1])
+@pytest.mark.parametrize("blocks", [False, True])
+@pytest.mark.parametrize("copies", [1, 2])
+def test_loops_over_groups_follow_their_laws(split, blocks, copies):
+    sources = ["len(G)", "sum(norm2(theta_star[g]) for g in G)", "max(norm2(X[:, g].T @ eps) for g in G)"]
+    sources += ["sum(len(g)**2 for g in G if g <= S)", "sum(sum(abs(theta_star[k]) for k in g)**2 for g in G)"]
+    sources += ["sum(dot(theta_star[g], X.T @ eps) for g in G)"]
+    claim = statement(" + ".join(sources) + " > 0", groups=("G",))
+    data = {"X": [[1, 2, 0], [0, 1, 1]], "theta_star": [3, 4, 0], "eps": [1, 2], "lam": 1, "G": [[0, 1], [2]]}
+    sizes = {"n": Growth(1, 1), "d": Growth(copies, copies), "len(G)": Growth(split, split)}
+    first, family = world_of(claim, data), Family(Shape(sizes, blocks), {})
+    later = world_of(claim, member(claim, data, lengths(first), family))
+    assert all(follows_its_law(claim.read(source, None), first, later, family) for source in sources)
+
+
 def certified(formula, *assume, on=ONE, shape=BLOCKS, let=(), **powers):
     claim = statement(f"lesssim({formula})", *assume, let=let)
     factors = {claim.read(label, None): p if isinstance(p, Factor) else k_to(p) for label, p in powers.items()}
@@ -148,6 +163,10 @@ FORGED = {
     "an estimator that is not used needs its minimiser": lambda: certified(
         "lam, 1", shape=Shape(), let=("b = argmin(norm1(b), norminf(b) <= 2 - lam)",), lam=1
     ),
+    "entries in different blocks are equated": lambda: certified(
+        LOST, "all(all((X.T @ X)[i, k] == (X.T @ X)[i, i] for k in range(d)) for i in range(d))", X=HALF
+    ),
+    "an orthonormal design does not stay so": lambda: certified("n, 1", "X.T @ X / n == I"),
     "the noise has no law": lambda: certified(
         "expectation(norm1(X @ theta_star)), 1", on=ONE | {"sigma": 1, "law": "spike"}
     ),

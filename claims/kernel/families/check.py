@@ -7,6 +7,7 @@ from itertools import product
 from flint import fmpq
 
 from claims.core.convex import recognise
+from claims.core.coordinates import in_each_entry
 from claims.core.estimators import Estimator
 from claims.core.model import J
 from claims.core.setting import Setting
@@ -55,8 +56,21 @@ def _ratios(laws: Laws, top: Expr, bottom: Expr) -> frozenset[Factor]:
     return frozenset(above / below for above, below in product(_orders(laws, top), _orders(laws, bottom)))
 
 
+def _equated_matrices(statement: Expr) -> list[Expr]:
+    """M and N, if the statement is M == N."""
+    if statement.op != "all" or statement.body.op != "all" or statement.body.body.op != "==":
+        return []
+    entries = [side.args[0] for side in statement.body.body.args if side.op == "at"]
+    matrices = [entry.args[0] for entry in entries if entry.op == "column"]
+    alike = len(matrices) == 2 and matrices[0].sort is matrices[1].sort
+    return matrices if alike and in_each_entry("==", *matrices) is statement else []
+
+
 def _margins(laws: Laws, statement: Expr) -> frozenset[Factor]:
     """A statement that is true on the first member is true on each at which none of these is below 1."""
+    if matrices := _equated_matrices(statement):
+        laws.common(matrices)  # outside their blocks both are zero
+        return frozenset()
     if statement.op in ("and", "all"):
         parts = statement.args if statement.op == "and" else bodies(laws, statement)
         return frozenset(margin for part in parts for margin in _margins(laws, part))

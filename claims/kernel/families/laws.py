@@ -23,6 +23,7 @@ from claims.kernel.families.family import UNIT, Factor, K, NoLaw, Shape, k_to, r
 from claims.kernel.numbers import ZERO, bounds, signs
 
 HALF = Fraction(1, 2)
+_GRAM = X.T @ X / N
 
 
 class Law(NamedTuple):
@@ -210,27 +211,23 @@ def _of_blocks(laws: Laws, term: Expr) -> Law:
     return Law(law.factor**-1, law.digits) if term.op == "inv" else Law(law.factor)
 
 
-def _gram(laws: Laws) -> Factor:
-    """The factor of X.T @ X / n, which is block-diagonal with no idle column."""
-    laws.require_no_idle(model.D)
-    return laws.block_diagonal(X.T @ X / N).factor
-
-
 def _cone(laws: Laws, term: Expr) -> Law:
     """The cone joins the blocks, so with more of them re and compat may fall. In two cases they cannot.
 
     Copies of a direction have its quotient, so neither rises, and neither lies below c_min: so it stays if it is c_min.
     If the set holds every column there is no cone, and the bounds of the blocks add up, for compat by Cauchy-Schwarz.
+    A direction's entries at idle columns only use up the cone, which leaves compat as it is, but they lower re.
     """
     alpha, kept = term.args
     laws.unchanged(alpha)
+    laws.require_no_idle(kept if term.op == "compat" else model.D)
     laws.of(kept)
     if laws.shape.copies(kept.length):
         world = laws.world
         whole = world.number(call("len", kept)) == world.number(model.D)
         least = whole or signs(world.number(term), world.number(name("c_min"))) == (0, 0)
         require(least, f"{term.op} may fall with more blocks")
-    return Law(_gram(laws))
+    return Law(laws.block_diagonal(_GRAM).factor)
 
 
 def _column_norm(laws: Laws, term: Expr) -> Law:
@@ -241,7 +238,8 @@ def _column_norm(laws: Laws, term: Expr) -> Law:
 
 
 def _incoherence(laws: Laws, term: Expr) -> Law:
-    laws.units.add(_gram(laws))
+    laws.require_no_idle(model.D)
+    laws.units.add(laws.block_diagonal(_GRAM).factor)
     return Law()
 
 

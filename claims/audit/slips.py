@@ -7,7 +7,7 @@ from itertools import chain
 from math import floor
 
 from claims.audit.edit import COEFFICIENTS, RARE, Change, Edit
-from claims.core.blocks import complement
+from claims.core.blocks import complement, transposed
 from claims.core.model import LAM, PARAMETER, RESPONSE, SIGMA, SPARSITY, WORDS, N, S, X
 from claims.core.terms import (
     BINDERS,
@@ -143,6 +143,19 @@ def _lost_here(vectors: Sequence[Expr], expr: Expr, parent: Expr | None) -> Edit
         yield Edit(Change.RELATION, other, op), logic(other, *args)
 
 
+def _in_own_letters(own: Sequence[Expr], expr: Expr, parent: Expr | None) -> Edits:
+    """Another name of the same sort, a lost or a stray transpose, and matrices in the wrong order."""
+    op, args = expr.op, expr.args
+    if own.count(expr) > 1 and expr.sort is not PARAMETER:  # or the claim would lose the name
+        yield from _changed(Change.SYMBOL, expr, *(each for each in own if each.sort is expr.sort))
+    if expr.is_matrix and expr.length == expr.width and op in ("name", "T") and not (parent and parent.op == "T"):
+        yield from _changed(Change.SYMBOL, expr, transposed(expr))
+    if op == "@" and args[0].sort is args[1].sort:
+        yield from _changed(Change.SYMBOL, expr, args[1] @ args[0])
+    if op == "@" and args[1].op == "@" and args[0].sort is args[1].args[0].sort:
+        yield from _changed(Change.SYMBOL, expr, args[1].args[0] @ (args[0] @ args[1].args[1]))
+
+
 def _everywhere(here: Callable[[Expr, Expr | None], Edits], expr: Expr, parent: Expr | None) -> Edits:
     yield from here(expr, parent)
     for k, arg in enumerate(expr.args):
@@ -163,7 +176,10 @@ def corrections(expr: Expr) -> Edits:
     usual = [
         name(label, PARAMETER) for label in sorted(COEFFICIENTS, key=lambda label: (label not in expr.names, label))
     ]
-    return chain(slips(expr), _everywhere(partial(_lost_here, [*usual, *own]), expr, None))
+    free = (node for node in expr.walk() if node.op == "name" and node.label in expr.names - WORDS.keys())
+    others = partial(_in_own_letters, [node for node in free if not node.is_number])
+    lost = partial(_lost_here, [*usual, *own])
+    return chain(slips(expr), _everywhere(lost, expr, None), _everywhere(others, expr, None))
 
 
 def changes(old: Expr, new: Expr) -> list[tuple[Expr, Expr]]:

@@ -90,3 +90,19 @@ def test_every_kind_of_edit_reads_back_from_its_words():
 def test_a_usual_factor_is_likelier_than_another():
     assert [Edit(Change.FACTOR, factor).rarity for factor in ("lam", "2 * lam", "sigma")] == [0, 1, RARE]
     assert [is_far_fetched([words]) for words in ("symbol: a factor lam", "relation: >= for <=")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("formula", "mended"),
+    [
+        ("dot(u, A @ v) == dot(A @ u, v)", ("dot(u, A @ v) == dot(A.T @ u, v)", "dot(u, A.T @ v) == dot(A @ u, v)")),
+        ("dot(u, v) <= norm2(u) * norm2(u)", ("dot(u, v) <= norm2(v) * norm2(u)", "dot(u, v) <= norm2(u) * norm2(v)")),
+        (
+            "dot(u, A @ B @ v) == dot(A.T @ B.T @ u, v)",
+            ("dot(u, B @ A @ v) == dot(A.T @ B.T @ u, v)", "dot(u, A @ B @ v) == dot(B.T @ A.T @ u, v)"),
+        ),
+    ],
+)
+def test_a_slip_in_letters_of_any_size_is_repaired(formula, mended):
+    statement = Statement(formula, vectors=("u:m", "v:m"), matrices=("A:m,m", "B:m,m"))
+    assert repairs(statement, refute(statement).counterexamples, 0)[0].formula in mended

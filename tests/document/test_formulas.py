@@ -67,6 +67,8 @@ READ = {
 }
 
 UNCLEAR = [
+    r"a \le \sum_{j=1}^p",
+    r"\|X_{\mathcal T}\|_2 \le \Prob{a \le n}",
     r"\sum_{j=1}^p \mathbb 1\{\beta_j \ne 0\} \le p",
     r"\Prob{w^T\epsilon \le t} \ge \mathbb E[w^T\epsilon \mid X]",
     r"(a, \beta) = (n, \Delta)",

@@ -232,6 +232,8 @@ class Parser:
             return self._scripts(replace(node, sub=()), ones) if len(node.sub) < 2 else atom([node])
         if text == "I" and stem(node) not in self.usage.sets and not node.sup:
             return term("identity", [node])
+        if text in (*LOOPS, *PROBLEMS) and not node.marks:
+            raise Unread("a term is missing", span([node]))
         if text == r"\pi" and not node.sub:
             return self._scripts(node, atom([node.bare]))
         if node.is_symbol and text not in (r"\infty", r"\dots", r"\emptyset", r"\cdot", r"\times"):

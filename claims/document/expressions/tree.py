@@ -134,6 +134,8 @@ class _Builder(Layout):
         nodes = _Builder(tokens, self.depth + 1).flat()
         if len(parts := split(nodes, r"\over")) == 2:
             self._fraction(token, *(bracketed(part, self.depth) for part in parts))
+        elif self.nodes and self.nodes[-1].text in (r"\Pr", r"\P") and any(is_relation(each.text) for each in nodes):
+            self._add(token, "(", bracketed(nodes, self.depth))
         elif self.nodes and spellings.is_unknown((last := self.nodes[-1]).text) and not (last.sub or last.sup):
             self.nodes[-1] = replace(last, args=(*last.args, bracketed(nodes, self.depth)), end=self.end)
         elif (

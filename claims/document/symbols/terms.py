@@ -222,6 +222,8 @@ class Elaborator:
 
     def _subscript(self, term: Term) -> Value:
         base, places = self.value(term.args[0]), [self.expr(place) for place in term.args[1:]]
+        if not all(place.is_index or place.is_set for place in places):
+            raise Opaque
         if base.expr.is_matrix and len(places) == 1:
             rows, columns = base.expr.sort.sizes
             is_row = places[0].length == rows and (rows != columns or term.args[1].text == "i")

@@ -41,6 +41,8 @@ def _minds_the_sign(node: Expr, place: int) -> bool:
 
 def must_be_positive(statement: Statement) -> bool:
     """Whether the bound is monotone only for c > 0, as with 1/c or c**2. Raises BadInput if it is not monotone."""
+    if statement.conclusion.op == "lesssim":
+        raise BadInput("lesssim hides its constant; to find the best one, write left <= c * right")
     problems = (part for each in statement.estimators for part in (each.objective, *each.constraints))
     others = (*statement.hypotheses, *statement.abbreviations.values(), *problems)
     if UNKNOWN.label not in statement.conclusion.names or any(UNKNOWN.label in other.names for other in others):

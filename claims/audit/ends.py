@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from claims.audit.claim import Entry
+from claims.audit.rate_evidence import is_rate, with_factor
 from claims.core.errors import BadInput
 from claims.core.model import DELTA, THETA_HAT, THETA_STAR
 from claims.core.sorts import NUMBER, Vectors
@@ -16,6 +17,8 @@ from claims.core.terms import COMPARISONS, OVER_NOISE, Expr, name
 from claims.prove.proof import BARE, QUICK, Effort, prove
 from claims.syntax.statement import Statement
 from claims.syntax.text import text
+
+_RATE_CONSTANTS = ("1", "1000000")  # the ends give a rate if they give its bound with one of these
 
 
 def reaches(entry: Entry) -> bool | None:
@@ -28,6 +31,8 @@ def reaches(entry: Entry) -> bool | None:
 
 
 def _gives(ends: str, theorem: Statement) -> bool:
+    if is_rate(theorem):
+        return any(_gives(ends, with_factor(theorem, factor)) for factor in _RATE_CONSTANTS)
     if _restates(theorem.read(ends), theorem.conclusion):
         return True
     for helped, effort in _attempts(replace(theorem, assume=(*theorem.assume, ends))):

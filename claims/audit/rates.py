@@ -30,6 +30,7 @@ from claims.syntax.statement import Statement
 
 _LIGHT = replace(QUICK, levels=QUICK.levels - 1)  # it proves most bounds, and fails ten times sooner
 _GENEROUS = 1000  # times what the small instances need: if this constant is not proved, no other is tried
+_LARGEST = 10**30
 _TIGHTER = (1, 4, 16)
 _GLANCE = 0.3  # rounds of the search for each further kind of first member
 _RATE_EDITS = (Change.EXPONENT, Change.FACTOR, Change.NO_FACTOR, Change.MULTIPLY, Change.DIVIDE)
@@ -81,10 +82,10 @@ def _by_instance(statement: Statement, seed: int, rounds: float) -> Outcome | No
 
 
 def _needed(statement: Statement, members: list[World]) -> int:
-    """The least whole constant that these instances leave possible."""
+    """The least whole constant that these instances leave possible, if it is not too long to write."""
     left, right = statement.conclusion.args
     ratios = (bounds(world.number(left) * inverse(world.number(right)))[0] for world in members)
-    return max([1, *(int(ratio.ceil()) for ratio in ratios)])
+    return min(max([1, *(int(ratio.ceil()) for ratio in ratios)]), _LARGEST)
 
 
 def _by_proof(statement: Statement, least: int, earlier: Earlier, effort: Effort) -> Outcome | None:
@@ -131,8 +132,9 @@ def decide_rate(statement: Statement, budget: Budget, tally: Tally | None, earli
     if not tally.counts["valid"] and (proof := contradiction(bound)):
         return Outcome.of(statement, proof, verdict="vacuous", contradiction=True), tally
     if not (valid := witness(witnessed(bound), seed, budget.rounds)):
-        unseen = not tally.counts["valid"]
-        return Outcome.of(statement, verdict="vacuous" if unseen else "unrefuted"), tally
+        if tally.counts["valid"]:
+            return Outcome.of(statement, verdict="unrefuted"), tally
+        return Outcome.of(statement, verdict="vacuous", contradiction=False), tally
     worlds += _worlds(statement, (instance for _, instance in tally.closest))
     outcome = next(filter(None, _attempts(statement, budget, _members(statement, worlds), earlier)), None)
     if outcome is None:
@@ -149,7 +151,7 @@ def _edited(statement: Statement, members: list[World]) -> Iterator[tuple[str, S
     left, simple = statement.conclusion.args[0], _simple(shapes(statement))
     known = {*statement.names, *statement.sizes, *([SPARSITY.label, LAM.label] if statement.uses_model else ())}
     for edit, bound in sorted(corrections(with_factor(statement, "1").conclusion), key=lambda pair: pair[0].rarity):
-        if edit.change in _RATE_EDITS and bound.args[0] is left and bound.names <= known:
+        if edit.change in _RATE_EDITS and bound.args[0] is left is not bound.args[1] and bound.names <= known:
             rate = logic("lesssim", *bound.args)
             if not next(refuting(rate, members, simple), None):
                 yield str(edit), statement.concluding(rate)

@@ -18,7 +18,6 @@ from claims.core.model import THETA_STAR
 from claims.core.terms import BINDERS, OVER_NOISE, Expr, call
 from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED
 from claims.kernel.evaluate.world import World
-from claims.kernel.families.check import some_constant_serves
 from claims.kernel.numbers import Undefined, approximate, short_bounds
 from claims.properties.predicate import examined, given_minimisers, read
 from claims.search.margin import Case
@@ -31,8 +30,6 @@ _OF_ALL = "a rate is about all instances at once, and on this one alone some con
 
 def _obstacle(world: World, statement: Expr) -> str:
     """Why a statement is neither true nor false here."""
-    if statement.op == "lesssim" and world.truth(some_constant_serves(statement)) is TRUE:
-        return _OF_ALL
     if world.truth(statement) is UNDECIDED:
         if any(node.op == "some" and world.truth(node) is UNDECIDED for node in statement.walk(BINDERS)):
             return "no minimiser that was tried certainly meets some(...), and it was not ruled out for all of them"
@@ -101,12 +98,12 @@ def evaluate(statement: Statement, data: Any) -> Evaluation:
     if world.obstacle:
         raise BadInput(f"the instance is outside the setting: {world.obstacle}")
     case = examined(on_one_instance(statement) if is_rate(statement) else statement, world, Solver)
-    if is_rate(statement) and case.truth is TRUE:
-        case = case._replace(truth=UNDECIDED)
     unique = None
     with suppress(Undefined):
         unique = case.world.unique
     result = Evaluation(**asdict(described(statement, case.world)), holds=case.truth is TRUE, unique=unique)
+    if is_rate(statement) and case.truth is TRUE:
+        return result.changed(holds=None, reason=_OF_ALL)
     if case.truth not in (TRUE, FALSE):
         return result.changed(holds=None, reason=_why_no_answer(statement, case))
     if case.truth is FALSE or all(map(case.world.determined, statement.parts)):

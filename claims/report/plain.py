@@ -139,7 +139,7 @@ def _advice(outcome: Outcome) -> Iterator[str]:
     for hint in outcome.unproved_hints:
         yield f"The hint {hint} was not proved, so it was not used. Check it alone, or give a hint before it."
     yield "try, if you believe it: --hint FORMULA with a step of your own proof (hints= in a file)"
-    if not nothing_was_tried(outcome):
+    if not nothing_was_tried(outcome) and not is_rate(outcome.statement):
         yield "try, if you doubt it: --examples 3000 with another --seed, or `lasso-audit eval` on an instance of yours"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from claims.audit.rate_evidence import is_rate
 from claims.audit.records import Audit, Finding, Mismatch, Outcome
 from claims.syntax.statement import GAUSSIAN
 
@@ -91,7 +92,7 @@ def why_open(outcome: Outcome) -> str:
     if nothing_was_tried(outcome):
         cause = f" ({outcome.untried})" if outcome.untried else ""
         return f"No proof was found, and nothing was tried: no instance gave it a value{cause}. {undefined}".strip()
-    if outcome.statement.conclusion.op == "lesssim":
+    if is_rate(outcome.statement):
         return undefined or "No family was found along which the ratio is unbounded, and no proof with a constant."
     return undefined or "No counterexample was found, and no proof."
 

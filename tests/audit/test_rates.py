@@ -8,9 +8,10 @@ from flint import fmpq
 from members import member, value
 from support import ONE_BY_ONE, PENALTY, ROOT
 
-from claims import Claim, check
+from claims import Chain, Claim, check, sharpen
 from claims.audit.budget import Budget
 from claims.audit.decide import decide
+from claims.audit.ends import reaches
 from claims.audit.rate_evidence import read_family
 from claims.audit.verify import failures
 from claims.core.errors import BadInput
@@ -139,6 +140,17 @@ def test_one_instance_never_shows_a_rate(run, tmp_path):
     assert Claim("rate", "lam ≲ norm1(theta_star)").holds(ONE_BY_ONE) is None
     with pytest.raises(BadInput, match="exists"):
         check("lam ≲ 1", exists=True)
+
+
+def test_a_chain_proves_a_rate_with_any_constant():
+    theorem = Claim("rate", "norm2(v) ≲ norm1(v)", vectors="v")
+    assert reaches(Chain("near", "norm2(v)", "<= 7 * norm1(v)", proves=theorem).entries[-1])
+    assert reaches(Chain("far", "norm2(v)", "<= d * norm1(v)", proves=theorem).entries[-1]) is False
+
+
+def test_sharpen_asks_for_the_constant_that_a_rate_hides():
+    with pytest.raises(BadInput, match="write left <= c"):
+        sharpen("lam ≲ c * lam")
 
 
 def test_the_command_prints_a_family_that_verifies(run, tmp_path):

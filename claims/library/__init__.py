@@ -8,13 +8,24 @@ import msgspec
 from claims.core.terms import Expr
 from claims.kernel.proof.certificate import Certificate
 from claims.kernel.proof.checker import Library, lemma_goal
-from claims.library import curvature, entries, identities, matrices, norms, numbers, optimality, probability, sets
+from claims.library import (
+    curvature,
+    entries,
+    groups,
+    identities,
+    matrices,
+    norms,
+    numbers,
+    optimality,
+    probability,
+    sets,
+)
 from claims.syntax.certificates import NamedGoal
 
 PROOFS = "proofs.json"
 LEMMAS = {
     lemma.key: lemma
-    for subject in (numbers, norms, sets, optimality, matrices, identities, entries, curvature, probability)
+    for subject in (numbers, norms, sets, optimality, matrices, identities, entries, curvature, probability, groups)
     for lemma in subject.LEMMAS
 }
 

@@ -141,10 +141,11 @@ class _Unicode(Printer):
         base = f"({self.source(value)})" if value.op == "[]" else self._base(value)
         written = list(map(self.source, places))
         shown = written[1:] if places[0].label == EVERY.label else written
-        if all(re.fullmatch("[ijklr][₀-₉]*", place) for place in shown):
+        is_of_groups = any(place.is_set for place in places)  # a group may have the name of an index
+        if not is_of_groups and all(re.fullmatch("[ijklr][₀-₉]*", place) for place in shown):
             return base + "".join(shown).translate(_LOWERED)
         is_simple = len(shown) == 1 and re.fullmatch(r"\w+", shown[0]) and f"{base}_{shown[0]}" not in self.names
-        return base + (f"_{shown[0]}" if is_simple else f"[{', '.join(written)}]")
+        return base + (f"_{shown[0]}" if is_simple and places[-1].op != "[]" else f"[{', '.join(written)}]")
 
     def leaf(self, expr: Form) -> Written:
         if expr.op == "identity" and "I" in self.names:

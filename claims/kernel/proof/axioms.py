@@ -10,6 +10,7 @@ from claims.core.model import COLUMNS, EPS, PARAMETER, RESPONSE, SIGMA, SPARSITY
 from claims.core.sorts import Indices, Matrices, Sets, Vectors
 from claims.core.terms import Expr, binder, call, identity, index_over, logic, name, number, restrict
 from claims.kernel.proof.fact import Fact
+from claims.kernel.proof.partitions import partition_axioms
 
 eq, ne, le, lt, ge, gt, both, either = (partial(logic, op) for op in ("==", "!=", "<=", "<", ">=", ">", "and", "or"))
 absolute, sign, sqrt, log, exp = (partial(call, op) for op in ("abs", "sign", "sqrt", "log", "exp"))
@@ -209,5 +210,9 @@ def _noise() -> list[Fact]:
 
 
 AXIOMS: Mapping[str, Fact] = MappingProxyType(
-    {fact.key: fact for group in (_numbers, _vectors, _eigenvalues, _matrices, _design, _noise) for fact in group()}
+    {
+        fact.key: fact
+        for group in (_numbers, _vectors, _eigenvalues, _matrices, _design, _noise, partition_axioms)
+        for fact in group()
+    }
 )

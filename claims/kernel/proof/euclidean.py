@@ -20,7 +20,9 @@ _DUALS = {"norm1": "norminf", "norm2": "norm2", "norminf": "norm1"}
 
 def cauchy_schwarz(goal: Goal, terms: Mapping[str, Expr]) -> tuple[Expr, Expr]:
     """For the terms of two sums, a and b, over one domain."""
-    if terms.keys() != {"a", "b"} or any(x.op != "sum over" or x.domain is not terms["a"].domain for x in terms.values()):
+    if terms.keys() != {"a", "b"} or any(
+        x.op != "sum over" or x.domain is not terms["a"].domain for x in terms.values()
+    ):
         raise BadCertificate("gives no two sums over one domain")
     domain = terms["a"].domain
     index = hidden_index(domain, *terms.values())

@@ -14,6 +14,7 @@ from claims.core.sorts import NUMBER, STATEMENT, Sort
 from claims.core.terms import Expr, binder, call, logic, name, number
 from claims.kernel.constants import certainly_true
 from claims.kernel.proof.definedness import conjunction
+from claims.kernel.proof.euclidean import cauchy_schwarz, subgradient
 from claims.kernel.proof.fact import ALWAYS
 from claims.kernel.proof.goal import OVER_CHOICES, Goal
 
@@ -285,6 +286,8 @@ SCHEMAS: Mapping[str, Schema] = MappingProxyType(
         "an extreme is attained": Schema(_extreme_attained, exists="i"),
         "some term is at least the mean": Schema(_mean, exists="i"),
         "a sum of terms that are not negative": Schema(_one_term, exists="i"),
+        "Cauchy-Schwarz/for sums": Schema(cauchy_schwarz),
+        "KKT conditions/of any norm": Schema(subgradient),
         "counting": Schema(_whole),
         "value of a constant": Schema(_computed),
         "equals for equals": Schema(_substitution),

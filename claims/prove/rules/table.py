@@ -19,6 +19,7 @@ from claims.prove.rules import (
     errors,
     estimators,
     expectations,
+    groups,
     identities,
     loops,
     matrices,
@@ -29,10 +30,13 @@ from claims.prove.rules import (
     quantifiers,
     stationarity,
     steps,
+    subgradients,
     substitution,
     triggers,
 )
 from claims.prove.rules.conditions import has_log_or_exp, names_irrepresentable
+from claims.prove.rules.groups import has_groups
+from claims.prove.rules.subgradients import has_euclidean_norms
 
 _PASSES = 6
 Result = TypeVar("Result", covariant=True)
@@ -63,6 +67,8 @@ UNFOLD = (
     Rule("all vectors, by matching", quantifiers.matches),
     Rule("an extreme is attained", loops.extremes_attained, 1),
     Rule("an extreme bounds its terms", loops.extremes),
+    Rule("single groups", groups.single_groups, when=has_groups),
+    Rule("inner products in a group", groups.products_in_groups, when=has_groups),
     Rule("zero in every coordinate", equations.zero_coordinates),
     Rule("inclusion of sets", equations.inclusions),
     Rule("inclusion of supports", partial(equations.inclusions, of_supports=True), 2),
@@ -134,6 +140,11 @@ INTRODUCE = (
     Rule("null vectors of sums", partial(matrices.null_vectors, only_of_sums=True), 1, until=2),
     Rule("null vectors", matrices.null_vectors, 2),
     Rule("independent columns", matrices.independent_columns, 1),
+    Rule("sums group by group", groups.group_by_group, when=has_groups),
+    Rule("KKT conditions of any norm", subgradients.kkt, 1, when=has_euclidean_norms),
+    Rule("tangents of a Euclidean loss", subgradients.tangents, 1, when=has_euclidean_norms),
+    Rule("group norms and the Euclidean norm", groups.against_the_euclidean_norm, 1, when=has_groups),
+    Rule("the group of a coordinate", groups.groups_of_coordinates, 2, when=has_groups),
     Rule("sums as inner products", loops.sums_as_products),
     Rule("attend to summands", loops.attend_to_summands, 2),
     Rule("terms of sums", loops.terms_of_sums, 2),
@@ -194,6 +205,7 @@ EARLY_STEPS: Sequence[Proposer] = (
 )
 LATE_STEPS: Sequence[Proposer] = (
     Rule("the usual steps of an error bound", errors.usual_steps),
+    Rule("the steps for a group penalty", subgradients.group_steps),
     Rule("no more columns than rows", steps.size_bounds),
 )
 

@@ -14,6 +14,7 @@ from claims.prove.find.given import atoms_in, ends, in_order
 from claims.prove.find.term_index import closed_terms
 from claims.prove.find.theory import Theory
 from claims.prove.rules.loops import may_choose
+from claims.prove.rules.norms import triangles
 
 MAX_SETS = 2  # of groups in one comparison; each doubles the cases
 _ONE = number(1)
@@ -91,7 +92,8 @@ def _as_sums(theory: Theory, value: Polynomial, partition: Expr) -> Iterator[Exp
             return
     sets = list(dict.fromkeys(kept for _, kept in parts if kept))
     for cell in product(*((kept, ~kept) for kept in sets)) if len(sets) <= MAX_SETS else ():
-        if terms := [term for term, kept in parts if kept is None or kept in cell]:
+        terms = [term for term, kept in parts if kept is None or kept in cell]
+        if terms and theory.normal.number(reduce(add, terms)):
             yield binder(
                 "sum over", index.label, reduce(and_, cell) if cell else name(index.length), reduce(add, terms)
             )
@@ -139,9 +141,14 @@ def single_groups(theory: Theory) -> None:
 
 
 def products_in_groups(theory: Theory) -> None:
-    """Cauchy-Schwarz for two blocks, even where the normal form has multiplied their inner product out."""
+    """The triangle inequality for blocks, and Cauchy-Schwarz even where their inner product is multiplied out.
+
+    What is offered first is preferred, and z3 would otherwise derive the former from the latter.
+    """
     at_hand = theory.at_hand
     blocks = [norm.args[0] for norm in at_hand.of("norm2", age=0) if "part" in norm.ops]
+    if len(blocks) > 2:
+        triangles(theory)
     for u, v in combinations(blocks, 2):
         if u.sort is v.sort and at_hand.age(call("dot", u, v)) == 0:
             theory.use("Cauchy-Schwarz", {"u": u, "v": v})

@@ -111,7 +111,18 @@ def _of_a_penalty(theory: Theory, partition: Expr, penalty: Expr, variable: Expr
     bound = (sides(theory.goal.conclusion) or theory.goal.conclusion.args)[-1]  # it counts the active groups
     for kept in [each for each in sets if each in bound.walk()] or sets if other else ():
         assert other is not None
-        yield logic("<=", size(other) - size(variable), size(error, kept) - size(error, ~kept))
+        yield logic("<=", size(other, ~kept), 0)
+        gain = size(error, kept) - size(error, ~kept) + 2 * size(other, ~kept)
+        yield logic("<=", size(other) - size(variable), gain)
+
+
+def _basic_inequality(estimator: Estimator, variable: Expr, other: Expr) -> Expr:
+    """Against the other point, with what each square of a vector gains by its curvature."""
+    least = estimator.objective
+    for term in convex.recognise(estimator).objective:
+        if term.atom == "square" and term.arg.is_vector:
+            least += term.weight * call("norm2", term.arg.replace({variable: other}) - term.arg) ** 2
+    return logic("<=", least, estimator.objective.replace({variable: other}))
 
 
 def group_steps(theory: Theory) -> Iterator[Expr]:
@@ -125,5 +136,6 @@ def group_steps(theory: Theory) -> Iterator[Expr]:
             penalties = (term.arg for term in convex.recognise(estimator).objective if term.atom == "sum")
             for penalty in (each for each in penalties if each.domain is name(partition.width)):
                 rival = next(iter(_rivals(theory, variable)), None)
+                yield _basic_inequality(estimator, variable, rival or 0 * variable)
                 yield from _of_a_penalty(theory, partition, penalty, variable, rival)
     yield from steps.equations(theory)

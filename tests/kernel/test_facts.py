@@ -157,7 +157,7 @@ def assert_holds(fact, cases):
 
 
 @pytest.mark.parametrize("cases", CASES)
-@pytest.mark.parametrize("key", AXIOMS)
+@pytest.mark.parametrize("key", [key for key in AXIOMS if "G" not in AXIOMS[key].placeholders])  # see test_euclidean.py
 def test_an_axiom_holds_for_distinct_and_for_equal_sizes(key, cases):
     assert_holds(AXIOMS[key], cases)
 
@@ -199,7 +199,7 @@ def test_the_stored_proof_of_a_lemma_checks(key):
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("key", LEMMAS)
+@pytest.mark.parametrize("key", [key for key in LEMMAS if "G" not in LEMMAS[key].fact.placeholders])
 def test_a_lemma_is_never_false(key):
     for sizes in sizings(LEMMAS[key].fact):
         assert FALSE not in islice(verdicts(LEMMAS[key].fact, sizes, 400), 40)

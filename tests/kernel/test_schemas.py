@@ -106,6 +106,9 @@ class _Sources(dict):
         return source(self.random, kind, self.random.randint(0, 2), ("j",) if kind == "domain" else self.indices)
 
 
+IN_TEST_EUCLIDEAN = ("Cauchy-Schwarz/for sums", "KKT conditions/of any norm")
+
+
 def evaluable(statement):
     """Under a finite law everything is integrable, and what holds for every noise has probability 1."""
     if statement.op == "integrable":
@@ -152,7 +155,7 @@ def assert_holds(key, schema, cases):
 
 
 @pytest.mark.parametrize("cases", [40, pytest.param(1000, marks=pytest.mark.thorough)])
-@pytest.mark.parametrize("key", SCHEMAS)
+@pytest.mark.parametrize("key", [key for key in SCHEMAS if key not in IN_TEST_EUCLIDEAN])
 def test_a_schema_holds(key, cases):
     assert_holds(key, SCHEMAS[key], cases)
 

@@ -1,7 +1,7 @@
 """The Lasso's relatives: what carries over, and what has to change with the norm.
 
 The sources are Yuan and Lin (2006) for the group Lasso, and Belloni, Chernozhukov and Wang (2011) for the square-root
-Lasso. The statements are in our own notation, and the refuted ones are slips that a reader might make.
+Lasso. The statements are in our own notation, and the refuted one is a slip that a reader might make.
 """
 
 from claims import Claim
@@ -20,8 +20,18 @@ dual_norm = Claim(
 
 lam_max = Claim(
     "group/lam-max",
-    printed="lam <= norminf(X.T @ Y) / n or b == 0",
-    corrected="lam <= max(norm2(X[:, g].T @ Y) for g in G) / n or b == 0",
+    "b == 0",
+    assume="lam > max(norm2(X[:, g].T @ Y) for g in G) / n",
+    let=GROUP_LASSO,
+    groups="G",
+    expect="proved",
+    note="Above the dual norm of the correlations, no group enters.",
+)
+
+lasso_lam_max = Claim(
+    "group/lam-max-of-the-lasso",
+    "b == 0",
+    assume="lam > norminf(X.T @ Y) / n",
     let=GROUP_LASSO,
     groups="G",
     expect="refuted",
@@ -48,9 +58,9 @@ root_cone = Claim(
 
 root_is_a_lasso = Claim(
     "square-root/is-a-lasso",
-    printed="lam != t * norm2(Y - X @ b)**2 / n or X @ b == X @ theta_hat",
-    corrected="lam != t * norm2(Y - X @ b) / sqrt(n) or X @ b == X @ theta_hat",
+    "X @ b == X @ theta_hat",
+    assume="lam == t * norm2(Y - X @ b) / sqrt(n)",
     let=ROOT_LASSO,
-    expect="refuted",
-    note="It is the Lasso whose penalty is t times the estimated standard deviation, and not the variance.",
+    expect="proved",
+    note="It is the Lasso whose penalty is t times the estimated standard deviation of the noise.",
 )

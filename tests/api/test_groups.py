@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, seed, settings
 from relatives import ESTIMATORS
 
 from claims import Claim, check
@@ -100,7 +100,8 @@ def test_drawn_instances_have_exact_minimisers_that_are_not_all_trivial(key, ass
     let, seen = f"b = argmin({ESTIMATORS[key]})", []
     sparse = Claim("c", "norm0(b) <= 1 or len(G) == d", assume=assume, let=let, groups="G")
 
-    @settings(max_examples=60, derandomize=True, deadline=None, database=None)
+    @seed(0)
+    @settings(max_examples=60, deadline=None, database=None)
     @given(sparse.instances())
     def collect(instance):
         seen.append(sparse.holds(dict(instance)))
@@ -110,6 +111,7 @@ def test_drawn_instances_have_exact_minimisers_that_are_not_all_trivial(key, ass
     assert seen.count(None) < len(seen) / 3
 
 
+@pytest.mark.thorough
 def test_the_example_is_reported_and_verified(run, tmp_path):
     assert run("report", str(EXAMPLE), "--out", str(tmp_path), "--examples=20")[0] == 0
     assert "{{0, 1}}" in "".join(page.read_text(encoding="utf-8") for page in tmp_path.rglob("*.md"))

@@ -1,58 +1,16 @@
 """Takes atoms out of a few comparisons, by substitution, Fourier-Motzkin and completing squares, and remembers how."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from operator import itemgetter
 from typing import NamedTuple
 
-from claims.kernel.proof.normal.formulas import Literal
-from claims.kernel.proof.normal.polynomial import (
-    NONNEGATIVE,
-    NOUGHT,
-    ONE,
-    POSITIVE,
-    Atom,
-    Exponent,
-    Known,
-    Polynomial,
-    Signs,
-    factored,
-)
+from claims.kernel.proof.normal.polynomial import NONNEGATIVE, NOUGHT, ONE, Atom, Exponent, Known, Polynomial, factored
+from claims.prove.find.gaps import coefficient, exponents, may_vanish, terms_of
 from claims.prove.find.given import atoms_in, cancel_assuming_nonzero
+from claims.prove.find.rows import Product, Row
 
 _MAX_TERMS = 40
-
-
-class Product(NamedTuple):
-    """The weight, times the square of the root, times comparisons."""
-
-    weight: Polynomial
-    root: Polynomial
-    factors: tuple[Literal, ...]
-
-
-class Row(NamedTuple):
-    """The sum of the products. It is not negative, and it is zero or positive if `signs` says so."""
-
-    value: Polynomial
-    signs: Signs
-    products: tuple[Product, ...]
-
-    @classmethod
-    def of(cls, product: Product) -> Row:
-        value, signs = product.weight * product.root * product.root, POSITIVE if product.root == ONE else NONNEGATIVE
-        for factor in product.factors:
-            value, signs = value * factor.polynomial, frozenset(a * b for a in signs for b in factor.signs)
-        row = cls(value, frozenset(map(abs, signs)), (product,))
-        return row.times(-ONE) if -1 in signs else row
-
-    def times(self, factor: Polynomial) -> Row:
-        return Row(self.value * factor, self.signs, tuple(x._replace(weight=x.weight * factor) for x in self.products))
-
-    def plus(self, other: Row) -> Row:
-        signs = POSITIVE if POSITIVE in (self.signs, other.signs) else self.signs | other.signs
-        return Row(self.value + other.value, signs, self.products + other.products)
 
 
 class _Solved(NamedTuple):
@@ -70,8 +28,8 @@ class _Eliminator:
 
     def plain(self, row: Row) -> Row:
         """Without the terms that are zero, and in the hope that no other atom is."""
-        value = Polynomial(term for term in row.value.terms.items() if Polynomial([term]).signs(self.known) != NOUGHT)
-        return row._replace(value=cancel_assuming_nonzero(value))
+        value = Polynomial.sum(term for term in terms_of(row.value) if term.signs(self.known) != NOUGHT)
+        return replace(row, value=cancel_assuming_nonzero(value))
 
     def sign(self, value: Polynomial) -> int:
         """1 or -1 if the value has that sign wherever it is not zero and can be written as a weight; otherwise 0."""
@@ -84,25 +42,25 @@ class _Eliminator:
         power = Polynomial.product({atom: exponent})
         if not (sign := self.sign(power)):
             return []
-        row = Row.of(Product(power if sign > 0 else -power, ONE, ()))
-        return [row._replace(signs=frozenset(map(abs, power.signs(self.known))))]
+        size = power if sign > 0 else -power
+        return [Row(size, size.signs(self.known), own=(Product(size),))]
 
     def solutions(self, equation: Row, rows: list[Row]) -> Iterator[_Solved]:
         """For the atoms that stand in all rows only as whole powers of what the equation has."""
         for atom in atoms_in([equation.value]):
-            exponent, *others = _exponents(equation.value, atom)
-            factor = _coefficient(equation.value, atom, exponent)
+            exponent, *others = exponents(equation.value, atom)
+            factor = coefficient(equation.value, atom, exponent)
             if others or exponent < 1 or atom.term.op == "number" or len(factor.terms) > 1:
                 continue
-            whole = all(k > 0 and k % exponent == 0 for row in rows for k in _exponents(row.value, atom))
-            if whole and all(0 not in self.known.get(other, other.signs) for other in factor.atoms()):
+            whole = all(k > 0 and k % exponent == 0 for row in rows for k in exponents(row.value, atom))
+            if whole and not any(may_vanish(other, self.known) for other in factor.atoms()):
                 yield _Solved(equation, equation.times(factor.power(-1)), atom, exponent)
 
     def drawbacks(self, solved: _Solved) -> tuple[bool, bool, int]:
         atom, exponent = solved.atom, solved.exponent
         rest = Polynomial.product({atom: exponent}) - solved.unit.value
         loses_sign = bool(self.bounds(atom, exponent)) and not self.sign(rest)
-        return loses_sign, 0 not in atom.signs, len(_coefficient(solved.equation.value, atom, exponent).atoms())
+        return loses_sign, 0 not in atom.signs, len(coefficient(solved.equation.value, atom, exponent).atoms())
 
     def substituted(self, rows: list[Row]) -> list[Row] | None:
         """Solve one equation for one atom."""
@@ -112,9 +70,9 @@ class _Eliminator:
         equation, unit, atom, exponent = min(options, key=self.drawbacks)
         left = [*(row for row in rows if row is not equation), *self.bounds(atom, exponent)]
         for place, row in enumerate(left):
-            while top := max(_exponents(row.value, atom), default=0):
+            while top := max(exponents(row.value, atom), default=0):
                 lower = Polynomial.product({atom: top - exponent}) if top > exponent else ONE
-                left[place] = row = self.plain(row.plus(unit.times(-_coefficient(row.value, atom, top) * lower)))
+                left[place] = row = self.plain(row.plus(-coefficient(row.value, atom, top) * lower, unit))
         return left
 
     def drop_nonpositive_terms(self, rows: list[Row]) -> list[Row] | None:
@@ -122,10 +80,10 @@ class _Eliminator:
         for atom in atoms_in(row.value for row in rows):
             parts = [Polynomial(x for x in row.value.terms.items() if atom in dict(x[0])) for row in rows]
             own = [(row, part) for row, part in zip(rows, parts, strict=True) if part]
-            if 0 in self.known.get(atom, atom.signs) and all(
-                row.signs != NOUGHT and self.sign(part) < 0 and min(_exponents(part, atom)) > 0 for row, part in own
+            if may_vanish(atom, self.known) and all(
+                row.signs != NOUGHT and self.sign(part) < 0 and min(exponents(part, atom)) > 0 for row, part in own
             ):
-                raised = {row: row.plus(Row(-part, NONNEGATIVE, (Product(-part, ONE, ()),))) for row, part in own}
+                raised = {row: row.without(part) for row, part in own}
                 return [raised.get(row, row) for row in rows]
         return None
 
@@ -142,35 +100,35 @@ class _Eliminator:
 
     def squared(self, row: Row) -> Row:
         """From p >= q to p**2 >= q**2."""
-        sides = [Polynomial([term]) for term in row.value.ordered()]
+        sides = terms_of(row.value)
         if len(sides) != 2 or {*map(self.sign, sides)} != {-1, 1}:
             return row
         return row.times((sides[0] - sides[1]) * Polynomial.constant(self.sign(sides[0])))
 
     def completed(self, row: Row, atom: Atom) -> list[Row] | None:
         """From a x**2 + b x + c >= 0, where a is negative, to b**2 - 4 a c >= 0."""
-        low, high = min(exponents := _exponents(row.value, atom)), max(exponents)
-        a, b = _coefficient(row.value, atom, high), _coefficient(row.value, atom, low)
-        if len(exponents) != 2 or high != 2 * low or self.sign(a) >= 0:
+        low, high = min(powers := exponents(row.value, atom)), max(powers)
+        a, b = coefficient(row.value, atom, high), coefficient(row.value, atom, low)
+        if len(powers) != 2 or high != 2 * low or self.sign(a) >= 0:
             return None
-        square = Row.of(Product(ONE, (a + a) * Polynomial.product({atom: low}) + b, ()))
-        total = row.times(a * Polynomial.constant(-4)).plus(square)
+        square = Row.square(ONE, (a + a) * Polynomial.product({atom: low}) + b)
+        total = row.times(a * Polynomial.constant(-4)).plus(ONE, square)
         # Without this the coefficients are squared at each step, and soon pass what a linear program can tell apart.
         return [self.plain(total.times(Polynomial.constant(1 / (4 * abs(a.ordered()[0][1])))))]
 
     def paired(self, rows: list[Row], atom: Atom) -> list[Row] | None:
         """Each lower bound on the atom with each upper bound."""
-        top = max(k for row in rows for k in _exponents(row.value, atom))
-        rows = [self.squared(row) if {2 * k for k in _exponents(row.value, atom)} == {top} else row for row in rows]
-        if any(_exponents(row.value, atom) != {top} or row.signs == NOUGHT for row in rows):
+        top = max(k for row in rows for k in exponents(row.value, atom))
+        rows = [self.squared(row) if {2 * k for k in exponents(row.value, atom)} == {top} else row for row in rows]
+        if any(exponents(row.value, atom) != {top} or row.signs == NOUGHT for row in rows):
             return None
         ways: dict[int, list[tuple[Row, Polynomial]]] = {-1: [], 0: [], 1: []}
         for row in (*rows, *self.bounds(atom, top)):
-            factor = _coefficient(row.value, atom, top)
+            factor = coefficient(row.value, atom, top)
             ways[self.sign(factor)].append((row, factor))
         if ways[0] or len(ways[1]) * len(ways[-1]) > len(rows) + 2:
             return None
-        return [self.plain(up.times(-b).plus(down.times(a))) for up, a in ways[1] for down, b in ways[-1]]
+        return [self.plain(up.times(-b).plus(a, down)) for up, a in ways[1] for down, b in ways[-1]]
 
     def added(self, rows: list[Row]) -> list[Row] | None:
         """Without the atom that leaves the fewest terms; rather one that may be zero, as n and lam may not."""
@@ -187,15 +145,6 @@ class _Eliminator:
 
     def informative(self, rows: list[Row]) -> list[Row]:
         return [row for row in rows if not row.value.signs(self.known) <= row.signs]
-
-
-def _exponents(value: Polynomial, atom: Atom) -> set[Exponent]:
-    return {k for monomial in value.terms for own, k in monomial if own == atom}
-
-
-def _coefficient(value: Polynomial, atom: Atom, exponent: Exponent) -> Polynomial:
-    pair = (atom, exponent)
-    return Polynomial((monomial - {pair}, c) for monomial, c in value.terms.items() if pair in monomial)
 
 
 def eliminated(rows: Sequence[Row], known: Known, inequalities: bool) -> list[Row]:

@@ -4,26 +4,40 @@ It hopes that no atom is zero unless it must be. The tableau looks at those case
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import cache, lru_cache, reduce
 from itertools import combinations, combinations_with_replacement, islice, product
-from math import isqrt, lcm
-from operator import add, mul, sub
+from math import fsum, isqrt, lcm
 from typing import NamedTuple
 
 from flint import fmpq
 
 from claims.kernel.proof.normal.formulas import Literal
-from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
+from claims.kernel.proof.normal.polynomial import (
+    NOUGHT,
+    ONE,
+    POSITIVE,
+    ZERO,
+    Atom,
+    Exponent,
+    Known,
+    Monomial,
+    Polynomial,
+    monomial_signs,
+)
 from claims.kernel.proof.refutation import known_signs
-from claims.prove.find.elimination import Product, Row, eliminated
-from claims.prove.find.given import atoms_in, cancel_assuming_nonzero
+from claims.prove.find.elimination import eliminated
+from claims.prove.find.gaps import may_vanish, terms_of
+from claims.prove.find.given import cancel_assuming_nonzero
+from claims.prove.find.rows import Product, Row
 from claims.prove.find.simplex import STRICTNESS, Column, nonnegative_solution
 
-Powers = tuple[int, ...]  # a monomial: the exponent of each atom, in units of one common fraction
-Terms = dict[Powers, fmpq]
+Terms = dict[Monomial, fmpq]
+_UNIT: Monomial = frozenset()
 _WEIGHTS = [fmpq(*pair) for pair in ((1, 1), (2, 1), (1, 2), (3, 1), (1, 3), (4, 1), (1, 4), (3, 2), (2, 3))]
 _PER_ROUND = 250
+_RICH = 4  # the cost of a square, or of a product of two rows
 
 
 class Way(NamedTuple):
@@ -33,162 +47,131 @@ class Way(NamedTuple):
     derives: bool = False  # so do the squares and roots of comparisons
 
 
-class _Base(NamedTuple):
-    """A row that may be multiplied by a monomial."""
+@lru_cache(maxsize=1 << 16)
+def _times(first: Monomial, second: Monomial, power: Exponent = 1) -> tuple[Monomial, fmpq]:
+    """first * second**power, with the whole powers of primes apart."""
+    powers = dict(first)
+    for atom, k in second:
+        powers[atom] = powers.get(atom, 0) + power * k
+    (term,) = Polynomial.product({atom: k for atom, k in powers.items() if k}).terms.items()
+    return term
 
-    row: Terms
-    products: tuple[Product, ...]
-    signs: frozenset[int]
-    cost: float
+
+def _is_divisor(atom: Atom) -> bool:
+    """A sum is an atom only where it divides."""
+    return atom.term.op in ("+", "-")
 
 
 class _Search:
-    def __init__(self, values: Sequence[Polynomial], known: Known) -> None:
-        self.known = known
-        self.atoms = atoms_in(values)
-        self.unit = lcm(1, *(k.denominator for each in values for m in each.terms for _, k in m))
-        self.signs = [known.get(atom, atom.signs) for atom in self.atoms]
-        self.primes = [(k, int(atom.term.label)) for k, atom in enumerate(self.atoms) if atom.term.op == "number"]
-        self.divisors = [k for k, atom in enumerate(self.atoms) if atom.term.op in ("+", "-")]
-        self.signed = [k for k, signs in enumerate(self.signs) if -1 in signs]
-        self.one = (0,) * len(self.atoms)
-        self.bases: list[_Base] = []
-        self.columns: dict[tuple[int, Powers], Terms] = {}
-        self.seen: set[Powers] = set()
-        self.open: dict[tuple[Powers, int], None] = {}  # terms that nothing has been tried against yet
-        self.met: set[tuple[Powers, int]] = set()
-        self.waiting: dict[tuple[int, Powers], Terms] = {}
+    """A column is a row, or base, times a monomial."""
 
-    def sign(self, powers: Powers) -> int:
+    def __init__(self, known: Known) -> None:
+        self.known, self.sign, self.size = known, cache(self._sign), cache(self._size)
+        self.columns: dict[tuple[Row, Monomial], Terms] = {}
+        self.bases: dict[Row, Terms] = {}
+        self.seen: set[Monomial] = set()
+        self.open: dict[tuple[Monomial, int], None] = {}  # terms that nothing has been tried against yet
+        self.met: set[tuple[Monomial, int]] = set()
+        self.waiting: dict[tuple[Row, Monomial], Terms] = {}
+
+    def _sign(self, monomial: Monomial) -> int:
         """1 or -1 if the monomial has that sign wherever it is not zero, and otherwise 0."""
-        sign = 1
-        for k in self.signed:
-            if powers[k] % (2 * self.unit):
-                if 1 in self.signs[k] or powers[k] % self.unit:
-                    return 0
-                sign = -sign
-        return sign
+        return sum(monomial_signs(monomial, self.known))
 
-    def is_sure(self, powers: Powers) -> bool:
-        """Whether the monomial is never zero."""
-        return not any(k and 0 in signs for k, signs in zip(powers, self.signs, strict=True))
+    def _size(self, by: Monomial) -> float:
+        """What a multiplier costs. A positive atom is cheap, and one that may be zero is dear as a divisor."""
+        return fsum(abs(k) * (0.2 if not may_vanish(x, self.known) else 1 if k > 0 else 2) for x, k in by)
 
-    def row(self, value: Polynomial) -> Terms:
-        row: Terms = {}
-        for monomial, coefficient in value.ordered():
-            if not any(self.known.get(atom) == NOUGHT for atom, _ in monomial):
-                exponents = dict(monomial)
-                powers = tuple(int(exponents.get(atom, 0) * self.unit) for atom in self.atoms)
-                row[powers] = row.get(powers, 0) + coefficient
-        return {powers: coefficient for powers, coefficient in row.items() if coefficient}
+    def is_sure(self, monomial: Monomial) -> bool:
+        return 0 not in monomial_signs(monomial, self.known)
 
-    def monomial(self, powers: Powers) -> Polynomial:
-        return Polynomial.product({x: Fraction(k, self.unit) for x, k in zip(self.atoms, powers, strict=True) if k})
+    def shifted(self, row: Terms, by: Monomial) -> Terms:
+        sign, moved = self.sign(by) or 1, ((_times(monomial, by), c) for monomial, c in row.items())
+        return {monomial: sign * carried * c for (monomial, carried), c in moved}
 
-    def shifted(self, row: Terms, by: Powers) -> Terms:
-        sign = self.sign(by) or 1
-        moved = {tuple(map(add, powers, by)): c if sign > 0 else -c for powers, c in row.items()}
-        for k, prime in self.primes:
-            moved = {
-                (*p[:k], p[k] % self.unit, *p[k + 1 :]): c * fmpq(prime) ** (p[k] // self.unit)
-                for p, c in moved.items()
-            }
-        return moved
+    def add_base(self, row: Row) -> None:
+        value = Polynomial.sum(term for term in terms_of(row.value) if term.signs(self.known) != NOUGHT)
+        self.bases[row] = cancel_assuming_nonzero(value).terms
+        self.add_column(row, _UNIT, self.bases[row])
 
-    def add_base(self, row: Row, cost: float) -> None:
-        self.bases.append(_Base(self.row(row.value), row.products, row.signs, cost))
-        self.add_column(len(self.bases) - 1, self.one, self.bases[-1].row)
-
-    def add_column(self, base: int, by: Powers, row: Terms) -> None:
+    def add_column(self, base: Row, by: Monomial, row: Terms) -> None:
         self.columns[base, by] = row
         self.seen.update(row)
-        for powers, coefficient in row.items():
+        for monomial, coefficient in row.items():
             own = 1 if coefficient > 0 else -1
-            for way in (-1, 1) if self.bases[base].signs == NOUGHT else (own,):
-                if self.sign(powers) != -way and (powers, way) not in self.met:
-                    self.met.add((powers, way))
-                    self.open[powers, way] = None
+            for way in (-1, 1) if base.signs == NOUGHT else (own,):
+                if self.sign(monomial) != -way and (monomial, way) not in self.met:
+                    self.met.add((monomial, way))
+                    self.open[monomial, way] = None
 
     def widen(self) -> bool:
         """Add the multiples of the bases that cancel an open term, those that bring least first."""
         terms = [
-            (k, base, powers, 1 if c > 0 else -1) for k, base in enumerate(self.bases) for powers, c in base.row.items()
+            (base, monomial, 1 if c > 0 else -1) for base, row in self.bases.items() for monomial, c in row.items()
         ]
-        for (target, way), (k, base, powers, own) in product(islice(self.open, _PER_ROUND), terms):
-            by = tuple(map(sub, target, powers))
+        for (target, way), (base, monomial, own) in product(islice(self.open, _PER_ROUND), terms):
+            by = _times(target, monomial, -1)[0]
             if base.signs != NOUGHT and self.sign(by) * way * own >= 0:
                 continue
-            if (k, by) in self.columns or (k, by) in self.waiting or any(by[i] > 0 for i in self.divisors):
+            if (base, by) in self.columns or (base, by) in self.waiting or any(k > 0 and _is_divisor(x) for x, k in by):
                 continue
-            shares_atom = max(map(mul, target, powers), default=0) > 0
-            if shares_atom or all(tuple(map(add, each, by)) in self.seen for each in base.row):
-                self.waiting[k, by] = self.shifted(base.row, by)
+            shares_atom = any(x == y and (j > 0) == (k > 0) for x, j in target for y, k in monomial)
+            if shares_atom or all(_times(each, by)[0] in self.seen for each in self.bases[base]):
+                self.waiting[base, by] = self.shifted(self.bases[base], by)
         self.open = {}
         best = sorted(self.waiting, key=lambda key: 2 * len(self.waiting[key].keys() - self.seen) + self.size(key[1]))
         for key in best[:_PER_ROUND]:
             self.add_column(*key, self.waiting.pop(key))
         return bool(best)
 
-    def size(self, by: Powers) -> float:
-        """What a multiplier costs. A positive atom is cheap, and one that may be zero is dear as a divisor."""
-        sizes = (abs(k) * (0.2 if 0 not in x else 1 if k > 0 else 2) for k, x in zip(by, self.signs, strict=True) if k)
-        return sum(sizes) / self.unit
-
-    def solve(self) -> list[Product] | None:
+    def solve(self) -> Row | None:
         """The columns, and the terms whose signs are known, have to cancel, and one of them has to be strict."""
         keys, columns = [], []
-        for (k, by), row in self.columns.items():
-            base = self.bases[k]
+        for (base, by), row in self.columns.items():
             strict = 0 if 0 in base.signs else STRICTNESS if self.is_sure(by) else 1
             for way in (1, -1) if base.signs == NOUGHT else (1,):
-                keys.append((k, by, way))
-                entries = row if way > 0 else {powers: -c for powers, c in row.items()}
+                keys.append((base, by, way * (self.sign(by) or 1)))
+                entries = row if way > 0 else {monomial: -c for monomial, c in row.items()}
                 columns.append(Column(entries, strict, base.cost + self.size(by)))
-        for powers in dict.fromkeys(powers for row in self.columns.values() for powers in row):
-            if sign := self.sign(powers):
-                columns.append(Column({powers: fmpq(sign)}, STRICTNESS // 2 if self.is_sure(powers) else 1, 0.1))
+        for monomial in dict.fromkeys(monomial for row in self.columns.values() for monomial in row):
+            if sign := self.sign(monomial):
+                columns.append(Column({monomial: fmpq(sign)}, STRICTNESS // 2 if self.is_sure(monomial) else 1, 0.1))
         if (solution := nonnegative_solution(columns)) is None:
             return None
-        products = []
-        for place, amount in solution.items():
-            if place < len(keys):
-                k, by, way = keys[place]
-                factor = self.monomial(by).scaled(amount * way * (self.sign(by) or 1))
-                products += [each._replace(weight=each.weight * factor) for each in self.bases[k].products]
-        return products
+        chosen = ((amount, *keys[place]) for place, amount in solution.items() if place < len(keys))
+        return Row(ZERO, POSITIVE, tuple((Polynomial([(by, amount * way)]), base) for amount, base, by, way in chosen))
 
-    def squares(self) -> Iterator[Product]:
+    def squares(self) -> Iterator[Row]:
         """(x - w y)**2 times a monomial, where its two outer terms are at hand."""
-        rows = [row for (_, by), row in self.columns.items() if by == self.one]
-        outer = list(dict.fromkeys(p for row in rows for p in row if self.sign(p) > 0))[:14]
+        rows = list(self.bases.values())
+        outer = list(dict.fromkeys(monomial for row in rows for monomial in row if self.sign(monomial) > 0))[:14]
+        unit = lcm(1, *(k.denominator for monomial in self.seen for _, k in monomial))  # no new roots are taken
         for first, last in combinations(outer, 2):
-            gap = tuple(map(sub, first, last))
-            if any(k % 2 for k in gap) or any(gap[k] % (2 * self.unit) for k in self.signed + self.divisors):
+            half = {x: Fraction(k, 2) for x, k in _times(first, last, -1)[0]}
+            whole = [k for x, k in half.items() if -1 in self.known.get(x, x.signs) or _is_divisor(x)]
+            if any(k % 1 for k in whole) or any(k * unit % 1 for k in half.values()):
                 continue
-            up, down = tuple(max(k, 0) // 2 for k in gap), tuple(max(-k, 0) // 2 for k in gap)
-            middle = tuple(a - b + c for a, b, c in zip(first, up, down, strict=True))
-            if middle in self.seen and any(up) | any(down):
-                common = self.monomial(tuple(a - 2 * b for a, b in zip(first, up, strict=True)))
+            up = frozenset((x, k) for x, k in half.items() if k > 0)
+            down = frozenset((x, -k) for x, k in half.items() if k < 0)
+            if (middle := _times(_times(first, up, -1)[0], down)[0]) in self.seen:
+                common, x, y = (Polynomial.product(dict(each)) for each in (_times(first, up, -2)[0], up, down))
                 for weight in self._ratios(rows, first, middle, last):
                     for way in (-1,) if self.sign(middle) > 0 else (-1, 1):
-                        yield Product(common, self.monomial(up) + self.monomial(down).scaled(weight * way), ())
+                        yield Row.square(common, x + y.scaled(weight * way))
 
-    def _ratios(self, rows: list[Terms], first: Powers, middle: Powers, last: Powers) -> list[fmpq]:
+    def _ratios(self, rows: list[Terms], first: Monomial, middle: Monomial, last: Monomial) -> list[fmpq]:
         """Guesses at w: those that fit two of the three coefficients at hand, and then small fractions."""
-        a, b, c = ([abs(row[powers]) for row in rows if powers in row][:3] for powers in (first, middle, last))
+        a, b, c = ([abs(row[each]) for row in rows if each in row][:3] for each in (first, middle, last))
         found = [y / (2 * x) for x in a for y in b] + [2 * z / y for y in b for z in c]
         roots = (fmpq(isqrt(int(q.p)), isqrt(int(q.q))) for q in (z / x for x in a for z in c))
         return list(dict.fromkeys([*found, *filter(None, roots), *_WEIGHTS]))
 
 
-def _merged(products: list[Product]) -> list[Product]:
-    """Each comparison once, with whole coefficients that share no factor. Terms of known sign need no mention."""
-    weights: dict[tuple[Polynomial, tuple[Literal, ...]], Polynomial] = {}
-    for weight, root, factors in products:
-        weights[root, factors] = weights.get((root, factors), ZERO) + weight
-    kept = {key: cancel_assuming_nonzero(weight) for key, weight in weights.items() if weight and key != (ONE, ())}
-    common = reduce(fmpq.gcd, (c for weight in kept.values() for c in weight.terms.values()), fmpq(0))
-    return [Product(weight.scaled(1 / common), *key) for key, weight in kept.items() if weight]
+def _whole(products: Sequence[Product]) -> list[Product]:
+    """With whole coefficients that share no factor. Terms of known sign need no mention."""
+    kept = [each for each in products if each.factors or each.root != ONE]
+    common = reduce(fmpq.gcd, (c for each in kept for c in each.weight.terms.values()), fmpq(0))
+    return [each.times(Polynomial.constant(1 / common)) for each in kept]
 
 
 def combination(
@@ -196,30 +179,21 @@ def combination(
 ) -> list[Product] | None:
     """`derived` literals cost more to use."""
     usable = [each for each in (*literals, *derived) if each.signs != {-1, 1} and not known_signs([each])]
-    rows = [Row.of(Product(ONE, ONE, (literal,))) for literal in usable]
+    rows = [Row.of(literal, cost=2 if literal in derived else 1) for literal in usable]
     if way.rounds:
         rows = eliminated(rows, known, way.eliminates)
-    search = _Search([row.value for row in rows], known)
+    search = _Search(known)
     for row in rows:
-        search.add_base(row, 1 + any(x.factors and x.factors[0] in derived for x in row.products))
+        search.add_base(replace(row, cost=max(x.cost for x in row.uses) or 1))
     short = [row for row in rows if row.signs != NOUGHT and len(row.value.terms) <= 5][:8] if way.rich else []
     for first, second in combinations_with_replacement(short, 2):
-        search.add_base(_product(first, second), 4)
+        search.add_base(replace(first * second, cost=_RICH))
     for count in range(way.rounds + 1):
         if count and not search.widen() and not (way.rich and count == 1):
             return None
-        for square in map(Row.of, list(search.squares())[:80] if way.rich and count == 1 else ()):
-            for row in (square, *(_product(square, other) for other in short if len(other.value.terms) == 2)):
-                search.add_base(row, 4)
+        for square in list(islice(search.squares(), 80)) if way.rich and count == 1 else ():
+            for row in (square, *(square * other for other in short if len(other.value.terms) == 2)):
+                search.add_base(replace(row, cost=_RICH))
         if search.columns and (found := search.solve()) is not None:
-            return _merged(found)
+            return _whole(found.products)
     return None
-
-
-def _product(first: Row, second: Row) -> Row:
-    products = (
-        Product(a.weight * b.weight, a.root * b.root, a.factors + b.factors)
-        for a in first.products
-        for b in second.products
-    )
-    return Row(first.value * second.value, first.signs | second.signs, tuple(products))

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
 from operator import itemgetter
 
-from claims.kernel.proof.normal import scalars
 from claims.kernel.proof.normal.formulas import FALSE, TRUE, Formula, Junction, Literal, compared, negation
-from claims.kernel.proof.normal.polynomial import NONNEGATIVE, NOUGHT, ONE, POSITIVE, Atom, Polynomial, TooLarge
+from claims.kernel.proof.normal.polynomial import NONNEGATIVE, NOUGHT, POSITIVE, Atom, Polynomial, TooLarge
 from claims.kernel.proof.refutation import Branch, alternatives, deny, extended, known_signs, sum_is_absurd
 from claims.prove.find import relevance
-from claims.prove.find.elimination import Product
+from claims.prove.find.gaps import ROOT, SQUARE, raised
 from claims.prove.find.given import atoms_in, in_order
 from claims.prove.find.multipliers import Way, combination
+from claims.prove.find.rows import Product, Row
 
 MAX_NODES, MAX_SEARCHES = 600, 20  # cases, and searches for multipliers that are not constants
 _WAYS = (
@@ -56,20 +55,18 @@ def powers_of(literal: Literal, rooted: Collection[Atom] = ()) -> Iterator[Liter
 
     The root is taken if a term has a square, or one of the `rooted` atoms.
     """
-    value = literal.polynomial
-    sides, atoms = [Polynomial([(monomial, abs(c))]) for monomial, c in value.ordered()], value.atoms()
-    if len(sides) != 2 or sides[0] - sides[1] != value or not all(atom.signs <= NONNEGATIVE for atom in atoms):
+    value, atoms = literal.polynomial, literal.polynomial.atoms()
+    if len(value.terms) != 2 or not all(atom.signs <= NONNEGATIVE for atom in atoms):
         return
     exponents = [k for monomial in value.terms for _, k in monomial]
     powers = []
     if max(exponents) >= 2 or (atoms.issubset(rooted) and all(k.denominator == 1 for k in exponents)):
-        powers.append(Fraction(1, 2))
+        powers.append(ROOT)
     if any(atom.term.op == "sqrt" for atom in atoms) or any(k.denominator > 1 for k in exponents):
-        powers.append(Fraction(2))
-    for power in powers:
-        raised = compared(scalars.power(sides[0], power) - scalars.power(sides[1], power), literal.signs)
-        if isinstance(raised, Literal):
-            yield raised
+        powers.append(SQUARE)
+    for gap in filter(None, (raised(value, power, {}) for power in powers)):
+        if isinstance(found := compared(gap, literal.signs), Literal):
+            yield found
 
 
 @lru_cache(maxsize=4096)
@@ -234,10 +231,9 @@ def _by_signs(literals: Sequence[Literal]) -> Tree | None:
     """One comparison that the signs of its terms rule out."""
     known = known_signs(literals)
     for literal in literals:
-        if literal.signs != _UNEQUAL and not literal.polynomial.cancelled(known).signs(known) & literal.signs:
-            weight = -ONE if -1 in literal.signs else ONE
-            if leaf := sum_leaf(literals, [Product(weight, ONE, (literal,))]):
-                return leaf
+        possible = literal.signs == _UNEQUAL or literal.polynomial.cancelled(known).signs(known) & literal.signs
+        if not possible and (leaf := sum_leaf(literals, Row.of(literal).products)):
+            return leaf
     return None
 
 

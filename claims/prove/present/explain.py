@@ -17,7 +17,7 @@ from claims.kernel.proof.refutation import Branch, known_signs
 from claims.kernel.proof.schemas import SCHEMAS
 from claims.library import LEMMAS
 from claims.prove.connectives import if_then, is_conditional, with_lettered_indices
-from claims.prove.present.gaps import ROOT, SAME, SQUARE, Rescaling, never_negative
+from claims.prove.find.gaps import ROOT, SAME, SQUARE, Rescaling, never_negative
 from claims.prove.present.inference import IDENTITIES, Inference, Square, Summand, WeightedSum
 from claims.prove.present.notation import Notation
 from claims.syntax.certificates import NamedGoal

@@ -11,8 +11,7 @@ from claims.kernel.proof.normal.formulas import Literal, negation
 from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
 from claims.kernel.proof.refutation import Branch, known_signs, leaves
 from claims.prove.connectives import if_then
-from claims.prove.find.given import cancel_assuming_nonzero, is_a_size
-from claims.prove.present.gaps import (
+from claims.prove.find.gaps import (
     Rescaling,
     divides_safely,
     gap_of,
@@ -22,6 +21,7 @@ from claims.prove.present.gaps import (
     rescaling,
     terms_of,
 )
+from claims.prove.find.given import cancel_assuming_nonzero, is_a_size
 
 # Facts that a weighted sum may use without a line of their own, and how its reason says so.
 IDENTITIES = {

@@ -26,9 +26,9 @@ from claims.kernel.proof.normal.formulas import FALSE, TRUE, Literal, negation
 from claims.kernel.proof.normal.normaliser import SHORTHANDS
 from claims.kernel.proof.normal.polynomial import ONE, Atom, Monomial, Polynomial
 from claims.prove.connectives import denied
+from claims.prove.find.gaps import atoms_in, parted
 from claims.prove.find.term_index import closed_terms
 from claims.prove.present import products
-from claims.prove.present.gaps import atoms_in, parted
 from claims.syntax.certificates import NamedGoal
 
 _MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from claims.core.terms import Expr, call, constant, number
 from claims.kernel.proof.normal.polynomial import Exponent, Monomial, Polynomial, order
-from claims.prove.present.gaps import atoms_in, quotient, terms_of
+from claims.prove.find.gaps import atoms_in, quotient, terms_of
 from claims.syntax.tokens import GREEK
 
 Tidy = Callable[[Expr], Expr]

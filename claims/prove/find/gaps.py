@@ -105,15 +105,24 @@ def exponent(term: Polynomial, atom: Atom) -> Exponent:
     return dict(next(iter(term.terms))).get(atom, 0)
 
 
+def exponents(value: Polynomial, atom: Atom) -> set[Exponent]:
+    return {k for monomial in value.terms for own, k in monomial if own == atom}
+
+
+def coefficient(value: Polynomial, atom: Atom, power: Exponent) -> Polynomial:
+    pair = (atom, power)
+    return Polynomial((monomial - {pair}, c) for monomial, c in value.terms.items() if pair in monomial)
+
+
 def squares(value: Polynomial, known: Known) -> Iterator[tuple[Polynomial, Polynomial]]:
     """Completes a * x**2 + b * x within the value to a square, for each atom x. Gives a, and the root."""
     terms = terms_of(value)
     squared = [(term, atom) for term in terms for atom in atoms_in(term) if exponent(term, atom) == 2]
     for term, atom in sorted(squared, key=lambda pair: not may_vanish(pair[1], known)):
         variable = Polynomial.of(*atom)
-        size, linear = quotient(term, variable.power(2)), Polynomial.sum(x for x in terms if exponent(x, atom) == 1)
+        size, linear = coefficient(term, atom, 2), coefficient(value, atom, 1)
         if linear and size.signs(known) == POSITIVE:
-            yield size, variable + quotient(linear, size * variable).scaled(fmpq(1, 2))
+            yield size, variable + quotient(linear, size).scaled(fmpq(1, 2))
 
 
 class Rescaling(NamedTuple):

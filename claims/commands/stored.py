@@ -13,7 +13,8 @@ from claims.audit.verify import COUNTEREXAMPLE, PROOF, reworded, verified
 from claims.commands.options import Exit, echo, notation
 from claims.commands.sources import audited, source_of
 from claims.core.errors import BadInput
-from claims.report import plain
+from claims.prove.present.explain import fact_name
+from claims.report import facts, plain
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the committed audit beside the lecture; a checkout holds it in report/.
@@ -28,15 +29,22 @@ def _shipped(entries: dict[str, Entry]) -> dict[str, Finding]:
 @click.command()
 @click.argument("id", required=False)
 def show(id: str | None) -> int:
-    """List the lecture's claims, or show one with its stored evidence."""
+    """List the lecture's claims, or show one with its stored evidence.
+
+    ID may also be the name of a fact that a proof cites. A lemma is shown with its own proof.
+    """
     entries = {entry.id: entry for entry in source_of(None).entries}
     stored = _shipped(entries)
     if id is None:
         for key, entry in entries.items():
             echo([f"{stored[key].status if key in stored else '':<11} {key:<42} {entry.statement.formula}"])
         return Exit.OK
+    if id not in entries and (keys := facts.named(id)):
+        echo([line for key in keys for line in facts.fact_lines(key, lambda term: notation()(term, {}))])
+        return Exit.OK
     if id not in entries:
-        near = [key for key in entries if id in key][:8] or get_close_matches(id, entries)
+        known = [*entries, *dict.fromkeys(map(fact_name, facts.KEYS))]
+        near = [key for key in known if id in key][:8] or get_close_matches(id, known)
         advice = f"did you mean {', '.join(near)}?" if near else "`lasso-audit show` lists them"
         raise BadInput(f"there is no claim {id!r}; {advice}")
     entry, found = entries[id], stored.get(id)

@@ -9,10 +9,10 @@ from claims.core.errors import BadCertificate, BadInput
 from claims.core.sorts import STATEMENT
 from claims.core.terms import Expr
 from claims.kernel.proof.certificate import Certificate
-from claims.kernel.proof.checker import HYPOTHESIS, Checker, check
+from claims.kernel.proof.checker import HYPOTHESIS, Checker, check, lemma_goal
 from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.kernel.proof.refutation import Branch
-from claims.library import LIBRARY
+from claims.library import LEMMAS, LIBRARY, stored_proof
 from claims.prove.present.explain import Explainer, citations, fact_name
 from claims.syntax.certificates import NamedGoal, decoded, encoded
 from claims.syntax.statement import Statement
@@ -69,6 +69,19 @@ def checked(goal: NamedGoal, certificate: Certificate[str]) -> Proof:
         raise BadCertificate(f"the proof holds a term that cannot be read: {problem}") from None
     except (TooLarge, RecursionError):
         raise BadCertificate("the proof is too large to check") from None
+
+
+def lemma_proof(key: str) -> Proof:
+    """The library's own proof of one of its lemmas, checked again."""
+    if (certificate := stored_proof(key)) is None:
+        raise BadCertificate(f"{key} has no proof")
+    return checked(NamedGoal.like(lemma_goal(LEMMAS[key].fact)), certificate)
+
+
+def lemmas_in(certificate: Any) -> list[str]:
+    """The names of the lemmas that a stored proof uses."""
+    uses = (use for line in decoded(certificate).lines for use in line.using)
+    return list(dict.fromkeys(fact_name(use.fact) for use in uses if use.fact in LEMMAS))
 
 
 def accept(statement: Statement, certificate: Any, contradiction: bool = False) -> Proof:

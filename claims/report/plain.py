@@ -11,6 +11,7 @@ from claims.audit.records import Case, Constant, Counts, Evaluation, Evidence, F
 from claims.core.terms import Expr
 from claims.kernel.evaluate.noise.laws import LAWS
 from claims.report import shown
+from claims.report.facts import lemma_note, numbered
 from claims.report.rates import family_sentences
 from claims.report.summary import arguments, nothing_was_tried, scaling_remark, why_open
 from claims.report.visible import one_line, visible
@@ -28,7 +29,6 @@ _FLAGS = {
     "hints": "hint",
 }
 _OUTCOMES = 8  # values of the noise that are listed
-_WIDEST = 76  # formula that the reasons of a proof are aligned to
 
 
 def indented(lines: Iterable[str], depth: int = 1) -> Iterator[str]:
@@ -106,14 +106,7 @@ def proof_lines(stated: Stated, notation: Notation = pretty) -> Iterator[str]:
     """Numbered lines, each with its reason."""
     steps, names = stated.steps or (), stated.statement.abbreviations
     formulas = [notation(expr, names) if (expr := shown.reading(stated, step.says)) else step.says for step in steps]
-    column = max((width for width in map(_width, formulas) if width <= _WIDEST), default=0)
-    for k, (formula, step) in enumerate(zip(formulas, steps, strict=True), 1):
-        number = f"({k})".rjust(len(f"({len(steps)})"))
-        yield f"{number} {formula}{' ' * (column - _width(formula))}   {step.by}"
-
-
-def _width(words: str) -> int:
-    return sum(not "\u0300" <= letter <= "\u036f" for letter in words)  # a hat takes no column of its own
+    yield from numbered(formulas, [step.by for step in steps])
 
 
 def heading_lines(status: str, statement: Statement, notation: Notation = pretty) -> Iterator[str]:
@@ -155,6 +148,7 @@ def outcome_lines(outcome: Outcome, notation: Notation = pretty) -> Iterator[str
         yield f"with the constant c = {outcome.factor}, which need not be the best"
     yield "proof, for every n and d:" if outcome.verdict == "proved" else why_open(outcome)
     yield from indented(proof_lines(outcome, notation))
+    yield from lemma_note(outcome.proof)
     if outcome.verdict == "unrefuted":
         yield from _advice(outcome)
 

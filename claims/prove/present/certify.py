@@ -19,7 +19,7 @@ from claims.prove.find.given import Arguments, Given
 from claims.prove.find.tableau import Tree, refute
 from claims.prove.find.theory import Context
 from claims.prove.present.drafts import Draft, NoCertificate
-from claims.prove.present.explain import ARBITRARY
+from claims.prove.present.explain import ARBITRARY, CHAIN
 from claims.prove.present.notation import UNWRITTEN
 from claims.prove.present.outline import Outline
 from claims.syntax.certificates import spelled
@@ -71,7 +71,12 @@ class _Writer:
         above |= {draft}
         choosers = [x for label, x in self.choosers.items() if label in draft.whole.names]
         first = [x for x in choosers if above.isdisjoint(self._rests_on(x))]
-        for earlier in (*first, *sorted(self._cited(draft), key=lambda x: -len(self._rests_on(x)))):
+        cited = self._cited(draft)
+        if draft.title == CHAIN:  # its links stand together, and in their order
+            cited = [*(x for link in cited for x in self._cited(link)), *cited]
+        else:
+            cited.sort(key=lambda x: -len(self._rests_on(x)))
+        for earlier in (*first, *cited):
             self._visit(earlier, above)
         if draft.whole not in self.order:
             self.lines.append(draft)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from claims.core.terms import Expr, sides
 from claims.kernel.proof.definedness import holds
@@ -54,6 +54,16 @@ def used_in(tree: Tree, sources: Iterable[Source]) -> tuple[Source, ...]:
     return tuple(used)
 
 
+def suppositions_of(sources: Iterable[Source]) -> tuple[Expr, ...]:
+    return tuple(dict.fromkeys(x for source in sources if isinstance(source, Draft) for x in source.supposing))
+
+
+def behind(line: Draft) -> dict[Source, None]:
+    """All that it rests on, however indirectly."""
+    earlier = (x for source in line.sources or () if isinstance(source, Draft) for x in behind(source))
+    return dict.fromkeys([*earlier, *(line.sources or ())])
+
+
 def enough(formula: Formula, sources: Sequence[Source]) -> list[Source] | None:
     """A few of the sources from which the formula follows, late lines by preference."""
     ordered = sources[::-1]
@@ -88,10 +98,16 @@ class Drafts:
                 return source
         tree = tree or shown(formula, sources)
         used = used_in(tree, sources)
-        lines = [source for source in used if isinstance(source, Draft)]
-        supposing = tuple(dict.fromkeys(x for line in lines for x in line.supposing))
-        title = "the cone condition" if _is_cone(says) and lines else ""
+        supposing = suppositions_of(used)
+        title = "the cone condition" if _is_cone(says) and any(isinstance(x, Draft) for x in used) else ""
         return self.made.setdefault((formula, supposing), Draft(says, formula, used, supposing, title, tree))
+
+    def folded(self, line: Draft) -> Draft:
+        """The line straight from its facts and suppositions, without the lines between, if the tableau can do that."""
+        facts = [x for x in behind(line) if isinstance(x, Given) or (x.sources is None and x.says in line.supposing)]
+        if (tree := refute([negation(line.formula), *(source.formula for source in facts)])) is None:
+            return line
+        return replace(line, sources=used_in(tree, facts), tree=tree)
 
     def discharged(self, line: Draft, supposed: Sequence[Expr]) -> Draft:
         """The line with these suppositions written into it."""

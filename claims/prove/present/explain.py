@@ -10,24 +10,28 @@ from claims.core.sorts import Sort
 from claims.core.terms import Expr, conjuncts, name
 from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.certificate import Use
-from claims.kernel.proof.checker import HYPOTHESIS, Checker
+from claims.kernel.proof.checker import HYPOTHESIS, Checker, implication
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, Polynomial, TooLarge
 from claims.kernel.proof.refutation import Branch, known_signs
 from claims.kernel.proof.schemas import SCHEMAS
 from claims.library import LEMMAS
-from claims.prove.connectives import if_then, is_conditional, with_lettered_indices
+from claims.prove.connectives import disjuncts, if_then, is_conditional, with_lettered_indices
 from claims.prove.find.gaps import ROOT, SAME, SQUARE, Rescaling, never_negative
+from claims.prove.present.consequences import Consequence, consequences
 from claims.prove.present.inference import IDENTITIES, Inference, Square, Summand, WeightedSum
 from claims.prove.present.notation import Notation
 from claims.syntax.certificates import NamedGoal
 from claims.syntax.pretty import pretty
 
 ARBITRARY, FIRST_ORDER = "choice of an index", "optimality/first order"
+CHAIN, _COMPLEMENT = "chain of equalities", "probability of the complement"
 _OF_THE_MODEL: dict[Sort, str] = {COLUMN: "column", ROW: "row"}
 # Facts that read as a remark after the lines that they are used on.
 _REMARKS = IDENTITIES | {
     "equals for equals": "by substitution",
+    "multiplying an equation": "multiplying an equation",
+    "transposing an equation": "transposing an equation",
     "only zero has norm zero": "as only zero has norm zero",
 }
 _BY_A_LINE = {
@@ -35,7 +39,9 @@ _BY_A_LINE = {
     "the same minimiser": "the same minimiser will do, by ({})",
     "for every noise": "({}) holds for every noise",
 }
+_IN_TURN = "for each in turn"
 _LONGEST_SUM = 200  # characters
+_MOST_SUMS = 2  # in one reason
 
 Argument = tuple[str, Iterable[Summand]]  # words, and what they cite
 
@@ -126,6 +132,28 @@ class Explainer:
             total = f"{total.removeprefix('from ')} gives {self._show(-found.gap)} ≤ 0"
         return _joined(total, self._given_away(line, found.slack, found.squares))
 
+    def _gives(self, found: Consequence) -> str:
+        summands = []
+        for weight, root, factors in found.terms:
+            labels = [str(x) if isinstance(x, int) else self._show(x) for x in factors]
+            labels += [] if root == ONE else [f"({self._show(root)})² ≥ 0"]
+            summands.append((weight, ") × (".join(labels)))
+        total = self._weighted(summands).removeprefix("from ")
+        result = self._show(self._notation.comparison(found.gap, found.op))
+        return f"otherwise {total} would give {result}" if found.by_denial else f"{total} gives {result}"
+
+    def _by_consequences(self, line: Inference, in_a_case: bool) -> Argument | None:
+        """The main sums of a refutation that has cases, products, or more to do after the sum."""
+        found = sorted(consequences(line, self._notation), key=lambda each: -len(each.terms))
+        if not found or (found[0].in_a_case and not in_a_case) or sum(len(each.terms) for each in found) < 2:
+            return None
+        main = [each for each in found if len(each.terms) == len(found[0].terms) and not each.in_a_case]
+        told = {self._gives(each): each for each in main[:_MOST_SUMS] or found[:1]}
+        if len(sums := ", and ".join(told)) > _LONGEST_SUM:
+            return None
+        cited = [x for each in told.values() for term in each.terms for x in term.factors]
+        return _joined(sums if main else f"in the main case, {sums}", self._facts(line)), cited
+
     def _rescaling(self, line: Inference, source: int, found: Rescaling) -> str:
         if found.divisor != ONE:
             divisor = self._show(found.divisor)
@@ -155,40 +183,76 @@ class Explainer:
         moved = {label: term for label, term in terms.items() if term.label != label} or terms
         variables = _listed(self._show(name(label, term.sort)) for label, term in moved.items())
         order = "first-order " if use.fact == FIRST_ORDER else ""
-        return f"{order}optimality of {variables}, against {_listed(map(self._show, moved.values()))}"
+        points = ("0" if x.is_vector and not self.goal.normal.linear(x) else self._show(x) for x in moved.values())
+        return f"{order}optimality of {variables}, against {_listed(points)}"
 
     def _witness(self, line: Inference, use: Use[Expr]) -> str:
         chosen = use.terms[self.checker.fact(use.fact).exists]
         let = f"let {self._show(chosen)} be such {chosen.sort.noun}"
-        if use.fact != ARBITRARY:
-            return f"{fact_name(use.fact)}: {let}"
-        return let if chosen.label in line.says.names else f"as {self._show(chosen)} was arbitrary"
+        spoken_of = [k for k, said in enumerate(self.said, 1) if chosen.label in said.names]
+        if use.fact == ARBITRARY:
+            if chosen.label in line.says.names:
+                return let
+            return f"as {self._show(chosen)} was arbitrary" if spoken_of else _IN_TURN
+        label, options = (
+            fact_name(use.fact),
+            disjuncts(implication(self.goal, self.checker.fact(use.fact), use.terms)[1]),
+        )
+        if not spoken_of and len(options) > 1 and (own := [x for x in options if chosen.label in x.names]):
+            has = self._show(self._notation.tidy(own[0]))
+            return f"{label}: otherwise some {self._show(chosen)} has {has}, which is impossible"
+        again = any(use in each.using for each in self.checker.certificate.lines[: line.place - 1])
+        return f"{label}, for the same {self._show(chosen)}" if again else f"{label}: {let}"
 
     def _fact(self, line: Inference, use: Use[Expr]) -> str:
         label = fact_name(use.fact)
         if label == "optimality":
             return self._optimality(use)
         if label == "for all":
-            return f"at the {use.terms['i'].sort.noun.split()[1]} {self._show(use.terms['i'])}"
+            at = use.terms["i"]
+            return _IN_TURN if self._arbitrary.get(at) == 0 else f"at the {at.sort.noun.split()[1]} {self._show(at)}"
         if use in self.checker.certificate.witnesses:
             return self._witness(line, use)
+        if label == _COMPLEMENT and sum(x.op == "prob" for x in line.says.walk()) == 1:
+            return f"no probability exceeds 1 ({label})"
         if use.number:
             return _BY_A_LINE.get(label, label + ", by ({})").format(use.number)
         return _REMARKS.get(label, label)
 
     def _facts(self, line: Inference) -> str:
-        return "; ".join(dict.fromkeys(self._fact(line, use) for use in line.facts))
+        facts = sorted(line.facts, key=lambda use: fact_name(use.fact) in (*_REMARKS, ARBITRARY))
+        return "; ".join(dict.fromkeys(self._fact(line, use) for use in facts))
 
-    def _logic(self, line: Inference) -> str:
-        """How it follows from earlier lines, where that is not by arithmetic alone."""
-        after = line.line.after
-        if len(after) > 1 and all(if_then(self.said[k - 1])[1] is line.says for k in after):
-            return f"{_cited(after)} cover all cases"
-        choices = [k for k in after if self.said[k - 1].op == "or" and not is_conditional(self.said[k - 1])]
-        others = _cited(k for k in after if k not in choices)
-        if choices and not any(use.fact in (ARBITRARY, "for all") for use in line.facts):
-            return _joined(f"by the cases of {_cited(choices)}", others and f"with {others}")
-        return f"from {_cited(after)}"
+    def _logic(self, line: Inference) -> Argument:
+        """How it follows from earlier lines, where that is not by one sum."""
+        after = [k for k in line.line.after if k not in line.aside]
+        said = {k: self.said[k - 1] for k in after}
+        if line.line.title == CHAIN:
+            links = [k for k in after if said[k].op == "all"]
+            return _cited(links), links
+        if not after:
+            return _joined("by algebra", self._facts(line)), ()
+        if len(after) > 1 and all(if_then(x)[1] is line.says for x in said.values()):
+            return _joined(f"{_cited(after)} cover all cases", self._facts(line)), after
+        if any(use.fact in (ARBITRARY, "for all") for use in line.facts):
+            return _joined(f"from {_cited(after)}", self._facts(line)), after
+        if choices := [k for k in after if said[k].op == "or" and not is_conditional(said[k])]:
+            return _joined(f"by the cases of {_cited(choices)}", self._facts(line)), choices
+        if line.says.op == "and" and len(after) > 1:
+            return _joined(f"{_cited(after)} together", self._facts(line)), after
+        return self._calculation(line, after)
+
+    def _calculation(self, line: Inference, after: Sequence[int]) -> Argument:
+        equations = [k for k in after if any(x.op == "==" for x in conjuncts(self.said[k - 1]))]
+        others = [k for k in after if k not in equations]
+        with suppress(TooLarge):
+            if found := self._by_consequences(line, in_a_case=not equations):
+                return found
+        if equations and others:
+            return _joined(f"put {_cited(equations)} into {_cited(others)}", self._facts(line)), after
+        if line.facts:
+            return _joined(f"from {_cited(after)}", self._facts(line)), after
+        return f"its denial contradicts {_cited(after)}", after
 
     def _argument(self, line: Inference, conditional: bool) -> Argument:
         if not line.facts and not line.line.after and any(line.says in conjuncts(x) for x in line.assumed):
@@ -198,7 +262,7 @@ class Explainer:
                 return found
         remarks = all(fact_name(use.fact) in (*_REMARKS, "for all", ARBITRARY) for use in line.facts)
         if line.line.after and remarks:
-            return _joined(self._logic(line), self._facts(line)), line.line.after
+            return self._logic(line)
         return self._facts(line) or ("by the supposition" if conditional else "by algebra"), ()
 
     def _needed(self, hypothesis: Expr) -> list[Expr]:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from claims.core.terms import Expr, conjuncts, logic, number
 from claims.kernel.proof.certificate import Sum, Use
 from claims.kernel.proof.checker import HYPOTHESIS, Checker, implication
-from claims.kernel.proof.normal.formulas import Literal, negation
+from claims.kernel.proof.definedness import holds
+from claims.kernel.proof.normal.formulas import TRUE, Literal, negation
 from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
-from claims.kernel.proof.refutation import Branch, known_signs, leaves
+from claims.kernel.proof.refutation import Branch, extended, known_signs, leaves
 from claims.prove.connectives import if_then
 from claims.prove.find.gaps import (
     Rescaling,
@@ -21,7 +22,7 @@ from claims.prove.find.gaps import (
     rescaling,
     terms_of,
 )
-from claims.prove.find.given import cancel_assuming_nonzero, is_a_size
+from claims.prove.find.given import atoms_of, cancel_assuming_nonzero, is_a_size
 
 # Facts that a weighted sum may use without a line of their own, and how its reason says so.
 IDENTITIES = {
@@ -51,7 +52,7 @@ class Inference:
     def __init__(self, checker: Checker, said: Sequence[Expr], place: int, start: Branch) -> None:
         """Of the line at `place`, from 1. `said` has what each line says."""
         self.checker, self.normal, self.said, self.start = checker, checker.goal.normal, said, start
-        self.line = checker.certificate.lines[place - 1]
+        self.place, self.line = place, checker.certificate.lines[place - 1]
         self.supposed, self.says = if_then(said[place - 1])
         using = self.line.using
         self.facts = [use for use in using if use.fact != HYPOTHESIS and not _is_size(use)]
@@ -96,10 +97,22 @@ class Inference:
     @cached_property
     def _lines(self) -> list[int]:
         """The comparisons that it cites, without those that only tell a sign."""
-        cited = (k for k in self.line.after if k in self.gaps)
+        cited = (k for k in self.line.after if k in self.gaps and k not in self.aside)
         return [k for k in cited if not known_signs([self.normal.formula(self.summands[k])])]
 
-    def _nonzero(self, slack: Polynomial) -> Polynomial:
+    @cached_property
+    def aside(self) -> list[int]:
+        """The cited lines that only show that the claim is defined, or that share no term with the rest."""
+        formulas = {k: self.normal.formula(self.said[k - 1]) for k in self.line.after}
+        if (own := self.normal.formula(self.line.says)) == TRUE:
+            return list(formulas)
+        needs = {*extended((), [self.normal.formula(holds(self.line.says))])} - {*extended((), [own])}
+        atoms = [atom for formula in (own, *formulas.values()) for atom in atoms_of(formula)]
+        plain = isinstance(own, Literal) and not self.facts
+        lone = [x for x in formulas.values() if {*map(atoms.count, atoms_of(x))} == {1} and isinstance(x, Literal)]
+        return [k for k, formula in formulas.items() if formula in needs or (plain and formula in lone)]
+
+    def nonzero(self, slack: Polynomial) -> Polynomial:
         return Polynomial.sum(term for term in terms_of(slack) if term.signs(self.known) != NOUGHT)
 
     def rescaled(self) -> tuple[int, Rescaling] | None:
@@ -112,7 +125,7 @@ class Inference:
             found = rescaling(each, self.goal, self.known)
             if found and not found.square and not (exact and (found.slack or not is_equation)):
                 weight = -found.weight if each is not gap else found.weight
-                return self._lines[0], found._replace(weight=weight, slack=self._nonzero(found.slack))
+                return self._lines[0], found._replace(weight=weight, slack=self.nonzero(found.slack))
         return None
 
     def divided(self) -> tuple[int, int] | None:
@@ -163,7 +176,7 @@ class Inference:
             return None
         weights = {place: quotient(weight, scale) for place, weight in weights.items()}
         squares = [(quotient(weight, scale), root) for weight, root in squares]
-        slack = self._nonzero(gap - self._total(weights, squares))
+        slack = self.nonzero(gap - self._total(weights, squares))
         signed = [weight for place, weight in weights.items() if self.summands[place].op != "=="]
         signed += [weight for weight, _ in squares]
         if self.says.op == "==" and not self.vanishes and (slack or signed):

@@ -1,6 +1,6 @@
 """Writes terms in the claim's own symbols, and as briefly as it can. No normal form is changed by that."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import reduce
 from itertools import combinations, product, starmap
 from operator import add
@@ -35,6 +35,12 @@ _MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 UNWRITTEN = {"always", "integrable"}  # the vocabulary has no words for these
 
 
+def _letter(loop: Expr, taken: Set[str]) -> str:
+    """For what the loop runs over."""
+    usual = "vuw" if loop.index.is_vector else "TUV" if loop.index.is_set else ""
+    return next((letter for letter in usual if letter not in taken), None) or fresh(taken)
+
+
 class Notation:
     def __init__(self, goal: NamedGoal, statements: Iterable[Expr]) -> None:
         """Terms are spelled as `statements` spell them, where these have them."""
@@ -59,6 +65,7 @@ class Notation:
         self.multiples = self._multiples(shorthands)
         self.loops = [x for statement in statements for x in statement.walk(BINDERS) if x.op in BINDERS]
         self.folds: dict[Polynomial, Expr] = {}  # inner products that are a sum in normal form
+        self.inverses = self._inverses(written)
         self.indices: set[Expr] = set()
         self.folds |= {
             self.normal.number(x): x for x in written if x.op == "dot" and len(self.normal.number(x).terms) > 1
@@ -69,6 +76,31 @@ class Notation:
         errors = [x for x in written if x.sort is PARAMETER and x.op == "-" and THETA_STAR in x.args]
         parts = [restrict(error, kept) for error in errors for kept in (S, ~S)]
         return {key: part for part in parts if (key := self._key(part)) not in self.known}
+
+    def _inverses(self, written: Sequence[Expr]) -> dict[words.Word, words.Factor]:
+        """The normal form has pinv(A.T @ A) @ A.T where the claim has inv(A)."""
+        inverses = [x for x in written if x.op in ("inv", "pinv")]
+        found: dict[words.Word, words.Factor] = {}
+        for term in (*inverses, *(x.T for x in inverses)):
+            if [*(linear := self.normal.linear(term)).values()] == [ONE] and (word := next(iter(linear))):
+                found.setdefault(word, words.Factor(term, term.T))
+        return found
+
+    def _with_inverses(self, word: words.Word) -> words.Word:
+        for old, new in self.inverses.items():
+            for start in range(len(word) - len(old) + 1):
+                if word[start : start + len(old)] == old:
+                    return (*self._with_inverses(word[:start]), new, *self._with_inverses(word[start + len(old) :]))
+        return word
+
+    def _sum(self, linear: words.Linear, sort: Sort) -> Expr:
+        return words.word_sum({self._with_inverses(word): c for word, c in linear.items()}, sort)
+
+    def multiplied_out(self, linear: words.Linear, sort: Sort) -> Expr:
+        """A sum of products, the shortest first."""
+        ordered = sorted(linear, key=lambda word: (len(self._with_inverses(word)), words.word_order(word)))
+        terms = [self._scaled(linear[word], self._sum({word: ONE}, sort)) for word in ordered]
+        return reduce(products.plus, terms) if terms else words.word_sum(linear, sort)
 
     def _meet(self, index: Expr) -> None:
         """What the claim's loops say of their index is spelled alike at any other."""
@@ -143,7 +175,7 @@ class Notation:
     def form(self, term: Expr) -> Expr:
         """The same operation on tidy arguments."""
         if term.op in BINDERS:
-            label = term.label if term.label[0].isalpha() else fresh(self.taken | term.body.names)
+            label = term.label if term.label[0].isalpha() else _letter(term, self.taken | term.body.names)
             domain = self.tidy(term.domain)
             body = term.body_at(index_over(term.domain, label))
             return binder(term.op, label, domain, self.event(body) if body.is_statement else self.tidy(body))
@@ -157,8 +189,10 @@ class Notation:
             return products.signed_product(term, *args)
         if term.op in (*NORMS, "abs"):
             return term.with_args(products.unsigned(args[0])[1])
-        if term.op in ("+", "-") and args[1].op == "neg":
-            return args[0] - args[1].args[0] if term.op == "+" else args[0] + args[1].args[0]
+        if term.op == "-" and args[1].op == "neg":
+            return args[0] + args[1].args[0]
+        if term.op == "+":
+            return products.plus(*args)
         return term.with_args(*args)
 
     def _tidy(self, term: Expr) -> Expr:
@@ -221,7 +255,7 @@ class Notation:
         return form if self._length(form) < self._length(known) else known
 
     def _linear(self, linear: words.Linear, sort: Sort) -> Expr:
-        plain = words.word_sum(linear, sort)
+        plain = self._sum(linear, sort)
         scale, rest = words.scale_of(linear)
         ways = ((scale * way, self._unscaled(words.scaled(rest, way), sort)) for way in (ONE, -ONE))
         return self.known.get(self._key(plain)) or min([*starmap(self._scaled, ways), plain], key=self._length)
@@ -236,7 +270,7 @@ class Notation:
         return term if coefficient > 0 else -term
 
     def _unscaled(self, linear: words.Linear, sort: Sort) -> Expr:
-        plain = words.word_sum(linear, sort)
+        plain = self._sum(linear, sort)
         forms = [*self._vector(linear, plain), plain] if plain.is_vector else [plain]
         return self.known.get(self._key(plain)) or min(forms, key=self._length)
 

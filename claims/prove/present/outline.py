@@ -13,8 +13,9 @@ from claims.prove.connectives import denied, disjuncts, either, implication, is_
 from claims.prove.find.given import STEP, Given, Result, ends, is_a_size
 from claims.prove.find.tableau import Tree
 from claims.prove.present.arithmetic import Arithmetic
-from claims.prove.present.drafts import Draft, Drafts, NoCertificate, Source, enough, shown, used_in
-from claims.prove.present.explain import ARBITRARY
+from claims.prove.present.chains import Chains
+from claims.prove.present.drafts import Draft, Drafts, NoCertificate, Source, behind, enough, shown, used_in
+from claims.prove.present.explain import ARBITRARY, fact_name
 from claims.prove.present.notation import UNWRITTEN, Notation
 from claims.syntax.certificates import NamedGoal
 
@@ -29,15 +30,24 @@ _BY_CASES = (
     *("definition of the absolute value", "definition of the sign", "definition of the maximum"),
     *("definition of the minimum", "log is increasing", "exp is increasing"),
 )
-_MAX_CASES = 3  # that one line may hide
-# That n and d are at least 1 may go without saying, even where the search did not ask for it.
+# A side condition that rests on these and on routine facts alone takes one line.
+_BOOKKEEPING = (
+    *(HYPOTHESIS, ARBITRARY, "counting", "probability of the complement"),
+    *("definition of an extreme", "definition of col_max", "definition of col_min", "column norms"),
+)
+_MAX_CASES, _MAX_FOLDED = 3, 6  # the cases, and the lines, that one line may hide
 
 
 def _is_routine(given: Given) -> bool:
     hidden = any(end.term.ops & UNWRITTEN for end in ends(given.formula) if isinstance(end, Proposition))
     is_sign = given.fact == HYPOTHESIS and bool(known_signs([given.formula]))
     is_size = given.fact == "counting" and is_a_size(dict(given.terms)["a"])
-    return given.fact != STEP and (hidden or is_sign or is_size or given.fact.partition("/")[0] in _ROUTINE)
+    return given.fact != STEP and (hidden or is_sign or is_size or fact_name(given.fact) in _ROUTINE)
+
+
+def _is_bookkeeping(given: Given) -> bool:
+    at_an_index = fact_name(given.fact) == "for all" and dict(given.terms)["i"].is_index
+    return at_an_index or fact_name(given.fact) in (*_BOOKKEEPING, *_ROUTINE)
 
 
 def _weakened(statement: Expr) -> Expr:
@@ -46,6 +56,10 @@ def _weakened(statement: Expr) -> Expr:
 
 def _lines(sources: Sequence[Source]) -> list[Draft]:
     return [source for source in sources if isinstance(source, Draft)]
+
+
+def _is_hypothesis(line: Draft) -> bool:
+    return all(isinstance(x, Given) and x.fact == HYPOTHESIS for x in line.sources or ())
 
 
 def _is_long(line: Draft) -> bool:
@@ -57,6 +71,7 @@ class Outline:
         self.goal, self.hypotheses = goal, goal.hypotheses
         self.notation, self.normal = notation, notation.normal
         self.drafts = Drafts(self.normal)
+        # That a size is at least 1 may go without saying, even where the search did not ask for it.
         at_least_one = {size: logic(">=", size, 1) for size in map(name, goal.sizes)}
         self.sizes = [Given(self.normal.formula(x), x, (), "counting", (("a", a),)) for a, x in at_least_one.items()]
         self.steps: dict[Expr, Draft] = {}  # the statements that were proved on the way
@@ -78,6 +93,13 @@ class Outline:
                 return line
         return self.drafts.line(says, reached, tree)
 
+    def _side_condition(self, line: Draft) -> Draft:
+        """In one line, if it is routine."""
+        sources = list(behind(line))
+        routine = all(_is_bookkeeping(x) for x in sources if isinstance(x, Given))
+        worked = [x for x in _lines(sources) if x.sources and not _is_hypothesis(x)]
+        return self.drafts.folded(line) if routine and 0 < len(worked) <= _MAX_FOLDED else line
+
     def _split(self, says: Expr, tree: Tree, sources: Sequence[Source], pool: list[Source]) -> Draft | None:
         """The line after one for each case, if it would otherwise hide them."""
         choices = [line for line in _lines(sources) if line.says.op == "or"]
@@ -91,7 +113,7 @@ class Outline:
     def _case(self, says: Expr, supposed: Sequence[Expr], sources: Sequence[Source], pool: list[Source]) -> Draft:
         suppositions = list(map(self.drafts.supposition, supposed))
         why = enough(self.normal.formula(says), [*sources, *suppositions]) or [*sources, *suppositions]
-        line = self._conclude(says, why, [*pool, *suppositions], split=False)
+        line = self._side_condition(self._conclude(says, why, [*pool, *suppositions], split=False))
         return self.drafts.discharged(line, [x for x in supposed if x in line.supposing])
 
     def _by_cases(self, says: Expr, choice: Draft, sources: Sequence[Source], pool: list[Source]) -> Draft:
@@ -125,7 +147,7 @@ class Outline:
         for option, why in ruled_out.items():
             is_instance = given.fact == ARBITRARY and len(why) > len(_lines(why))  # what is shown of any index
             if is_instance or len(_lines(why)) > 1 or any(map(_is_long, _lines(why))):
-                why = [self._conclude(self.notation.event(denied(option)), why, pool)]
+                why = [self._side_condition(self._conclude(self.notation.event(denied(option)), why, pool))]
                 pool += [line for line in why if line not in pool]
             sources += why
         return [*dict.fromkeys(sources), given]
@@ -154,7 +176,13 @@ class Outline:
         if patient and options and premises:
             return None
         says = implication(premises, either(options)) if options else either(map(denied, premises))
-        return self.drafts.line(says, self._grounds(given, ruled_out, pool))
+        line = self.drafts.line(says, self._grounds(given, ruled_out, pool))
+        return self._side_condition(line) if given.fact == ARBITRARY else line
+
+    def _as_assumed(self, given: Given) -> Expr:
+        """A hypothesis as the user wrote it, where saying that it is defined adds nothing."""
+        parts = conjuncts(self.hypotheses[given.number - 1])
+        return next((part for part in parts if self.normal.formula(part) == given.formula), given.says)
 
     def _signs(self, core: Sequence[Given]) -> Iterator[Given]:
         """What the hypotheses in use say of signs, as one that divides by s says s > 0."""
@@ -167,15 +195,18 @@ class Outline:
         """The core as lines. A fact waits until its premises are shown, as far as they can be."""
         pool: list[Source] = [given for given in core if _is_routine(given)]
         pending = [given for given in core if given not in pool and given.fact not in (STEP, HYPOTHESIS)]
-        pool += [self.drafts.line(x.says, [x]) for x in core if x.fact == HYPOTHESIS and x not in pool]
+        pool += [self.drafts.line(self._as_assumed(x), [x]) for x in core if x.fact == HYPOTHESIS and x not in pool]
         pool += [self.steps[given.side_goal or given.says] for given in core if given.fact == STEP]
         pool += [sign for sign in self._signs(core) if all(sign.formula != x.formula for x in core)]
         pool += map(self.drafts.supposition, supposed)
         pending.sort(key=lambda given: len(given.assume) + isinstance(given.formula, Junction))
+        chains = Chains(self.goal, self.notation, core)
         while pending:
             ready = ((given, line) for given in pending if (line := self._state(given, pool, patient=True)))
             given, line = next(ready, (pending[0], None))
             pending.remove(given)
+            with suppress(NoCertificate):
+                line = chains.line(given, pool) if line and chains.starts_at(given) else line
             pool += filter(None, [line or self._state(given, pool, patient=False)])
             if given.fact in _BY_CASES:  # it may also be needed the other way round
                 pool.insert(0, given)

@@ -109,6 +109,10 @@ def unsigned(term: Expr) -> tuple[bool, Expr]:
     return (True, term.args[0]) if term.op == "neg" else (False, term)
 
 
+def plus(left: Expr, right: Expr) -> Expr:
+    return left - right.args[0] if right.op == "neg" else left + right
+
+
 def signed_product(term: Expr, left: Expr, right: Expr) -> Expr:
     """A product or quotient, with its sign in front and without a factor 1."""
     (first, left), (second, right) = unsigned(left), unsigned(right)

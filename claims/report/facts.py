@@ -1,7 +1,6 @@
 """The facts behind a proof, for the terminal: which lemmas it uses, and the proof of each."""
 
 from collections.abc import Callable, Iterator, Sequence
-from shlex import quote
 from typing import Any
 from unicodedata import normalize
 
@@ -39,7 +38,7 @@ def _plainly(name: str) -> str:
 
 def lemma_note(certificate: Any) -> Iterator[str]:
     if certificate and (names := lemmas_in(certificate)):
-        yield f"lemmas: {'; '.join(names)}. For the proof of one: lasso-audit show {quote(names[0])}"
+        yield f'lemmas: {"; ".join(names)}. To see why one holds: lasso-audit show "{names[0]}"'
 
 
 def fact_lines(key: str, write: Callable[[Expr], str]) -> Iterator[str]:

@@ -19,6 +19,7 @@ from claims.prove.present.notation import Notation
 from claims.prove.present.outline import Outline
 from claims.prove.proof import prove
 from claims.syntax.pretty import pretty
+from claims.syntax.statement import Statement
 from claims.syntax.text import text
 
 PREDICTION = statement("norm2(X @ Delta)**2 / n <= 9 / 4 * lam**2 * s / kappa", PENALTY, "kappa > 0")
@@ -90,6 +91,7 @@ def _as_formula(by, proof, number):
     total = re.sub(r"\(supposition\)", lambda _: _gap(said[number - 1][0][0]), total)
     total = re.sub(r"\(([nd]) >= 1\)", r"(\1 - 1)", total)
     total += "".join(f" + {x[3:-4]}" for x in remarks if x.startswith("as ") and x.endswith((" ≥ 0", " > 0")))
+    total += "".join(f" - ({x[3:-4]})" for x in remarks if x.startswith("as ") and x.endswith(" = 0"))
     return total.replace("×", "*").replace("−", "-").replace("²", "**2"), _gap(said[number - 1][1])
 
 
@@ -118,6 +120,45 @@ def test_the_terminal_prints_a_line_with_a_witness_in_symbols(run):
     out = run("check", "c_min == 0", "--assume", "d > n")[1]
     assert "‖Xw‖₂ = 0" in out
     assert "let w be such a vector" in out
+
+
+def test_the_choice_of_lambda_takes_eight_lines_with_one_for_the_columns():
+    found = lines(prove(LECTURE["choice-of-lam"].statement))
+    assert len(found) <= 8
+    assert [says for says, _ in found if "col_max" in says or "‖Xᵢ‖" in says] == ["‖Xᵢ‖² ≤ C²n for all i"]
+
+
+def test_no_reason_in_the_lecture_only_lists_lines():
+    reasons = [step.by for proof in lecture() for step in proof.steps]
+    assert not [by for by in reasons if re.fullmatch(r"from \(\d+\)((, | and )\(\d+\))+(, since .*)?", by)]
+
+
+def test_a_line_that_is_weaker_than_its_sum_says_what_the_sum_gives():
+    assert ("rank ≠ d", "(1) + (2) gives rank < d") in lines(prove(statement("rank != d", "d > n")))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "inv(A) - inv(B) == inv(A) @ (B - A) @ inv(B)",
+        "inv(A.T @ A + t*eye(m)) @ A.T == A.T @ inv(A @ A.T + t*eye(m))",
+    ],
+)
+def test_a_matrix_identity_is_a_chain_of_equalities_in_the_inverses_of_the_claim(formula):
+    found = lines(prove(Statement(formula, ("rank(A) == m", "rank(B) == m"), matrices=("A:m,m", "B:m,m"))))
+    ((whole, by),) = [line for line in found if line[1].startswith("chain of equalities")]
+    numbers = [int(k) for k in re.findall(r"\((\d+)\)", by.partition(", with")[0])]
+    lefts, rights = zip(*(found[k - 1][0].split(" = ") for k in numbers), strict=True)
+    assert numbers == list(range(numbers[0], numbers[-1] + 1))
+    assert lefts[1:] == rights[:-1]
+    assert whole == f"{lefts[0]} = {rights[-1]}"
+    assert not any("⁺" in says for says, _ in found)
+
+
+def test_a_hypothesis_about_all_vectors_is_cited_as_it_was_written():
+    assumed = "all(f(x / 2) <= f(x) / 2 for x in vectors(m))"
+    proof = prove(Statement("f(u / 2) <= f(u) / 2", (assumed,), vectors=("u:m",), functions=("f",)))
+    assert lines(proof)[0] == (pretty(proof.goal.hypotheses[0]), "hypothesis")
 
 
 def _failing(error):

@@ -80,7 +80,7 @@ class _Search:
 
     def _size(self, by: Monomial) -> float:
         """What a multiplier costs. A positive atom is cheap, and one that may be zero is dear as a divisor."""
-        return fsum(abs(k) * (0.2 if not may_vanish(x, self.known) else 1 if k > 0 else 2) for x, k in by)
+        return fsum(abs(float(k)) * (0.2 if not may_vanish(x, self.known) else 1 if k > 0 else 2) for x, k in by)
 
     def is_sure(self, monomial: Monomial) -> bool:
         return 0 not in monomial_signs(monomial, self.known)

@@ -110,7 +110,8 @@ class Chains:
             return self._line(members[0], members[-1], sources)
         same = identity(members[0].length)
         joints = [self._substitution(key, W=a - members[-1], M=same, Z=a - b) for a, b in pairwise(members[:-1])]
-        says, reasons = self._equation(members[0], members[-1]), [*links, *joints]
+        says = self._equation(members[0], members[-1])
+        reasons: list[Source] = [*links, *joints]
         tree = shown(formula := self.normal.formula(says), reasons)
         facts = (x for x in used_in(tree, reasons) if isinstance(x, Given))
         return Draft(says, formula, (*links, *facts), suppositions_of(links), CHAIN, tree)

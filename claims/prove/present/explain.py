@@ -39,9 +39,9 @@ _BY_A_LINE = {
     "the same minimiser": "the same minimiser will do, by ({})",
     "for every noise": "({}) holds for every noise",
 }
-_IN_TURN = "for each in turn"
+_IN_TURN = "one index at a time"
 _LONGEST_SUM = 200  # characters
-_MOST_SUMS = 2  # in one reason
+_FEW = 2  # sums in one reason, or lines that a reader can combine unaided
 
 Argument = tuple[str, Iterable[Summand]]  # words, and what they cite
 
@@ -116,9 +116,11 @@ class Explainer:
 
     def _given_away(self, line: Inference, slack: Polynomial, squares: Sequence[Square] = ()) -> str:
         parts = [self._times(weight, f"({self._show(root)})²") for weight, root in squares]
+        slack, zero = line.nonzero(slack), slack - line.nonzero(slack)
         parts += [self._show(slack)] if slack else []
         sign = ">" if line.says.op in ("<", ">") and slack.signs(line.known) == POSITIVE else "≥"
-        return f"as {' + '.join(parts)} {sign} 0" if parts else ""
+        vanishing = f"as {self._show(-zero if _is_negative(zero) else zero)} = 0" if zero else ""
+        return _joined(vanishing, f"as {' + '.join(parts)} {sign} 0" if parts else "")
 
     def _sum(self, line: Inference, found: WeightedSum, conditional: bool) -> str:
         summands = [(found.weights[k], str(k)) for k in line.line.after if k in found.weights]
@@ -132,13 +134,15 @@ class Explainer:
             total = f"{total.removeprefix('from ')} gives {self._show(-found.gap)} ≤ 0"
         return _joined(total, self._given_away(line, found.slack, found.squares))
 
-    def _gives(self, found: Consequence) -> str:
+    def _gives(self, line: Inference, found: Consequence) -> str:
         summands = []
         for weight, root, factors in found.terms:
             labels = [str(x) if isinstance(x, int) else self._show(x) for x in factors]
             labels += [] if root == ONE else [f"({self._show(root)})² ≥ 0"]
             summands.append((weight, ") × (".join(labels)))
         total = self._weighted(summands).removeprefix("from ")
+        if found.gap == line.goal and line.says.op != "==" and not found.by_denial:
+            return total
         result = self._show(self._notation.comparison(found.gap, found.op))
         return f"otherwise {total} would give {result}" if found.by_denial else f"{total} gives {result}"
 
@@ -148,7 +152,7 @@ class Explainer:
         if not found or (found[0].in_a_case and not in_a_case) or sum(len(each.terms) for each in found) < 2:
             return None
         main = [each for each in found if len(each.terms) == len(found[0].terms) and not each.in_a_case]
-        told = {self._gives(each): each for each in main[:_MOST_SUMS] or found[:1]}
+        told = {self._gives(line, each): each for each in main[:_FEW] or found[:1]}
         if len(sums := ", and ".join(told)) > _LONGEST_SUM:
             return None
         cited = [x for each in told.values() for term in each.terms for x in term.factors]
@@ -158,7 +162,7 @@ class Explainer:
         if found.divisor != ONE:
             divisor = self._show(found.divisor)
             then = {SAME: "", SQUARE: " and square", ROOT: " and take the square root"}[found.power]
-            weaker = ", then weaken" if found.slack else ""
+            weaker = ", then weaken" if line.nonzero(found.slack) else ""
             return f"divide ({source}) by {divisor}{then}{weaker} (clear if {divisor} = 0)"
         if found.power == SAME:
             done = self._weighted([(found.weight, str(source))])
@@ -221,7 +225,8 @@ class Explainer:
 
     def _facts(self, line: Inference) -> str:
         facts = sorted(line.facts, key=lambda use: fact_name(use.fact) in (*_REMARKS, ARBITRARY))
-        return "; ".join(dict.fromkeys(self._fact(line, use) for use in facts))
+        named = list(dict.fromkeys(self._fact(line, use) for use in facts))
+        return "; ".join([words for words in named if words != _IN_TURN] or named)
 
     def _logic(self, line: Inference) -> Argument:
         """How it follows from earlier lines, where that is not by one sum."""
@@ -245,14 +250,14 @@ class Explainer:
     def _calculation(self, line: Inference, after: Sequence[int]) -> Argument:
         equations = [k for k in after if any(x.op == "==" for x in conjuncts(self.said[k - 1]))]
         others = [k for k in after if k not in equations]
+        substitutes = bool(equations) and 0 < len(others) <= _FEW
         with suppress(TooLarge):
-            if found := self._by_consequences(line, in_a_case=not equations):
+            if found := self._by_consequences(line, in_a_case=not substitutes and (len(after) > 1 or not line.facts)):
                 return found
-        if equations and others:
+        if substitutes:
             return _joined(f"put {_cited(equations)} into {_cited(others)}", self._facts(line)), after
-        if line.facts:
-            return _joined(f"from {_cited(after)}", self._facts(line)), after
-        return f"its denial contradicts {_cited(after)}", after
+        how = "from" if line.facts and len(after) <= _FEW else "its denial contradicts"
+        return _joined(f"{how} {_cited(after)}", self._facts(line)), after
 
     def _argument(self, line: Inference, conditional: bool) -> Argument:
         if not line.facts and not line.line.after and any(line.says in conjuncts(x) for x in line.assumed):

@@ -125,7 +125,7 @@ class Inference:
             found = rescaling(each, self.goal, self.known)
             if found and not found.square and not (exact and (found.slack or not is_equation)):
                 weight = -found.weight if each is not gap else found.weight
-                return self._lines[0], found._replace(weight=weight, slack=self.nonzero(found.slack))
+                return self._lines[0], found._replace(weight=weight)
         return None
 
     def divided(self) -> tuple[int, int] | None:
@@ -176,10 +176,10 @@ class Inference:
             return None
         weights = {place: quotient(weight, scale) for place, weight in weights.items()}
         squares = [(quotient(weight, scale), root) for weight, root in squares]
-        slack = self.nonzero(gap - self._total(weights, squares))
+        slack = gap - self._total(weights, squares)
         signed = [weight for place, weight in weights.items() if self.summands[place].op != "=="]
         signed += [weight for weight, _ in squares]
-        if self.says.op == "==" and not self.vanishes and (slack or signed):
+        if self.says.op == "==" and not self.vanishes and (self.nonzero(slack) or signed):
             return None
         sound = all(never_negative(value, self.known) for value in (*signed, slack))
         safe = all(divides_safely(weight, self.known) for weight in (*weights.values(), *signed))

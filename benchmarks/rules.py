@@ -1,8 +1,9 @@
 """Switches each rule of the prover off in turn, and says what that loses: python benchmarks/rules.py [PART OF A NAME]
 
-The claims are the proved ones of the corpus, and those of tests/data/general.jsonl. For each rule, only the proofs
-that used one of its instances are sought again, the quickest first, until one is lost. A rule that supplied none
-may still bring in terms that others need: switch it off with --everywhere, which tries every claim, before deleting it.
+The claims are the proved ones of the corpus, and those of general.jsonl and arguments.jsonl in tests/data. For each
+rule, only the proofs that used one of its instances are sought again, the quickest first, until one is lost.
+A rule that supplied none may still bring in terms that others need: switch it off with --everywhere, which
+tries every claim, before deleting it.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from dataclasses import replace
 
 from corpus import CORPUS, rows
 
+from claims.prove.arguments.table import ARGUMENTS
 from claims.prove.proof import FULL, prove
 from claims.prove.rules.table import NAMES
 from claims.syntax.statement import Statement
@@ -19,9 +21,10 @@ from claims.syntax.statement import Statement
 
 def claims():
     found = {row["id"]: row["statement"] for row in rows() if row["verdict"] == "proved"}
-    for row in map(json.loads, CORPUS.with_name("general.jsonl").read_text(encoding="utf-8").splitlines()):
-        name = row.pop("name")
-        found[f"general/{name}"] = Statement(**{key: tuple(x) if isinstance(x, list) else x for key, x in row.items()})
+    for topic in ("general", "arguments"):
+        for row in map(json.loads, CORPUS.with_name(f"{topic}.jsonl").read_text(encoding="utf-8").splitlines()):
+            fields = {key: tuple(x) if isinstance(x, list) else x for key, x in row.items() if key != "name"}
+            found[f"{topic}/{row['name']}"] = Statement(**fields)
     return found
 
 
@@ -67,7 +70,7 @@ def main():
     if options.record:
         record(used)
     else:
-        ablate([name for name in NAMES if options.part in name], statements, used, options.everywhere)
+        ablate([name for name in (*NAMES, *ARGUMENTS) if options.part in name], statements, used, options.everywhere)
 
 
 if __name__ == "__main__":

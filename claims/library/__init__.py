@@ -14,6 +14,7 @@ from claims.library import (
     groups,
     identities,
     matrices,
+    minimisers,
     norms,
     numbers,
     optimality,
@@ -25,7 +26,19 @@ from claims.syntax.certificates import NamedGoal
 PROOFS = "proofs.json"
 LEMMAS = {
     lemma.key: lemma
-    for subject in (numbers, norms, sets, optimality, matrices, identities, entries, curvature, probability, groups)
+    for subject in (
+        numbers,
+        norms,
+        sets,
+        optimality,
+        matrices,
+        identities,
+        entries,
+        curvature,
+        probability,
+        groups,
+        minimisers,
+    )
     for lemma in subject.LEMMAS
 }
 

@@ -1,6 +1,6 @@
 """Looks for a proof level by level. z3 says which instances suffice, and their side goals are proved in turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.normal.formulas import Literal
 from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.prove.find import relevance
-from claims.prove.find.given import STEP, Given, Result
+from claims.prove.find.given import STEP, Given, Instance, Reason, Result
 from claims.prove.find.limits import LEVELS
 from claims.prove.find.theory import Context, Theory
 from claims.prove.present import writing
@@ -51,12 +51,12 @@ class Finder:
         self.steps: dict[Expr, str] = {}  # the hints that were proved, each with the rule that proposed it, if any
         self.side_goals = effort.side_goals
 
-    def _theory(self, target: Expr, defined: bool) -> Theory:
+    def _theory(self, target: Expr, defined: bool, steps: Iterable[Expr]) -> Theory:
         theory, normal = Theory(self.context, target, defined), self.goal.normal
         for number, hypothesis in enumerate(self.goal.hypotheses, 1):
             for part in conjuncts(holds(hypothesis)):
                 theory.assume(Given(normal.formula(part), part, fact=HYPOTHESIS, number=number))
-        for step in self.steps:
+        for step in steps:
             theory.assume(Given(normal.formula(step), step, fact=STEP))
         return theory
 
@@ -64,7 +64,7 @@ class Finder:
         self, target: Expr, levels: int, defined: bool = False, nested: bool = False
     ) -> Iterator[tuple[Given, ...]]:
         """At most one for each level. A `nested` statement is itself a side goal, and may have none."""
-        theory, asked = self._theory(target, defined), -1
+        theory, asked = self._theory(target, defined, self.steps), -1
         for level in range(max(levels, 1)):
             if levels:
                 table.grow(theory, level)
@@ -123,14 +123,35 @@ class Finder:
                 self.side_goals = self.effort.side_goals
         return statement in self.steps
 
+    def core_from(
+        self, target: Expr, reasons: Sequence[Reason], rule: str, defined: bool = False
+    ) -> tuple[Given, ...] | None:
+        """From the hypotheses, the definitions and these reasons alone, so that z3 gets a small problem."""
+        theory = self._theory(target, defined, (x for x in reasons if isinstance(x, Expr) and x in self.steps))
+        theory.rule = rule
+        for reason in reasons:
+            if isinstance(reason, Instance):
+                theory.use(reason.fact, dict(reason.terms), 0)
+        table.spell_out(theory)
+        return self._core(theory, nested=False)
+
+    def follows(self, statement: Expr, reasons: Sequence[Reason], rule: str) -> bool:
+        """Prove a step of an argument, and offer it from then on."""
+        if statement not in self.steps and (core := self.core_from(statement, reasons, rule)) is not None:
+            self.results[statement], self.steps[statement] = Result(statement, core), rule
+        return statement in self.steps
+
     def rules_behind(self, core: Sequence[Given]) -> set[str]:
         """Those that supplied its instances and its steps, and what the steps rest on."""
         steps = writing.steps_behind(core, self.results, {})
         givens = [*core, *(given for result in steps.values() for given in result.core)]
         return {*(self.context.suppliers.get(x, "") for x in givens), *(self.steps.get(x, "") for x in steps)} - {""}
 
+    def written(self, claim: str, core: tuple[Given, ...]) -> Iterator[Certificate[str]]:
+        """Candidates for the kernel. `claim` is the conclusion as text."""
+        return writing.certificates(self.context, core, self.results, claim, self.library)
+
     def certificates(self, claim: str, levels: int) -> Iterator[tuple[Certificate[str], tuple[Given, ...]]]:
-        """Candidates for the kernel, each with the core that it was written from. `claim` is the conclusion as text."""
+        """Those of each level, with the core that they were written from."""
         for core in self.cores(self.goal.conclusion, levels, defined=True):
-            for certificate in writing.certificates(self.context, core, self.results, claim, self.library):
-                yield certificate, core
+            yield from ((certificate, core) for certificate in self.written(claim, core))

@@ -1,6 +1,6 @@
 """Proves a statement, or says what stands in the way."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -11,7 +11,10 @@ from claims.kernel.proof.definedness import fails
 from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.library import LIBRARY
 from claims.prove.accept import Proof, checked
+from claims.prove.arguments.plan import Plan
+from claims.prove.arguments.table import ARGUMENTS
 from claims.prove.connectives import denied, either
+from claims.prove.find.given import Given, Reason
 from claims.prove.finder import BARE, FULL, QUICK, Effort, Finder
 from claims.prove.needs import needs
 from claims.prove.rules.table import EARLY_STEPS, LATE_STEPS, NECESSARY_STEPS, proposed
@@ -21,16 +24,42 @@ from claims.syntax.statement import Statement
 __all__ = ["BARE", "FULL", "QUICK", "Effort", "Proof", "contradiction", "missing_conditions", "prove", "unproved_hints"]
 
 Earlier = Sequence[tuple[str, Statement]]
+Core = tuple[Given, ...]
 _BEFORE_HELP = 2  # levels that are tried before hints and earlier claims
 _TOO_LARGE = (TooLarge, RecursionError, BadInput)  # a term that the prover builds may pass any limit on size
 
 
-def _first(finder: Finder, claim: str, levels: int) -> Proof | None:
+def _first(finder: Finder, claim: str, cores: Iterable[Core]) -> Proof | None:
     with suppress(*_TOO_LARGE):
-        for certificate, core in finder.certificates(claim, levels):
-            with suppress(BadCertificate):
-                return replace(checked(finder.goal, certificate), rules=tuple(sorted(finder.rules_behind(core))))
+        for core in cores:
+            for certificate in finder.written(claim, core):
+                with suppress(BadCertificate):
+                    return replace(checked(finder.goal, certificate), rules=tuple(sorted(finder.rules_behind(core))))
     return None
+
+
+def _searched(finder: Finder, levels: int) -> tuple[Finder, Iterator[Core]]:
+    return finder, finder.cores(finder.goal.conclusion, levels, defined=True)
+
+
+def _argued(finder: Finder, necessary: Mapping[Expr, str]) -> Iterator[Core]:
+    """The claim from what each argument offers, and then by the search with the steps that they arrived at."""
+    conclusion = finder.goal.conclusion
+    arrived: dict[Reason, None] = {}
+    for rule, argue in ARGUMENTS.items():
+        plan = Plan(finder.context, finder.follows, rule)
+        with suppress(*_TOO_LARGE):
+            if rule not in finder.effort.without:
+                argue(plan)
+        if plan.reasons:
+            for step, own in necessary.items():
+                finder.hint(step, rule=own)
+            if (core := finder.core_from(conclusion, [*necessary, *plan.reasons], rule, defined=True)) is not None:
+                yield core
+        arrived |= plan.reasons
+    finder.steps = {step: rule for step, rule in finder.steps.items() if step in arrived or step in necessary}
+    if finder.steps.keys() - necessary.keys():
+        yield from finder.cores(conclusion, _BEFORE_HELP, defined=True)
 
 
 def _borrowed(statement: Statement, earlier: Earlier) -> Iterator[tuple[Expr, str]]:
@@ -43,40 +72,43 @@ def _borrowed(statement: Statement, earlier: Earlier) -> Iterator[tuple[Expr, st
                 yield either([*unless, statement.read(source)]), f"claim {title}" if source == other.formula else ""
 
 
-def _attempts(statement: Statement, earlier: Earlier, effort: Effort) -> Iterator[tuple[Finder, int]]:
-    """Each finder, with the steps that it has proved by then, and the number of levels to give it."""
+def _attempts(statement: Statement, earlier: Earlier, effort: Effort) -> Iterator[tuple[Finder, Iterator[Core]]]:
+    """Each finder, with the steps that it has proved by then, and its search for the conclusion."""
     goal = NamedGoal.of(statement)
     plain, helped = Finder(goal, LIBRARY, effort), Finder(goal, LIBRARY, effort)
     written = [*_borrowed(statement, earlier), *((hint, "hint") for hint in statement.hinted)]
     necessary, early = (proposed(helped.context, x if effort.levels else ()) for x in (NECESSARY_STEPS, EARLY_STEPS))
     has_steps = written or necessary or early
     if not statement.hinted and (written or not necessary):
-        yield plain, min(effort.levels, _BEFORE_HELP if has_steps else QUICK.levels)
+        yield _searched(plain, min(effort.levels, _BEFORE_HELP if has_steps else QUICK.levels))
+    if effort.levels > QUICK.levels and not statement.hinted:
+        arguing = Finder(goal, LIBRARY, replace(QUICK, without=effort.without))
+        yield arguing, _argued(arguing, necessary)
     for step, title in written:
         helped.hint(step, title)
     for step, rule in necessary.items():
         helped.hint(step, rule=rule)
     if necessary and early:
-        yield helped, 1
+        yield _searched(helped, 1)
     for step, rule in early.items():
         helped.hint(step, rule=rule)
     if helped.steps:
-        yield helped, effort.levels
+        yield _searched(helped, effort.levels)
     for proposer in LATE_STEPS if effort.levels > QUICK.levels else ():
         finder = Finder(goal, LIBRARY, replace(QUICK, without=effort.without))
         for step, rule in proposed(finder.context, [proposer]).items():
             finder.hint(step, rule=rule)
         if finder.steps:
-            yield finder, _BEFORE_HELP
+            yield _searched(finder, _BEFORE_HELP)
     if has_steps or effort.levels > QUICK.levels:
-        yield plain, effort.levels
+        yield _searched(plain, effort.levels)
 
 
 @lru_cache(maxsize=512)
 def _prove(statement: Statement, earlier: tuple[tuple[str, Statement], ...], effort: Effort) -> Proof | None:
     with suppress(*_TOO_LARGE):
-        for finder, levels in _attempts(statement, earlier, effort):
-            if proof := _first(finder, statement.formula, levels):
+        for finder, cores in _attempts(statement, earlier, effort):
+            if proof := _first(finder, statement.formula, cores):
                 return proof
     return None
 
@@ -88,7 +120,8 @@ def prove(statement: Statement, earlier: Earlier = (), effort: Effort = FULL) ->
 
 def contradiction(statement: Statement) -> Proof | None:
     """A proof that no instance meets the hypotheses."""
-    return _first(Finder(NamedGoal.of(statement, contradiction=True), LIBRARY, QUICK), "0 != 0", QUICK.levels)
+    finder, cores = _searched(Finder(NamedGoal.of(statement, contradiction=True), LIBRARY, QUICK), QUICK.levels)
+    return _first(finder, "0 != 0", cores)
 
 
 def unproved_hints(statement: Statement) -> list[str]:

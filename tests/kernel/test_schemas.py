@@ -59,6 +59,12 @@ _RIVALS = [
     for event in ("theta_hat[j] == 0", "theta_hat[j] != 0", "norm0(theta_hat) <= 1", "{statement}")
     for point in ("theta_hat", "theta_alt", "pinv(X) @ X @ theta_hat", "0 * theta_hat", "{d}")
 ]
+_OWN_RIVALS = [
+    {"A": event, "b": "w", "v": point}
+    for event in ("w[j] == 0", "w[j] != 0", "norm0(w) <= 1", "w[j] > a or {statement}")
+    for point in ("w", "pinv(X) @ X @ w", "0 * w", "w / 2", "{d}")
+] + [{**terms, "b": "theta_hat"} for terms in _RIVALS]
+_MOMENTS = [{"a": x, "b": "{number}"} for x in ("{number}", "norm1(Delta)", "theta_hat[j] - a", "dot(p, eps)**2")]
 _HOLES = [
     {"x": "a", "a": "{number} + sqrt(abs(a))", "u": "{number}", "v": "b"},
     {"x": "u", "a": "{number} * norm1(u)", "u": "u[T]", "v": "u[U]"},
@@ -87,6 +93,8 @@ DRAWS = {
     "KKT conditions": (_PULLS, "", _SETTINGS + _LASSO),
     "a minimiser exists": (_EVENTS, "", _LASSO),
     "a point that is as good is a minimiser": (_RIVALS, "", _LASSO),
+    "a point that is as good is a minimiser/any estimator": (_OWN_RIVALS, "", _SETTINGS + _LASSO),
+    "Markov's inequality/of minimisers": (_MOMENTS, "", _LASSO),
     "the same minimiser": (_EVENTS, "", _LASSO),
     "probability is monotone": (_EVENTS, "", _LASSO),
     "probability is additive": (_EVENTS, "", _LASSO),
@@ -178,7 +186,7 @@ def _without_premise(key):
         ("choice of an index", replace(SCHEMAS["choice of an index"], exists="")),
         ("probability is monotone", replace(SCHEMAS["probability is monotone"], rests_on=None)),
         *((key, _without_premise(key)) for key in ("for all", "optimality/minimum", "equals for equals")),
-        ("a point that is as good is a minimiser", _without_premise("a point that is as good is a minimiser")),
+        *((key, _without_premise(key)) for key in SCHEMAS if key.startswith("a point that is as good")),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

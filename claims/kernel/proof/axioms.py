@@ -187,6 +187,11 @@ def _noise() -> list[Fact]:
         Fact("sub-Gaussian noise is centred", eq(mean(form), 0)),
         Fact("sub-Gaussian variance", le(mean(norm2(M @ EPS) ** 2), variance * trace(M.T @ M))),
         Fact("sub-Gaussian variance/one direction", le(mean(form**2), variance * norm2(p) ** 2)),
+        Fact(
+            "Gaussian moment generating function",
+            eq(mean(exp(form)), exp(variance * norm2(p) ** 2 / 2)),
+            gaussian=True,
+        ),
         Fact("Gaussian covariance", eq(mean(form * dot(q, EPS)), variance * dot(p, q)), gaussian=True),
         Fact("Gaussian covariance/trace", eq(mean(dot(EPS, square @ EPS)), variance * trace(square)), gaussian=True),
         Fact("maximal inequality", le(mean(_over("max over", Z.T @ EPS)), SIGMA * sqrt(2 * b * log(m))), short),

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from claims.core import convex
 from claims.core.errors import BadCertificate
 from claims.core.estimators import Estimator
-from claims.core.model import THETA_HAT, X
+from claims.core.model import THETA_ALT, THETA_HAT, X
 from claims.core.sorts import NUMBER, STATEMENT, Sort
 from claims.core.terms import Expr, binder, call, logic, name, number
 from claims.kernel.constants import certainly_true
@@ -274,6 +274,26 @@ def _as_good(goal: Goal, terms: Terms) -> Implication:
     return conjunction(no_worse, event.replace({hat: point})), logic("some", event)
 
 
+def _no_greater_objective(goal: Goal, terms: Terms) -> Implication:
+    """A feasible point v whose objective is at most that of the minimiser b is a minimiser too."""
+    event, variable = _event(goal, terms), _headed(terms, "b", "name")
+    other = {variable: _term(terms, "v", variable.sort)}
+    found = [each for each in goal.estimators if variable in each.variables and variable is not THETA_ALT]
+    _require(found, "names no estimator that `some` varies")
+    _require(event.ops.isdisjoint(OVER_CHOICES) and "Delta" not in event.names, "hides the minimiser that it replaces")
+    feasible = (constraint.replace(other) for constraint in found[0].constraints)
+    no_worse = logic("<=", found[0].objective.replace(other), found[0].objective)
+    return conjunction(*feasible, no_worse, event.replace(other)), logic("some", event)
+
+
+def _markov(goal: Goal, terms: Terms) -> Implication:
+    """An event holds for every minimiser, and so for those that the expectation is taken with."""
+    size, level = call("abs", _term(terms, "a", NUMBER)), _term(terms, "b", NUMBER)
+    _require(not goal.normal.is_noisy(level), "takes a level that moves with the noise")
+    tail = call("prob", logic(">=", size, level))
+    return logic("integrable", size), logic("<=", level * tail, call("expectation", size))
+
+
 def _event(goal: Goal, terms: Terms) -> Expr:
     return _term(terms, "A", STATEMENT)
 
@@ -297,12 +317,14 @@ SCHEMAS: Mapping[str, Schema] = MappingProxyType(
         "KKT conditions": Schema(_kkt),
         "a minimiser exists": Schema(lambda goal, terms: (_event(goal, terms), logic("some", terms["A"]))),
         "a point that is as good is a minimiser": Schema(_as_good),
+        "a point that is as good is a minimiser/any estimator": Schema(_no_greater_objective),
         "the same minimiser": Schema(_some, rests_on=_implied),
         "probability is monotone": Schema(_monotone, rests_on=_implied),
         "probability is additive": Schema(_additive),
         "probability of the complement": Schema(_complement),
         "an event that is not random": Schema(_certain),
         "union bound": Schema(_union),
+        "Markov's inequality/of minimisers": Schema(_markov),
         "for every noise": Schema(lambda goal, terms: (ALWAYS, logic("always", _event(goal, terms))), rests_on=_event),
         "expectation is monotone": Schema(_dominated, rests_on=_between),
     }

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
 from claims.core.model import DEFINITIONS
 from claims.core.terms import Expr
@@ -13,6 +14,14 @@ from claims.kernel.proof.normal.polynomial import POSITIVE, Atom, Exponent, Mono
 
 STEP = ""  # in place of a fact: the statement is an earlier step of this proof
 Arguments = tuple[tuple[str, Expr], ...]
+
+
+class Instance(NamedTuple):
+    fact: str
+    terms: Arguments
+
+
+Reason: TypeAlias = Instance | Expr  # a statement stands for the earlier step that proves it
 
 
 @dataclass(frozen=True, eq=False)

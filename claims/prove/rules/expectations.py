@@ -33,6 +33,7 @@ def _of_noise(theory: Theory, inner: Expr) -> None:
         _of_atom(theory, term)
     if "exp" in inner.ops and (linear := linear_part(normal, normal.number(call("log", inner)))):
         theory.use("definition of sub-Gaussian noise", {"p": linear[0]})
+        theory.use("Gaussian moment generating function", {"p": linear[0]})
 
 
 def _of_atom(theory: Theory, term: Expr) -> None:

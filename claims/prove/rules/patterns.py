@@ -8,7 +8,7 @@ from claims.core.terms import Expr, instantiated, name
 from claims.kernel.proof.fact import Fact
 from claims.prove.find.theory import UNLIMITED, Theory
 from claims.prove.rules.conditions import Bound
-from claims.prove.rules.triggers import EAGER, LATE, Trigger
+from claims.prove.rules.triggers import DEFINED_BY_COORDINATES, EAGER, LATE, Trigger
 from claims.syntax.parse import parse
 
 
@@ -95,6 +95,14 @@ def relate(theory: Theory) -> None:
             theory.rule, defines = trigger.name, trigger.brings == UNLIMITED
             for bound, age in _occasions(theory, trigger, fact):
                 theory.use(fact.key, bound, age if defines else age + 1, trigger.brings if defines else 0)
+
+
+def definitions(theory: Theory) -> None:
+    """Those of the terms at hand, and no other fact."""
+    for trigger, fact in _triggers(theory):
+        if trigger.brings == UNLIMITED or trigger.fact in DEFINED_BY_COORDINATES:
+            for bound, age in _occasions(theory, trigger, fact):
+                theory.use(fact.key, bound, age if trigger.brings == UNLIMITED else age + 1)
 
 
 def extreme_vectors(theory: Theory) -> None:

@@ -35,7 +35,7 @@ def _partners(theory: Theory, size: Size) -> list[Expr]:
     return candidates(size) + [matrix @ vector for matrix in maps for vector in candidates(matrix.width)]
 
 
-def _leading(linear: words.Linear) -> words.Word | None:
+def leading(linear: words.Linear) -> words.Word | None:
     """The word to rewrite: an unknown vector that stands in no other, then one with an inverse, or a long one."""
 
     def rank(word: words.Word) -> tuple[bool, bool, bool, int, object]:
@@ -56,7 +56,7 @@ def _leading(linear: words.Linear) -> words.Word | None:
 def _rewrite(theory: Theory, vector: Expr, term: Expr) -> None:
     """Where the vector is zero, its leading word may be replaced in the term by the rest."""
     linear = theory.normal.linear(vector)
-    if (word := _leading(linear)) is None:
+    if (word := leading(linear)) is None:
         return
     old = words.word_term(word, vector.sort)
     moved = term.replace({old: old + (hole(vector) - vector) / linear[word].term()})
@@ -68,7 +68,7 @@ def _rewrite(theory: Theory, vector: Expr, term: Expr) -> None:
 def _images(theory: Theory, vector: Expr) -> None:
     """A vector of the claim may be a matrix times this one."""
     linear = theory.normal.linear(vector)
-    if (lead := _leading(linear)) is None:
+    if (lead := leading(linear)) is None:
         return
     for norm in theory.at_hand.of("norm2", age=0):
         whole = norm.args[0]

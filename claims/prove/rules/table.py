@@ -196,6 +196,15 @@ FINISH = (
     _RELATE,
 )
 
+# A step of an argument comes with its reasons, and these only spell them out.
+SPELL_OUT = (
+    *(rule for rule in UNFOLD if rule.name in ("witness of a quantifier", "quantifier, at the terms at hand")),
+    *(rule for rule in UNFOLD if rule.name in ("zero in every coordinate", "defined for every noise")),
+    _RESTRICTIONS,
+    Rule("definitions", patterns.definitions),
+)
+_OF_NUMBERS = tuple(rule for rule in FINISH if rule.name in ("log and exp increase", "values of constants"))
+
 # These propose statements to prove first: those that every proof needs, those to try early, and two last resorts.
 Proposer = Rule[Iterable[Expr]]
 NECESSARY_STEPS: Sequence[Proposer] = (Rule("inverses exist", steps.inverses_exist),)
@@ -209,7 +218,16 @@ LATE_STEPS: Sequence[Proposer] = (
     Rule("no more columns than rows", steps.size_bounds),
 )
 
-RULES: Sequence[Rule[object]] = (*UNFOLD, *INTRODUCE, *DEVELOP, *FINISH, *NECESSARY_STEPS, *EARLY_STEPS, *LATE_STEPS)
+RULES: Sequence[Rule[object]] = (
+    *UNFOLD,
+    *INTRODUCE,
+    *DEVELOP,
+    *FINISH,
+    SPELL_OUT[-1],
+    *NECESSARY_STEPS,
+    *EARLY_STEPS,
+    *LATE_STEPS,
+)
 NAMES = (*dict.fromkeys(rule.name for rule in RULES), *(each.name for each in (*triggers.EAGER, *triggers.LATE)))
 
 
@@ -220,10 +238,10 @@ def _run(theory: Theory, rules: Iterable[Rule[None]]) -> None:
             rule.run(theory)
 
 
-def _unfold(theory: Theory) -> None:
+def _unfold(theory: Theory, rules: Sequence[Rule[None]] = UNFOLD) -> None:
     for _ in range(_PASSES):
         before = len(theory.givens)
-        _run(theory, UNFOLD)
+        _run(theory, rules)
         if len(theory.givens) == before:
             return
 
@@ -232,6 +250,12 @@ def define(theory: Theory) -> None:
     """No fact but the definitions of the functions of numbers."""
     theory.context.library = NO_LEMMAS
     _run(theory, (_RELATE, _WHOLE_SIZES))
+
+
+def spell_out(theory: Theory) -> None:
+    theory.level = 1
+    _unfold(theory, SPELL_OUT)
+    _run(theory, _OF_NUMBERS)
 
 
 def grow(theory: Theory, level: int) -> None:

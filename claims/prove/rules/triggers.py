@@ -103,6 +103,7 @@ _LEMMAS = (
     Trigger("irrepresentability/max", ("irrepresentable",), level=2, brings=3),
 )
 EAGER = (*_AXIOMS, *_LEMMAS)
+DEFINED_BY_COORDINATES = ("definition of the maximum norm", "definition of the identity", "column norms/each")
 
 # Further occasions, which are not looked for below their level.
 LATE = (

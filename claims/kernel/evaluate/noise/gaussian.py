@@ -1,6 +1,6 @@
-"""Closed forms under Gaussian noise: the mean of a quadratic in it, and the tails of affine functions of it.
+"""Closed forms under Gaussian noise: the mean of a quadratic, and the tails and the mean exp of affine functions.
 
-Both are read off the term's values at no noise and at each unit vector, which are the instance's `probes`.
+All are read off the term's values at no noise and at each unit vector, which are the instance's `probes`.
 """
 
 from collections.abc import Collection
@@ -16,6 +16,7 @@ from claims.core.terms import BINDERS, COMPARISONS, Expr, constant, name, number
 from claims.kernel import numbers
 from claims.kernel.evaluate.algebra.matrices import Vector, dot
 from claims.kernel.evaluate.choices import determined
+from claims.kernel.evaluate.noise import piecewise
 from claims.kernel.evaluate.scope import Scope
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
 
@@ -67,7 +68,9 @@ def require_minimisers(world: Scope) -> None:
             for probe in world.probes:
                 probe.minimum(estimator)
         elif estimator.labels & setting.noisy and (estimator.mu is None or estimator.mu.names & setting.noisy):
-            raise Undefined("under the gaussian law, an argmin must be a quadratic under linear equations")
+            if not piecewise.applies(world):
+                raise Undefined("under the gaussian law, an argmin must be a quadratic under linear equations")
+            piecewise.require_minimiser(world, estimator)
         elif estimator.mu is not None:
             world.penalty(estimator.mu)
 
@@ -90,7 +93,12 @@ def _reflected(world: Scope, probe: Scope, centre: Scope) -> Scope:
 
 
 def expectation(world: Scope, term: Expr) -> Real:
-    """q(0), and sigma**2 / 2 times the sum of the second differences along the unit vectors."""
+    """For a quadratic q: q(0), and sigma**2 / 2 times the sum of the second differences along the unit vectors."""
+    if term.op == "exp" and _order(world, term.args[0]) <= 1:
+        ((mean, slopes),) = _forms(world, term.args[0])
+        return numbers.exp(mean + _variance(world) * fmpq(1, 2) * sum((numbers.power(x, 2) for x in slopes), ZERO))
+    if _order(world, term) > 2 and piecewise.applies(world):
+        return piecewise.mean(world, term)
     if _order(world, term) > 2:
         raise Undefined("under the gaussian law, only the expectation of a quadratic in the noise is computed")
     centre, *units = world.probes
@@ -132,6 +140,15 @@ def _some_beyond(world: Scope, forms: list[tuple[Real, Vector]], level: Real, st
 
 
 def probability(world: Scope, event: Expr) -> Real:
+    try:
+        return _tail(world, event)
+    except Undefined:
+        if not piecewise.applies(world):
+            raise
+    return piecewise.mean(world, event)
+
+
+def _tail(world: Scope, event: Expr) -> Real:
     if event.op not in ("<", "<=", ">", ">="):
         raise Undefined(_ONLY_AFFINE)
     left, right = event.args

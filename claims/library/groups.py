@@ -6,6 +6,7 @@ from claims.library.lemma import Lemma
 _GROUPS = (("G", Partitions("m", "h")), ("U", Sets("h")))
 
 LEMMAS = (
+    Lemma("counting/groups", "len(G) <= sum(len(g) for g in G) == m", sorts=_GROUPS),
     Lemma("summing group by group/squares", "norm2(u)**2 == sum(norm2(u[g])**2 for g in G)", sorts=_GROUPS),
     Lemma(
         "a part is at most the whole/some groups",

@@ -19,7 +19,7 @@ from claims.search.edits import rescaled, with_arrays
 from claims.search.functions import world_of
 from claims.search.margin import margin
 from claims.search.moves import moves
-from claims.search.moves.rational import irrational, to_rational
+from claims.search.moves.rational import SIMPLEST, irrational, to_rational
 from claims.search.moves.scaling import at_boundary
 from claims.search.moves.sizes import resized
 from claims.search.plan import boundaries, plan
@@ -34,11 +34,17 @@ _MAX_PROBED = 60  # candidates for a hypothesis about all vectors, since each is
 
 
 def settle(
-    setting: Setting, instance: Instance, solver: Solver, tight: bool = False, points: Sequence[Rationals] = ()
+    setting: Setting,
+    instance: Instance,
+    solver: Solver,
+    tight: bool = False,
+    points: Sequence[Rationals] = (),
+    tolerances: Sequence[fmpq] = SIMPLEST,
 ) -> World:
     """The instance, or a neighbour that meets more hypotheses.
 
     `tight` puts scalars on their boundaries. `points` are further probes, at which an earlier attempt failed.
+    `tolerances` are tried in turn where a minimiser has to be made rational.
     """
     world = world_of(setting, _with_law(setting, resized(setting, instance), tight), solver)
     world = _tightened(world) if tight else world
@@ -46,14 +52,16 @@ def settle(
     if not has_cones(setting) or setting.probabilistic:
         return _meeting(world, order, points)
     for hypotheses in ([h for h in order if not h.names & setting.minimisers], order):
-        world = _with_exact_minimiser(_meeting(world, hypotheses, points), hypotheses)
+        world = _with_exact_minimiser(_meeting(world, hypotheses, points), hypotheses, tolerances)
     return world
 
 
-def _with_exact_minimiser(world: World, hypotheses: Sequence[Expr] = ()) -> World:
+def _with_exact_minimiser(
+    world: World, hypotheses: Sequence[Expr] = (), tolerances: Sequence[fmpq] = SIMPLEST
+) -> World:
     """The world, or a neighbour that has a rational minimiser and still meets these hypotheses."""
     if all(seems_met(world, h) for h in hypotheses) and (estimator := irrational(world)):
-        for candidate in to_rational(world, estimator):
+        for candidate in to_rational(world, estimator, tolerances):
             moved = world_of(world.setting, candidate, world.proposer)
             if all(seems_met(moved, h) for h in hypotheses) and moved.in_setting:
                 return moved

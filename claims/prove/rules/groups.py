@@ -187,6 +187,7 @@ def against_the_euclidean_norm(theory: Theory) -> None:
             continue
         terms = {"G": partition, "u": vector}
         theory.use("order of the norms/l2 below the group norm", terms)
+        theory.use("counting/groups", {"G": partition}, brings=0)
         norm = call("norm2", restrict(vector, part(partition, loop.index)))
         factors = {"a": loop.with_args(loop.domain, weight), "b": loop.with_args(loop.domain, norm)}
         theory.use("Cauchy-Schwarz/for sums", factors)

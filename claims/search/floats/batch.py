@@ -20,10 +20,10 @@ from claims.core.setting import Setting
 from claims.core.shapes import against_zero
 from claims.core.sorts import Size
 from claims.core.terms import BINDERS, COMPARISONS, OVER_NOISE, Expr, position
-from claims.kernel.evaluate.minima.problem import Problem
 from claims.search.floats import arrays
 from claims.search.floats.arrays import added, summed, times
 from claims.search.floats.chance import outcomes
+from claims.search.floats.euclidean import Reweighted
 from claims.search.floats.spectra import OF_DESIGN, OF_MATRICES
 from claims.search.functions import applications
 from claims.search.quantifiers import acting_on, vector_terms
@@ -54,6 +54,7 @@ _PLAIN: dict[str, Callable[..., Any]] = {
     "~": np.logical_not,
     "|": np.logical_or,
     "&": np.logical_and,
+    "part": lambda groups, k: groups[k],
     "supp": lambda v: v != 0,
 }
 # From the weights of the first argument's entries, and the arguments.
@@ -241,9 +242,11 @@ class Batch:
     def _minimiser(self, estimator: Estimator) -> dict[Expr, Array]:
         if estimator.mu is not None:
             return {estimator.variables[0]: self._lasso(estimator.mu)}
-        problem = Problem(estimator, self)
+        problem = Reweighted(estimator, self)
         best, least = np.full((len(problem.counts), self.size), np.nan), np.full(self.size, np.inf)
-        for support in problem.supports():
+        if problem.norms:
+            best = problem.minimiser(self.size)[: len(best)]
+        for support in () if problem.norms else problem.supports():
             program = problem.on(support)
             point, reached = float_pivots(program, self.size)
             reached = reached + problem.price(support)

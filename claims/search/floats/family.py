@@ -1,8 +1,8 @@
 """A family of problems with few parameters, in floats for the guide and in rationals for the verdict."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate
@@ -10,9 +10,10 @@ from itertools import accumulate
 import numpy as np
 
 from claims.core.model import POSITIVE
-from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.instance import Groups, Instance
 from claims.search.floats.batch import Batch
 from claims.search.floats.equations import solved_batch
+from claims.search.groups import grouped
 from claims.search.plan import boundaries
 from claims.solve.floats import Array
 from claims.syntax.statement import Statement
@@ -41,6 +42,7 @@ def flat_at_zero(genes: Array) -> Array:
 @dataclass(frozen=True)
 class Family(ABC):
     setting: Statement
+    block: int = field(default=1, kw_only=True)  # how many coordinates in a row make a group of a partition
 
     @property
     @abstractmethod
@@ -70,6 +72,20 @@ class Family(ABC):
     @cached_property
     def scalars(self) -> list[str]:
         return [label for label in self.setting.free_scalars if label not in self.setting.definitions]
+
+    def with_groups(self, batch: Batch) -> Batch:
+        weights, given = dict(batch.weights), dict(batch.given)
+        for label in self.setting.free_groups:
+            whole, count = self.setting.free[label].sizes
+            keys = np.arange(len(weights[whole])) // self.block
+            weights[count] = np.ones((keys[-1] + 1, batch.size))
+            given[label] = (np.arange(keys[-1] + 1)[:, None] == keys)[:, :, None] & np.ones(batch.size, bool)
+        return replace(batch, weights=weights, given=given)
+
+    def exact_groups(self, places: Mapping[str, Iterable[int]]) -> dict[str, Groups]:
+        """`places` gives, along each size, the coordinate in floats that each exact one comes from."""
+        along = {label: places[self.setting.free[label].sizes[0]] for label in self.setting.free_groups}
+        return {label: grouped(k // self.block for k in each) for label, each in along.items()}
 
     def sets_and_positive_scalars(self, part: Parameters) -> Parameters:
         found: Parameters = {label: (part[label] > 0) * 1.0 for label in self.setting.free_sets}

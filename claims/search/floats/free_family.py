@@ -27,11 +27,15 @@ class FreeFamily(Family):
     max_copies: int = 1  # of each coordinate. More than one only where there is no matrix
 
     @cached_property
+    def _arrays(self) -> dict[str, tuple[Size, ...]]:
+        return {label: sizes for label, sizes in axes(self.setting).items() if label not in self.setting.free_groups}
+
+    @cached_property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """Of everything that an instance chooses."""
         setting = self.setting
         return {
-            **{label: tuple(self.lengths[size] for size in sizes) for label, sizes in axes(setting).items()},
+            **{label: tuple(self.lengths[size] for size in sizes) for label, sizes in self._arrays.items()},
             **{f: (len(applications(setting, self.lengths, f)) + 1,) for f in setting.free_functions},
             **dict.fromkeys(self.scalars, ()),
         }
@@ -68,7 +72,7 @@ class FreeFamily(Family):
         given = {label: p[label].reshape(*shape, -1) for label, shape in self.shapes.items()}
         given |= {label: given[label] > 0 for label in self.setting.free_sets}
         given |= {"lam": np.zeros(p[Part.COPIES].shape[1])} if self.setting.zero_penalty else {}
-        return meeting_hypotheses(Batch(self.setting, self._weights(p), {**given, "j": 0}))
+        return meeting_hypotheses(self.with_groups(Batch(self.setting, self._weights(p), {**given, "j": 0})))
 
     def instance(self, p: Parameters, relative: float) -> Instance:
         setting = self.setting
@@ -80,9 +84,10 @@ class FreeFamily(Family):
         scalars = {label: exact[label][0] or fmpq(label in POSITIVE, 10**6) for label in self.scalars}
         scalars |= {"lam": ZERO} if setting.zero_penalty else {}
         sets = {label: frozenset(k for k, x in enumerate(exact[label]) if x) for label in setting.free_sets}
-        shapes = {label: self.shapes[label] for label in axes(setting) if label not in sets}
+        shapes = {label: self.shapes[label] for label in self._arrays if label not in sets}
+        groups = self.exact_groups({size: range(length) for size, length in self.lengths.items()})
         found = assembled(
-            Instance(scalars=scalars, sets=sets),
+            Instance(scalars=scalars, sets=sets, groups=groups),
             {size: tuple(map(int, weights[:, 0])) for size, weights in self._weights(p).items()},
             {label: in_rows(exact[label], shape[1]) for label, shape in shapes.items() if len(shape) == 2},
             {label: exact[label] for label, shape in shapes.items() if len(shape) == 1},

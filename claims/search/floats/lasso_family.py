@@ -142,7 +142,7 @@ class LassoFamily(Family):
             given["d"] = batch.weights["d"].sum(0) + (10 ** p[Part.IDLE][0] - 1)
         if setting.zero_penalty:
             given["lam"] = 0 * b
-        return meeting_hypotheses(batch.giving(**given))
+        return meeting_hypotheses(self.with_groups(batch.giving(**given)))
 
     def _exact_rows(self, exact: dict[Part | str, list[fmpq]], group: list[int]) -> list[list[fmpq]]:
         d, shared = len(group), exact[Part.SHARED]
@@ -184,6 +184,7 @@ class LassoFamily(Family):
         found = Instance(
             Regression(design, vectors.pop("theta_star"), eps), scalars, vectors, len(group) - 1, law, sets=sets
         )
+        found = replace(found, groups=self.exact_groups({"d": group}))
         return with_idle(setting, self._as_solved(found, p, relative), "d", 10 ** int(p[Part.IDLE].sum()) - 1)
 
     def _as_solved(self, instance: Instance, p: Parameters, relative: float) -> Instance:

@@ -1,20 +1,22 @@
 """Which families evolution searches for a statement, and for how many generations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from claims.core.model import COLUMNS, ROW, SIZES, D
 from claims.core.shapes import loop_depth
+from claims.core.sorts import Sets
 from claims.core.terms import BINDERS, Expr
 from claims.search.floats.batch import is_known
 from claims.search.floats.chance import NO_NOISE
+from claims.search.floats.euclidean import has_float_minimiser
 from claims.search.floats.family import Family
 from claims.search.floats.free_family import FreeFamily
 from claims.search.floats.lasso_family import LassoFamily, Shape
 from claims.search.plan import plan
-from claims.solve.programs import has_argmin, has_cones
+from claims.solve.programs import has_argmin
 from claims.syntax.statement import GAUSSIAN, Statement
 
 # Shape, groups of columns, rows of a dense design, and generations.
@@ -60,7 +62,7 @@ def _takes_copies(statement: Statement) -> bool:
 def _on_schedule(statement: Statement, dense_only: bool) -> Iterator[tuple[LassoFamily, int]]:
     general = has_argmin(statement)
     idle = any(D in (node.args[1:] if node.label else node.args) for node in _nodes(statement))
-    idle &= not statement.names & {"c_min", "col_min", "incoherence"} and "every" not in statement.ops
+    idle &= not statement.names & {"c_min", "col_min", "incoherence"} and statement.ops.isdisjoint({"every", "part"})
     for shape, groups, rows, generations in _SCHEDULE:
         if shape is Shape.DENSE or not (dense_only or (shape is Shape.COPIES and not _takes_copies(statement))):
             family = LassoFamily(statement.setting, shape, groups, rows, max_copies=8 if general else 160)
@@ -105,8 +107,13 @@ def _free_families(statement: Statement) -> Iterator[tuple[Family, int]]:
 def _has_only_lasso_data(statement: Statement) -> bool:
     """Whether all that it chooses lies along the rows or the columns of X, and no set along the rows."""
     sets = {statement.free[label] for label in statement.free_sets}
+    sets |= {Sets(statement.free[label].sizes[0]) for label in statement.free_groups}
     plain = not (statement.free_matrices or statement.free_functions) and sets <= {COLUMNS}
     return statement.uses_model and statement.sizes == SIZES and plain
+
+
+def _has_pairs(family: Family) -> bool:
+    return max(family.lengths.values()) > 1 if isinstance(family, FreeFamily) else family.genes["theta_star"] > 1
 
 
 @lru_cache(maxsize=256)
@@ -116,8 +123,15 @@ def families(statement: Statement) -> tuple[tuple[Family, int], ...]:
     nested = any("every" in node.body.ops for node in quantifiers)  # their probes would multiply
     if nested or not all(map(is_known, statement.terms)) or (statement.gaussian and "prob" in statement.ops):
         return ()
-    if statement.free_groups or has_cones(statement):
+    if not all(map(has_float_minimiser, statement.own_estimators)):
         return ()
+    if statement.free_groups and statement.free_functions:
+        return ()
+    found: Sequence[tuple[Family, int]]
     if _has_only_lasso_data(statement):
-        return tuple(_lasso_families(statement))
-    return () if statement.probabilistic else tuple(_free_families(statement))
+        found = _lasso_families(statement)
+    else:
+        found = [] if statement.probabilistic else list(_free_families(statement))
+    if statement.free_groups:  # with single columns, and again with pairs
+        found = [*found, *((replace(each, block=2), generations) for each, generations in found if _has_pairs(each))]
+    return tuple(found)

@@ -27,7 +27,8 @@ from claims.search.edits import arrays, with_arrays
 from claims.solve.cones import NotRational, face, on_face
 from claims.solve.conic import propose_guess
 
-_TOLERANCES = (fmpq(1, 4), fmpq(1, 10), fmpq(1, 30))
+# How far the minimiser may move: for short numbers, or to keep a thin margin.
+SIMPLEST, NEAREST = (tuple(fmpq(1, k) for k in each) for each in ((4, 10, 30), (200, 30, 10)))
 
 
 class Fit(NamedTuple):
@@ -68,7 +69,7 @@ def _with_response(world: World, instance: Instance, response: Expr, change: Seq
     return with_arrays(instance, {EPS.label: [y - x for y, x in zip(wanted, signal, strict=True)]})
 
 
-def _built_backwards(world: World, estimator: Estimator, fit: Fit) -> Iterator[Instance]:
+def _built_backwards(world: World, estimator: Estimator, fit: Fit, tolerances: Sequence[fmpq]) -> Iterator[Instance]:
     """The residual becomes a variable of its own, which equations tie to the others."""
     own = name("residual'", fit.residual.sort)
     objective, *constraints = (x.replace({fit.residual: own}) for x in (estimator.objective, *estimator.constraints))
@@ -80,7 +81,7 @@ def _built_backwards(world: World, estimator: Estimator, fit: Fit) -> Iterator[I
             program.size + len(untied.bounds) + len(untied.equations)
         )  # among the unknowns, of the ties' multipliers
         guess = propose_guess(program)
-        for tolerance in _TOLERANCES if guess else ():
+        for tolerance in tolerances if guess else ():
             assert guess is not None
             with suppress(Undefined):
                 start = face(program, guess, tolerance)
@@ -131,9 +132,9 @@ def irrational(world: World) -> Estimator | None:
     return None
 
 
-def to_rational(world: World, estimator: Estimator) -> Iterator[Instance]:
-    """Neighbours on which its minimiser may be rational, the simplest first."""
+def to_rational(world: World, estimator: Estimator, tolerances: Sequence[fmpq]) -> Iterator[Instance]:
+    """Neighbours on which its minimiser may be rational."""
     fit = _fit(world.setting, estimator)
     if fit and not any(map(world.repeats, sizes_in(fit.residual))):
         with suppress(Undefined):
-            yield from _built_backwards(world, estimator, fit)
+            yield from _built_backwards(world, estimator, fit, tolerances)

@@ -8,6 +8,7 @@ import numpy as np
 from claims.kernel.evaluate.world import World
 from claims.search.floats.evolve import evolve
 from claims.search.floats.schedule import families
+from claims.search.moves.rational import NEAREST
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
@@ -20,4 +21,4 @@ def evolved(
     plans, random = families(statement), np.random.default_rng(abs(seed))
     for family, generations in islice(cycle(plans), max(round(rounds * len(plans)), 1 if rounds else 0)):
         for instance in evolve(statement, family, generations, random, beat, patience):
-            yield settle(statement.setting, instance, Solver())
+            yield settle(statement.setting, instance, Solver(), tolerances=NEAREST)

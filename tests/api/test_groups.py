@@ -9,8 +9,9 @@ from relatives import ESTIMATORS
 
 from claims import Claim, check
 from claims.core.errors import BadInput
+from claims.kernel.evaluate.truth import FALSE
 from claims.prove.proof import QUICK, prove
-from claims.search.refute import refute
+from claims.search.refute import guided, refute
 from claims.syntax.latex import latex
 from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
@@ -88,6 +89,18 @@ def test_the_right_form_is_proved_and_the_wrong_one_refuted(claim, right, wrong)
 def test_the_cone_condition_of_a_weighted_group_lasso_is_proved():
     noise = "all(2 * norm2(X[:, g].T @ eps) / n <= lam * sqrt(len(g)) for g in G)"
     assert prove(stated(f"{OFF} <= 3 * {ON}", "weighted", noise, "S <= T", "all(g <= T or g <= ~T for g in G)"))
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        ("norm1(h[Sc]) <= 3 * norm1(h[S])", "group", GROUP_NOISE),
+        ("norm1(h[Sc]) <= 3 * norm1(h[S])", "square root", "lam >= 2 * norminf(X.T @ eps) / n"),
+    ],
+)
+def test_evolution_finds_thin_counterexamples_with_rational_minimisers(claim):
+    statement = stated(*claim)
+    assert any(world.judge(statement.conclusion) is FALSE for world in guided(statement, 0, 1))
 
 
 def test_a_counterexample_lists_its_groups():

@@ -135,9 +135,13 @@ def single_groups(theory: Theory) -> None:
         partition, index = group.args
         at_hand.attend_set(group)
         theory.use("definition of a partition/no group is empty", {"G": partition, "k": index})
-        for norm in at_hand.of("norm2", age=0) if any("in" in each.ops for each in goal.hypotheses) else ():
+        counted = [size.args[0] for size in at_hand.of("len", age=0) if group in size.args[0].args]
+        for norm in at_hand.of("norm2", age=0):
             if not norm.names & goal.minimisers and (found := block_norm(theory, norm, group)):
-                theory.use("only zero has norm zero/on a set", {"u": found[1], "T": group}, 0)
+                if any("in" in each.ops for each in (*goal.hypotheses, goal.conclusion)):
+                    theory.use("only zero has norm zero/on a set", {"u": found[1], "T": group}, 0)
+                for kept in counted:
+                    theory.use("an empty set holds nothing", {"u": found[1], "T": kept})
 
 
 def products_in_groups(theory: Theory) -> None:
@@ -187,7 +191,8 @@ def against_the_euclidean_norm(theory: Theory) -> None:
             continue
         terms = {"G": partition, "u": vector}
         theory.use("order of the norms/l2 below the group norm", terms)
-        theory.use("counting/groups", {"G": partition}, brings=0)
+        if name(partition.length) in theory.at_hand.written:
+            theory.use("counting/groups", {"G": partition})
         norm = call("norm2", restrict(vector, part(partition, loop.index)))
         factors = {"a": loop.with_args(loop.domain, weight), "b": loop.with_args(loop.domain, norm)}
         theory.use("Cauchy-Schwarz/for sums", factors)

@@ -103,6 +103,12 @@ def _of_a_penalty(theory: Theory, partition: Expr, penalty: Expr, variable: Expr
     for vector, bound in _dual_bounds(theory, partition, penalty.index):
         yield logic("<=", call("dot", vector, error), penalty.with_args(every, bound * block))
     sets = _sets_of_groups(theory, partition)
+    weighted = block_norm(theory, penalty.body, part(partition, penalty.index))
+    if weighted and "len" in weighted[0].ops and not other:
+        yield logic("<=", penalty.with_args(every, block), size(error))
+    for kept in sets if weighted and call("norm2", error) in theory.at_hand.written else ():
+        assert weighted is not None
+        yield logic("<=", size(error, kept) ** 2, penalty.with_args(kept, weighted[0] ** 2) * call("norm2", error) ** 2)
     if other and not sets:
         yield logic("<=", size(error), size(variable) + size(other))
         yield logic("<=", size(other), size(variable) + size(error))

@@ -12,6 +12,8 @@ from claims.syntax.instance_writer import ELSEWHERE, PROOFS
 
 def listed(value: Any) -> Any:
     """Arrays, tuples and sets as lists, and mappings as dictionaries, at any depth."""
+    if type(value) in (str, int, float):  # there may be millions, and the tests below are slow
+        return value
     if isinstance(value, Mapping):
         return {key: listed(part) for key, part in value.items()}
     if hasattr(value, "__array__"):

@@ -67,7 +67,7 @@ def batch_of(world):
 def test_every_word_has_floats_and_every_operation_that_has_is_tried_here():
     assert WORDS.keys() <= floats.KNOWN_WORDS
     tried = set().union(*(claim_about(term).ops for term in TERMS))
-    assert (OPERATIONS.keys() & floats.OPERATIONS) - tried == {"re", "some"}
+    assert (OPERATIONS.keys() & floats.OPERATIONS) - tried == {"part", "re", "some"}  # "part" has a file of its own
 
 
 def test_an_operation_without_floats_only_switches_evolution_off(monkeypatch):

@@ -291,3 +291,8 @@ def test_a_links_source_is_whole_and_has_no_row_marks_or_comments(tmp_path):
         r"a \le \underbrace{n + 1}_{b} + s",
         r"\underbrace{n + 1}_{b} + s = 2 \boxed{p + 1}",
     ]
+
+
+def test_a_definition_in_two_steps_takes_the_side_that_is_understood(tmp_path):
+    text = r"Let $U = \psi(\beta) = \{j : \beta_j \ne 0\}$. Then \[\|\Delta_U\|_1 \le |U|\]"
+    assert readings(tmp_path, text)[-1:] == spelled("norm1(Delta[supp(b)]) <= len(supp(b))")

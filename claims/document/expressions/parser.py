@@ -139,6 +139,8 @@ class Parser:
         )
         if node.text in _PREFIXES or (is_operator and rest):
             count = 2 if group and node.text != r"\int" else len(nodes)
+            while nodes[count:] and nodes[count].text == "(":  # as for the gradient of f at x
+                count += 1
             return atom(nodes[:count]), nodes[count:]
         if group and (node.is_symbol or (node.marks and node.text == "1")) and self._is_applied(node, group):
             return self._call(node, group), rest[1:]

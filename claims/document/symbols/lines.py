@@ -99,6 +99,10 @@ class Reading:
             return None
         if stated := definitions.with_model(meanings, relation) if left.op in (SYMBOL, "at") else None:
             return stated
+        following = passage.relations[line.at + 1] if len(passage.relations) > line.at + 1 else None
+        is_unknown = right.op == ATOM or (right.op == CALL and not meanings.of(f"{right.text}()"))
+        if is_unknown and isinstance(following, Term) and following.text in _EQUALS:  # the next side says what it is
+            right = following.args[1]
         key = definitions.definable(left, right, meanings)
         if left.text in self.used and right.symbols - self.used.keys() and left.op == SYMBOL and relation.text == "=":
             key = key if right.op in ("supp", "loop", ATOM, CALL) else None  # it introduces the new symbol on its right

@@ -27,16 +27,26 @@ def _reusable(previous: Audit | None, budget: Budget) -> dict[str, Finding]:
 @_out
 @budget_options
 @click.option("--fresh", is_flag=True, help="Keep none of the present report's evidence.")
-def report(file: Path | None, out: Path, budget: Budget, fresh: bool) -> int:
+@click.option("--html", type=click.Path(path_type=Path), metavar="FILE", help="Write the report as one page too.")
+def report(file: Path | None, out: Path, budget: Budget, fresh: bool, html: Path | None) -> int:
     """Audit the lecture or FILE, and write REPORT.md and report/."""
     from claims.report import files
+    from claims.report.html import page
+    from claims.report.html.audit import audit_page
 
     source = source_of(file)
     files.require_writable(out, source)
+    if html:
+        outputs = (files.REPORT, files.AUDIT, files.AUDIT.with_name("*.md"), *files.FIGURES)
+        page.require_writable(html, [out / path for path in outputs])
     stored = {} if fresh else _reusable(files.previous(out, source), budget)
     findings = audited(source.entries, budget, detail=2, stored=stored)
-    files.write(assemble(source, budget, findings, out), out)
+    audit = assemble(source, budget, findings, out)
+    files.write(audit, out)
     echo([*plain.summary_lines(located(findings, source), False, notation()), f"Wrote {out / files.REPORT}"])
+    if html:
+        page.write(html, audit_page(audit))
+        echo([f"Wrote {html}"])
     return exit_status(findings)
 
 

@@ -1,0 +1,1 @@
+"""`lint --html`: the author's own document, with a mark on each link."""

@@ -91,8 +91,8 @@ class Arithmetic:
         with suppress(NoCertificate):
             if enough and (divided := self._by_division(says)):
                 return divided
-        with suppress(NoCertificate):
-            if row := derivation.partial_sum():
+        for row in derivation.partial_sums():
+            with suppress(NoCertificate):
                 summed = {self.written[given] for given in row.uses}
                 left = [source for source in self.sources if source not in summed]
                 fewer = list(dict.fromkeys([self._write(row), *left, *self.signs]))

@@ -1,8 +1,10 @@
 """Turns an outline into a certificate: terms become text, and formulas their places in the checker's branch."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, count
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,10 +13,13 @@ from claims.core.sorts import NUMBER, Indices, Matrices, Sets, Vectors
 from claims.core.terms import BINDERS, Expr, name
 from claims.kernel.proof.certificate import Cases, Certificate, Clash, Line, Product, Refutation, Sum, Use
 from claims.kernel.proof.checker import Checker, Library
-from claims.kernel.proof.normal.formulas import Junction, negation, written
+from claims.kernel.proof.normal.formulas import Formula, Junction, Literal, negation, written
+from claims.kernel.proof.normal.normaliser import Normaliser
 from claims.kernel.proof.normal.polynomial import ONE, Polynomial
 from claims.kernel.proof.refutation import Branch, extended
 from claims.prove.connectives import with_lettered_indices
+from claims.prove.find import rows
+from claims.prove.find.gaps import multiple
 from claims.prove.find.given import Arguments, Given
 from claims.prove.find.tableau import Tree, refute
 from claims.prove.find.theory import Context
@@ -140,6 +145,39 @@ class _Writer:
         return Sum(tuple(products))
 
 
+class _Renaming(NamedTuple):
+    """Takes a tree to the readable names. They sort otherwise, so comparisons may turn round and cases swap."""
+
+    normal: Normaliser
+    names: Mapping[Expr, Expr]
+
+    def formula(self, formula: Formula) -> Formula:
+        return self.normal.formula(written(formula).replace(self.names))
+
+    def number(self, value: Polynomial) -> Polynomial:
+        return self.normal.number(value.term().replace(self.names))
+
+    def product(self, product: rows.Product) -> rows.Product:
+        weight, factors = self.number(product.weight), []
+        for old in product.factors:
+            new = self.formula(old)
+            if not isinstance(new, Literal) or not (turn := multiple(self.number(old.polynomial), new)):
+                raise NoCertificate
+            weight *= turn
+            factors.append(new)
+        return rows.Product(weight, self.number(product.root), tuple(factors))
+
+    def tree(self, old: Tree) -> Tree:
+        used, clash = frozenset(map(self.formula, old.used)), tuple(map(self.formula, old.clash))
+        if old.on is None:
+            return Tree(used, tuple(map(self.product, old.products)), clash)
+        cases = dict(zip(map(self.formula, old.options), map(self.tree, old.cases), strict=True))
+        options = Tree(used, on=(on := self.formula(old.on)), cut=old.cut).options
+        if cases.keys() != {*options}:
+            raise NoCertificate
+        return Tree(used, on=on, cut=old.cut, cases=tuple(cases[option] for option in options))
+
+
 def _fitted(branch: Branch, tree: Tree | None) -> Tree | None:
     """A line's own tree, after what its sources say has been taken out from under their suppositions."""
     if tree is None or tree.used <= {*branch}:
@@ -168,7 +206,11 @@ def certify(context: Context, outline: Outline, last: Draft, claim: str, library
         says = checker.says(line)
         premises = checker.premises(line, says)
         start = extended((), premises)
-        if (tree := _fitted(start, draft.tree) or refute(premises)) is None:
+        tree = _fitted(start, draft.tree)
+        if tree is None and draft.tree and writer.renamed:
+            with suppress(NoCertificate):
+                tree = _fitted(start, _Renaming(outline.normal, writer.renamed).tree(draft.tree))
+        if (tree := tree or refute(premises)) is None:
             raise NoCertificate
         lines[k] = replace(lines[k], absurd=writer.refutation(start, tree))
         checker.lines.append(says)

@@ -10,7 +10,7 @@ from claims.kernel.proof.certificate import Sum
 from claims.kernel.proof.normal.formulas import Formula, Literal, negation
 from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, POSITIVE, ZERO, Polynomial, factored
 from claims.kernel.proof.refutation import Branch, known_signs, leaves
-from claims.prove.find.gaps import gap_of, multiple, quotient
+from claims.prove.find.gaps import divides_safely, gap_of, multiple, quotient
 from claims.prove.find.given import cancel_assuming_nonzero, ends
 from claims.prove.find.rows import Row
 from claims.prove.present.inference import Inference, Summand
@@ -30,7 +30,7 @@ class Consequence(NamedTuple):
     gap: Polynomial
     op: str
     by_denial: bool  # the denial of the line is among the factors, and so the result is absurd
-    in_a_case: bool  # a factor holds only in one case of the refutation
+    in_a_case: bool  # a factor holds, or a divisor is not zero, only in one case of the refutation
 
 
 class _Reader:
@@ -70,12 +70,14 @@ class _Reader:
         terms.sort(key=lambda term: min((k for k in term.factors if isinstance(k, int)), default=len(self.line.said)))
         scale = factored([terms[0].weight], only_positive=True)[0]
         scale = scale if scale.signs() == POSITIVE else -scale
+        terms = [term._replace(weight=quotient(term.weight, scale)) for term in terms]
+        supposes = any(x not in self.places and x not in self.line.start and not self.is_denial(x) for x in literals)
         return Consequence(
-            [term._replace(weight=quotient(term.weight, scale)) for term in terms],
+            terms,
             self.line.nonzero(quotient(total, scale)),
             next(op for op in ("<", "<=", "==") if op in signs),
             by_denial,
-            any(x not in self.places and x not in self.line.start and not self.is_denial(x) for x in literals),
+            supposes or not all(divides_safely(term.weight, self.line.known) for term in terms),
         )
 
 

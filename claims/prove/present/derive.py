@@ -119,9 +119,11 @@ class Derivation:
             row = min(options, key=self._distance)
             yield row
 
-    def partial_sum(self) -> Row | None:
-        """A short sum that can stand in for several of the given rows."""
+    def partial_sums(self) -> list[Row]:
+        """Short sums that may stand in for several of the given rows, the fullest first, and then ever smaller ones."""
         sums = (row for start in self.starts for row in self._lossless(start))
         short = (row for row in sums if len(row.value.terms) <= MAX_WRITTEN + 2)
-        useful = (row for row in short if len(row.uses - self.unwritten) > 1)
-        return max(useful, key=lambda row: len(row.uses), default=None)
+        by_count: dict[int, Row] = {}
+        for row in (row for row in short if len(row.uses - self.unwritten) > 1):
+            by_count.setdefault(len(row.uses), row)
+        return [by_count[count] for count in sorted(by_count, reverse=True)[::2]]

@@ -127,7 +127,7 @@ class Explainer:
         for place, weight in found.weights.items():
             if [place] == line.supposed and conditional:
                 summands.append((weight, "supposition"))
-            elif isinstance(place, Expr) and any(place in conjuncts(x) for x in (*line.supposed, *line.assumed)):
+            elif isinstance(place, Expr) and place not in line.identities:
                 summands.append((weight, self._show(place)))
         total = self._weighted(summands)
         if line.vanishes and total:
@@ -137,6 +137,8 @@ class Explainer:
     def _gives(self, line: Inference, found: Consequence) -> str:
         summands = []
         for weight, root, factors in found.terms:
+            if len(factors) == 1 and factors[0] in line.identities:  # a remark names it
+                continue
             labels = [str(x) if isinstance(x, int) else self._show(x) for x in factors]
             labels += [] if root == ONE else [f"({self._show(root)})² ≥ 0"]
             summands.append((weight, ") × (".join(labels)))
@@ -150,6 +152,8 @@ class Explainer:
         """The main sums of a refutation that has cases, products, or more to do after the sum."""
         found = sorted(consequences(line, self._notation), key=lambda each: -len(each.terms))
         if not found or (found[0].in_a_case and not in_a_case) or sum(len(each.terms) for each in found) < 2:
+            return None
+        if (found[0].by_denial or found[0].in_a_case) and len(found[0].terms) > 2 * _FEW:
             return None
         main = [each for each in found if len(each.terms) == len(found[0].terms) and not each.in_a_case]
         told = {self._gives(line, each): each for each in main[:_FEW] or found[:1]}
@@ -173,6 +177,8 @@ class Explainer:
     def _arithmetic(self, line: Inference, conditional: bool) -> Argument | None:
         if rescaled := line.rescaled():
             return self._rescaling(line, *rescaled), rescaled[:1]
+        if (source := line.squared()) and line.goal:
+            return f"({source}) says that ({self._show(line.goal)})² ≤ 0", [source]
         if divided := line.divided():
             product, factor = divided
             return f"divide ({product}) by {self._show(line.gaps[factor])}, which is positive by ({factor})", divided

@@ -60,11 +60,14 @@ class Inference:
         self.assumed += [logic(">=", use.terms["a"], number(1)) for use in using if _is_size(use)]
 
     @cached_property
+    def identities(self) -> list[Expr]:
+        uses = (use for use in self.facts if use.fact in IDENTITIES)
+        return [implication(self.checker.goal, self.checker.fact(use.fact), use.terms)[1] for use in uses]
+
+    @cached_property
     def summands(self) -> dict[Summand, Expr]:
         """The statements at hand that hold wherever the line's suppositions do."""
-        stated = [x for each in (*self.assumed, *self.supposed) for x in conjuncts(each)]
-        for use in (use for use in self.facts if use.fact in IDENTITIES):
-            stated.append(implication(self.checker.goal, self.checker.fact(use.fact), use.terms)[1])
+        stated = (*self.assumed, *self.supposed, *self.identities)
         found: dict[Summand, Expr] = {part: part for statement in stated for part in conjuncts(statement)}
         for k in self.line.after:
             supposed, says = if_then(self.said[k - 1])
@@ -126,6 +129,15 @@ class Inference:
             if found and not found.square and not (exact and (found.slack or not is_equation)):
                 weight = -found.weight if each is not gap else found.weight
                 return self._lines[0], found._replace(weight=weight)
+        return None
+
+    def squared(self) -> int | None:
+        """The one line that says that the square of this equation's gap is not positive."""
+        if self.goal and self.says.op == "==" and len(self._lines) == 1:
+            square = self.goal * self.goal
+            scale = quotient(terms_of(gap := self.gaps[self._lines[0]])[0], terms_of(square)[0])
+            if scale.signs(self.known) == {-1} and gap == scale * square:
+                return self._lines[0]
         return None
 
     def divided(self) -> tuple[int, int] | None:

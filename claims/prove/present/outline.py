@@ -10,7 +10,7 @@ from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.normal.formulas import FALSE, TRUE, Junction, Literal, Proposition, negation
 from claims.kernel.proof.refutation import known_signs
 from claims.prove.connectives import denied, disjuncts, either, implication, is_conditional
-from claims.prove.find.given import STEP, Given, Result, ends, is_a_size
+from claims.prove.find.given import STEP, Given, Result, atoms_of, ends, is_a_size
 from claims.prove.find.tableau import Tree
 from claims.prove.present.arithmetic import Arithmetic
 from claims.prove.present.chains import Chains
@@ -19,10 +19,11 @@ from claims.prove.present.explain import ARBITRARY, fact_name
 from claims.prove.present.notation import UNWRITTEN, Notation
 from claims.syntax.certificates import NamedGoal
 
+_ZERO_NORM = "only zero has norm zero"
 # Facts that a line names but does not spell out.
 _ROUTINE = (
     *("definition of division", "definition of the square root", "definition of the Euclidean norm"),
-    *("definition of a restriction", "definition of the identity", "only zero has norm zero"),
+    *("definition of a restriction", "definition of the identity", _ZERO_NORM),
     *("a set has no negative size", "for every noise"),
 )
 # Facts with several cases. They are spelled out where only one case is possible.
@@ -84,6 +85,10 @@ class Outline:
         if says.op == "and" and len(_lines(sources)) > 1:
             parts = [self._conclude(x, enough(self.normal.formula(x), sources) or sources, pool) for x in says.args]
             return self.drafts.line(says, parts)
+        with suppress(NoCertificate):
+            if split and len(_lines(sources)) > 1 and (norm := self._zero_norm(says, sources, pool)):
+                pool.append(norm)
+                return self._conclude(says, enough(formula, [*sources, norm]) or sources, pool, split=False)
         reached = Arithmetic(self.notation, self.drafts, sources, pool).reach(says)
         if isinstance(reached, Draft):
             return reached
@@ -92,6 +97,16 @@ class Outline:
             if split and (line := self._split(says, tree, used_in(tree, reached), pool)):
                 return line
         return self.drafts.line(says, reached, tree)
+
+    def _zero_norm(self, says: Expr, sources: Sequence[Source], pool: list[Source]) -> Draft | None:
+        """The line that a norm is zero, which stands between an equation of vectors and the arithmetic."""
+        bridges = [x for x in sources if isinstance(x, Given) and fact_name(x.fact) == _ZERO_NORM]
+        said = {self.normal.formula(says), *(source.formula for source in sources)}
+        for atom in (atom for given in bridges for atom in atoms_of(given.formula)):
+            formula = self.normal.formula(zero := logic("==", self.notation.tidy(atom.term), 0))
+            if formula not in said and (why := enough(formula, sources)):
+                return self._conclude(zero, why, pool, split=False)
+        return None
 
     def _side_condition(self, line: Draft) -> Draft:
         """In one line, if it is routine."""

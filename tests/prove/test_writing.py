@@ -155,6 +155,12 @@ def test_a_matrix_identity_is_a_chain_of_equalities_in_the_inverses_of_the_claim
     assert not any("⁺" in says for says, _ in found)
 
 
+def test_a_line_about_a_witness_keeps_its_weighted_sum():
+    assert re.fullmatch(
+        r"\(\d\)/n \+ \(\d\) \+ \(\d\)/n", prove(statement("col_max**2 <= 1 + incoherence")).steps[-1].by
+    )
+
+
 def test_a_hypothesis_about_all_vectors_is_cited_as_it_was_written():
     assumed = "all(f(x / 2) <= f(x) / 2 for x in vectors(m))"
     proof = prove(Statement("f(u / 2) <= f(u) / 2", (assumed,), vectors=("u:m",), functions=("f",)))

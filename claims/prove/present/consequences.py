@@ -29,15 +29,21 @@ class Consequence(NamedTuple):
     terms: list[Term]
     gap: Polynomial
     op: str
-    by_denial: bool  # the denial of the line is among the factors, and so the result is absurd
+    by_denial: bool  # the denial of the line is a factor, or makes a weight positive, and the result is absurd
     in_a_case: bool  # a factor holds, or a divisor is not zero, only in one case of the refutation
 
 
 class _Reader:
     def __init__(self, line: Inference, notation: Notation) -> None:
         self.line, self.normal, self.notation = line, line.normal, notation
+        self.known = known_signs(line.start)  # with what the denial says
         self.places = {self.normal.formula(line.summands[place]): place for place in line.gaps}
         self.denied = {x.polynomial for x in ends(negation(self.normal.formula(line.says))) if isinstance(x, Literal)}
+
+    def is_safe(self, weight: Polynomial) -> bool:
+        """What the line itself divides by is not zero."""
+        divisors = (x for monomial in (self.line.goal or ZERO).terms for x, k in monomial if k < 0)
+        return divides_safely(weight, {**self.known, **dict.fromkeys(divisors, POSITIVE)})
 
     def is_denial(self, literal: Literal) -> bool:
         return literal not in self.places and literal.polynomial in self.denied
@@ -62,8 +68,9 @@ class _Reader:
             weight = quotient(weight, reduce(mul, (factor for *_, factor in found), ONE))
             terms.append(Term(weight, root, tuple(place for place, *_ in found)))
             total += reduce(mul, (gap for _, gap, _ in found), weight * root * root)
-            sure = root == ONE and weight.signs(self.line.known) == POSITIVE and all(0 not in x.signs for x in factors)
-            signs.append("==" if any(x.signs == NOUGHT for x in factors) else "<" if sure else "<=")
+            strict = root == ONE and weight.signs(self.known) == POSITIVE and all(0 not in x.signs for x in factors)
+            signs.append("==" if any(x.signs == NOUGHT for x in factors) else "<" if strict else "<=")
+            by_denial |= strict and weight.signs(self.line.known) != POSITIVE
         literals = [x for _, factors in products for x in factors]
         if not any(x in self.places and not known_signs([x]) for x in literals):
             return None
@@ -77,7 +84,7 @@ class _Reader:
             self.line.nonzero(quotient(total, scale)),
             next(op for op in ("<", "<=", "==") if op in signs),
             by_denial,
-            supposes or not all(divides_safely(term.weight, self.line.known) for term in terms),
+            supposes or not all(self.is_safe(term.weight) for term in terms),
         )
 
 

@@ -12,6 +12,7 @@ from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.certificate import Use
 from claims.kernel.proof.checker import HYPOTHESIS, Checker, implication
 from claims.kernel.proof.definedness import holds
+from claims.kernel.proof.normal.formulas import written
 from claims.kernel.proof.normal.polynomial import ONE, POSITIVE, Polynomial, TooLarge
 from claims.kernel.proof.refutation import Branch, known_signs
 from claims.kernel.proof.schemas import SCHEMAS
@@ -143,7 +144,7 @@ class Explainer:
             labels += [] if root == ONE else [f"({self._show(root)})² ≥ 0"]
             summands.append((weight, ") × (".join(labels)))
         total = self._weighted(summands).removeprefix("from ")
-        if found.gap == line.goal and line.says.op != "==" and not found.by_denial:
+        if found.gap == line.goal and line.says.op != "==" and not (found.by_denial or found.in_a_case):
             return total
         result = self._show(self._notation.comparison(found.gap, found.op))
         return f"otherwise {total} would give {result}" if found.by_denial else f"{total} gives {result}"
@@ -179,6 +180,8 @@ class Explainer:
             return self._rescaling(line, *rescaled), rescaled[:1]
         if (source := line.squared()) and line.goal:
             return f"({source}) says that ({self._show(line.goal)})² ≤ 0", [source]
+        if source := line.rooted():
+            return f"take the square root of ({source})", [source]
         if divided := line.divided():
             product, factor = divided
             return f"divide ({product}) by {self._show(line.gaps[factor])}, which is positive by ({factor})", divided
@@ -279,6 +282,7 @@ class Explainer:
     def _needed(self, hypothesis: Expr) -> list[Expr]:
         """A hypothesis that has a line of its own is named again only for a sign that it implies."""
         signs = [x for x in conjuncts(holds(hypothesis)) if known_signs([self.goal.normal.formula(x)])]
+        signs = [written(self.goal.normal.formula(x)) if x.op == "!=" else x for x in signs]  # s, and not 14 * s
         return [*map(self._notation.tidy, signs)] if signs and hypothesis in self.said else [hypothesis]
 
     def reason(self, number: int) -> str:

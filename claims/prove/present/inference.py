@@ -9,7 +9,7 @@ from claims.kernel.proof.certificate import Sum, Use
 from claims.kernel.proof.checker import HYPOTHESIS, Checker, implication
 from claims.kernel.proof.definedness import holds
 from claims.kernel.proof.normal.formulas import TRUE, Literal, negation
-from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, ZERO, Known, Polynomial
+from claims.kernel.proof.normal.polynomial import NOUGHT, ONE, POSITIVE, ZERO, Known, Polynomial
 from claims.kernel.proof.refutation import Branch, extended, known_signs, leaves
 from claims.prove.connectives import if_then
 from claims.prove.find.gaps import (
@@ -18,6 +18,7 @@ from claims.prove.find.gaps import (
     gap_of,
     multiple,
     never_negative,
+    parted,
     quotient,
     rescaling,
     terms_of,
@@ -131,14 +132,22 @@ class Inference:
                 return self._lines[0], found._replace(weight=weight)
         return None
 
+    def _multiple_of(self, value: Polynomial) -> int | None:
+        """The one line, if its gap is a positive multiple of the value."""
+        if len(self._lines) != 1 or not value:
+            return None
+        scale = quotient(terms_of(gap := self.gaps[self._lines[0]])[0], terms_of(value)[0])
+        return self._lines[0] if scale.signs(self.known) == POSITIVE and gap == scale * value else None
+
     def squared(self) -> int | None:
-        """The one line that says that the square of this equation's gap is not positive."""
-        if self.goal and self.says.op == "==" and len(self._lines) == 1:
-            square = self.goal * self.goal
-            scale = quotient(terms_of(gap := self.gaps[self._lines[0]])[0], terms_of(square)[0])
-            if scale.signs(self.known) == {-1} and gap == scale * square:
-                return self._lines[0]
-        return None
+        """The line that says that the square of this equation's gap is not positive."""
+        return self._multiple_of(-self.goal * self.goal) if self.goal and self.says.op == "==" else None
+
+    def rooted(self) -> int | None:
+        """The line that is this one with both sides squared. Only the greater side needs a sign."""
+        lesser, greater = parted(self.goal or ZERO)
+        fits = self.says.op != "==" and not self.facts and never_negative(greater, self.known)
+        return self._multiple_of(greater * greater - lesser * lesser) if fits else None
 
     def divided(self) -> tuple[int, int] | None:
         """A line that is this one times a positive difference, and the line that says that it is positive."""

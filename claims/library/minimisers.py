@@ -2,11 +2,14 @@
 
 from claims.library.lemma import Lemma
 
+
+def _optimal(residual: str, vector: str) -> str:
+    return f"norminf(M.T @ {residual}) <= a and dot(M.T @ {residual}, {vector}) == a * norm1({vector})"
+
+
 _KKT = "norminf(u) <= a and dot(u, v) == a * norm1(v)"
-_RESIDUAL = "(p - M @ v)"
-_PRIMAL_AND_DUAL = (
-    f"norminf(M.T @ {_RESIDUAL}) <= a and dot(M.T @ {_RESIDUAL}, v) == a * norm1(v) and norminf(M.T @ q) <= a"
-)
+_RESIDUAL, _OTHER = "(p - M @ v)", "(q - M @ w)"
+_PRIMAL_AND_DUAL = f"{_optimal(_RESIDUAL, 'v')} and norminf(M.T @ q) <= a"
 _EXCESS = "max(abs(u[l]) - a, 0)**2"
 
 LEMMAS = (
@@ -78,6 +81,13 @@ LEMMAS = (
         hints=("w * abs(u) == abs(w * u)", "sum(w * abs(u) - abs(w * u)) == 0"),
     ),
     Lemma(
+        "Hölder's inequality/one-sided",
+        "dot(u, v) <= a * norm1(v)",
+        "u <= a and v >= 0",
+        hints=("u * v <= a * abs(v)", "sum(u * v - a * abs(v)) <= 0"),
+    ),
+    Lemma("changing one coordinate/none is negative", "u + a * I[:, i] >= 0", "u >= 0 and u[i] + a >= 0"),
+    Lemma(
         "Fenchel-Young inequality/elastic net",
         f"dot(u, v) <= a * norm1(v) + b * norm2(v)**2 / 2 + sum({_EXCESS} for l in range(m)) / (2 * b)",
         "b > 0",
@@ -92,6 +102,18 @@ LEMMAS = (
         f"norm2(q - {_RESIDUAL})**2 + norm2(M @ v)**2 <= norm2(q - p)**2",
         _PRIMAL_AND_DUAL,
         hints=("dot(M.T @ q, v) <= norminf(M.T @ q) * norm1(v)", "dot(M.T @ q, v) <= a * norm1(v)"),
+    ),
+    Lemma(
+        "a projection does not expand",
+        f"norm2({_RESIDUAL} - {_OTHER})**2 <= norm2(p - q)**2",
+        f"{_optimal(_RESIDUAL, 'v')} and {_optimal(_OTHER, 'w')}",
+        hints=(
+            f"dot(M.T @ {_RESIDUAL}, w) <= norminf(M.T @ {_RESIDUAL}) * norm1(w)",
+            f"dot(M.T @ {_RESIDUAL}, w) <= a * norm1(w)",
+            f"dot(M.T @ {_OTHER}, v) <= norminf(M.T @ {_OTHER}) * norm1(v)",
+            f"dot(M.T @ {_OTHER}, v) <= a * norm1(v)",
+            "norm2(M @ (v - w))**2 == norm2(M @ v)**2 - 2 * dot(M @ v, M @ w) + norm2(M @ w)**2",
+        ),
     ),
     Lemma(
         "strong concavity of the dual",

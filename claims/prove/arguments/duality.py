@@ -7,8 +7,8 @@ from claims.core.coordinates import unit
 from claims.core.terms import Expr, call, logic
 from claims.kernel.proof.normal.polynomial import Polynomial
 from claims.prove.arguments.plan import Plan, by
-from claims.prove.arguments.problems import ONE, TWO, ZERO, Lasso, Point, as_lasso, minimum, problems, squared
-from claims.prove.find.given import atoms_of, cancel_assuming_nonzero
+from claims.prove.arguments.problems import ONE, TWO, ZERO, Lasso, Point, Problem, as_lasso, minimum, problems, squared
+from claims.prove.find.given import Reason, atoms_of, cancel_assuming_nonzero
 from claims.prove.rules.entries import vectorised
 from claims.prove.rules.estimators import estimators_in_play
 from claims.prove.rules.noise import solved
@@ -31,10 +31,21 @@ def _dual_points(plan: Plan, lasso: Lasso) -> Iterator[Expr]:
                 break
 
 
+def _in_a_ball(plan: Plan, lasso: Lasso, own: Point, centre: Expr, squared_radius: Expr, *reasons: Reason) -> None:
+    """A column whose correlation with every vector of the ball is below the penalty is not used."""
+    residual = lasso.response - lasso.design @ own.vector
+    if plan.conclude(logic("<=", call("norm2", residual - centre) ** TWO, squared_radius), *reasons):
+        for index in plan.indices(own.vector):
+            column = lasso.design @ unit(index)
+            plan.offer([by("Cauchy-Schwarz/on a ball", u=column, v=residual, w=centre, c=squared_radius)])
+            plan.offer([by("KKT conditions/in one coordinate", u=own.descent, v=own.vector, a=own.penalty, i=index)])
+            plan.offer(own.conditions)
+
+
 def _screen(plan: Plan, lasso: Lasso, own: Point, dual: Expr) -> None:
-    """The residual lies in a ball about a dual point, and in one about the response. That bounds its correlations."""
+    """The residual lies in a ball about a dual point, and in one about the response."""
     design, response, penalty, _ = lasso
-    residual, apart = response - design @ own.vector, call("norm2", dual - response) ** TWO
+    apart = call("norm2", dual - response) ** TWO
     terms = {"M": design, "p": response, "q": dual, "v": own.vector, "a": penalty}
     premises = *own.conditions, logic("<=", call("norminf", design.T @ dual), penalty)
     primals = [x for x in plan.named(own.vector) if not x.names & plan.goal.minimisers]
@@ -44,11 +55,19 @@ def _screen(plan: Plan, lasso: Lasso, own: Point, dual: Expr) -> None:
         gap = loss + TWO * penalty * call("norm1", primal) + apart
         balls.append((dual, gap, by("strong concavity of the dual", **terms, w=primal)))
     for centre, radius, lemma in balls:
-        inside = logic("<=", call("norm2", residual - centre) ** TWO, radius)
-        for index in plan.indices(own.vector) if plan.conclude(inside, lemma, *premises) else ():
-            ball = by("Cauchy-Schwarz/on a ball", u=design @ unit(index), v=residual, w=centre, c=radius)
-            plan.offer([ball, *own.conditions])
-            plan.offer([by("KKT conditions/in one coordinate", u=own.descent, v=own.vector, a=own.penalty, i=index)])
+        _in_a_ball(plan, lasso, own, centre, radius, lemma, *premises)
+
+
+def _along_the_path(plan: Plan, lasso: Lasso, own: Point, other: Problem) -> None:
+    """The residual at another penalty, rescaled, is that of a rescaled response at this penalty."""
+    known = as_lasso(plan, other)
+    if known and known.design is lasso.design and (point := minimum(plan, other)):
+        factor = plan.tidy(lasso.penalty / known.penalty)
+        response, vector = factor * known.response, factor * point.vector
+        terms = {"M": lasso.design, "p": lasso.response, "q": response, "v": own.vector, "w": vector}
+        lemma = by("a projection does not expand", **terms, a=lasso.penalty)
+        centre, radius = response - lasso.design @ vector, call("norm2", lasso.response - response) ** TWO
+        _in_a_ball(plan, lasso, own, centre, radius, lemma, *own.conditions, *point.conditions)
 
 
 def dual_balls(plan: Plan) -> None:
@@ -57,6 +76,10 @@ def dual_balls(plan: Plan) -> None:
             for dual in _dual_points(plan, lasso):
                 if own := minimum(plan, problem):
                     _screen(plan, lasso, own, dual)
+            others = [x for x in problems(plan) if x != problem and x.variable.label not in plan.goal.conclusion.names]
+            for other in others if problem.variable.label in plan.goal.conclusion.names else ():
+                if not other.estimator.constraints and (own := minimum(plan, problem)):
+                    _along_the_path(plan, lasso, own, other)
 
 
 def _weight(value: Polynomial, term: Polynomial) -> Expr | None:
@@ -126,3 +149,15 @@ def proximal_step(plan: Plan) -> None:
                     for other in plan.named(variable):
                         plan.offer([by("optimality/first order", **{variable.label: other})])
                         plan.offer([squared(matrix @ (start - other))])
+
+
+def by_rows(plan: Plan) -> None:
+    """Hölder's inequality in the coordinate that attains a maximum norm, where each row has a known l1 norm."""
+    rows = [(x, y) for x in plan.written("max over", "all") for y in x.body.walk() if y.op == "norm1"]
+    for loop, row in ((x, y.args[0]) for x, y in rows if x.label in y.names and x.index.is_index):
+        for image in (x for x in plan.concluded() if x.op == "norminf" and x.args[0].length == loop.index.length):
+            index, attained = plan.witness("definition of the maximum norm/attained", u=image.args[0])
+            for other in (x.args[0] for x in plan.written("norminf") if x is not image and x.args[0].sort is row.sort):
+                plan.offer([attained, by("Hölder's inequality", u=other, v=row.replace({loop.index: index}))])
+                if loop.domain.is_set:
+                    plan.offer([by("definition of a restriction", u=image.args[0], T=loop.domain, i=index)])

@@ -82,6 +82,25 @@ def _witness(plan: Plan, problem: Problem, lasso: Lasso, truth: Expr) -> Point |
     return exact._replace(like=solved.descent)
 
 
+def _is_a_fixed_point(plan: Plan, point: Point) -> bool:
+    """It is assumed to equal the minimiser of a problem that is built from it, whose conditions then are its own."""
+    for other in problems(plan):
+        if point.vector.label not in other.estimator.names or other.variable.sort is not point.vector.sort:
+            continue
+        known, moved = zeros.assumed_zeros(plan), other.variable - point.vector
+        if not vanishes(plan, moved, known) or not (step := minimum(plan, other)):
+            continue
+        scaled = plan.tidy(step.penalty / point.penalty) * point.descent
+        if vanishes(plan, step.descent - scaled, known):
+            equal = [substituted(x.args[0], step.descent, scaled) for x in step.conditions]
+            equal += [
+                substituted(x, step.vector, point.vector) for x in point._replace(vector=step.vector).aligned.args
+            ]
+            reasons = (*step.conditions, is_zero(moved), is_zero(step.descent - scaled), *equal)
+            return all(plan.show(each, *reasons) for each in point.conditions)
+    return False
+
+
 def _rivals(plan: Plan, problem: Problem, lasso: Lasso | None) -> Iterator[Point]:
     """The other points that meet the conditions of this problem."""
     linear = plan.normal.linear
@@ -96,7 +115,9 @@ def _rivals(plan: Plan, problem: Problem, lasso: Lasso | None) -> Iterator[Point
     ):
         if vector.names & plan.goal.minimisers:
             continue
-        if vector is not THETA_STAR and _is_assumed(plan, problem, vector):
+        if _is_a_fixed_point(plan, problem.at(vector)):
+            yield problem.at(vector)
+        elif vector is not THETA_STAR and _is_assumed(plan, problem, vector):
             yield from [problem.at(vector)] if meets_conditions(plan, problem.at(vector)) else ()
         elif lasso and {vector, problem.variable} <= signed and plan.anywhere("inv", "pinv"):
             yield from filter(None, [_witness(plan, problem, lasso, vector)])
@@ -216,6 +237,9 @@ def _from_the_conditions(plan: Plan, problem: Problem, own: Point) -> None:
         inside = [x.vector for x in points if _lives_on(plan, x.vector, kept, points, lasso)]
         outside = [zero for x in inside for zero in zeros.known_zero(plan, restrict(x, ~kept), x)]
         known = [*(() if rivals else _on_a_set(plan, own, kept)), *outside, *known]
+        for vector in (x for x in inside if call("norm0", x) in plan.at_hand.written):
+            plan.offer(by(key, u=vector, T=kept) for key in ("splitting over a set/norm0", "counting/on a set"))
+            plan.offer([by("only zero has norm zero/norm0", u=restrict(vector, ~kept))])
         if lasso and own.vector in inside:
             for other in inside[1:]:
                 _coincide(plan, lasso.design, kept, own.vector, other, outside + fits)
@@ -231,7 +255,8 @@ def _is_asked_for(plan: Plan, problem: Problem) -> bool:
     """The claim has a block of columns, another minimiser, or a vector with a hypothesis on its gradient."""
     others = [x for x in plan.named(problem.variable) if x is not THETA_STAR]
     twins = any(x.names & plan.goal.minimisers or _is_assumed(plan, problem, x) for x in others)
-    return twins or bool(_blocks(plan, problem.variable))
+    is_stepped_from = any(x.label in each.names for x in others for each in plan.goal.own_estimators)
+    return twins or (is_stepped_from and bool(plan.anywhere("some"))) or bool(_blocks(plan, problem.variable))
 
 
 def restrict_and_solve(plan: Plan) -> None:

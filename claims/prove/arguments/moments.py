@@ -1,10 +1,12 @@
 """Tail bounds from moments, and bounds that are compared through their logarithms."""
 
+from collections.abc import Iterator
+
 from claims.core.terms import Expr, call, logic, number, sides
 from claims.kernel.proof.normal.formulas import Literal
 from claims.kernel.proof.normal.polynomial import POSITIVE, Polynomial
 from claims.prove.arguments.plan import Plan, by
-from claims.prove.find.given import atoms_of, ends
+from claims.prove.find.given import Instance, atoms_of, ends
 from claims.prove.rules import tails
 from claims.prove.rules.noise import linear_part, solved, variances
 
@@ -28,11 +30,28 @@ def _at_the_level(plan: Plan, variable: Expr, event: Expr) -> Expr | None:
     return next((value for value in values if not normal.is_noisy(value)), None)
 
 
+def _as_its_size(plan: Plan, variable: Expr) -> list[Instance]:
+    """A variable that is never negative has the mean of its absolute value, even if its form does not show that."""
+    same = plan.normal.number(variable) == plan.normal.number(size := call("abs", variable))
+    return [] if same else [by("expectation is monotone", a=variable, b=size, c=variable)]
+
+
+def _exponentials(plan: Plan, event: Expr) -> Iterator[Expr]:
+    """exp(a * z), if the event is z >= t and the claim has exp(-a * t + ...)."""
+    level, tested = sides(event) or (None, None)
+    if not (level and tested and level.op == "name"):
+        return
+    for exponent in (plan.normal.number(x.args[0]) for x in plan.concluded() if x.op == "exp"):
+        own = Polynomial(term for term in exponent.terms.items() if any(x.term is level for x, _ in term[0]))
+        if own and level.label not in (rate := plan.tidy(-own.term() / level)).names:
+            yield call("exp", rate * tested)
+
+
 def markov(plan: Plan) -> None:
     """For any variable that is large on the event: the tested one, its square (Chebyshev) or its exp (Chernoff)."""
     for chance in plan.written("prob"):
-        for mean in plan.written("expectation"):
-            event, variable = chance.args[0], mean.args[0]
+        event = chance.args[0]
+        for variable in [mean.args[0] for mean in plan.written("expectation")] or _exponentials(plan, event):
             if (level := _at_the_level(plan, variable, event)) is None:
                 continue
             key = "Markov's inequality" + "/of minimisers" * bool(variable.names & plan.goal.minimisers)
@@ -40,8 +59,7 @@ def markov(plan: Plan) -> None:
             plan.offer([by(key, a=variable, b=level), by("probability of the complement", A=event)])
             plan.offer([by(_MONOTONE, A=event, B=large)])
             plan.offer([by("probability of the complement", A=large), by(_MONOTONE, A=logic("not", large), B=event)])
-            if plan.normal.number(variable) != plan.normal.number(size := call("abs", variable)):
-                plan.offer([by("expectation is monotone", a=variable, b=size, c=variable)])
+            plan.offer(_as_its_size(plan, variable))
             plan.offer([by("definition of sub-Gaussian noise", p=p) for p in _exponents(plan, variable)])
 
 
@@ -52,13 +70,14 @@ def by_moments(plan: Plan) -> None:
         return
     for chance in (x for x in plan.concluded() if x.op == "prob"):
         tested = [x for x in sides(chance.args[0]) or () if plan.normal.is_noisy(x)]
-        for variable in (each for x in tested for each in (call("abs", x), x ** number(2))):
+        inner = [x.args[0] if x.op == "abs" else x for x in tested]
+        for variable in (each for x in inner for each in (call("abs", x), x ** number(2))):
             if level := _at_the_level(plan, variable, chance.args[0]):
                 large, mean = logic(">=", call("abs", variable), level), call("expectation", variable)
                 markov = by("Markov's inequality", a=variable, b=level)
                 for event in (chance.args[0], logic("not", chance.args[0])):
                     bound = logic("<=", level * call("prob", event), mean)
-                    if plan.conclude(bound, markov, by(_MONOTONE, A=event, B=large)):
+                    if plan.conclude(bound, markov, by(_MONOTONE, A=event, B=large), *_as_its_size(plan, variable)):
                         break
 
 

@@ -1,4 +1,4 @@
-"""An l1 penalty with a weight for each coordinate, and changes of variable."""
+"""An l1 penalty with a weight for each coordinate or with a sign constraint, and changes of variable."""
 
 from itertools import permutations
 
@@ -46,23 +46,26 @@ def _conditions(plan: Plan, problem: Problem, weights: Expr) -> None:
         plan.conclude(for_all(index, body), *reasons)
 
 
-def _against_zero(plan: Plan, problem: Problem, weights: Expr) -> None:
-    """Zero is a minimiser if the gradient there is within the weights. Then every minimiser has its fit and penalty."""
-    variable, origin = problem.variable, problem.at(ZERO * problem.variable)
-    limit = problem.penalty * call("abs", weights)
-    small = in_each_coordinate("<=", call("abs", plan.tidy(origin.descent)), limit, name(variable.length))
-    if not plan.show(small):
-        return
-    holder = by("Hölder's inequality/weighted", u=origin.descent, v=variable, w=weights, a=problem.penalty)
-    changes, compared = problem.changes(variable, origin.vector), _against(problem, weights, origin.vector)
-    fits = [is_zero(x) for x in changes if plan.conclude(is_zero(x), small, holder, *compared, *map(squared, changes))]
+def _is_zero_too(plan: Plan, problem: Problem, penalised: Expr, *reasons: Reason) -> None:
+    """For these reasons zero is a minimiser. Then every minimiser has its fit and its penalty."""
+    changes = problem.changes(problem.variable, ZERO * problem.variable)
+    fits = [is_zero(x) for x in changes if plan.conclude(is_zero(x), *reasons, *map(squared, changes))]
     orthogonal = [
         by("zero is orthogonal to everything", u=change, v=square.arg)
         for change, square in zip(changes, problem.squares, strict=True)
     ]
-    norms = by("only zero has norm zero/norm1", u=weights * variable)
-    if plan.conclude(is_zero(weights * variable), *compared, *fits, *orthogonal, norms):
-        plan.offer(by("only zero has norm zero/vector", u=x) for x in (weights * variable, variable))
+    norms = by("only zero has norm zero/norm1", u=penalised)
+    if plan.conclude(is_zero(penalised), *reasons, *fits, *orthogonal, norms):
+        plan.offer(by("only zero has norm zero/vector", u=x) for x in (penalised, problem.variable))
+
+
+def _against_zero(plan: Plan, problem: Problem, weights: Expr) -> None:
+    variable, origin = problem.variable, problem.at(ZERO * problem.variable)
+    limit = problem.penalty * call("abs", weights)
+    small = in_each_coordinate("<=", call("abs", plan.tidy(origin.descent)), limit, name(variable.length))
+    if plan.show(small):
+        holder = by("Hölder's inequality/weighted", u=origin.descent, v=variable, w=weights, a=problem.penalty)
+        _is_zero_too(plan, problem, weights * variable, small, holder, *_against(problem, weights, origin.vector))
 
 
 def _against_others(plan: Plan, problem: Problem, weights: Expr) -> None:
@@ -92,6 +95,24 @@ def weighted(plan: Plan) -> None:
                 _at_zero(plan, problem)
             elif not plan.reasons:
                 _against_others(plan, problem, problem.weights)
+
+
+def not_negative(plan: Plan) -> None:
+    """Under the constraint that no coordinate is negative, the gradient is bounded on one side only."""
+    for problem in (x for x in problems(plan) if not x.weights):
+        variable, size, formula = problem.variable, name(problem.variable.length), plan.normal.formula
+        if [*map(formula, problem.estimator.constraints)] != [formula(in_each_coordinate(">=", variable, ZERO, size))]:
+            continue
+        feasible, origin = by("feasibility", **{variable.label: variable}), problem.at(ZERO * variable)
+        if plan.show(small := in_each_coordinate("<=", plan.tidy(origin.descent), problem.penalty, size)):
+            holder = by("Hölder's inequality/one-sided", u=origin.descent, v=variable, a=problem.penalty)
+            _is_zero_too(plan, problem, variable, small, feasible, holder, problem.first_order(origin.vector))
+            continue
+        for index in plan.indices(variable):
+            for step in (ONE, call("at", variable, index), -call("at", variable, index)):
+                keys = "changing one coordinate", "changing one coordinate/none is negative"
+                plan.offer(by(key, u=variable, a=step, i=index) for key in keys)
+                plan.offer([feasible, problem.first_order(variable + step * unit(index))])
 
 
 def _square_and_norm(estimator: Estimator) -> tuple[Expr, Expr] | None:

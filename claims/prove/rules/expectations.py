@@ -34,6 +34,8 @@ def _of_noise(theory: Theory, inner: Expr) -> None:
     if "exp" in inner.ops and (linear := linear_part(normal, normal.number(call("log", inner)))):
         theory.use("definition of sub-Gaussian noise", {"p": linear[0]})
         theory.use("Gaussian moment generating function", {"p": linear[0]})
+        if normal.number(plain := call("exp", call("dot", linear[0], EPS))) != normal.number(inner):
+            _between(theory, plain, inner, plain)
 
 
 def _of_atom(theory: Theory, term: Expr) -> None:

@@ -131,6 +131,15 @@ def term_by_term(theory: Theory, of_norms: bool = False) -> None:
             _term_by_term(theory, literal)
 
 
+def sizes_of_sums(theory: Theory) -> None:
+    """The triangle inequality: where the claim has the absolute value of a sum, the sum with either sign is tried."""
+    for size in (x for x in theory.at_hand.of("abs", age=0) if x.is_number and x.args[0].op == "sum over"):
+        for literal in (x for x in theory.stated if any(atom.term is size for atom in x.polynomial.atoms())):
+            for signed in (size.args[0], -size.args[0]) if theory.first_time(size, literal) else ():
+                value = theory.normal.number(literal.polynomial.term().replace({size: signed}))
+                _term_by_term(theory, Literal(value, literal.signs))
+
+
 def _summed_vectors(theory: Theory) -> Iterator[tuple[Expr, Expr]]:
     """Each with the domain of its sum."""
     for loop in theory.at_hand.of("sum over", age=0):

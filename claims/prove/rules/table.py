@@ -149,6 +149,7 @@ INTRODUCE = (
     Rule("attend to summands", loops.attend_to_summands, 2),
     Rule("terms of sums", loops.terms_of_sums, 2),
     Rule("sums term by term", loops.term_by_term, 1),
+    Rule("the size of a sum, term by term", loops.sizes_of_sums, 1),
     Rule("norms term by term", partial(loops.term_by_term, of_norms=True), 3),
     Rule("any minimiser", probability.any_minimiser),
     Rule("another minimiser", probability.another_minimiser, 1),
@@ -200,6 +201,7 @@ FINISH = (
 SPELL_OUT = (
     *(rule for rule in UNFOLD if rule.name in ("witness of a quantifier", "quantifier, at the terms at hand")),
     *(rule for rule in UNFOLD if rule.name in ("zero in every coordinate", "defined for every noise")),
+    Rule("an extreme bounds its terms", loops.extremes),
     _RESTRICTIONS,
     Rule("definitions", patterns.definitions),
 )

@@ -1,5 +1,8 @@
 """The closed forms under Gaussian noise, against numerical integration of the estimator's textbook formula."""
 
+from contextlib import suppress
+from random import Random
+
 import numpy as np
 import pytest
 from flint import fmpq
@@ -8,12 +11,22 @@ from claims.audit.budget import Budget
 from claims.audit.decide import decide
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.instance import Instance, Regression
+from claims.kernel.evaluate.noise import piecewise
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, bounds
 from claims.solve.lasso import Solver
 from claims.syntax.statement import Statement
 
 NET = "b = argmin(norm2(Y - X @ b)**2 / (2 * n) + lam * norm1(b) + t * norm2(b)**2)"
+ESTIMATORS = [
+    NET,
+    "b = lasso(t)",
+    "b = argmin(norm2(Y - X @ b)**2 + norm2(b - theta_star)**2 + t * norminf(2 * b) - dot(X.T @ eps, b))",
+    "b = argmin(norm2(b - theta_hat)**2 + norm1(X @ b) + abs(b[j]) / 3 + 1)",
+]
+VECTORS = ["b", "Delta", "(b - theta_alt)", "(Y - X @ b)", "(X.T @ eps)", "b[S]", "Delta[Sc]", "sign(b)", "(b * Delta)"]
+MEASURES = ["norm0({})", "norm1({})", "norm2({})", "norminf({})", "sum({})", "dot({0}, {0})", "len(supp({}))"]
+OPERATIONS = ["({} - {})", "({} * {})", "max({}, {}, t)", "min({}, {})", "abs({} - 1)", "sign({} - lam)", "(-{} / 3)"]
 LAM, T = 3 / 4, 1 / 2
 GRID = np.linspace(-12, 12, 1_200_001)
 
@@ -37,12 +50,39 @@ TERMS = {
 }
 
 
-def value(term, x, star, sigma, let=(NET,), rows=1):
+def setting(term, x, star, sigma, let=(NET,), rows=1):
     statement = Statement(f"{term} + sigma + t + lam + theta_star[j] > 0", let=let, noise="gaussian")
     scalars = {"sigma": fmpq(*sigma.as_integer_ratio()), "lam": fmpq(3, 4), "t": fmpq(1, 2)}
     regression = Regression(Design([[fmpq(x)]] * rows), [fmpq(star)], [fmpq(0)] * rows)
-    world = World(statement, Instance(regression, scalars=scalars, law="gaussian", j=0), Solver())
-    return world.value(statement.read(term, None))
+    return World(statement, Instance(regression, scalars=scalars, law="gaussian", j=0), Solver())
+
+
+def value(term, *args, **keywords):
+    world = setting(term, *args, **keywords)
+    return world.value(world.setting.read(term, None))
+
+
+def drawn(random, depth):
+    """A random number that moves with the noise."""
+    if not depth:
+        vector = random.choice(VECTORS)
+        return random.choice(MEASURES).format(vector)
+    return random.choice(OPERATIONS).format(drawn(random, depth - 1), drawn(random, random.randrange(depth)))
+
+
+@pytest.mark.parametrize("cases", [60, pytest.param(1500, marks=pytest.mark.thorough)])
+def test_each_piece_agrees_with_the_evaluator_at_one_noise(cases):
+    random, compared = Random(0), 0
+    for _ in range(cases):
+        source, x, star = drawn(random, random.randint(0, 2)), random.choice((-2, 1, 3)), random.choice((-1, 0, 2))
+        world = setting(f"expectation({source})", x, star, 1.0, (random.choice(ESTIMATORS),))
+        term, noise = world.setting.read(source, None), fmpq(random.randint(-600, 600), 101)
+        with suppress(Undefined):
+            for low, high, polynomial in list(piecewise.pieces(world, term)):
+                if (low is None or low < noise) and (high is None or noise < high):
+                    assert polynomial(noise) == world.under((noise,)).value(term), source
+                    compared += 1
+    assert compared > cases / 2
 
 
 @pytest.mark.parametrize(("x", "star", "sigma"), [(1, 0, 1.0), (-2, 1, 1.5), (3, -1, 0.5)])

@@ -153,7 +153,7 @@ class _Piece:
         return list(self.world.bodies(loop))
 
 
-def _pieces(world: Scope, term: Expr) -> Iterator[tuple[End, End, fmpq_poly]]:
+def pieces(world: Scope, term: Expr) -> Iterator[tuple[End, End, fmpq_poly]]:
     """An event counts as 1 where it holds."""
     intervals: list[tuple[End, End]] = [(None, None)]
     for _ in range(2 * MAX_PIECES):
@@ -190,7 +190,7 @@ def mean(world: Scope, term: Expr) -> Real:
     sigma = world.number(SIGMA)
     total: Real = ZERO
     jumps: dict[End, fmpq_poly] = {}
-    for low, high, value in _pieces(world, term):
+    for low, high, value in pieces(world, term):
         jumps[high] = jumps.get(high, fmpq_poly([])) + value
         if low is not None:
             jumps[low] = jumps.get(low, fmpq_poly([])) - value
@@ -204,4 +204,4 @@ def mean(world: Scope, term: Expr) -> Real:
 
 def require_minimiser(world: Scope, estimator: Estimator) -> None:
     """Raises Undefined unless it has one, and only one, whatever the noise is."""
-    list(_pieces(world, estimator.variables[0]))
+    list(pieces(world, estimator.variables[0]))

@@ -102,16 +102,16 @@ def on_face(program: Quadratic, start: Face, waived: Container[Row] = ()) -> lis
 @lru_cache(maxsize=256)  # many instances of a search differ only in what the estimator does not name
 def _solved(program: Quadratic) -> tuple[bool, Guess | None]:
     """Whether cvxpy found a minimiser, and an exact one if there is one near it."""
-    guess = propose_guess(program)
-    for tolerance in _TOLERANCES if guess else ():
+    if (guess := propose_guess(program)) is None:
+        return False, None
+    for tolerance in _TOLERANCES:
         with suppress(Undefined, BadCertificate):
-            assert guess is not None
             values = on_face(program, face(program, guess, tolerance))
             point = [*values[: program.size], ONE]
             multipliers = list(map(rational, program.multipliers_at(point, values[program.size :])))
             if feasible(program, point) and floor(program, multipliers) == program.objective(point):
                 return True, (point, multipliers)
-    return guess is not None, None
+    return True, None
 
 
 def solved_with_cones(program: Quadratic) -> Guess:

@@ -16,7 +16,7 @@ from claims.kernel.evaluate.algebra.linear import CONSTANT, Row
 from claims.kernel.evaluate.algebra.matrices import Rationals
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.minima.problem import Quadratic
-from claims.kernel.numbers import approximate
+from claims.kernel.numbers import approximate, inverse, sqrt
 from claims.solve.floats import Array, exact, scaled_problem
 from claims.solve.pivots import Signs
 
@@ -159,7 +159,7 @@ def _lifted(program: Quadratic) -> Program:
     tied = [*program.squares, *(row for cone in program.cones for row in cone.entries)]
     weights = [*(2 * weight for weight in program.weights), *(x for cone in program.cones for x in cone.weights)]
     equations, values = _dense([*tied, *program.equations], size := program.size + len(tied))
-    equations[: len(tied), program.size :] = -np.diag([approximate(weight) ** -0.5 for weight in weights])
+    equations[: len(tied), program.size :] = -np.diag([approximate(sqrt(inverse(x))) for x in weights])
     curved = np.repeat([0.0, 1.0, 0.0], [program.size, len(program.squares), len(tied) - len(program.squares)])
     return Program(curved, _dense([program.cost], size)[0][0], *_dense(program.bounds, size), equations, values)
 

@@ -194,6 +194,12 @@ def test_a_subgradient_that_is_too_long_certifies_nothing():
         World(statement, read_instance(forged, statement)).judge(statement.conclusion)
 
 
+@pytest.mark.parametrize("lam", ["1e-200", "1e200"])
+def test_an_extreme_weight_gives_the_right_minimiser_or_none(lam):
+    world = world_of(about("group"), X=[[3, 4]], theta_star=[0, 0], Y=[5], v=[0, 0], G=[[0, 1]], lam=lam)
+    assert world.judge(world.setting.read("norm2(b) == max(1 - lam / 25, 0)")) in (None, TRUE)
+
+
 def test_an_irrational_minimiser_gives_no_verdict():
     world = world_of(about("group"), X=[[1, 0], [0, 1]], theta_star=[9, 9], eps=[0, 0], v=[0, 0], G=[[0, 1]])
     assert world.judge(world.setting.conclusion) is None

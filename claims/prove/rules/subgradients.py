@@ -106,17 +106,18 @@ def _of_a_penalty(theory: Theory, partition: Expr, penalty: Expr, variable: Expr
     weighted = block_norm(theory, penalty.body, part(partition, penalty.index))
     if weighted and "len" in weighted[0].ops and not other:
         yield logic("<=", penalty.with_args(every, block), size(error))
-    for kept in sets if weighted and call("norm2", error) in theory.at_hand.written else ():
-        assert weighted is not None
-        yield logic("<=", size(error, kept) ** 2, penalty.with_args(kept, weighted[0] ** 2) * call("norm2", error) ** 2)
-    if other and not sets:
+    if weighted and (length := call("norm2", error)) in theory.at_hand.written:
+        for kept in sets:
+            yield logic("<=", size(error, kept) ** 2, penalty.with_args(kept, weighted[0] ** 2) * length**2)
+    if not other:
+        return
+    if not sets:
         yield logic("<=", size(error), size(variable) + size(other))
         yield logic("<=", size(other), size(variable) + size(error))
     for first, second in combinations(sets, 2):
         yield logic("==", size(error, ~first), size(error, second))
     bound = (sides(theory.goal.conclusion) or theory.goal.conclusion.args)[-1]  # it counts the active groups
-    for kept in [each for each in sets if each in bound.walk()] or sets if other else ():
-        assert other is not None
+    for kept in [each for each in sets if each in bound.walk()] or sets:
         yield logic("<=", size(other, ~kept), 0)
         gain = size(error, kept) - size(error, ~kept) + 2 * size(other, ~kept)
         yield logic("<=", size(other) - size(variable), gain)

@@ -77,12 +77,10 @@ def _built_backwards(world: World, estimator: Estimator, fit: Fit, tolerances: S
     ties = problem.affine(own - fit.residual)
     for _, untied in programs(problem) if is_rational(ties) else ():
         program = replace(untied, equations=[*untied.equations, *ties])
-        first = (
-            program.size + len(untied.bounds) + len(untied.equations)
-        )  # among the unknowns, of the ties' multipliers
-        guess = propose_guess(program)
-        for tolerance in tolerances if guess else ():
-            assert guess is not None
+        first = program.size + len(untied.bounds) + len(untied.equations)  # where the ties' multipliers begin
+        if (guess := propose_guess(program)) is None:
+            return
+        for tolerance in tolerances:
             with suppress(Undefined):
                 start = face(program, guess, tolerance)
                 slopes, places = gradient(program, start.multipliers), _places(problem, fit)

@@ -49,7 +49,7 @@ def must_be_positive(statement: Statement) -> bool:
         raise BadInput("the unknown constant c must stand in the formula, and in no hypothesis or definition")
     path = _path(statement.conclusion)
     first = next((k for k, step in enumerate(path) if _minds_the_sign(*step)), len(path))
-    ordered = all(node.op not in ("==", "!=") and node.sort in (NUMBER, STATEMENT) for node, _ in path)
+    ordered = all(node.op not in ("==", "!=", "apply") and node.sort in (NUMBER, STATEMENT) for node, _ in path)
     if not ordered or any(node.op not in ("*", "/", "**", "sqrt") for node, _ in path[first + 1 :]):
         raise BadInput("the unknown constant c must stand once, in an inequality, as a factor, a divisor or a term")
     return first < len(path)

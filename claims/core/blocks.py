@@ -22,8 +22,6 @@ def extent(term: Expr, axis: int = ROWS) -> Expr | None:
         return args[1]
     if op in ("column", "columns"):
         return extent(args[0], ROWS)
-    if op in ("outer", "diag"):
-        return extent(args[axis])
     if op in ("T", "pinv"):
         return extent(args[0], COLUMNS if axis == ROWS else ROWS)
     if op == "@":

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import chain, count
 from typing import cast
 
 from claims.core import model
@@ -160,6 +161,24 @@ class Setting(ABC):
                     before, after = (" and ".join(map(str, each)) for each in (first, sorts))
                     raise IllTyped(f"{function.label} takes {before} in one place, and {after} in another")
         return found
+
+    def parameters(self, function: str) -> tuple[Expr, ...]:
+        """Names for a function's arguments, in which an instance may give a formula for it."""
+        taken = {*dict(self.declared), *self.sizes}
+        labels = (label for label in chain(["arg"], (f"arg{k}" for k in count(2))) if label not in taken)
+        return tuple(name(label, sort) for sort, label in zip(self.free_functions[function], labels, strict=False))
+
+    def is_formula_for(self, function: str, formula: Expr) -> bool:
+        """Whether it gives one function on each instance, whatever the minimisers and the value of the noise."""
+        varying = {
+            *self.minimisers,
+            *self.definitions,
+            *self.free_functions,
+            *(self.noisy if self.probabilistic else ()),
+        }
+        known = (self.names - varying).union(self.sizes, (each.label for each in self.parameters(function)))
+        is_plain = formula.ops.isdisjoint({"every", "some", *model.DATA_OPERATIONS})
+        return formula.is_number and is_plain and formula.names <= known and sizes_in(formula) <= {*self.sizes}
 
     @cached_property
     def definitions(self) -> dict[str, tuple[Expr, Expr]]:

@@ -57,7 +57,7 @@ def _instance_lines(instance: Evidence, given: Mapping[str, Any]) -> Iterator[st
         if key == "law" and shown.is_noiseless(instance):
             yield "law: there is no noise, so eps is 0 with probability 1"
         elif shown.is_function(value):
-            yield from (f"{call} = {_listed(x)}" for call, x in shown.applications(key, value, _listed))
+            yield from shown.applications(key, value, _listed)
         else:
             yield f"law: {LAWS[value]}" if key == "law" else f"{key} = {_listed(value)}"
         if key == "X":
@@ -146,7 +146,8 @@ def outcome_lines(outcome: Outcome, notation: Notation = pretty) -> Iterator[str
         return
     if outcome.factor:
         yield f"with the constant c = {outcome.factor}, which need not be the best"
-    yield "proof, for every n and d:" if outcome.verdict == "proved" else why_open(outcome)
+    sizes = " and ".join(outcome.statement.sizes)
+    yield f"proof{', for every ' * bool(sizes)}{sizes}:" if outcome.verdict == "proved" else why_open(outcome)
     yield from indented(proof_lines(outcome, notation))
     yield from lemma_note(outcome.proof)
     if outcome.verdict == "unrefuted":

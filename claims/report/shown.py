@@ -14,7 +14,7 @@ from claims.core.sorts import STATEMENT
 from claims.core.terms import Expr
 from claims.syntax.certificates import NamedGoal, decoded
 from claims.syntax.entries import rational
-from claims.syntax.instance_writer import COUNT_KEYS, ELSEWHERE, OTHER_COUNTS, POINTS, PROOFS
+from claims.syntax.instance_writer import COUNT_KEYS, ELSEWHERE, OTHER_COUNTS, PLUS, POINTS, PROOFS
 from claims.syntax.statement import GAUSSIAN
 
 MAX_ENTRIES = 150  # of an X that is shown
@@ -95,14 +95,18 @@ def is_partition(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(x, int) for part in value if isinstance(part, list) for x in part)
 
 
-def applications(label: str, table: Evidence, write: Callable[[Any], str]) -> Iterator[tuple[str, Any]]:
-    """Each application of an unknown function, with its value."""
+def applications(
+    label: str, table: Evidence, write: Callable[[Any], str], literal: Callable[[str], str] = str
+) -> Iterator[str]:
+    """Each value of an unknown function, as an equation."""
     for entry in table:
-        arguments = "anything else" if len(table) > 1 else "anything"
-        yield (
-            f"{label}({arguments if entry['at'] == ELSEWHERE else ', '.join(map(write, entry['at']))})",
-            entry["value"],
-        )
+        if entry["at"] != ELSEWHERE:
+            yield f"{label}({', '.join(map(write, entry['at']))}) = {write(entry['value'])}"
+            continue
+        terms = [literal(entry[PLUS])] if PLUS in entry else []
+        terms += [write(entry["value"])] if entry["value"] != "0" or not terms else []
+        argument = "arg" if PLUS in entry else "anything else" if len(table) > 1 else "anything"
+        yield f"{label}({argument}) = {' + '.join(terms)}"
 
 
 def fields(instance: Evidence) -> dict[str, Any]:

@@ -176,7 +176,7 @@ def instance(case: Case, omit: str = "") -> str:
         elif label == "law" and "eps" not in given:
             parts.append(f"{value} noise")
         elif shown.is_function(value):
-            parts += [f"{call} = {_entry(x)}" for call, x in shown.applications(_symbol(label), value, _array)]
+            parts += shown.applications(_symbol(label), value, _array, escape)
         elif label not in (omit, "X", "law"):
             parts.append(f"{_symbol(label)} = {_array(value)}")
     parts += map(escape, shown.other_repeats(data))

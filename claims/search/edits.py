@@ -85,7 +85,9 @@ def with_arrays(instance: Instance, new: Mapping[str, Rationals]) -> Instance:
         vectors={label: new.get(label, v) for label, v in instance.vectors.items()},
         matrices={k: in_rows(new[k], len(rows[0])) if k in new else rows for k, rows in instance.matrices.items()},
         functions={
-            label: Table(dict(zip(f.values, new[label][:-1], strict=True)), new[label][-1]) if label in new else f
+            label: Table(dict(zip(f.values, new[label][:-1], strict=True)), new[label][-1], f.plus)
+            if label in new
+            else f
             for label, f in instance.functions.items()
         },
         **changes,

@@ -5,8 +5,9 @@ from contextlib import suppress
 from functools import lru_cache
 
 from claims.core.setting import Setting
+from claims.core.shapes import isolate
 from claims.core.sorts import Size
-from claims.core.terms import BINDERS, Expr, position
+from claims.core.terms import BINDERS, COMPARISONS, Expr, call, name, number, ones, position
 from claims.kernel.evaluate.algebra.matrices import Rationals, are_rational
 from claims.kernel.evaluate.functions import Point, Table
 from claims.kernel.evaluate.instance import Instance
@@ -15,6 +16,8 @@ from claims.kernel.evaluate.values import flattened
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined
 from claims.search.edits import arrays, changed
+
+_VALUE, _ZERO = name("#value"), number(0)
 
 
 def _applications(term: Expr, stored: Mapping[Size, int]) -> Iterator[Expr]:
@@ -41,6 +44,26 @@ def applications(setting: Setting, stored: Mapping[Size, int], function: str) ->
     return [term for term in _listed(setting, tuple(stored.items())) if term.args[0].label == function]
 
 
+@lru_cache(maxsize=256)
+def formulas_for(setting: Setting, function: str) -> list[Expr]:
+    """For a function of which a hypothesis speaks at all vectors, where a list of values will seldom do.
+
+    First come those that meet such a hypothesis with equality, and then the usual convex functions.
+    """
+    z, found = setting.parameters(function)[0], []
+    for loop in (node for part in setting.hypotheses for node in part.walk() if node.op == "all"):
+        if loop.index.sort is not z.sort or not z.is_vector or function not in loop.names:
+            continue
+        for comparison in (node for node in loop.body_at(z).walk() if node.op in COMPARISONS):
+            values = {x: _VALUE if x.args[1:] == (z,) else _ZERO for x in comparison.walk() if x.op == "apply"}
+            if formula := isolate(_VALUE, comparison.replace(values)):
+                found.append(
+                    formula.replace({x: x.args[1] for x in formula.walk() if x.op == "+" and x.args[0] is _ZERO})
+                )
+        found += [call("norm2", z) ** 2, call("norm1", z), call("norm2", z), call("dot", z, ones(z.length))]
+    return [each for each in dict.fromkeys(found) if setting.is_formula_for(function, each)]
+
+
 def _point(world: World, application: Expr) -> Point | None:
     """None for arguments that cannot be listed. The function has its value elsewhere at those."""
     with suppress(Undefined):
@@ -53,9 +76,10 @@ def _point(world: World, application: Expr) -> Point | None:
 def tabulated(setting: Setting, instance: Instance, values: Mapping[str, Rationals], proposer: Proposer) -> World:
     """Each function takes these values at its applications in turn, and the last one elsewhere.
 
-    A point that the instance lists already keeps its value.
+    A point that the instance lists already keeps its value. A function that has a formula is not listed.
     """
-    tables = {label: Table({}, values[label][-1]) for label in setting.free_functions}
+    formulas = {label: table.plus for label, table in instance.functions.items()}
+    tables = {label: Table({}, values[label][-1], formulas.get(label)) for label in setting.free_functions}
     world = World(setting, changed(instance, functions=tables), proposer)
     seen = dict.fromkeys(tables, 0)
     for term in _listed(setting, tuple((size, len(each)) for size, each in instance.all_counts.items())):
@@ -63,7 +87,7 @@ def tabulated(setting: Setting, instance: Instance, values: Mapping[str, Rationa
         if any("apply" in arg.ops for arg in term.args):
             world = World(setting, changed(instance, functions=dict(tables)), proposer)
         table, old = tables[label], instance.functions.get(label, Table({}))
-        if (point := _point(world, term)) is not None and point not in table.values:
+        if table.plus is None and (point := _point(world, term)) is not None and point not in table.values:
             value = old.values.get(point, values[label][seen[label] % len(values[label])])
             tables[label] = Table({**table.values, point: value}, table.elsewhere)
         seen[label] += 1

@@ -12,12 +12,13 @@ from flint import fmpq
 from claims.core.model import DELTA, EPS, LAM, POSITIVE, THETA_HAT, THETA_STAR, N, X, Y
 from claims.kernel.evaluate.algebra.matrices import Rationals
 from claims.kernel.evaluate.design.matrix import Design
+from claims.kernel.evaluate.functions import Table
 from claims.kernel.evaluate.instance import Instance, Regression, Rows
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import ONE, ZERO, Undefined
 from claims.search import groups
-from claims.search.edits import assembled, axes, rounded, with_arrays
-from claims.search.functions import applications, tabulated
+from claims.search.edits import assembled, axes, changed, rounded, with_arrays
+from claims.search.functions import applications, formulas_for, tabulated
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
 from claims.syntax.statement import GAUSSIAN, Statement
@@ -93,6 +94,9 @@ def completed(setting: Statement, instance: Instance, random: Random) -> Instanc
     values = {
         f: [_spare(random) for _ in range(len(applications(setting, stored, f)) + 1)] for f in setting.free_functions
     }
+    for f in (f for f in values if formulas_for(setting, f)):
+        if formula := random.choice([None, *formulas_for(setting, f)]):
+            drawn, values[f] = changed(drawn, functions={**drawn.functions, f: Table({}, ZERO, formula)}), [ZERO]
     return tabulated(setting, drawn, values, Solver()).instance if values else drawn
 
 

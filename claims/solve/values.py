@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from claims.syntax.instance_writer import ELSEWHERE, PROOFS
+from claims.core.errors import BadInput
+from claims.syntax.instance_writer import ELSEWHERE, PLUS, PROOFS
 
 
 def listed(value: Any) -> Any:
@@ -16,6 +17,10 @@ def listed(value: Any) -> Any:
         return value
     if isinstance(value, Mapping):
         return {key: listed(part) for key, part in value.items()}
+    if np.ma.is_masked(value):
+        raise BadInput("an array has masked entries; fill them, or leave them out")
+    if hasattr(value, "toarray"):  # a sparse matrix
+        return listed(value.toarray())
     if hasattr(value, "__array__"):
         array = np.asarray(value)
         return (array.astype(str) if array.dtype.kind == "f" else array).tolist()  # a float is read as it prints
@@ -29,7 +34,7 @@ def fraction(x: fmpq) -> Fraction:
 def in_fractions(value: Any) -> Any:
     """An instance's JSON with a `Fraction` for each number. Indices and counts stay integers."""
     if isinstance(value, dict):
-        return {key: part if key in ("law", PROOFS) else in_fractions(part) for key, part in value.items()}
+        return {key: part if key in ("law", PROOFS, PLUS) else in_fractions(part) for key, part in value.items()}
     if isinstance(value, list):
         return list(map(in_fractions, value))
     return fraction(fmpq(value)) if isinstance(value, str) and value != ELSEWHERE else value

@@ -67,6 +67,10 @@ def read_counts(data: dict[str, Any], statement: Statement, design: Design | Non
         raise BadInput(f"{OTHER_COUNTS} names {min(unknown)!r}, which is no size of the claim")
     found, lengths = dict(design.counts) if design else {}, _lengths(data, statement)
     found |= {size: _counts(data, size, lengths.get(size), statement) for size in statement.sizes if size not in found}
+    for size in known_sizes(statement.declared):
+        key, listed = given_counts(data, size, statement)
+        if listed is not None and size not in found:
+            raise BadInput(f"the instance gives {key}, but nothing in the claim has the size {size}")
     for size, counts in found.items():
         if size in data and entries.scalar(data[size], size) != sum(counts):
             raise BadInput(f"{size} is given as {data[size]}, but the arrays make it {sum(counts)}")

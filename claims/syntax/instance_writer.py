@@ -14,7 +14,7 @@ from claims.syntax.text import text
 
 COUNT_KEYS: Mapping[Size, str] = {"n": "row_counts", "d": "column_counts"}  # those of other sizes go under OTHER_COUNTS
 OTHER_COUNTS, POINTS, PROOFS = "other counts", "quantifier points", "quantifier proofs"
-ELSEWHERE = "elsewhere"
+ELSEWHERE, PLUS = "elsewhere", "plus"
 
 
 def instance_json(instance: Instance, statement: Statement) -> dict[str, Any]:
@@ -68,7 +68,8 @@ def _table(table: Table, sorts: tuple[Sort, ...], instance: Instance) -> list[di
         )
 
     listed: list[tuple[Any, Any]] = [(list(map(argument, point, sorts)), x) for point, x in table.values.items()]
-    return [{"at": at, "value": str(x)} for at, x in (*listed, (ELSEWHERE, table.elsewhere)) if x is not None]
+    entries = [{"at": at, "value": str(x)} for at, x in (*listed, (ELSEWHERE, table.elsewhere)) if x is not None]
+    return [*entries[:-1], entries[-1] | {PLUS: text(table.plus)}] if table.plus else entries
 
 
 def _plain(value: Any) -> Any:

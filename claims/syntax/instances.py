@@ -32,7 +32,7 @@ from claims.syntax.certificates import NamedGoal, decoded
 from claims.syntax.definitions import INSTANCE_KEYS, LATER_KEYS
 from claims.syntax.entries import MAX_DIGITS, integers, matrix, rational, read_design, scalar, typed, vector
 from claims.syntax.instance_sizes import given_counts, read_counts
-from claims.syntax.instance_writer import ELSEWHERE, OTHER_COUNTS, POINTS, PROOFS
+from claims.syntax.instance_writer import ELSEWHERE, OTHER_COUNTS, PLUS, POINTS, PROOFS
 from claims.syntax.parse import parse
 from claims.syntax.statement import Statement
 
@@ -187,13 +187,27 @@ def _argument(value: Any, sort: Sort, counts: Lengths, where: str) -> tuple[fmpq
     return vector(value, lengths[0], where) if lengths else (scalar(value, where),)
 
 
-def _table(entries: Any, sorts: tuple[Sort, ...], counts: Lengths, label: str) -> Table:
+def _formula(source: Any, function: str, statement: Statement) -> Expr:
+    parameters = tuple((each.label, each.sort) for each in statement.parameters(function))
+    formula = parse(str(source), statement.declared + parameters, NUMBER)
+    if not statement.is_formula_for(function, formula):
+        listed = ", ".join(label for label, _ in parameters)
+        raise BadInput(f"the formula for {function} may name only {listed} and the claim's free names")
+    return formula
+
+
+def _table(entries: Any, counts: Lengths, label: str, statement: Statement) -> Table:
+    sorts, plus = statement.free_functions[label], None
     form = f'{label} is a list of entries {{"at": [its {len(sorts)} argument(s)] or "{ELSEWHERE}", "value": ...}}'
     values: dict[Any, fmpq] = {}
     if not isinstance(entries, list):
         raise BadInput(form)
     for entry in entries:
-        at = entry.get("at") if isinstance(entry, dict) and entry.keys() == {"at", "value"} else None
+        at = entry.get("at") if isinstance(entry, dict) and entry.keys() - {PLUS} == {"at", "value"} else None
+        if at == ELSEWHERE and PLUS in entry:
+            plus = _formula(entry[PLUS], label, statement)
+        elif at is not None and PLUS in entry:
+            raise BadInput(f'only the value of {label} "{ELSEWHERE}" takes "{PLUS}"')
         if isinstance(at, list) and len(at) == len(sorts):
             at = tuple(_argument(*pair, counts, f"an argument of {label}") for pair in zip(at, sorts, strict=True))
         elif at != ELSEWHERE:
@@ -201,7 +215,7 @@ def _table(entries: Any, sorts: tuple[Sort, ...], counts: Lengths, label: str) -
         if values.setdefault(at, value := scalar(entry["value"], f"a value of {label}")) != value:
             raise BadInput(f"{label} is given two values at one argument")
     elsewhere = values.pop(ELSEWHERE, None)
-    return Table(values, elsewhere)
+    return Table(values, elsewhere, plus)
 
 
 def _proofs(data: Any) -> tuple[proof.Certificate[Expr], ...]:
@@ -279,7 +293,7 @@ def read_instance(data: Any, statement: Statement) -> Instance:
         law=law,
         sets={label: _set(data[label], lengths[label][0], label) for label in statement.free_sets},
         matrices={label: _matrix(data[label], lengths[label], label) for label in statement.free_matrices},
-        functions={f: _table(data[f], sorts, counts, f) for f, sorts in statement.free_functions.items()},
+        functions={f: _table(data[f], counts, f, statement) for f in statement.free_functions},
         sizes={size: each for size, each in counts.items() if not (regression and size in SIZES)},
         groups=groups,
         solutions=chosen.solutions,

@@ -183,6 +183,8 @@ class Reader:
                 return kinds.checked("|" if isinstance(node.op, ast.BitOr) else "&", left, right)
             case ast.Div():
                 return kinds.arithmetic("/", left, right)
+            case ast.MatMult() if left.is_vector and node.right in self.row_vectors:
+                raise KindError("write outer(u, v) for an outer product, or dot(u, v) for the inner product")
             case ast.MatMult():
                 return kinds.product(left, right)
             case ast.Mult():

@@ -13,8 +13,9 @@ from flint import fmpq
 from claims.core.terms import COMPARISONS, Expr, call, connected, logic, name, number, sizes_in
 from claims.kernel.evaluate.scope import Scope
 from claims.kernel.evaluate.truth import FALSE, TRUE
-from claims.kernel.evaluate.values import flattened
+from claims.kernel.evaluate.values import flattened, unlisted
 from claims.kernel.numbers import Real, Root, Undefined
+from claims.kernel.proof.definedness import conditions
 
 MAX_UNKNOWNS = 12
 UNKNOWNS = tuple(name(f"x{k + 1}") for k in range(MAX_UNKNOWNS))
@@ -163,11 +164,17 @@ class Expansion:
         """The value elsewhere, plus a correction that counts only at each listed point."""
         function, *args = expr.args
         table, arguments = self.world.instance.functions[function.label], [x for arg in args for x in self.entries(arg)]
-        if table.elsewhere is None:
-            raise Undefined("the function is not given everywhere")
-        terms = [_exact(table.elsewhere)]
+        if table.plus and table.plus.names & self.bound.keys():
+            raise Undefined("a quantifier hides a name in the function's formula")
+        for need in conditions(table.plus) if table.plus else ():
+            if (
+                need.names - self.world.setting.names.union(self.world.setting.sizes)
+                or self.world.truth(need) is not TRUE
+            ):
+                raise Undefined("the function's formula may be undefined somewhere")
+        terms = [elsewhere := self.number(unlisted(self.world, expr))]
         for point, value in table.values.items():
             coordinates = (_exact(x) for part in point for x in part)
             distance = _sum(call("abs", a - b) for a, b in zip(arguments, coordinates, strict=True))
-            terms.append(_times(_exact(value - table.elsewhere), _ONE - _nonzero(distance)))
+            terms.append(_times(_exact(value) - elsewhere, _ONE - _nonzero(distance)))
         return _sum(terms)

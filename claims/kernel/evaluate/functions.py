@@ -1,4 +1,4 @@
-"""An unknown function on one instance: its values at some arguments, and one value for all the others."""
+"""An unknown function on one instance: its values at some arguments, and one rule for all the others."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
+from claims.core.terms import Expr
 from claims.kernel.numbers import Real, Undefined, signs
 
 # Each argument as a list of numbers: a matrix row by row, and a set as 1 for a member and 0 for any other index.
@@ -16,8 +17,10 @@ Point: TypeAlias = tuple[tuple[fmpq, ...], ...]
 class Table:
     values: Mapping[Point, fmpq]
     elsewhere: fmpq | None = None
+    plus: Expr | None = None  # is added to that value: a formula in `Setting.parameters`
 
-    def at(self, arguments: Sequence[Sequence[Real]]) -> fmpq:
+    def at(self, arguments: Sequence[Sequence[Real]]) -> fmpq | None:
+        """None if these arguments are not listed."""
         for point, value in self.values.items():
             differences = [
                 signs(*pair) for both in zip(arguments, point, strict=True) for pair in zip(*both, strict=True)
@@ -26,6 +29,4 @@ class Table:
                 return value
             if all(least <= 0 <= greatest for least, greatest in differences):
                 raise Undefined("it is not certain whether a function's argument is one of those listed")
-        if self.elsewhere is None:
-            raise Undefined("the instance gives a function no value at one of its arguments")
-        return self.elsewhere
+        return None

@@ -12,7 +12,8 @@ from typing import Any
 
 from flint import fmpq
 
-from claims.core.terms import COMPARISONS, Expr, constant
+from claims.core.errors import BadCertificate
+from claims.core.terms import COMPARISONS, Expr, constant, number
 from claims.kernel import numbers
 from claims.kernel.evaluate.algebra.matrices import Matrix, Rationals, Vector, are_rational
 from claims.kernel.evaluate.scope import Scope
@@ -121,9 +122,24 @@ def flattened(world: Scope, term: Expr) -> Vector:
     return list(value) if term.is_vector else [fmpq(value) if term.is_index else value]
 
 
+def unlisted(world: Scope, application: Expr) -> Expr:
+    """The value of a function's application, as a term, if its arguments are not listed."""
+    function, *args = application.args
+    table, setting = world.instance.functions[function.label], world.setting
+    if table.elsewhere is None:
+        raise Undefined("the instance gives a function no value at one of its arguments")
+    value = number(Fraction(int(table.elsewhere.p), int(table.elsewhere.q)))
+    if table.plus is None:
+        return value
+    if not setting.is_formula_for(function.label, table.plus):
+        raise BadCertificate(f"the formula for {function.label} may name only its arguments and the claim's free names")
+    return value + table.plus.replace(dict(zip(setting.parameters(function.label), args, strict=True)))
+
+
 def application(world: Scope, expr: Expr) -> Real:
     function, *args = expr.args
-    return world.instance.functions[function.label].at([flattened(world, arg) for arg in args])
+    listed = world.instance.functions[function.label].at([flattened(world, arg) for arg in args])
+    return world.number(unlisted(world, expr)) if listed is None else listed
 
 
 def matrix_product(left: Matrix, right: Matrix | Vector) -> Matrix | Vector:

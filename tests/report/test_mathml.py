@@ -38,6 +38,7 @@ def test_what_cannot_be_typeset_is_shown_as_its_source(latex):
         (r"\mathbb P \mathbf{Xy} \boldsymbol\beta", "ℙ𝐗𝐲𝜷"),
         (r"\bigl\lVert x \bigr\rVert \Big\{", "‖x‖{"),
         (r"a \not\le b", "a≰b"),
+        (r"a \sim \tilde b", "a∼b˜"),
     ],
 )
 def test_symbols_are_characters_that_a_browser_draws(latex, text):

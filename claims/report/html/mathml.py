@@ -94,6 +94,9 @@ def _mend_scripts(element: Element, display: bool) -> None:
     base, *scripts = element
     if display and element.tag == "msub" and base.tag == "mo" and _has_limits(base):
         element.tag = "munder"
+    if "minsize" in base.attrib:  # a \big delimiter keeps its size only in a row of its own
+        element[0] = Element("mrow")
+        element[0].extend([base, Element("mi")])
     for operator in (each for script in scripts for each in script.iter("mo") if not (each.text or "").isalpha()):
         operator.attrib |= _TIGHT
 
@@ -104,6 +107,8 @@ def _has_limits(operator: Element) -> bool:
 
 def _mend_row(row: Element) -> None:
     for before, child in list(zip([None, *row], row, strict=False)):
+        if child.tag == "mo" and child.text == "~":
+            child.text = "∼"
         if child.text in _SIGNS and (before is None or not _is_operand(before)):
             child.attrib |= _TIGHT | {"form": "prefix"}
         elif before is not None and child.tag == "mo" and "".join(before.itertext()) == _NOT:

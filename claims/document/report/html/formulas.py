@@ -87,6 +87,8 @@ def latex(tokens: Sequence[Token]) -> str:
         elif text == r"\\":
             _skip_row_space(stream)
             parts.append(text)
+        elif text == r"\operatorname":  # the library takes no thin space in the name
+            parts.append(text + "*" * stream.accept("*") + "{" + latex(stream.argument()).replace(r"\,", " ") + "}")
         elif text in TEXT_BOXES:
             parts += ["{", *_text_box(stream.argument()), "}"]
         elif not (_SILENT.fullmatch(text) or text.startswith(DIRECTIVE)):

@@ -68,10 +68,16 @@ class Entry:
 
     def read(self, source: str, stated: Stated | None = None) -> Markup:
         """A formula of our own language. A line of a proof may be in words."""
-        stated = stated or self.result.answer.outcome
-        if stated and (expr := shown.reading(stated, source)):
+        stated = stated or self.result.answer.outcome or self._asked
+        if expr := shown.reading(stated, source):
             return formula(latex(expr, stated.statement.abbreviations))
         return as_source(source)
+
+    @cached_property
+    def _asked(self) -> Stated:
+        return Stated(
+            **{key: getattr(self.link, key) for key in Stated.__struct_fields__ if key in Link.__struct_fields__}
+        )
 
     def need(self, hypothesis: str) -> Need | None:
         return next((need for need in self.link.needs if need.formula == hypothesis), None)

@@ -15,9 +15,11 @@ from claims.document.records import Link
 from claims.document.report import errata, output
 from claims.document.report.draft import draft_lines
 from claims.document.report.github import annotations, write_summary
+from claims.document.report.html.page import lint_page
 from claims.document.source.files import CONTROL, printable
 from claims.document.table import TABLE
 from claims.report.files import replace_all
+from claims.report.html import page
 
 _PATH = click.Path(path_type=Path)
 
@@ -71,6 +73,7 @@ def _print(linted: api.Linted, every: bool, as_json: bool, github: bool) -> None
 @json_option
 @click.option("--github", is_flag=True, help="Print annotations for a pull request.")
 @click.option("--out", type=_PATH, metavar="DIR", help="Write a page of errata, and their evidence.")
+@click.option("--html", type=_PATH, metavar="FILE", help="Write the document as one page, with each link marked.")
 @run.printable_errors()
 def lint(
     files: tuple[Path, ...],
@@ -82,23 +85,30 @@ def lint(
     as_json: bool,
     github: bool,
     out: Path | None,
+    html: Path | None,
 ) -> int:
     """Proof-read LaTeX, Markdown, Sweave or a notebook: prove or refute each relation in it."""
     files = tuple(dict.fromkeys(files))
     if as_json and github:
         raise BadInput("--json and --github both use standard output; give one")
     if init:
-        if as_json or github or out or changed:
+        if as_json or github or out or html or changed:
             raise BadInput("--init only saves the table; run lint again for its results")
         _save_draft(files, config or files[0].parent / TABLE)
         return Exit.OK
     if out:
         errata.require_writable(out, files)
+    readings = run.readings(files, config, changed)
+    if html:
+        inputs = [path for reading in readings for path in reading.document.files]
+        page.require_writable(html, [*inputs, *([out / errata.PAGE, out / errata.EVIDENCE] if out else [])])
     is_streamed = not (as_json or github or every)
-    linted = api.linted(run.readings(files, config, changed), _announce if is_streamed else lambda _: None, _progress)
+    linted = api.linted(readings, _announce if is_streamed else lambda _: None, _progress)
     _print(linted, every, as_json, github)
     if out:
         errata.write(out, files, linted)
+    if html:
+        page.write(html, lint_page(linted))
     if linted.error:
         raise BadInput(linted.error)
     return Exit.OK if linted.passed and not (strict and linted.alarms) else Exit.WRONG

@@ -48,19 +48,19 @@ def _writing(path: Path) -> Iterator[None]:
         raise BadInput(f"cannot write {path}: {getattr(problem, 'strerror', problem)}") from None
 
 
-def _is_taken(target: Path, output: Path) -> bool:
-    return output.is_relative_to(target) or (target.parent == output.parent and target.match(output.name))
+def _is_taken(target: Path, other: Path) -> bool:
+    return other.is_relative_to(target) or (target.parent == other.parent and target.match(other.name))
 
 
-def require_writable(path: Path, outputs: Iterable[Path] = ()) -> None:
-    """Refuse before the work. Only an empty file or a page of ours is replaced, so an input never is.
+def require_writable(path: Path, others: Iterable[Path] = ()) -> None:
+    """Refuse before the work. Only an empty file or a page of ours is replaced.
 
-    `outputs` are the other files that the run writes, or patterns for their names.
+    `others` are the files that the run reads or writes, or patterns for their names.
     """
     with _writing(path):
         target = path.resolve()
-        if any(_is_taken(target, each.resolve()) for each in outputs):
-            raise BadInput(f"this run writes {path} already; give --html another name")
+        if any(_is_taken(target, each.resolve()) for each in others):
+            raise BadInput(f"this run reads or writes {path}; give --html another name")
         if target.exists() and not target.is_file():
             raise BadInput(f"{path} is not a file; give --html a name such as page.html")
         if target.exists():

@@ -11,8 +11,8 @@ from markupsafe import Markup
 
 from claims.audit.records import Stated
 from claims.core.errors import BadInput
-from claims.document.records import STATUSES, Link, Need, Skipped
-from claims.document.report import output
+from claims.document.records import STATUSES, Link, Need
+from claims.document.report import errata, output
 from claims.document.report.html import formulas
 from claims.document.report.html.body import Body
 from claims.document.report.links import Result
@@ -29,21 +29,11 @@ from claims.syntax.latex import latex
 _PACKAGE = "claims.document.report.html"
 
 
-class Linted(Protocol):
+class Linted(errata.Linted, Protocol):
     """What the page is made of. There is a result for each listed line of each reading, in their order."""
 
     @property
     def readings(self) -> Sequence[Reading]: ...
-    @property
-    def results(self) -> Sequence[Result]: ...
-    @property
-    def links(self) -> Sequence[Link]: ...
-    @property
-    def skipped(self) -> Sequence[Skipped]: ...
-    @property
-    def error(self) -> str | None: ...
-    @property
-    def is_clean(self) -> bool: ...
 
 
 @dataclass(frozen=True)

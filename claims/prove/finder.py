@@ -50,6 +50,7 @@ class Finder:
         self.results: dict[Expr, Result | None] = {}  # in the order in which they were settled
         self.steps: dict[Expr, str] = {}  # the hints that were proved, each with the rule that proposed it, if any
         self.side_goals = effort.side_goals
+        self._searches: dict[tuple[Expr, ...], Theory] = {}
 
     def _theory(self, target: Expr, defined: bool, steps: Iterable[Expr]) -> Theory:
         theory, normal = Theory(self.context, target, defined), self.goal.normal
@@ -63,9 +64,17 @@ class Finder:
     def cores(
         self, target: Expr, levels: int, defined: bool = False, nested: bool = False
     ) -> Iterator[tuple[Given, ...]]:
-        """At most one for each level. A `nested` statement is itself a side goal, and may have none."""
-        theory, asked = self._theory(target, defined, self.steps), -1
-        for level in range(max(levels, 1)):
+        """At most one for each level. A `nested` statement is itself a side goal, and may have none.
+
+        The search for the conclusion goes on from the level at which it stopped, unless there are new steps.
+        """
+        key = (target, *self.steps)
+        theory = self._searches.get(key) if defined else None
+        start, asked = (theory.level + 1, len(theory.givens)) if theory else (0, -1)
+        theory = theory or self._theory(target, defined, self.steps)
+        if defined:
+            self._searches[key] = theory
+        for level in range(start, 0 if theory.is_full else max(levels, 1)):
             if levels:
                 table.grow(theory, level)
             else:

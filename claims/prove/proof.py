@@ -29,6 +29,12 @@ _BEFORE_HELP = 2  # levels that are tried before hints and earlier claims
 _TOO_LARGE = (TooLarge, RecursionError, BadInput)  # a term that the prover builds may pass any limit on size
 
 
+@lru_cache(maxsize=2)
+def _goal(statement: Statement) -> NamedGoal:
+    """One statement is tried with growing effort, and its goal keeps the normal forms."""
+    return NamedGoal.of(statement)
+
+
 def _first(finder: Finder, claim: str, cores: Iterable[Core]) -> Proof | None:
     with suppress(*_TOO_LARGE):
         for core in cores:
@@ -74,16 +80,16 @@ def _borrowed(statement: Statement, earlier: Earlier) -> Iterator[tuple[Expr, st
 
 def _attempts(statement: Statement, earlier: Earlier, effort: Effort) -> Iterator[tuple[Finder, Iterator[Core]]]:
     """Each finder, with the steps that it has proved by then, and its search for the conclusion."""
-    goal = NamedGoal.of(statement)
+    goal = _goal(statement)
     plain, helped = Finder(goal, LIBRARY, effort), Finder(goal, LIBRARY, effort)
     written = [*_borrowed(statement, earlier), *((hint, "hint") for hint in statement.hinted)]
     necessary, early = (proposed(helped.context, x if effort.levels else ()) for x in (NECESSARY_STEPS, EARLY_STEPS))
     has_steps = written or necessary or early
     if not statement.hinted and (written or not necessary):
         yield _searched(plain, min(effort.levels, _BEFORE_HELP if has_steps else QUICK.levels))
-    if effort.levels > QUICK.levels and not statement.hinted:
-        arguing = Finder(goal, LIBRARY, replace(QUICK, without=effort.without))
-        yield arguing, _argued(arguing, necessary)
+    arguing = Finder(goal, LIBRARY, replace(QUICK, without=effort.without))
+    arguments = [(arguing, _argued(arguing, necessary))] if effort.levels > QUICK.levels else []
+    yield from () if statement.hinted else arguments  # the user's own steps come first
     for step, title in written:
         helped.hint(step, title)
     for step, rule in necessary.items():
@@ -94,6 +100,7 @@ def _attempts(statement: Statement, earlier: Earlier, effort: Effort) -> Iterato
         helped.hint(step, rule=rule)
     if helped.steps:
         yield _searched(helped, effort.levels)
+    yield from arguments if statement.hinted else ()
     for proposer in LATE_STEPS if effort.levels > QUICK.levels else ():
         finder = Finder(goal, LIBRARY, replace(QUICK, without=effort.without))
         for step, rule in proposed(finder.context, [proposer]).items():
@@ -125,13 +132,13 @@ def contradiction(statement: Statement) -> Proof | None:
 
 
 def unproved_hints(statement: Statement) -> list[str]:
-    finder = Finder(NamedGoal.of(statement), LIBRARY, FULL)
+    finder = Finder(_goal(statement), LIBRARY, FULL)
     return [source for source, hint in zip(statement.hints, statement.hinted, strict=True) if not finder.hint(hint)]
 
 
 def missing_conditions(statement: Statement) -> list[str]:
     """If the conclusion seems to hold wherever it is defined: what else it would take for it to be defined."""
-    goal = NamedGoal.of(statement)
+    goal = _goal(statement)
     missing = []
     with suppress(*_TOO_LARGE):
         finder = Finder(goal, LIBRARY, QUICK)

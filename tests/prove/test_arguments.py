@@ -63,6 +63,10 @@ def test_a_false_neighbour_has_no_proof(name, old, new):
     assert prove(with_a_slip(name, old, new)) is None
 
 
+def test_a_hint_that_is_of_no_use_loses_no_proof():
+    assert prove(replace(CLAIMS["markov"], hints=("t > 0",)))
+
+
 def test_a_proof_names_its_argument_which_can_be_switched_off():
     claim, name = CLAIMS["markov"], "Markov's inequality for the variable at hand"
     assert name in prove(claim).rules

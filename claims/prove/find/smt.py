@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm, prod
 from typing import Any, NamedTuple
 
@@ -14,7 +15,6 @@ from claims.kernel.proof.normal.polynomial import (
     NONNEGATIVE,
     POSITIVE,
     Atom,
-    Exponent,
     Monomial,
     Polynomial,
     monomial_signs,
@@ -201,13 +201,19 @@ def _holds(formula: Formula, values: Values) -> bool:
     if not isinstance(formula, Literal):
         return values.get(formula.term) == formula.holds
     try:
-        terms = [float(c) * prod(_power(*pair, values) for pair in m) for m, c in formula.polynomial.ordered()]
+        terms = [c * prod(_power(*each, values) for each in powers) for c, powers in _in_floats(formula.polynomial)]
     except OverflowError:
         return False
     total, noise = sum(terms), 1e-9 * sum(map(abs, terms))
     return (total > noise) - (total < -noise) in formula.signs
 
 
-def _power(atom: Atom, exponent: Exponent, values: Values) -> float:
+@lru_cache(maxsize=1 << 12)
+def _in_floats(value: Polynomial) -> list[tuple[float, list[tuple[Atom, float]]]]:
+    """Its coefficients and exponents. Each polynomial is evaluated on many examples."""
+    return [(float(c), [(atom, float(k)) for atom, k in monomial]) for monomial, c in value.ordered()]
+
+
+def _power(atom: Atom, exponent: float, values: Values) -> float:
     base = float(atom.term.label) if atom.term.op == "number" else values.get(atom, 1.0)
-    return float(base ** float(exponent)) if base else 0.0
+    return float(base**exponent) if base else 0.0

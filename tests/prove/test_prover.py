@@ -148,7 +148,7 @@ def test_proved_and_refuted_is_an_internal_error(monkeypatch, run):
     false = statement("lam > 1")
     with pytest.raises(InternalError, match="both proved"):
         deciding.require_consistent(false, refute(false))
-    monkeypatch.setattr(deciding, "prove", lambda *_: deciding.require_consistent(false, refute(false)))
+    monkeypatch.setattr("claims.audit.schedule.prove", lambda *_: deciding.require_consistent(false, refute(false)))
     assert run("check", "lam > 0")[0] == 4
 
 

@@ -21,6 +21,9 @@ NET = "b = argmin(norm2(Y - X @ b)**2 / (2 * n) + lam * norm1(b) + t * norm2(b)*
 ESTIMATORS = [
     NET,
     "b = lasso(t)",
+    "b = argmin(norm2(Y - X @ b)**2 + t * norm1(b), b >= 0)",
+    "b = argmin(norm2(Y - X @ b)**2, -1 <= b[j], 2 * b <= theta_star + 3 * ones(d), sum(b) <= 2 + norm1(eps))",
+    "b = argmin(norm2(Y - X @ b)**2 / 2 + t * norm0(b) + norm1(b) / 3)",
     "b = argmin(norm2(Y - X @ b)**2 + norm2(b - theta_star)**2 + t * norminf(2 * b) - dot(X.T @ eps, b))",
     "b = argmin(norm2(b - theta_hat)**2 + norm1(X @ b) + abs(b[j]) / 3 + 1)",
 ]
@@ -105,8 +108,9 @@ def test_it_agrees_with_numerical_integration(term, x, star, sigma):
         ("expectation(norm1(theta_hat))", {"rows": 2}),
         ("expectation(abs(norm2(eps)**2 - 1))", {}),
         ("expectation(1 / norm1(eps))", {}),
-        ("expectation(norm1(b))", {"let": ("b = argmin(norm2(Y - X @ b)**2 + norm0(b))",)}),
-        ("expectation(norm1(b))", {"let": ("b = argmin(norm2(Y - X @ b)**2, b >= 0)",)}),
+        ("expectation(norm1(b))", {"let": ("b = argmin(norm2(Y - X @ b)**2 + 2 * norm0(b))",)}),
+        ("expectation(norm1(b))", {"let": ("b = argmin(norm2(Y - X @ b)**2, b >= 0, b[j] <= sum(eps))",)}),
+        ("expectation(norm1(b))", {"let": ("b = argmin(norm2(Y - X @ b)**2, norm1(b) <= t)",)}),
     ],
 )
 def test_what_has_no_closed_form_here_has_no_value(term, changes):

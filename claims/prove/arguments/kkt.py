@@ -11,6 +11,7 @@ from claims.kernel.proof.definedness import holds
 from claims.prove.arguments import zeros
 from claims.prove.arguments.plan import Plan, by, is_zero
 from claims.prove.arguments.problems import (
+    ONE,
     Lasso,
     Point,
     Problem,
@@ -32,11 +33,28 @@ def _is_assumed(plan: Plan, problem: Problem, vector: Expr) -> bool:
     return any(names <= hypothesis.names for hypothesis in plan.goal.hypotheses)
 
 
+def _through(plan: Plan, point: Point, simpler: Point) -> Point:
+    """The conditions carry over from a vector that is shown to equal the descent."""
+    equal = is_zero(point.descent - simpler.descent)
+    for own, other in zip(point.conditions, simpler.conditions, strict=True):
+        plan.show(own, other, equal, substituted(own.args[0], point.descent, simpler.descent))
+    return point._replace(like=simpler.descent)
+
+
+def _by_hypothesis(plan: Plan, point: Point) -> Point | None:
+    """The hypotheses may state the conditions of the gradient itself, or of a subgradient that has a name."""
+    for descent in (factor * x for x in plan.named(point.vector) for factor in (point.penalty, ONE)):
+        named = point._replace(descent=descent)
+        if vanishes(plan, point.descent - descent, zeros.assumed_zeros(plan)) and meets_conditions(plan, named):
+            return _through(plan, point, named)
+    return point if meets_conditions(plan, point) else None
+
+
 def sufficient(plan: Plan) -> None:
     """A vector that meets the conditions has no greater objective than any other."""
     for problem in stated_problems(plan):
         point = problem.at(problem.variable)
-        if not problem.weights and _is_assumed(plan, problem, point.vector) and meets_conditions(plan, point):
+        if not problem.weights and _is_assumed(plan, problem, point.vector) and _by_hypothesis(plan, point):
             for other in plan.named(point.vector):
                 plan.offer([*point.against(other), *map(squared, problem.changes(point.vector, other))])
 
@@ -76,10 +94,7 @@ def _witness(plan: Plan, problem: Problem, lasso: Lasso, truth: Expr) -> Point |
         and vanishes(plan, exact.descent - solved.descent, known, rank)
     ):
         return None
-    equal = is_zero(exact.descent - solved.descent)
-    for own, other in zip(exact.conditions, solved.conditions, strict=True):
-        plan.show(own, other, equal, substituted(own.args[0], exact.descent, solved.descent))
-    return exact._replace(like=solved.descent)
+    return _through(plan, exact, solved)
 
 
 def _is_a_fixed_point(plan: Plan, point: Point) -> bool:
@@ -118,7 +133,7 @@ def _rivals(plan: Plan, problem: Problem, lasso: Lasso | None) -> Iterator[Point
         if _is_a_fixed_point(plan, problem.at(vector)):
             yield problem.at(vector)
         elif vector is not THETA_STAR and _is_assumed(plan, problem, vector):
-            yield from [problem.at(vector)] if meets_conditions(plan, problem.at(vector)) else ()
+            yield from filter(None, [_by_hypothesis(plan, problem.at(vector))])
         elif lasso and {vector, problem.variable} <= signed and plan.anywhere("inv", "pinv"):
             yield from filter(None, [_witness(plan, problem, lasso, vector)])
 

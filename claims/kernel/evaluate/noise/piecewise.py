@@ -24,7 +24,7 @@ _ARITHMETIC = {"+": add, "-": sub, "*": mul, "@": mul, "dot": mul}
 _SIZES = ("abs", "norm1", "norm2", "norminf")
 _OUTSIDE = (
     "under the gaussian law, this is computed only for one row and one column, with rational numbers, for terms that "
-    "are piecewise polynomial in the noise, and for estimators with a square and an l1 penalty"
+    "are piecewise polynomial in the noise, and for estimators with a square, an l1 or l0 penalty, and linear bounds"
 )
 
 
@@ -106,9 +106,12 @@ class _Piece:
         raise Undefined(_OUTSIDE)
 
     def minimiser(self, estimator: Estimator) -> fmpq_poly:
-        """With a > 0, the only minimiser of a * b**2 + c * b + mu * abs(b) is -c / (2 * a), soft-thresholded."""
-        (variable, *others), square, linear, penalty = estimator.variables, ZERO, fmpq_poly([]), ZERO
-        if others or estimator.constraints or not {*variable.sort.sizes} <= {*SIZES}:
+        """With a > 0, the only minimiser of a * b**2 + c * b + mu * abs(b) is -c / (2 * a), soft-thresholded.
+
+        It gains (abs(c) - mu)**2 / (4 * a) on zero, and is kept if that exceeds the price of not being zero.
+        """
+        (variable, *others), square, linear, penalty, price = estimator.variables, ZERO, fmpq_poly([]), ZERO, ZERO
+        if others or not {*variable.sort.sizes} <= {*SIZES}:
             raise Undefined(_OUTSIDE)
         for term in convex.recognise(estimator).objective:
             if variable.label not in term.arg.names:
@@ -124,13 +127,41 @@ class _Piece:
                 square, linear = square + weight * slope[0] ** 2, linear + offset * (2 * weight * slope[0])
             elif term.atom in _SIZES and offset.is_zero():
                 penalty += weight * abs(slope[0])
+            elif term.atom == "norm0" and offset.is_zero() and slope[0] and not estimator.constraints:
+                price += weight
             else:
                 raise Undefined(_OUTSIDE)
-        if not square:
+        if not square or not isinstance(threshold := numbers.sqrt(4 * square * price), fmpq):
             raise Undefined(_OUTSIDE)
         way = self.sign(linear)
         excess = linear * way - penalty
-        return excess * (-way / (2 * square)) if self.sign(excess) > 0 else fmpq_poly([])
+        if (side := self.sign(excess - threshold)) == 0 and threshold:
+            raise Undefined("the estimator has two minimisers with positive probability")
+        free = excess * (-way / (2 * square)) if side > 0 else fmpq_poly([])
+        return self._clipped(free, variable, estimator.constraints)
+
+    def _clipped(self, value: fmpq_poly, variable: Expr, constraints: tuple[Expr, ...]) -> fmpq_poly:
+        """On a line, a convex function is least at the feasible point that is nearest to its free minimiser."""
+        bounds = []
+        for comparison in (each for constraint in constraints for each in self._comparisons(constraint)):
+            excess = convex.excess(comparison)
+            if comparison.op not in ("<=", ">=") or not convex.is_affine(excess, frozenset({variable.label})):
+                raise Undefined(_OUTSIDE)
+            offset, at_one = (self._with(variable, x).value(excess) for x in (0, 1))
+            if (slope := at_one - offset).degree() != 0:
+                raise Undefined(_OUTSIDE)
+            bounds.append((slope[0], offset))
+            if self.sign(value * slope[0] + offset) > 0:
+                value = -offset / slope[0]
+        if any(self.sign(value * slope + offset) > 0 for slope, offset in bounds):
+            raise Undefined("the constraints cannot be met for some noise")
+        return value
+
+    def _comparisons(self, constraint: Expr) -> list[Expr]:
+        if constraint.op not in ("and", "all"):
+            return [constraint]
+        parts = constraint.args if constraint.op == "and" else self._bodies(constraint)
+        return [each for part in parts for each in self._comparisons(part)]
 
     def _with(self, variable: Expr, value: int) -> "_Piece":
         other = _Piece(self.world, self.low, self.high)

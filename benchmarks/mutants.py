@@ -12,7 +12,8 @@ from tqdm import tqdm
 from claims.audit.budget import Budget
 from claims.audit.mutate import mutants, outcome
 from claims.audit.run import in_parallel
-from claims.audit.source import lecture, load
+from claims.audit.source import load
+from claims.lecture9.source import lecture
 from claims.prove.proof import missing_conditions
 
 EXAMPLES = Path(__file__).parent.parent / "examples"

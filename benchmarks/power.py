@@ -13,8 +13,8 @@ from measure import table
 from threadpoolctl import threadpool_limits
 
 from claims import Claim
-from claims.audit.source import lecture
 from claims.audit.store import read_audit
+from claims.lecture9.source import lecture
 
 AUDIT = read_audit(Path(__file__).resolve().parent.parent / "report/audit.json")
 ENTRIES = {entry.id: replace(entry, existence=False) for entry in lecture().entries}

@@ -1,7 +1,8 @@
 """When a user's estimator has a minimiser at every value of the noise, given that it has one at a single value.
 
 Gaussian noise takes every value, so a witness of a claim about it has to show that much. An objective and constraints
-of the class that `argmin` takes attain their minimum wherever they are feasible and bounded below (Frank-Wolfe).
+that are piecewise quadratic and polyhedral attain their minimum wherever they are feasible and bounded below
+(Frank-Wolfe). With an unsquared Euclidean norm that can fail, so then only a free sum of norms is taken.
 """
 
 from collections.abc import Iterator
@@ -68,6 +69,8 @@ def _conditions(estimator: Estimator, statement: Statement) -> list[Expr]:
     of_norms = all(term.atom not in ("linear", "max") for term in terms) and all(
         _always(sign, statement) for sign in convex.conditions(estimator.objective, estimator.labels)
     )
+    if convex.recognise(estimator).conic and (estimator.constraints or not of_norms):
+        raise NotShown
     defined = all(_always(need, statement) for part in parts for need in conditions(part))
     if not defined or not (of_norms or all(_is_shifted(term, estimator, noisy) for term in terms)):
         raise NotShown

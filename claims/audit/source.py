@@ -67,12 +67,6 @@ def collect(namespace: Mapping[str, Any], default_title: str, *files: Path) -> S
     )
 
 
-def lecture() -> Source:
-    from claims import lecture9
-
-    return collect(vars(lecture9), "")
-
-
 def load(path: Path) -> Source:
     """Run a user's Python file under a private module name, and collect its claims."""
     if not path.is_file():

@@ -8,14 +8,18 @@ from pathlib import Path
 from claims.audit.budget import Budget
 from claims.audit.claim import Entry
 from claims.audit.records import Finding
-from claims.audit.source import Source, lecture, load
+from claims.audit.source import Source, load
 from claims.commands.options import Exit
 
 
 def source_of(file: Path | None) -> Source:
     """The claims of the file, or of the lecture. What the file prints goes to standard error, clear of --json."""
     with redirect_stdout(sys.stderr):
-        return load(file) if file else lecture()
+        if file:
+            return load(file)
+        from claims.lecture9.source import lecture  # importing it reads every formula of the lecture
+
+        return lecture()
 
 
 def audited(entries: Sequence[Entry], budget: Budget, detail: int, stored: Mapping[str, Finding]) -> list[Finding]:

@@ -9,7 +9,7 @@ from claims.audit.budget import Budget
 from claims.audit.rate_evidence import is_rate
 from claims.audit.records import Case, Constant, Counts, Evaluation, Evidence, Finding, Outcome, Stated
 from claims.core.terms import Expr
-from claims.kernel.evaluate.noise.laws import LAWS
+from claims.kernel.evaluate.laws import LAWS
 from claims.report import shown
 from claims.report.facts import lemma_note, numbered
 from claims.report.rates import family_sentences

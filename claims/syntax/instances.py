@@ -22,8 +22,8 @@ from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.expansion import UNKNOWNS
 from claims.kernel.evaluate.functions import Table
 from claims.kernel.evaluate.instance import Groups, Instance, Minimisers, Regression, Rows
+from claims.kernel.evaluate.laws import GAUSSIAN, LAWS, Noise
 from claims.kernel.evaluate.minima.lasso import Solution
-from claims.kernel.evaluate.noise.laws import GAUSSIAN, LAWS, Noise
 from claims.kernel.evaluate.values import literal
 from claims.kernel.numbers import ZERO
 from claims.kernel.proof import certificate as proof

@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from claims.audit.budget import PROFILES, Budget
-from claims.audit.source import Source, collect, lecture
+from claims.audit.source import Source, collect
 from claims.core.errors import BadInput
 from claims.testing import reporter
 
@@ -28,8 +28,11 @@ class ClaimsModule(pytest.Module):
             source = collect(vars(self.obj), self.path.name, self.path)
         except BadInput as problem:
             raise self.CollectError(f"{self.path}: {problem}") from None
-        if self.config.getoption("audit_report") and source.entries == lecture().entries:
-            source = replace(source, files=())
+        if self.config.getoption("audit_report"):
+            from claims.lecture9.source import lecture  # importing it reads every formula of the lecture
+
+            if source.entries == lecture().entries:
+                source = replace(source, files=())
         yield from super().collect()
         for index, entry in enumerate(source.entries):
             from claims.testing.properties import PropertyItem  # a module with no claim needs no solver

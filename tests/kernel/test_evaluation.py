@@ -10,11 +10,11 @@ from support import ONE_BY_ONE, holds, statement
 
 from claims.audit.single import evaluate
 from claims.core.errors import BadCertificate
+from claims.kernel.evaluate import laws
 from claims.kernel.evaluate.algebra import spectrum
 from claims.kernel.evaluate.design import curvature
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.instance import Instance, Regression
-from claims.kernel.evaluate.noise import laws
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, bounds
 from claims.solve.curvature import propose_certificate

@@ -7,7 +7,7 @@ from claims.core.estimators import Estimator
 from claims.core.model import MINIMISERS
 from claims.core.terms import BINDERS, OVER_NOISE, Expr
 from claims.kernel.evaluate.instance import Minimisers
-from claims.kernel.evaluate.minima.certified import GeneralMinimum
+from claims.kernel.evaluate.minimum import GeneralMinimum
 from claims.kernel.evaluate.scope import AnyScope, Scope
 from claims.kernel.evaluate.truth import TRUE, UNDECIDED, UNDEFINED, Truth
 from claims.kernel.numbers import Undefined

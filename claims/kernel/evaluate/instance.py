@@ -17,8 +17,8 @@ from claims.kernel.evaluate.algebra.matrices import Counts, Rationals
 from claims.kernel.evaluate.design.curvature import Certificate as ConeCertificate
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.functions import Table
+from claims.kernel.evaluate.laws import Noise
 from claims.kernel.evaluate.minima.lasso import Solution
-from claims.kernel.evaluate.noise.laws import Noise
 from claims.kernel.proof.certificate import Certificate
 
 Rows: TypeAlias = Sequence[Rationals]

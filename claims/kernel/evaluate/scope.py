@@ -20,13 +20,13 @@ from claims.core.setting import Setting
 from claims.core.sorts import Size
 from claims.core.terms import Expr, listed, name, position
 from claims.kernel import numbers
+from claims.kernel.evaluate import laws
 from claims.kernel.evaluate.algebra.matrices import Matrix, Rationals, Vector
 from claims.kernel.evaluate.design import curvature
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.design.quantities import QUANTITIES
 from claims.kernel.evaluate.instance import Instance, Minimisers, Regression
-from claims.kernel.evaluate.minima.certified import Minimum, Solver, certified_minimum
-from claims.kernel.evaluate.noise import laws
+from claims.kernel.evaluate.minimum import Minimum, Solver, certified_minimum
 from claims.kernel.evaluate.truth import UNDEFINED, Truth
 from claims.kernel.numbers import ONE, ZERO, Real, Undefined, between, bounds, signs
 from claims.kernel.proof.certificate import Certificate

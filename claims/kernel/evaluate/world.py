@@ -7,8 +7,8 @@ from typing import Any, Self
 from claims.core.model import POSITIVE
 from claims.core.terms import Expr, name
 from claims.kernel.evaluate import choices
+from claims.kernel.evaluate.laws import GAUSSIAN
 from claims.kernel.evaluate.noise import gaussian
-from claims.kernel.evaluate.noise.laws import GAUSSIAN
 from claims.kernel.evaluate.rules import LAZY, STRICT
 from claims.kernel.evaluate.scope import Scope
 from claims.kernel.evaluate.truth import TRUE, UNDECIDED, Truth

@@ -1,4 +1,4 @@
-"""The noise laws of `claims.kernel.evaluate.noise.laws`, in floats on a batch."""
+"""The noise laws of `claims.kernel.evaluate.laws`, in floats on a batch."""
 
 from itertools import product
 

@@ -107,6 +107,16 @@ def test_loops_over_groups_follow_their_laws(split, blocks, copies):
     assert all(follows_its_law(claim.read(source, None), first, later, family) for source in sources)
 
 
+@pytest.mark.parametrize("split", [0, 1])
+def test_an_inverse_on_a_group_has_a_law_unless_the_group_is_split(split):
+    claim = statement("max(trace(inv(X.T @ X, g)) for g in G) > max(eigmin(X.T @ X, g) for g in G)", groups=("G",))
+    data = WIDE | {"X": [[2, 1], [0, 1]], "G": [[0], [1]]}
+    first, family = world_of(claim, data), Family(Shape({**BLOCKS.sizes, "len(G)": Growth(split, split)}, True), {})
+    later = world_of(claim, member(claim, data, lengths(first), family))
+    inverse, eigenvalue = (follows_its_law(side, first, later, family) for side in claim.conclusion.args)
+    assert inverse is (None if split else True) and eigenvalue
+
+
 def certified(formula, *assume, on=ONE, shape=BLOCKS, let=(), **powers):
     claim = statement(f"lesssim({formula})", *assume, let=let)
     factors = {claim.read(label, None): p if isinstance(p, Factor) else k_to(p) for label, p in powers.items()}

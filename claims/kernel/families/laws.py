@@ -204,11 +204,17 @@ def _of_matrix(laws: Laws, term: Expr) -> Law:
 
 
 def _of_blocks(laws: Laws, term: Expr) -> Law:
-    """A block-diagonal matrix has the eigenvalues of its blocks, and is inverted block by block."""
+    """A block-diagonal matrix has the eigenvalues of its blocks, and is inverted block by block.
+
+    On a group that is split it has those eigenvalues too, but its inverse lies in one block only.
+    """
     matrix, *kept = term.args
     laws.require_no_idle(kept[0] if kept else name(matrix.length))
     law = laws.block_diagonal(matrix)
-    return Law(law.factor**-1, law.digits) if term.op == "inv" else Law(law.factor)
+    if term.op != "inv":
+        return Law(law.factor)
+    _unitless(laws, term)
+    return Law(law.factor**-1, law.digits)
 
 
 def _cone(laws: Laws, term: Expr) -> Law:

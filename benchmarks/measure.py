@@ -1,4 +1,4 @@
-"""Runs this code and an earlier release as separate programs, and watches their time and memory."""
+"""Runs a version of this code as a separate program, and watches its time and memory."""
 
 import compileall
 import io
@@ -18,7 +18,6 @@ from pathlib import Path
 import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "3758c5d"
 COMMAND = ("-c", "import sys, claims.cli; sys.exit(claims.cli.main())")
 
 
@@ -38,17 +37,17 @@ class Run:
         return [f"{self.end:.2f}", f"{self.cpu:.2f}", f"{self.megabytes:.0f}"]
 
 
-def versions(folder):
-    """The packages of the release and of the working tree, compiled, and with no stored evidence beside them."""
-    old, new = folder / "old", folder / "new"
-    packages = ("claims", "strategies")
-    archive = subprocess.check_output(["git", "archive", "--format=zip", RELEASE, *packages], cwd=ROOT)
-    zipfile.ZipFile(io.BytesIO(archive)).extractall(old)
-    for package in packages:
-        shutil.copytree(ROOT / package, new / package)
-    for version in (old, new):
-        compileall.compile_dir(version, quiet=1)
-    return old, new
+def packages(folder, commit=None):
+    """The packages of the working tree or of a commit, compiled, and with no stored evidence beside them."""
+    names = ("claims", "strategies")
+    if commit:
+        archive = subprocess.check_output(["git", "archive", "--format=zip", commit, *names], cwd=ROOT)
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+    else:
+        for name in names:
+            shutil.copytree(ROOT / name, folder / name)
+    compileall.compile_dir(folder, quiet=1)
+    return folder
 
 
 def _cpu():

@@ -1,19 +1,18 @@
-"""This code beside release 0.1, in one run and from no stored evidence: python benchmarks/speed.py [PART]..."""
+"""Times the working tree, from no stored evidence: python benchmarks/speed.py [PART]... [--against COMMIT]"""
 
+import argparse
 import json
 import platform
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
 import inputs
 import loky
 from inputs import PENALTY
-from measure import RELEASE, ROOT, command, python, table, versions
+from measure import ROOT, command, packages, python, table
 
 COSTS = ["Wall s", "CPU s", "Peak MB"]
-BOTH = [*(f"{RELEASE}: {cost}" for cost in COSTS), *(f"Now: {cost}" for cost in COSTS)]
 FAST_RATE = ["--assume", "kappa > 0", "--assume", PENALTY]
 SLOW_RATE = ["norm2(X @ Delta)^2 / n <= 3 * lam * norm1(theta_star)", "--assume", PENALTY]
 LOSS = "norm2(Y - X @ b)^2 / (2*n)"
@@ -36,112 +35,97 @@ def verdict(run):
     return run.output.partition(":")[0].strip()[:20]
 
 
-def check(old, new, folder):
-    def rows():
-        for factor in ("/ kappa", "* kappa"):
-            arguments = ["check", f"norm2(X @ Delta)^2 / n <= 9 * lam^2 * s {factor}", *FAST_RATE]
-            before, after = zip(
-                *([command(v, *arguments, cwd=folder) for v in (old, new)] for _ in range(3)), strict=True
-            )
-            if len(verdicts := set(map(verdict, before + after))) > 1:
-                sys.exit(f"the verdicts differ: {verdicts}")
-            for moment, label in (("first_line", "its verdict"), ("end", "its end")):
-                a, b = (statistics.median(getattr(run, moment) for run in runs) for runs in (before, after))
-                yield [f"{verdict(after[0])}, until {label}", f"{a:.2f}", f"{b:.2f}", f"{a / b:.1f}"]
-
-    table("One claim", ["`check`", f"{RELEASE}: wall s", "Now: wall s", "Times sooner"], rows())
+def check(version, folder):
+    yield ["`check`", "Seconds to its verdict", "Seconds to its end"]
+    for factor in ("/ kappa", "* kappa"):
+        arguments = ["check", f"norm2(X @ Delta)^2 / n <= 9 * lam^2 * s {factor}", *FAST_RATE]
+        runs = [command(version, *arguments, cwd=folder) for _ in range(3)]
+        first, end = statistics.median(run.first_line for run in runs), statistics.median(run.end for run in runs)
+        yield [verdict(runs[0]), f"{first:.2f}", f"{end:.2f}"]
+    run = command(version, "check", UNREFUTED, cwd=folder)
+    yield [verdict(run), f"{run.first_line:.2f}", f"{run.end:.2f}"]
 
 
-def lecture(old, new, folder):
-    def rows():
-        runs = [command(v, "report", "--out", v.name, cwd=folder, limit=120) for v in (old, new)]
-        yield ["`report`", *runs[0].cells(), *runs[1].cells()]
-        yield ["`report` again", "", "", "", *command(new, "report", "--out", new.name, cwd=folder).cells()]
-        runs = [command(v, "verify", f"{v.name}/report/audit.json", cwd=folder) for v in (old, new)]
-        yield ["`verify`", *runs[0].cells(), *runs[1].cells()]
-        yield ["`--help`", *(cell for v in (old, new) for cell in command(v, "--help", cwd=folder).cells())]
-
-    table("The lecture", ["Command", *BOTH], rows())
+def lecture(version, folder):
+    yield ["Command", *COSTS]
+    yield ["`report`", *command(version, "report", cwd=folder, limit=180).cells()]
+    yield ["`report` again", *command(version, "report", cwd=folder).cells()]
+    yield ["`verify`", *command(version, "verify", "report/audit.json", cwd=folder).cells()]
+    yield ["`--help`", *command(version, "--help", cwd=folder).cells()]
 
 
-def tests(old, new, folder):
+def tests(version, folder):
+    yield ["Command", *COSTS]
     files = [ROOT / "tests/test_lecture.py", ROOT / "tests/lecture"]
-    run = python(ROOT, "-m", "pytest", "-q", "-n", "2", *files, cwd=folder, limit=300)
-    table("The lecture's tests", ["Command", *COSTS], [["`pytest -n 2`", *run.cells()]])
+    yield ["`pytest -n 2`", *python(version, "-m", "pytest", "-q", "-n", "2", *files, cwd=folder, limit=300).cells()]
 
 
-def throughput(old, new, folder):
-    script = ROOT / "benchmarks/throughput.py"
-    before = json.loads(python(old, script, cwd=folder).output)
-    after = json.loads(python(new, script, "baseline", cwd=folder, limit=120).output)
-    baseline = next(iter(after.values()))
-    rows = (
-        [label, *(f"{rate:,.0f} ({rate / baseline:.1f})" for rate in (before.get(label, baseline), after[label]))]
-        for label in after
-    )
-    table("Certified instances", ["Valid checks per CPU second (times the baseline)", RELEASE, "Now"], rows)
+def throughput(version, folder):
+    yield ["Checks", "Valid ones per CPU second", "Times the baseline"]
+    rates = json.loads(python(version, ROOT / "benchmarks/throughput.py", cwd=folder, limit=120).output)
+    baseline = next(iter(rates.values()))
+    for label, rate in rates.items():
+        yield [label, f"{rate:,.0f}", f"{rate / baseline:.1f}"]
 
 
-def lint(old, new, folder):
-    def rows():
-        for label, links, lines in (("100 links", 100, 0), ("300 links in 5,000 lines", 300, 5000)):
-            (own := folder / str(links)).mkdir()
-            path = inputs.document(own / "notes.tex", links, lines)
-            for state in (label, f"{label}, unchanged"):
-                run = command(new, "lint", path.name, "--json", cwd=own)
-                statuses = [link["status"] for link in json.loads(run.output or '{"links": []}')["links"]]
-                yield [state, str(statuses.count("refuted")), *run.cells(status=1)]
-
-    table("Documents", ["`lint`", "Refuted", *COSTS], rows())
+def lint(version, folder):
+    yield ["`lint`", "Refuted", "First line, s", *COSTS]
+    for label, links, lines in (("50 links", 50, 0), ("500 links in 5,000 lines", 500, 5000)):
+        (own := folder / str(links)).mkdir()
+        path = inputs.document(own / "notes.tex", links, lines)
+        for state in (label, f"{label}, unchanged"):
+            run = command(version, "lint", path.name, cwd=own, limit=300)
+            refuted = sum(line.endswith(": refuted") for line in run.output.splitlines())
+            yield [state, str(refuted), f"{run.first_line:.2f}", *run.cells(status=1)]
 
 
-def estimators(old, new, folder):
-    def rows():
-        for label, (definition, true) in ESTIMATORS.items():
-            formulas = (true, "norminf(b) <= norminf(theta_star)")
-            runs = [command(new, "check", f, "--let", f"b = {definition}", cwd=folder, limit=20) for f in formulas]
-            yield [label, *(f"{verdict(run)}: {run.first_line:.2f}, {run.cells(k)[0]}" for k, run in enumerate(runs))]
-
-    table("Other estimators", ["`check`, seconds to its verdict and its end", "A true claim", "A false claim"], rows())
+def estimators(version, folder):
+    yield ["`check`, seconds to its verdict and its end", "A true claim", "A false claim"]
+    for label, (definition, true) in ESTIMATORS.items():
+        formulas = (true, "norminf(b) <= norminf(theta_star)")
+        runs = [command(version, "check", f, "--let", f"b = {definition}", cwd=folder, limit=20) for f in formulas]
+        yield [label, *(f"{verdict(run)}: {run.first_line:.2f}, {run.cells(k)[0]}" for k, run in enumerate(runs))]
 
 
-def large(old, new, folder):
-    few, many = (inputs.claims_file(folder / f"claims_{size}.py", size) for size in (25, 1000))
+def large(version, folder):
+    yield ["Job", *COSTS]
+    few, many = (inputs.claims_file(folder / f"claims_{size}.py", size) for size in (25, 250))
     usual, tenfold = (inputs.instance(folder / f"{n}.json", n, d) for n, d in ((100, 500), (500, 1000)))
     solve = "import claims, strategies; p = strategies.large_problem(200, 1000, 5, seed=0); "
     solve += "claims.certified_solution(p.X, p.Y, p.lam)"
-    plugin = ["-m", "pytest", "-p", "claims.pytest_plugin", "-p", "no:cacheprovider", "-q", "-n", "2"]
-    # The release is left out where it would take minutes.
     jobs = [
-        ("`check`, a claim that stays unrefuted", command, ["check", UNREFUTED], (old, new)),
-        ("`check --examples 5000`", command, ["check", *SLOW_RATE, "--examples", 5000], (old, new)),
-        ("`sharpen`", command, ["sharpen", SLOW_RATE[0].replace("3 *", "c *"), *SLOW_RATE[1:]], (old, new)),
-        ("`check`, 25 claims", command, ["check", few], (old, new)),
-        ("`check`, 1,000 claims", command, ["check", many], (new,)),
-        ("`pytest -n 2`, 1,000 claims", python, [*plugin, many], (new,)),
-        ("`eval`, 100 by 500", command, ["eval", *SLOW_RATE, "--on", usual], (old, new)),
-        ("`eval`, 500 by 1,000", command, ["eval", *SLOW_RATE, "--on", tenfold], (old, new)),
-        ("`certified_solution`, 200 by 1,000", python, ["-c", solve], (old, new)),
+        ("`check --examples 5000`", command, ["check", *SLOW_RATE, "--examples", 5000]),
+        ("`sharpen`", command, ["sharpen", SLOW_RATE[0].replace("3 *", "c *"), *SLOW_RATE[1:]]),
+        ("`check`, 25 claims", command, ["check", few]),
+        ("`check`, 250 claims", command, ["check", many]),
+        ("`eval`, 100 by 500", command, ["eval", *SLOW_RATE, "--on", usual]),
+        ("`eval`, 500 by 1,000", command, ["eval", *SLOW_RATE, "--on", tenfold]),
+        ("`certified_solution`, 200 by 1,000", python, ["-c", solve]),
     ]
+    for label, start, arguments in jobs:
+        yield [label, *start(version, *arguments, cwd=folder, limit=90).cells()]
 
-    def rows():
-        for label, start, arguments, tried in jobs:
-            cells = [start(v, *arguments, cwd=folder, limit=90).cells() if v in tried else [""] * 3 for v in (old, new)]
-            yield [label, *cells[0], *cells[1]]
 
-    table("Large inputs", ["Job", *BOTH], rows())
+# Each part gives the head of its table, and then the rows.
+PARTS = {part.__name__: part for part in (check, lecture, tests, throughput, lint, estimators, large)}
 
 
 def main():
-    parts = {part.__name__: part for part in (check, lecture, tests, throughput, lint, estimators, large)}
-    if not set(sys.argv[1:]) <= parts.keys():
-        sys.exit(f"the parts are {', '.join(parts)}")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--against", metavar="COMMIT", help="time this commit too, after each part")
+    options = parser.parse_args()
+    if not set(options.parts) <= PARTS.keys():
+        parser.error(f"the parts are {', '.join(PARTS)}")
     print(f"{loky.cpu_count()} cores, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory() as temporary:
-        old, new = versions(Path(temporary))
-        for name in sys.argv[1:] or parts:
-            (folder := Path(temporary, name)).mkdir()
-            parts[name](old, new, folder)
+        versions = {"": packages(Path(temporary, "tree"))}
+        if options.against:
+            versions[f", at {options.against}"] = packages(Path(temporary, "commit"), options.against)
+        for name in options.parts or PARTS:
+            for label, version in versions.items():
+                head, *rows = PARTS[name](version, Path(tempfile.mkdtemp(dir=temporary)))
+                table(name + label, head, rows)
 
 
 if __name__ == "__main__":

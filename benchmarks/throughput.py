@@ -1,8 +1,7 @@
-"""Prints valid checks per CPU second, as JSON. speed.py runs it for each version, and once with `baseline`."""
+"""Prints valid checks per CPU second, as JSON. The first is the baseline."""
 
 import json
 import statistics
-import sys
 import time
 
 import cvxpy as cp
@@ -13,11 +12,7 @@ from hypothesis.extra.numpy import arrays
 from threadpoolctl import threadpool_limits
 
 from claims import lecture9
-
-try:
-    from claims.properties.survey import forget, survey
-except ImportError:  # the release that speed.py compares with
-    from claims.search.survey import forget, survey
+from claims.properties.survey import forget, survey
 
 STATEMENTS = {entry.id: entry.statement for claim in lecture9.CLAIMS for entry in claim.entries}
 
@@ -62,7 +57,7 @@ def rate(function, *arguments):
 
 
 if __name__ == "__main__":
-    runs = {"baseline, one claim, uncertified": (baseline, 1000)} if "baseline" in sys.argv else {}
+    runs = {"baseline, one claim, uncertified": (baseline, 1000)}
     runs["one claim, certified"] = (certified, [STATEMENTS["theorem-9.2/corrected"]], 3000)
     runs["whole lecture, certified"] = (certified, list(STATEMENTS.values()), 300)
     with threadpool_limits(1):

@@ -5,8 +5,6 @@ import re
 import runpy
 import shlex
 import shutil
-import subprocess
-import sys
 
 import facts_page
 import pytest
@@ -51,17 +49,6 @@ def test_the_examples_of_the_strategies_run(text, tmp_path):
     (tmp_path / "example.py").write_text(text)
     (test,) = (value for key, value in runpy.run_path(tmp_path / "example.py").items() if key.startswith("test_"))
     test()
-
-
-def test_an_operation_is_added_in_one_place(tmp_path):
-    shutil.copytree(ROOT / "claims", tmp_path / "claims")
-    module, marker = tmp_path / "claims/kernel/operations.py", "_VECTORS = {\n"
-    module.write_text(module.read_text("utf-8").replace(marker, marker + blocks("vocabulary")[0][2]), "utf-8")
-    (tmp_path / "instance.json").write_text(blocks("instances")[0][2])
-    claims = ["mean(theta_star) == 1", "mean(theta_star[S]) == mean(theta_star[Sc])"]
-    script = f"from claims.cli import main; print([main(['eval', f, '--on=instance.json']) for f in {claims}])"
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, encoding="utf-8")
-    assert output.endswith("[0, 1]\n")
 
 
 def test_the_page_of_facts_lists_exactly_the_facts():

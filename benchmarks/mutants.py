@@ -13,7 +13,7 @@ from claims.audit.budget import Budget
 from claims.audit.mutate import mutants, outcome
 from claims.audit.run import in_parallel
 from claims.audit.source import load
-from claims.lecture9.source import lecture
+from claims.lecture import lecture
 from claims.prove.proof import missing_conditions
 
 EXAMPLES = Path(__file__).parent.parent / "examples"

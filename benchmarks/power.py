@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from claims import Claim
 from claims.audit.store import read_audit
-from claims.lecture9.source import lecture
+from claims.lecture import lecture
 
 AUDIT = read_audit(Path(__file__).resolve().parent.parent / "report/audit.json")
 ENTRIES = {entry.id: replace(entry, existence=False) for entry in lecture().entries}

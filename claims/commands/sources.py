@@ -17,7 +17,7 @@ def source_of(file: Path | None) -> Source:
     with redirect_stdout(sys.stderr):
         if file:
             return load(file)
-        from claims.lecture9.source import lecture  # importing it reads every formula of the lecture
+        from claims.lecture import lecture  # importing it reads every formula of the lecture
 
         return lecture()
 

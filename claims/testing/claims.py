@@ -29,7 +29,7 @@ class ClaimsModule(pytest.Module):
         except BadInput as problem:
             raise self.CollectError(f"{self.path}: {problem}") from None
         if self.config.getoption("audit_report"):
-            from claims.lecture9.source import lecture  # importing it reads every formula of the lecture
+            from claims.lecture import lecture  # importing it reads every formula of the lecture
 
             if source.entries == lecture().entries:
                 source = replace(source, files=())

@@ -52,7 +52,7 @@ def printable_errors() -> Iterator[None]:
 def reading_of(path: Path, config: Path | None = None) -> Reading:
     table = read_table(path, config)
     document = read_document(path, table.project(path), table.preambles)
-    return Reading(document, table, Scopes(*read_lines(document, table)))
+    return Reading(document, table, Scopes(*read_lines(document, table), document.sentences))
 
 
 def _in_context(path: Path, config: Path | None) -> Path:

@@ -150,7 +150,8 @@ class Parser:
     def _is_applied(self, node: Node, group: Node) -> bool:
         """Whether `f(...)` is a function's value. It is a product only if f is an operand elsewhere."""
         inside = group.args[0]
-        if stem(node) not in self.usage.values or len(split(inside, ",", ";")) > 1:
+        is_value = stem(node) in self.usage.values or script_key(node.sup) in ("T", r"\top", "top")
+        if not is_value or len(split(inside, ",", ";")) > 1:
             return True
         is_transposed = script_key(node.sup)[-1:] in ("T", "p") or script_key(group.sup) == "-1"
         is_lone = len(inside) == 1 and not inside[0].args

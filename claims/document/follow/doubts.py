@@ -7,7 +7,7 @@ from typing import NamedTuple
 from claims.core import model
 from claims.core.terms import Expr, sides
 from claims.document.follow.questions import Asked
-from claims.document.follow.scope import Scopes, is_bound
+from claims.document.follow.scope import Scopes, is_alternative, is_bound
 from claims.document.follow.tasks import Answer
 from claims.document.layout.cues import Cue, cues, is_plain
 from claims.document.symbols.lines import Line
@@ -38,10 +38,24 @@ def is_supposed(line: Line, scopes: Scopes) -> bool:
     return scopes.is_hypothesis(line) and not (is_step and (line.at or not is_bound(line)))
 
 
+def is_strict(line: Line) -> bool:
+    """Whether it has the shape of a denied bound, as the steps of a proof by contradiction do."""
+    return line.claim is not None and line.claim.op in ("<", ">", "!=")
+
+
+def _has_case_in_words(line: Line, scopes: Scopes) -> bool:
+    """Whether its sentence opens more cases than it has formulas for."""
+    sentence = line.formula.sentence
+    stated = {each.formula for each in scopes.in_sentence[sentence] if each.cue is Cue.CASE}
+    return cues(sentence.text).count(Cue.CASE) > len(stated)
+
+
 def may_alarm(line: Line, scopes: Scopes) -> bool:
     """A bound on a parameter is most often a condition, and so is a short inline relation."""
     words = cues(line.passage.clause.words)
     if is_supposed(line, scopes) or line.cue is Cue.GOAL or Cue.GOAL in words or line.is_qualified:
+        return False
+    if is_alternative(line) or (scopes.is_indirect(line) and is_strict(line)):
         return False
     is_long = line.claim is not None and line.claim.nodes > 8
     return not line.formula.inline or is_conclusion(line, scopes) or (is_long and not is_bound(line))
@@ -64,6 +78,10 @@ def doubts(asked: Asked, answer: Answer) -> Iterator[Doubt]:
     clause = line.passage.clause
     if (clause.conditions and not is_plain(clause.words)) or any(s.words or s.text.endswith("?") for s in clause.signs):
         yield Doubt(DoubtKind.CONTEXT, "what stands beside it may qualify it")
+    if Cue.GOAL in cues(formula.words_after) or _has_case_in_words(line, scopes):
+        yield Doubt(DoubtKind.CONTEXT, "the words of its sentence may deny it, or limit it to a case")
+    if scopes.is_indirect(line) or (answer.is_absurd and is_strict(line)):
+        yield Doubt(DoubtKind.ROLE, "it may be a step of a proof by contradiction")
     if answer.is_absurd:
         return
     rests = bool(answer.repair and {*answer.repair.assume} & {*asked.question.stated})
@@ -81,6 +99,9 @@ def doubts(asked: Asked, answer: Answer) -> Iterator[Doubt]:
         yield Doubt(DoubtKind.CONTEXT, f"no counterexample was found that meets line {asked.origins[source].number}")
     free = {keys[label] for label in asked.goal.names - model.WORDS.keys() if label in keys}
     free |= {key for key, each in line.meanings.tabled.items() if each.value.expr.label in asked.plain.free}
+    kept = asked.question.statement.read(answer.repair.formula).names if answer.repair else asked.goal.names
+    for label in sorted(label for label in asked.goal.names - kept - model.WORDS.keys() if "_" in keys.get(label, "")):
+        yield Doubt(DoubtKind.CONTEXT, f"words may tie {label} to the other forms of its letter")
     for other in asked.context.unread:
         is_near = other.formula.sentence.paragraph == sentence.paragraph or scopes.is_hypothesis(other)
         shared = other.passage.keys & (line.passage.keys if rests else free)

@@ -15,7 +15,7 @@ from claims.document.expressions.syntax import SYMBOL
 from claims.document.expressions.unread import Unread
 from claims.document.follow import standard
 from claims.document.follow.edits import RARITY, Edit, Editor
-from claims.document.follow.scope import Premise, Scopes, is_bound, universal
+from claims.document.follow.scope import Premise, Scopes, follows_words, is_bound, universal
 from claims.document.follow.tasks import Candidate, Mend, Question
 from claims.document.follow.translation import Translation, for_all, free_names
 from claims.document.symbols.lines import Line
@@ -183,10 +183,15 @@ class Asked:
                 for t in self._terms(premise, set())
                 if t.names & _reach(self.goal.names)
             }
+        described = {key for each in self.scopes.described(line) for key in each.root.symbols}
+        hints = [each for each in standard.hints(self.goal, self.standard) if self._fits(each)]
+        keys = line.meanings.names.keys
+        rivals |= {each: "the words say so" for each in hints if {*map(keys.get, each.names)} <= described}
+        hints = [each for each in hints if each not in rivals and follows_words(line)]
         self.rivals = {term: words for term, words in rivals.items() if self._fits(term)}
         edited = {goal: each for goal, each in edited.items() if self._fits(goal) or self.plain.probabilistic}
         beside = [term for *_, shared in edited.values() for pair in shared for term in pair]
-        question = self._question([*edited, *(term for term in beside if self._fits(term)), *self.rivals])
+        question = self._question([*edited, *(term for term in beside if self._fits(term)), *self.rivals, *hints])
         write, candidates, found = question.statement.write, [], dict[str, tuple[Edit, Mended]]()
         for goal, (edit, claim, shared) in edited.items():
             neighbours = tuple((write(old), write(new)) for old, new in shared if self._fits(old))
@@ -196,7 +201,8 @@ class Asked:
             }
             found[write(goal)] = edit, {line.claim: claim} | changes
         atoms = tuple(sorted(self.goal.names & line.meanings.names.atoms.keys()))
-        return Mend(question, tuple(candidates), tuple(map(write, self.rivals)), atoms, most, is_asserted), found
+        excuses, doubts = (tuple(map(write, each)) for each in (self.rivals, hints))
+        return Mend(question, tuple(candidates), excuses, atoms, most, is_asserted, doubts), found
 
     def _is_condition(self) -> bool:
         """Whether it has the shape of a condition or a definition. Some edit would make any of those trivial."""

@@ -7,13 +7,13 @@ reason. What a theorem or a case concludes holds outside it only under its hypot
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from claims.core.terms import COMPARISONS, Expr, connected, constant, logic
 from claims.document.expressions.syntax import SYMBOL
-from claims.document.layout.cues import Cue, cues
+from claims.document.layout.cues import Cue, cues, is_bare, says
 from claims.document.layout.document import Scope, Sentence
 from claims.document.symbols.lines import Line
 from claims.document.symbols.passages import Passage
@@ -46,6 +46,13 @@ def is_bound(line: Line) -> bool:
     return any(side.op == "name" or any(constant(arg) for arg in side.args) for side in sides)
 
 
+def is_alternative(line: Line) -> bool:
+    """Whether it is one side of an "or". Between displays, that word more often restates."""
+    formula = line.formula
+    beside = (formula.words_before, formula.words_after) if formula.inline else ()
+    return "or" in line.passage.clause.words.split() or any(words.strip(" ,") == "or" for words in beside)
+
+
 def _chapter(line: Line) -> Scope:
     return [scope for scope in line.formula.scopes if scope.kind == "section" and scope.level <= 1][-1]
 
@@ -55,7 +62,7 @@ def _blocks(line: Line) -> list[Scope]:
 
 
 class Scopes:
-    def __init__(self, lines: Sequence[Line], passages: Sequence[Passage]) -> None:
+    def __init__(self, lines: Sequence[Line], passages: Sequence[Passage], sentences: Sequence[Sentence]) -> None:
         self.lines, self.place = lines, {line: k for k, line in enumerate(lines)}
         self.in_sentence: dict[Sentence, list[Line]] = defaultdict(list)
         self.in_block: dict[Scope, list[Line]] = defaultdict(list)
@@ -65,6 +72,10 @@ class Scopes:
             self.in_block[line.formula.sentence.scope].append(line)
         for passage in (each for each in passages if each.mention):
             self.mentions[passage.formula.sentence].append(passage)
+        self.contrary = [each for each in sentences if says(Cue.CONTRARY, each.text)]
+        self.declarations: dict[Sentence, list[Passage]] = defaultdict(list)
+        for line in (each for each in lines if each.relation and each.relation.args[1].op == "space"):
+            self.declarations[line.formula.sentence].append(line.passage)
         self.standing = [line for line in lines if self._is_standing(line)]
 
     def _is_standing(self, line: Line) -> bool:
@@ -85,6 +96,9 @@ class Scopes:
         """Whether a relation further on in the sentence is a ground for the link, and not its consequence."""
         if later.formula.sentence is not line.formula.sentence or later.formula.offset <= line.formula.offset:
             return False
+        between = line.formula.sentence.text[line.formula.offset : later.formula.offset]
+        if line.sign.text != "=" and says(Cue.EQUALITY, between):
+            return False
         is_cued = later.cue in (*SUPPOSING, Cue.REASON) or (later.cue is None and later.formula.inline)
         return is_cued and line.cue not in SUPPOSING and (later.cue is not None or is_bound(later))
 
@@ -97,8 +111,7 @@ class Scopes:
     def _premises(self, other: Line, line: Line, is_named: bool = False) -> Iterator[Premise]:
         sentence, scope = other.formula.sentence, other.formula.sentence.scope
         words = cues(other.passage.clause.words)
-        is_hidden = other.formula.is_in_branch or other.cue is Cue.GOAL or Cue.GOAL in words or other.is_qualified
-        if other.claim is None or other.claim is ALWAYS or is_hidden:
+        if other.claim is None or other.claim is ALWAYS or _is_unsure(other) or Cue.GOAL in (other.cue, *words):
             return
         is_inside = any(scope is each or scope is each.proves for each in line.formula.scopes)
         under = self._case(other) if sentence is not line.formula.sentence else []
@@ -130,7 +143,8 @@ class Scopes:
             if other.formula.sentence.scope in proved and not self.is_hypothesis(other):
                 return
             found.premises += self._premises(other, line, is_named)
-            found.unread += [other] * (other.claim is None or other.is_qualified or other.formula.is_in_branch)
+            found.unread += [other] * (other.claim is None or _is_unsure(other))
+            found.rivals += [Premise(other, other.claim)] if other.claim and is_alternative(other) else []
 
         for other in self.in_sentence[sentence]:
             if self.is_reason(other, line):
@@ -187,9 +201,33 @@ class Scopes:
 
     def mentioned(self, line: Line) -> list[Passage]:
         """The symbols that stand alone in the prose of its paragraph, its theorem or its proof."""
-        sentence, blocks = line.formula.sentence, {*_blocks(line), *(each.proves for each in line.formula.scopes)}
-        near = (said for said in self.mentions if said.paragraph == sentence.paragraph or said.scope in blocks)
-        return [passage for said in near for passage in self.mentions[said]]
+        return [passage for said in _near(line, self.mentions) for passage in self.mentions[said]]
+
+    def is_indirect(self, line: Line) -> bool:
+        """Whether its paragraph or its proof argues by contradiction."""
+        return any(said.scope.kind != "theorem" for said in _near(line, self.contrary))
+
+    def described(self, line: Line) -> list[Passage]:
+        """Those, and the declarations there that have words beside them, as in "let u in R^p be a unit vector"."""
+        declared = (passage for said in _near(line, self.declarations) for passage in self.declarations[said])
+        worded = (each for each in declared if not is_bare(f"{each.formula.words_before} {each.formula.words_after}"))
+        return [*self.mentioned(line), *worded]
+
+
+def _near(line: Line, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    sentence, blocks = line.formula.sentence, {*_blocks(line), *(each.proves for each in line.formula.scopes)}
+    return (said for said in sentences if said.paragraph == sentence.paragraph or said.scope in blocks)
+
+
+def _is_unsure(line: Line) -> bool:
+    """Whether it was read, and yet may not hold as it was read."""
+    return line.is_qualified or line.formula.is_in_branch or is_alternative(line)
+
+
+def follows_words(line: Line) -> bool:
+    """Whether its sentence, or the one before that, says more than its cues."""
+    sentence = line.formula.sentence
+    return any(each and not is_bare(each.text) for each in (sentence, sentence.previous))
 
 
 def _is_membership(other: Line, line: Line) -> bool:

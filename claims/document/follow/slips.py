@@ -155,12 +155,12 @@ class _Sifter:
 def _rival(task: Mend, premises: tuple[str, ...]) -> tuple[str | None, bool]:
     """A rival hypothesis under which no counterexample is found, and whether the link is proved under it."""
     possible = None
-    for rival in task.rivals:
+    for rival in (*task.rivals, *task.hints):
         question = Question(task.question.assuming(rival), premises, (), task.question.defined)
         trials = Trials(question)
         if not next(trials.worlds(()), None) or trials.counterexample(question.statement.conclusion, is_thorough=True):
             continue
-        if proved(question, trials.chosen, BRIEF):
+        if rival in task.rivals and proved(question, trials.chosen, BRIEF):
             return rival, True
         possible = possible or rival
     return possible, False

@@ -1,16 +1,17 @@
 """The hypotheses that a text on sparse regression may make in words, or take for granted."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
 from claims.core import model
 from claims.core.domains import needs
 from claims.core.model import EPS, LAM, THETA_STAR, N, X
-from claims.core.terms import BINDERS, OVER_NOISE, Expr, call, identity, logic, name, number, restrict
+from claims.core.terms import BINDERS, OVER_NOISE, Expr, call, connected, identity, logic, name, number, restrict
 from claims.document.follow.translation import free_names
 from claims.syntax import kinds
 from claims.syntax.statement import Statement
 
+MOST_VECTORS = 3
 _NOISY = {"eps", "Y", *model.MINIMISERS}
 
 
@@ -47,6 +48,20 @@ def standard(goal: Expr, setting: Statement, premises: Sequence[Expr], has_lasso
     yield from (logic(">", each, 0) for each in scalars if each.label not in signed)
     if any(node.op == "log" and "d" in node.names for node in goal.walk()):
         yield logic(">=", model.D, 2)
+
+
+def hints(goal: Expr, usual: Sequence[Expr]) -> Iterator[Expr]:
+    """What prose often says of vectors, and a larger penalty than the standard one, which is only a convention."""
+    vectors = [each for each in free_names(goal) if each.is_vector and each.label not in model.WORDS][:MOST_VECTORS]
+    products = [{*node.args} for node in goal.walk() if node.op == "dot"]
+    sums = (node for node in goal.walk() if node.op in ("+", "-") and all(arg.is_vector for arg in node.args))
+    pairs = (node.args for node in sums if node.names <= goal.names and node.names - model.WORDS.keys())
+    for pair in islice((each for each in pairs if {*each} not in products), MOST_VECTORS):
+        yield logic("==", call("dot", *pair), 0)
+    if vectors:
+        yield connected("and", [kinds.compare(">=", each, number(0)) for each in vectors])
+    yield from (logic("==", call("norm2", each), 1) for each in vectors)
+    yield from (logic(">=", each.args[0], 8 * each.args[1]) for each in usual if {"lam", "eps"} <= each.names)
 
 
 def rivals(goal: Expr, premises: Sequence[Expr]) -> Iterator[tuple[str, Expr]]:

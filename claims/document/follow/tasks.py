@@ -48,6 +48,7 @@ class Mend:
     atoms: tuple[str, ...]
     most: int  # the document's statements that a repair may rest on
     is_asserted: bool = False  # a counterexample is wanted even if no slip is found
+    hints: tuple[str, ...] = ()  # rivals that cast a doubt, and excuse nothing
 
 
 Task = Follow | Mend

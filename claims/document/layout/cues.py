@@ -9,22 +9,29 @@ from enum import Enum
 
 
 class Cue(Enum):
-    DEFINE = r"let|define[sd]?|denot\w+|write|writing|put|set(?:ting)?|where"
+    DEFINE = r"let|define[sd]?|denot\w+|(?<!can )(?<!may )write|writing|put|set(?:ting)?|where"
     SUPPOSE = (
-        r"assum\w+|suppos\w+|such that|s\.t|subject to|event|tak(?:e|ing)|choos\w+|consider"
+        r"assum\w+|suppos\w+|such that|s\.t|subject to|event|take|taking(?! [a-z])|choos\w+|consider"
         r"|requir\w+|provided|there (?:is|are|exists?)"
     )
     CASE = r"if|when(?:ever)?|case|as (?:soon|long) as"
     OTHERWISE = r"otherwise|else"
-    GOAL = r"(?:to|will|shall|must) (?:show|prove|establish)|want|not|unless|impossible|false|fails?|contradiction"
+    GOAL = (
+        r"(?:to|will|shall|must) (?:show|prove|establish)|(?:not|without) (?:assum|suppos|requir)\w+"
+        r"|want|not|unless|impossible|false|fails?|contradiction"
+    )
     REASON = r"since|because|by|using|as|for|with|under"
     THEN = r"then|hence|thus|therefore|so|gives?|yields?|implies|obtain|get|ha(?:ve|s)|follows"
     ALL = r"all|any|every|each"
     SOME = r"some|exists?|at least|many|probability|except|only|up to|constants?|enough|sufficiently"
+    CONTRARY = r"contradict\w+|contrary|absurd|impossible|if not|suppose not"
+    EQUALITY = r"with equality|equality (?:holds )?(?:only )?(?:iff?|when)"
 
 
-_ANY = re.compile("|".join(rf"\b(?P<{cue.name}>{cue.value})\b" for cue in Cue), re.IGNORECASE)
+_PHRASES = (Cue.CONTRARY, Cue.EQUALITY)  # they overlap other cues, so only `says` looks for them
+_ANY = re.compile("|".join(rf"\b(?P<{cue.name}>{cue.value})\b" for cue in Cue if cue not in _PHRASES), re.IGNORECASE)
 _CONNECTED = re.compile(r"\W*((and|or|with|that)\W+)*", re.IGNORECASE)
+_FILLERS = re.compile(r"\b(?:we|be|is|are|an?|the|now|also|two|real|vectors?|arbitrary|holds)\b", re.IGNORECASE)
 _ROLES = (Cue.DEFINE, Cue.SUPPOSE, Cue.CASE, Cue.GOAL, Cue.THEN, Cue.OTHERWISE)
 
 
@@ -32,9 +39,18 @@ def cues(words: str) -> list[Cue]:
     return [Cue[found.lastgroup or ""] for found in _ANY.finditer(words)]
 
 
+def says(cue: Cue, words: str) -> bool:
+    return bool(re.search(rf"\b(?:{cue.value})\b", words, re.IGNORECASE))
+
+
 def is_plain(words: str) -> bool:
     """Whether there is nothing in them but cues."""
     return bool(_CONNECTED.fullmatch(_ANY.sub("", words) + " "))
+
+
+def is_bare(words: str) -> bool:
+    """Whether they describe nothing: there are only cues in them, and the words that any declaration has."""
+    return is_plain(_FILLERS.sub("", _ANY.sub("", words)))
 
 
 def governing(words: str, earlier: Cue | None, is_inline: bool) -> Cue | None:

@@ -56,6 +56,15 @@ class Formula:
     def is_in_branch(self) -> bool:
         return self.doubt is not None and self.doubt.is_branch
 
+    @property
+    def words_before(self) -> str:
+        """Those of its sentence, back to the formula before it."""
+        return self.sentence.text[: self.offset].rpartition(FORMULA)[2]
+
+    @property
+    def words_after(self) -> str:
+        return self.sentence.text[self.offset + 1 :].partition(FORMULA)[0]
+
     @cached_property
     def _branch(self) -> Uncertainty | None:
         doubts = (token.doubt for token in self.tokens if token.doubt is not self.doubt and token.text != " ")

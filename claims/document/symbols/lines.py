@@ -73,6 +73,7 @@ class Reading:
 
     meanings: Meanings
     used: dict[str, Scope] = field(default_factory=dict)  # where each symbol last stood in a relation
+    labels: set[str] = field(default_factory=set)  # those that a brace has defined, and another may define anew
     chapter: Scope | None = None
     section: Scope | None = None
     lassos: dict[str, Meaning] = field(default_factory=dict)  # the latest that each symbol has stood for
@@ -170,9 +171,11 @@ class Reading:
         scope, first, sentence = section(passage.formula), passage.sides[0], passage.formula.sentence
         with suppress(Unread):
             for label, content in (each.args for each in passage.labels):
-                key = label.text not in self.used and definitions.definable(label, content, self.meanings)
+                is_free = label.text not in self.used or label.text in self.labels
+                key = is_free and definitions.definable(label, content, self.meanings)
                 defined = definitions.with_definition(self.meanings, key, label, content, scope) if key else None
                 self.meanings = defined or self.meanings
+                self.labels |= {label.text} if defined else set()
             if isinstance(first, Term) and first.op == "optimum" and not passage.relations:
                 conditions = [each for _, each in passage.conditions]
                 self.meanings = definitions.with_minimiser(self.meanings, None, first, conditions, scope)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 from claims.document.expressions.clauses import Clause, clauses
 from claims.document.expressions.nodes import UNCLOSED, Node, Nodes, walk
@@ -15,6 +16,7 @@ from claims.document.expressions.syntax import CALL, SYMBOL, Term, printed
 from claims.document.expressions.tree import build
 from claims.document.expressions.unread import Cause, Unread
 from claims.document.expressions.usage import Usage
+from claims.document.layout.cues import Cue, says
 from claims.document.layout.document import Document, Formula, Scope
 from claims.document.symbols.meanings import Meaning, tabled
 from claims.document.symbols.sizes import Shape, Shapes, Stretch, declarations, shape_of
@@ -82,7 +84,11 @@ def _parse(passage: Passage, parser: Parser) -> None:
     if any(node.text == UNCLOSED for side in clause.sides for node in side):  # it may hold the signs after it
         passage.sides = [next(side for side in passage.sides if isinstance(side, Unread))] * len(clause.sides)
     passage.relations = list(_relations(passage.sides, clause.signs))
-    for at, condition in clause.conditions:
+    conditions = list(takewhile(lambda each: not says(Cue.EQUALITY, each[1].words), clause.conditions))
+    if any(says(Cue.GOAL, each.words) or "or" in each.words.split() for _, each in conditions):
+        passage.conditions.append((len(clause.signs), Unread("it is an alternative or an exception")))
+        conditions = []
+    for at, condition in conditions:
         sides = [_parsed(parser, side) for side in condition.sides]
         passage.conditions += [(at, each) for each in list(_relations(sides, condition.signs)) or sides]
     for node in (node for side in clause.sides for node in walk(side) if node.labelled):

@@ -1,0 +1,89 @@
+"""What the words around a link do to it. Each line says after `% =>` what becomes of its last link."""
+
+import pytest
+from documents import mismatches
+
+pytestmark = pytest.mark.usefixtures("own_cache")
+
+VECTORS = r"""
+Let $u, v \in \mathbb R^k$.                                                              % => definition
+
+"""
+LASSO = r"""
+We observe $y = X\beta^* + w$, and solve                                                 % => definition
+\[ \hat\beta \in \arg\min_\beta \frac1{2n}\|y - X\beta\|_2^2 + \lambda\|\beta\|_1. \]    % => definition
+"""
+
+DOCUMENTS = {
+    "a proof by contradiction": LASSO
+    + r"""If not, we would have
+\[ \frac1{2n}\|y - X\hat\beta\|_2^2 + \lambda\|\hat\beta\|_1 > \frac1{2n}\|y\|_2^2. \]   % => given
+""",
+    "a contradiction in another language": VECTORS
+    + r"""Angenommen, \[ \|u + v\|_1 > \|u\|_1 + \|v\|_1. \]                             % => suspect: contradiction
+""",
+    "a reversed bound": VECTORS
+    + r"""Then \[ \|u\|_2 \ge \|u\|_1 + 1. \]                                            % => refuted
+""",
+    "words beside a declaration": r"""
+Let $u \in \mathbb R^k$ be a unit vector. Then                                           % => definition
+\[ \|u\|_2^2 \le \|u\|_1. \]                                                             % => given: norm2(u) == 1
+""",
+    "words before a link": VECTORS
+    + r"""They are orthogonal. So \[ \|u + v\|_2^2 \le \|u\|_2^2 + \|v\|_2^2. \]         % => suspect: dot(u, v) == 0
+""",
+    "no words": VECTORS
+    + r"""So \[ \|u + v\|_2^2 \le \|u\|_2^2 + \|v\|_2^2. \]                              % => refuted
+""",
+    "a penalty in words": LASSO
+    + r"""The penalty dwarfs the noise, so
+\[ \frac1n\|X^\top w\|_\infty\|\hat\beta\|_1 \le \frac\lambda4\|\hat\beta\|_1. \]        % => suspect: lam >=
+""",
+    "a case in words": VECTORS
+    + r"""We have \[ \|u\|_1 \le \|u\|_2 \] whenever there is one entry.                 % => suspect: a case
+""",
+    "a denial": VECTORS
+    + r"""So \[ \|u\|_1 \le \|u\|_2 \] is false.                                         % => suspect: deny
+""",
+    "the case of equality": VECTORS
+    + r"""We have \[ \|u\|_1 \le \|u\|_2, \]                                             % => refuted
+with equality if $u = 0$.                                                                % => hypothesis
+""",
+    "the case of equality in the display": VECTORS
+    + r"""\[ \|u\|_1 \le \|u\|_2 \quad \text{with equality if } u = 0 \]                 % => alarm
+""",
+    "alternatives": r"""
+Suppose that $a \ge 1$ or $a \le 0$. Then                                                % => hypothesis
+\[ 2a \le 2. \]                                                                          % => given
+""",
+    "an alternative or an exception in the display": VECTORS
+    + r"""\[ \|u\|_1 \le \|u\|_2 \quad \text{or} \quad u = 0 \]                          % => given
+\[ \|v\|_1 \le \|v\|_2 \quad \text{unless } v = 0 \]                                     % => given
+""",
+    "parts of a vector in words": VECTORS
+    + r"""Split it in two. \[ \|u\|_1 \le \|u_T\|_1 + \|u_U\|_1 \]                       % => suspect: may tie
+""",
+    "what is not assumed": r"""
+We do not assume that $a \le 1$. Still,                                                  % => given
+\[ 2a \le 2. \]                                                                          % => given
+""",
+    "rewriting is no definition": VECTORS
+    + r"""We can write \[ \|u - v\|_2^2 = \|u\|_2^2 + \|v\|_2^2 - u^\top v. \]           % => refuted: 2u^\top v
+""",
+    "an operation is no choice": VECTORS
+    + r"""Taking squares \[ \|u - v\|_2^2 = \|u\|_2^2 + \|v\|_2^2 - u^\top v. \]         % => refuted: 2u^\top v
+""",
+    "a transposed column is no function": LASSO
+    + r"""\[ |X_j^\top(y - X\hat\beta)|/n \le \lambda \]                                 % => proved
+""",
+    "a label is used again": VECTORS
+    + r"""\[ 0 \le \underbrace{\|u\|_2}_{A} \]                                           % => proved
+\[ 0 \le \underbrace{\|v\|_2}_{A} \]                                                     % => proved
+\[ A \le \|v\|_1 \]                                                                      % => proved
+""",
+}
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_each_line_ends_as_it_says(tmp_path, name):
+    assert mismatches(tmp_path, DOCUMENTS[name], table=None) == []

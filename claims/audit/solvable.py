@@ -2,7 +2,8 @@
 
 Gaussian noise takes every value, so a witness of a claim about it has to show that much. An objective and constraints
 that are piecewise quadratic and polyhedral attain their minimum wherever they are feasible and bounded below
-(Frank-Wolfe). With an unsquared Euclidean norm that can fail, so then only a free sum of norms is taken.
+(Frank-Wolfe). With an unsquared Euclidean norm that can fail, so then only a sum of norms is taken, over balls and
+polyhedra: a linear map takes their intersection to a closed set.
 """
 
 from collections.abc import Iterator
@@ -40,6 +41,15 @@ def _is_shifted(term: convex.Term, estimator: Estimator, noisy: frozenset[str]) 
     return is_fixed or order(term.arg, _NOISE | estimator.labels, noisy) <= 1
 
 
+def _is_quadratic(constraint: Expr, estimator: Estimator) -> bool:
+    """Whether each Euclidean norm of the variables is bounded by a constant."""
+    if constraint.op in ("and", "all"):
+        parts = constraint.args if constraint.op == "and" else [constraint.body]
+        return all(_is_quadratic(part, estimator) for part in parts)
+    has_norm = any(node.op == "norm2" and node.names & estimator.labels for node in constraint.walk())
+    return not has_norm or convex.ball(constraint, estimator.labels) is not None
+
+
 def _always(condition: Expr, statement: Statement) -> bool:
     """Whether it is as true at every noise as at one."""
     return (
@@ -69,7 +79,9 @@ def _conditions(estimator: Estimator, statement: Statement) -> list[Expr]:
     of_norms = all(term.atom not in ("linear", "max") for term in terms) and all(
         _always(sign, statement) for sign in convex.conditions(estimator.objective, estimator.labels)
     )
-    if convex.recognise(estimator).conic and (estimator.constraints or not of_norms):
+    if convex.recognise(estimator).conic and not (
+        of_norms and all(_is_quadratic(each, estimator) for each in estimator.constraints)
+    ):
         raise NotShown
     defined = all(_always(need, statement) for part in parts for need in conditions(part))
     if not defined or not (of_norms or all(_is_shifted(term, estimator, noisy) for term in terms)):

@@ -37,6 +37,7 @@ def gaussian(problem, *assume):
         ("argmin(norm2(b)**2, X @ b == Y)", "n > d"),
         ("argmin(norm1(b), X @ b == Y, b >= 0)", "d == 1"),
         ("argmin(norm1(b), norminf(Y - X @ b) <= t)", "n > d"),
+        ("argmin(norm1(b), norm2(Y - X @ b) <= t)", "n > d"),
         ("argmin(norm1(b), norm1(b) <= dot(eps, ones(n)))", "n > 0"),
         ("argmin(lam * norm1(b) - dot(Y, X @ b))", "col_min > 0"),
         (f"argmin({FIT} + norm1(b) / norm1(eps))", "n > 0"),
@@ -51,6 +52,7 @@ def test_an_estimator_that_some_gaussian_noise_leaves_without_a_minimiser_proves
     "problem",
     [
         PURSUIT,
+        "argmin(norm1(b), norm2(Y - X @ b) <= t)",
         "argmin(norm1(b), norminf(X.T @ (Y - X @ b)) <= t)",
         f"argmin({FIT} + t * norm1(b) + norm2(b)**2)",
         f"argmin({FIT}, norm1(b) <= t)",

@@ -200,6 +200,19 @@ def test_an_extreme_weight_gives_the_right_minimiser_or_none(lam):
     assert world.judge(world.setting.read("norm2(b) == max(1 - lam / 25, 0)")) in (None, TRUE)
 
 
+@pytest.mark.parametrize("size", [1, 2])
+@pytest.mark.parametrize("problem", ["norm2(y - b)**2 / 2 + log(t) * norm2(b)", "norm1(b), norm2(y - b) <= log(t)"])
+def test_a_logarithm_may_weigh_a_norm_that_is_zero_or_does_not_bind(problem, size):
+    statement, y = Statement("b == 0", let=(f"b = argmin({problem})",), vectors=("y",)), [[5], [3, 4]][size - 1]
+    world = world_of(statement, y=y, t=149)
+    assert world.judge(statement.conclusion) is TRUE  # exp(5) is 148.4131591...
+    for t in (148, "148.413159"):
+        assert world_of(statement, y=y, t=t).judge(statement.conclusion) is (FALSE if size == 1 else None)
+        with pytest.raises(BadCertificate):
+            forged = instance_json(world.evidence(), statement) | {"t": t}
+            World(statement, read_instance(forged, statement)).judge(statement.conclusion)
+
+
 def test_an_irrational_minimiser_gives_no_verdict():
     world = world_of(about("group"), X=[[1, 0], [0, 1]], theta_star=[9, 9], eps=[0, 0], v=[0, 0], G=[[0, 1]])
     assert world.judge(world.setting.conclusion) is None

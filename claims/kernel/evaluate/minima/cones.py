@@ -17,11 +17,15 @@ class Cone:
     """The unknown t at `key` is at least the root of the sum of weight * entry**2. Each weight is positive.
 
     Its multipliers are a number mu for -t, and then a number y for each entry.
+
+    Irrational weights lie from `weights` to `stretch` times as much. Multipliers are held against the least and points
+    against the greatest, so both are right for the true ones, and they meet where the norm is zero or does not bind.
     """
 
     key: int
     weights: Sequence[fmpq]
     entries: Sequence[Row]
+    stretch: fmpq = ONE
 
     @property
     def rows(self) -> list[Row]:
@@ -29,7 +33,8 @@ class Cone:
 
     def length(self, point: Sequence[Real]) -> Real:
         values = (value_at(row, point) for row in self.entries)
-        return sqrt(sum((weight * x * x for weight, x in zip(self.weights, values, strict=True)), ZERO))
+        squares = (self.stretch * weight * x * x for weight, x in zip(self.weights, values, strict=True))
+        return sqrt(sum(squares, ZERO))
 
     def _room(self, multipliers: Sequence[fmpq]) -> fmpq:
         mu, *ys = multipliers

@@ -20,7 +20,7 @@ from claims.core.sorts import Size
 from claims.core.terms import Expr, number
 from claims.kernel.evaluate.algebra.linear import CONSTANT, Row, combination, is_zero, value_at
 from claims.kernel.evaluate.minima.cones import Cone
-from claims.kernel.numbers import ZERO, Real, Undefined, inverse, rational, signs, sqrt
+from claims.kernel.numbers import ZERO, Real, Undefined, inverse, rational, short_bounds, signs, sqrt
 
 MAX_VARIABLES = 500  # the Lasso itself has a check of its own, and no such limit
 
@@ -189,18 +189,18 @@ class Problem:
 
     def _length(self, vector: Expr, square: Real) -> Row:
         """The Euclidean norm times the root of `square`."""
-        if not isinstance(square, fmpq) or square < 0:
-            raise Undefined(
-                "the weight of a norm2 in an argmin must be a rational or the root of one, and not negative"
-            )
+        least, greatest = (square, square) if isinstance(square, fmpq) else short_bounds(square)
+        if least <= 0 and (least or greatest):
+            raise Undefined("the weight of a norm2 in an argmin must be zero, or certainly positive")
         pairs = zip(self._counts(vector), self.affine(vector), strict=True)
-        entries = [(rational(square * count), row) for count, row in pairs if row and square]
-        weights, rows = [weight for weight, _ in entries], [row for _, row in entries]
+        entries = [(rational(count), row) for count, row in pairs if row and least]
+        weights, rows = [least * count for count, _ in entries], [row for _, row in entries]
         if not rows:
             return {}
-        if len(rows) == 1 and isinstance(factor := sqrt(weights[0]), fmpq):
+        factor = sqrt(square * entries[0][0])
+        if len(rows) == 1 and (isinstance(factor, fmpq) or least != greatest):  # unless a cone keeps it rational
             return combination([(factor, self._maximum([rows[0], self._negated(rows[0])]))])
-        self.maxima.append(cone := Cone(len(self.counts) + len(self.maxima), weights, rows))
+        self.maxima.append(cone := Cone(len(self.counts) + len(self.maxima), weights, rows, greatest / least))
         return {cone.key: self.one}
 
     def _within(self, constraint: Expr, term: Term) -> None:

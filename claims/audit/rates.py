@@ -14,7 +14,7 @@ from claims.audit.rate_evidence import on_one_instance, stored_family, with_fact
 from claims.audit.records import Outcome, Repair, Stated
 from claims.audit.slips import corrections
 from claims.core.model import LAM, SPARSITY
-from claims.core.terms import logic
+from claims.core.terms import Expr, logic
 from claims.kernel.evaluate.instance import Instance
 from claims.kernel.evaluate.world import World
 from claims.kernel.families.family import Shape
@@ -73,6 +73,21 @@ def _by_family(statement: Statement, members: list[World], tried: list[Shape]) -
     small = shrink(statement.setting, found[0].evidence(), accept, BUDGET // 20)
     first, family = next(refuting(rate, [World(statement, small, Solver())], shape), found)
     return refutation(statement, first.evidence(), stored_family(statement, first, family))
+
+
+class Families:
+    """The simple families whose first members are tiny problems that meet a statement's hypotheses."""
+
+    def __init__(self, statement: Statement, seed: int) -> None:
+        self.statement, self.shapes = statement, _simple(shapes(statement))
+        self.members = distinct(statement, _members(statement, _tiny(statement, seed)))
+
+    def refute(self, rate: Expr) -> bool:
+        return any(refuting(rate, self.members, self.shapes))
+
+    def evidence(self) -> Outcome | None:
+        """Against the statement's own rate."""
+        return _by_family(self.statement, self.members, self.shapes)
 
 
 def _by_instance(statement: Statement, seed: int, rounds: float) -> Outcome | None:

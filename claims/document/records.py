@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, TypeAlias, get_args
 
-from claims.audit.records import Evidence, Record, Sides, Step
+from claims.audit.records import Evidence, Family, Record, Sides, Step
 from claims.document.expressions.unread import Cause
 from claims.document.follow.doubts import DoubtKind
 from claims.document.source.files import printable
@@ -48,6 +48,7 @@ class Mended(Record, frozen=True, kw_only=True):
     changes: tuple[Change, ...]
     steps: tuple[Step, ...] | None = None
     proof: Evidence = None
+    factor: str | None = None  # the constant, if it is a rate
 
 
 class Link(Record, frozen=True, kw_only=True):
@@ -84,6 +85,8 @@ class Link(Record, frozen=True, kw_only=True):
     counterexample: Evidence = None
     sides: Sides | None = None
     values: Mapping[str, str] | None = None
+    family: Family | None = None  # of a refuted rate. The counterexample is its first member
+    factor: str | None = None  # of a proved rate
     repairs: tuple[Mended, ...] = ()
     steps: tuple[Step, ...] | None = None
     proof: Evidence = None

@@ -30,7 +30,7 @@ DOCUMENTS = {
 \[ \Phi(a) \le 2\Phi(2a) \]                                                              % => given
 \[ \mathbb V[Z] + 2(a + c) = \mathbb V[Z] + 2a + c \]                                    % => alarm: 2a + 2c
 \[ \mystery{a + c} = \mystery{a} + c \]                                                  % => given
-\[ a \lesssim c \]                                                                       % => unread: no exact claim
+\[ a \approx c \]                                                                        % => unread: no exact claim
 """,
     "named functions": r"""
 Let $g(u) = \|u\|_2^2 + 1$ for $u \in \mathbb R^k$.                                      % => definition

@@ -278,7 +278,9 @@ def test_mangled_formulas_are_read_or_refused_and_never_crash(tmp_path, count):
             found = links(tmp_path, "\n".join(displays))
         except BadInput:
             continue
-        assert all((link.claim is None) == bool(link.unread) and link.number and source_of(link) for link in found)
+        assert all(
+            bool(link.claim or link.rates) != bool(link.unread) and link.number and source_of(link) for link in found
+        )
         seen += len(found)
     assert seen > count / 2
 

@@ -94,7 +94,7 @@ def test_the_errata_page_has_evidence_that_verifies_and_replaces_only_itself(run
     assert (status, "--out" in error) == (2, True)
 
 
-@pytest.mark.parametrize("text", ["", "No mathematics.", r"\[\gamma \lesssim 1\]"])
+@pytest.mark.parametrize("text", ["", "No mathematics.", r"\[\gamma \approx 1\]"])
 def test_it_is_an_error_if_no_link_is_read(run, tmp_path, text):
     status, _, error = run("lint", saved(tmp_path, text).name)
     assert (status, "no link was read" in error) == (2, True)

@@ -11,7 +11,7 @@ from claims.document.expressions.bars import TRIPLE, pairings
 from claims.document.expressions.nodes import OPAQUE, PROSE, UNCLOSED, Node, Nodes, runs, script_key, split, walk
 from claims.document.expressions.scripts import scripted
 from claims.document.expressions.spellings import BARS, is_relation, is_unknown
-from claims.document.expressions.syntax import CALL, LOOPS, PROBLEMS, SYMBOL, Term, atom, printed, term
+from claims.document.expressions.syntax import CALL, LOOPS, ORDER, PROBLEMS, SYMBOL, Term, atom, printed, term
 from claims.document.expressions.unread import Cause, Unread, span
 from claims.document.expressions.usage import INDICES, Usage, is_capital, stem
 
@@ -60,6 +60,9 @@ class Parser:
                 raise Unread(node.words, span([node]))
             if node.text in (UNCLOSED, ")", "]") and not node.args:
                 raise Unread("this bracket has no partner", span([node]), Cause.TYPO)
+        is_order = [node.text for node in nodes] == ["O", "("] and not any(node.sub or node.sup for node in nodes)
+        if is_order and nodes[0].marks <= {"cal"}:  # a tilde hides logarithms too
+            return term(ORDER, nodes, self.parse(nodes[1].args[0]))
         return self.parse(tuple(nodes))
 
     def parse(self, nodes: Nodes) -> Term:

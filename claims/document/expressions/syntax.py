@@ -10,6 +10,7 @@ from claims.document.expressions.nodes import Node, walk
 from claims.document.expressions.unread import Placed, span
 
 SYMBOL, ATOM, CALL = "symbol", "atom", "call"
+ORDER = "order"  # a side that is O(...) as a whole
 LOOPS = {r"\sum": "sum", r"\max": "max", r"\sup": "max", r"\min": "min", r"\inf": "min"}
 PROBLEMS = {r"\argmin": "argmin", r"\argmax": "argmax", r"\minimize": "min", r"\maximize": "max"}
 

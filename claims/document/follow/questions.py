@@ -19,6 +19,7 @@ from claims.document.follow.scope import Premise, Scopes, follows_words, is_boun
 from claims.document.follow.tasks import Candidate, Mend, Question
 from claims.document.follow.translation import Translation, for_all, free_names
 from claims.document.symbols.lines import Line
+from claims.document.symbols.rates import as_one
 
 NEAREST, MOST, INSTANCES = 4, 10, 2  # premises taken for their place, premises in all, and uses of a general one
 LONGEST, MOST_SIZES, MOST_EDITS = 400, 6, 300  # nodes of a premise, sizes of a question, and edits of a link
@@ -51,20 +52,23 @@ class Asked:
     is_folded: bool = False
 
     def __post_init__(self) -> None:
-        assert self.line.claim
-        self.translation = Translation(self.line, self.line.claim)
+        self.claim = self.line.claim or as_one(self.line.rates)
+        self.translation = Translation(self.line, self.claim)
         if self.is_folded:
-            self.translation.fold(self.line.claim)
+            self.translation.fold(self.claim)
+        elif self.line.rates:
+            self.translation.fold_constants(self.claim)
         self.context = self.scopes.context(self.line)
-        self.goal, self.conditions = self.closed(self.line.claim)
+        self.goal, self.conditions = self.closed(self.claim)
         self.plain = self.translation.statement(self.goal, self.conditions)
         self.premises = self._relevant(self.context.premises)
-        said = list(self.premises)
-        usual = standard.standard(self.goal, self.plain, said, self.translation.has_lasso)
-        self.standard = [each for each in usual if each.names.isdisjoint(self.line.meanings.names.atoms)]
+        self.standard = [each for each in self._usual() if each.names.isdisjoint(self.line.meanings.names.atoms)]
         self.defined = [need for need in standard.definedness(self.goal) if self._fits(need)]
         self.question = self._question([])
         self.origins = {self.question.statement.write(term): each.line for term, each in self.premises.items()}
+
+    def _usual(self) -> Iterator[Expr]:
+        return standard.standard(self.goal, self.plain, list(self.premises), self.translation.has_lasso)
 
     def _question(self, others: list[Expr]) -> Question:
         groups = (list(self.premises), [each for each in self.standard if self._fits(each)], self.defined)
@@ -144,11 +148,10 @@ class Asked:
 
     def _optimality(self) -> Iterator[Premise]:
         """An estimator that the formula language lacks is still no worse than the other vectors of the link."""
-        assert self.line.claim
         for minimiser in self.translation.minimisers:
             variable, models = minimiser.variable, self.line.meanings.regressions[-1:]
             if variable.label not in self.plain.minimisers:
-                for other in dict.fromkeys((*free_names(self.line.claim), *(each.parameter for each in models))):
+                for other in dict.fromkeys((*free_names(self.claim), *(each.parameter for each in models))):
                     if other.sort is variable.sort and other is not variable:
                         feasible = tuple(each.replace({variable: other}) for each in minimiser.constraints)
                         better = logic("<=", minimiser.objective, minimiser.objective.replace({variable: other}))

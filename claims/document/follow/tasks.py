@@ -51,7 +51,17 @@ class Mend:
     hints: tuple[str, ...] = ()  # rivals that cast a doubt, and excuse nothing
 
 
-Task = Follow | Mend
+@dataclass(frozen=True)
+class Rate:
+    """Does a rate follow, and if not, is there a slip that explains why?"""
+
+    question: Question
+    limits: tuple[str, ...]  # that a counterexample must meet too, and that no proof may use
+    candidates: tuple[str, ...]  # the likeliest first
+    rivals: tuple[tuple[str, str], ...]  # each with its words
+
+
+Task = Follow | Mend | Rate
 
 
 class Answer(Record, frozen=True):

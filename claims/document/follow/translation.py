@@ -31,6 +31,10 @@ def free_names(*terms: Expr) -> list[Expr]:
     return list(dict.fromkeys(nodes))
 
 
+def denominators(term: Expr) -> list[Expr]:
+    return [node.args[1] for node in term.walk() if node.op == "/"]
+
+
 def for_all(statement: Expr, indices: Iterable[Expr]) -> Expr:
     for index in indices:
         statement = binder("all", index.label, name(index.length), statement)
@@ -111,6 +115,20 @@ class Translation:
                 folded[value] = restrict(free, kept) if kept and kept.is_set else free
         self.folded = {value: free for value, free in folded.items() if not value.is_set}
 
+    def fold_constants(self, rate: Expr) -> None:
+        """Keep as a free name each defined number that a rate divides by, if it has nothing else to do with it."""
+        whole = self.term(rate)
+        below = {node for term in denominators(whole) for node in term.walk()}
+        for key, meaning in self.meanings.defined.items():
+            if meaning.value.expr.is_number and (value := self.term(meaning.value.expr)) in below and value.names:
+                free = self.meanings.names.name(key, value.sort, value)
+                if value.names.isdisjoint({*model.WORDS, *whole.replace({value: free}).names}):
+                    self.folded[value] = free
+
+    @staticmethod
+    def size_names(*terms: Expr) -> frozenset[Size]:
+        return frozenset().union(*map(sizes_in, terms))
+
     def loose_indices(self, expr: Expr) -> list[Expr]:
         """Of a translated term. The formula language has only one free index."""
         return [each for each in free_names(expr) if each.is_index and each is not model.J]
@@ -122,7 +140,7 @@ class Translation:
         known = {*model.WORDS, *dict(self.base.declared), *model.known_sizes(self.base.declared)}
         own = [each for each in free_names(*terms) if each.label not in known]
         sizes = {size for each in own for size in each.sort.sizes}
-        if lone := sorted(frozenset().union(*map(sizes_in, terms)) - sizes - known):
+        if lone := sorted(self.size_names(*terms) - sizes - known):
             own += [name(f"of_{size}", Vectors(size)) for size in lone]  # only a declaration brings in a size
         own = [each for each in own if each.label not in {*sizes, *lone}]
         declared: dict[str, Any] = {

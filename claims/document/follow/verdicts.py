@@ -12,6 +12,7 @@ from claims.document.follow.cache import Cache
 from claims.document.follow.doubts import Doubt, DoubtKind, doubts, is_conclusion, is_supposed, may_alarm
 from claims.document.follow.edits import Edit
 from claims.document.follow.questions import Asked, Mended
+from claims.document.follow.rate_questions import AskedRate
 from claims.document.follow.scope import Scopes, is_bound
 from claims.document.follow.tasks import Answer, Follow
 from claims.document.follow.translation import LONG
@@ -69,9 +70,9 @@ def posed(line: Line, scopes: Scopes, said: str = "") -> Verdict:
     """With its question, unless it is unread or is only assumed."""
     verdict = Verdict(line, said, unread=line.unread)
     is_assumed = is_supposed(line, scopes) and said != ASSERT
-    if line.claim is not None and not (line.is_definition or is_assumed or said == GIVEN):
+    if (line.claim is not None or line.rates) and not (line.is_definition or is_assumed or said == GIVEN):
         try:
-            verdict.asked = Asked(line, scopes)
+            verdict.asked = (AskedRate if line.rates else Asked)(line, scopes)
         except BadInput as problem:
             verdict.unread = Unread(str(problem).partition("\n")[0], cause=Cause.LIMIT)
     return verdict
@@ -148,6 +149,7 @@ class Run:
 
     def decided(self, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
         """Yields each alarm as it is found. When it ends, all the verdicts are complete."""
+        rates, verdicts = [each for each in verdicts if each.line.rates], [e for e in verdicts if not e.line.rates]
         folded = {each: trial for each in verdicts if (trial := self._folded(each))}
         self._follow(folded.values(), is_thorough=False)
         for verdict, trial in folded.items():
@@ -159,7 +161,24 @@ class Run:
         is_open = [each for each in verdicts if each.answer == Answer() and not is_bound(each.line)]
         self._follow(is_open := [each for each in is_open if may_alarm(each.line, self.scopes)], is_thorough=True)
         yield from self._alarms(is_open)
+        yield from self._rates(rates)
         self.cache.is_complete = True
+
+    def _rates(self, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
+        """The alarms among them. They come last, since no other link rests on one."""
+        tasks = {}
+        for verdict in verdicts:
+            with suppress(BadInput):  # its premises may take it past a limit
+                if isinstance(verdict.asked, AskedRate):
+                    tasks[verdict] = verdict.asked.task(
+                        verdict.remark == ASSERT or may_alarm(verdict.line, self.scopes)
+                    )
+        answers = self.cache.answers([task for task, _ in tasks.values()])
+        for done, ((verdict, (_, edits)), answer) in enumerate(zip(tasks.items(), answers, strict=True), 1):
+            verdict.answer, verdict.edit = answer, edits[answer.repair.formula] if answer.repair else None
+            self.progress("rates", done, len(tasks))
+            if verdict.is_alarm:
+                yield verdict
 
     def _alarms(self, verdicts: Sequence[Verdict]) -> Iterator[Verdict]:
         mending, reached = self._mend(verdicts), -1

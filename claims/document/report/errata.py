@@ -19,6 +19,7 @@ from claims.document.report.output import counterexample, summary
 from claims.document.source.files import printable
 from claims.report import typeset
 from claims.report.files import replace_all
+from claims.report.rates import family_sentences
 from claims.report.typeset import escape
 
 PAGE, EVIDENCE = "ERRATA.md", "audit.json"
@@ -97,6 +98,7 @@ def _entry(link: Link) -> Iterator[str]:
     if link.counterexample is not None and not link.follows_from:
         case = counterexample(link)
         yield f"Counterexample: {typeset.instance(case)}: {typeset.sides(case)}."
+        yield escape(" ".join(family_sentences(case, None)))
         yield _code("\n".join((f"read as {link.formula}", *(f"assuming {each}" for each in link.assume or ()))))
 
 

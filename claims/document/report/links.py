@@ -16,6 +16,7 @@ from claims.document.table import ASSERT, GIVEN
 
 _SETTING = ("formula", "assume", "scalars", "vectors", "sets", "matrices", "functions", "let")
 _EVIDENCE = ("noise", "loss_scale", "penalty_scale", "counterexample", "sides", "values", "steps", "proof")
+_OF_RATE = ("family", "factor")
 
 
 class Result(NamedTuple):
@@ -61,7 +62,7 @@ def _mended(verdict: Verdict) -> tuple[Mended, ...]:
         parts.append(new)
     shown = " ".join(parts) if changes else repair.formula
     changes = changes or [Change(line.number, source(line), shown)]
-    evidence = {"steps": repair.steps, "proof": repair.proof}
+    evidence = {"steps": repair.steps, "proof": repair.proof, "factor": repair.factor}
     return (Mended(formula=repair.formula, source=shown, edits=(edit.kind,), changes=tuple(changes), **evidence),)
 
 
@@ -78,7 +79,7 @@ def _needs(verdict: Verdict) -> tuple[Need, ...]:
 
 def _atoms(line: Line) -> tuple[str, ...]:
     atoms = line.meanings.names.atoms
-    labels = sorted(line.claim.names & atoms.keys()) if line.claim else []
+    labels = sorted({label for claim in (line.claim, *line.rates) if claim for label in claim.names & atoms.keys()})
     return tuple(_written(atoms[label].source) for label in labels)
 
 
@@ -131,7 +132,9 @@ def record(verdict: Verdict, scopes: Scopes) -> Link:
     link = link.changed(**{key: getattr(asked.plain, key) for key in _SETTING})
     link = link.changed(atoms=_atoms(line), guesses=tuple(map(printable, sorted(line.guesses))))
     if outcome:
-        link = link.changed(**{key: getattr(outcome, key) for key in (*_SETTING, *_EVIDENCE)}, needs=_needs(verdict))
+        link = link.changed(
+            **{key: getattr(outcome, key) for key in (*_SETTING, *_EVIDENCE, *_OF_RATE)}, needs=_needs(verdict)
+        )
     if verdict.cause:
         is_same = verdict.cause.line.passage is line.passage and verdict.edit == verdict.cause.edit
         link = link.changed(follows_from=verdict.cause.line.number, same_slip=is_same)

@@ -12,7 +12,7 @@ UNLOCKING = 5  # lines of advice
 
 
 def counterexample(link: Link) -> Case:
-    return Case(instance=link.counterexample, sides=link.sides, values=link.values)
+    return Case(instance=link.counterexample, sides=link.sides, values=link.values, family=link.family)
 
 
 def _hypotheses(link: Link) -> Iterator[str]:
@@ -30,7 +30,7 @@ def _details(link: Link) -> Iterator[str]:
         yield from (f"guessing that {guess}" for guess in link.guesses)
         if link.follows_from is None:
             yield from _hypotheses(link)
-            yield "counterexample:"
+            yield "counterexample, as the first of a family:" if link.family else "counterexample:"
             yield from indented(case_lines(counterexample(link)))
     for repair in () if link.same_slip else link.repairs:
         yield f"{'proved' if repair.proof else 'tested'} repair ({'; '.join(repair.edits)}):"

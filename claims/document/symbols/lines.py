@@ -18,6 +18,7 @@ from claims.document.symbols import definitions
 from claims.document.symbols.meanings import Meaning, Meanings
 from claims.document.symbols.names import Names
 from claims.document.symbols.passages import Passage, passages, section
+from claims.document.symbols.rates import is_rate, rates
 from claims.document.symbols.relations import ALWAYS
 from claims.document.symbols.terms import Elaborator
 from claims.document.table import Table, setting
@@ -35,6 +36,7 @@ class Line:
     cue: Cue | None
     meanings: Meanings
     claim: Expr | None = None
+    rates: tuple[Expr, ...] = ()  # what it states up to a constant. It then has no claim
     unread: Unread | None = None
     is_definition: bool = False
     conditions: tuple[Expr, ...] = ()
@@ -216,7 +218,8 @@ def _read(line: Line, relation: Term) -> None:
     if relation.text == r"\sim" and relation.args[1].op == CALL:  # a law is given, and nothing is made of it
         line.claim, line.is_definition = ALWAYS, True
         return
-    claim = reader.statement(relation)
+    found = rates(reader, relation) if is_rate(relation) else ()
+    claim = found[0] if found else reader.statement(relation)
     atoms = line.meanings.names.atoms
     if len(claim.args) == 2 and all(side.op == "name" and side.label in atoms for side in claim.args):
         raise Unread("neither side is in the vocabulary", span([relation]), Cause.OPAQUE)
@@ -232,7 +235,8 @@ def _read(line: Line, relation: Term) -> None:
             conditions.append(reader.statement(condition))
         except Unread:
             line.is_qualified = True
-    line.claim, line.is_definition, line.guesses = claim, claim is ALWAYS, frozenset(reader.guesses)
+    line.claim, line.rates = None if found else claim, found
+    line.is_definition, line.guesses = claim is ALWAYS, frozenset(reader.guesses)
     line.conditions = tuple(each for each in conditions if each is not ALWAYS)
 
 

@@ -71,7 +71,7 @@ _TABLE = {
     "subset": "Sa Sa > B",
     "member": "Ia Sa > B",
     **dict.fromkeys(("|", "&"), "Sa Sa > Sa"),
-    **dict.fromkeys(("sqrt", "log", "exp", "positive part"), "N > N"),
+    **dict.fromkeys(("sqrt", "log", "exp", "positive part", "order"), "N > N"),
     **dict.fromkeys(("trace", "eigmin", "eigmax"), "Maa > N"),
     **dict.fromkeys(("max", "min"), "N N > N; N N N > N; Va > N"),
 }

@@ -9,7 +9,7 @@ from claims.core.blocks import transposed
 from claims.core.errors import IllTyped
 from claims.core.sorts import FUNCTION, NUMBER, Sets
 from claims.core.terms import OVER_NOISE, Expr, call, constant, name, number, numeral, ones
-from claims.document.expressions.syntax import ATOM, CALL, SYMBOL, Term
+from claims.document.expressions.syntax import ATOM, CALL, ORDER, SYMBOL, Term
 from claims.document.expressions.unread import Cause, Opaque, Unread, span
 from claims.document.symbols.meanings import Meaning, Meanings, Value
 from claims.document.symbols.names import Atom
@@ -144,6 +144,8 @@ class Elaborator:
             return self._symbol(term)
         if op == CALL:
             return self._call(term)
+        if op == ORDER:
+            raise Unread("an order of magnitude makes no exact claim", span([term]), Cause.VAGUE)
         if op == "index":
             return Value(self.bound.get(term.text) or self.free(term))
         if op == "number":

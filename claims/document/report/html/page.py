@@ -24,6 +24,7 @@ from claims.document.symbols.lines import Line
 from claims.report import shown, typeset
 from claims.report.html import page
 from claims.report.html.mathml import as_source, formula, mathml
+from claims.report.rates import family_sentences
 from claims.syntax.latex import latex
 
 _PACKAGE = "claims.document.report.html"
@@ -76,7 +77,9 @@ class Entry:
     def counterexample(self) -> tuple[str, str]:
         """The instance and its two sides, in Markdown."""
         case = output.counterexample(self.link)
-        return typeset.instance(case), typeset.sides(case, self.result.answer.outcome)
+        outcome = self.result.answer.outcome
+        family = " ".join(map(typeset.escape, family_sentences(case, outcome)))
+        return ". ".join(filter(None, (typeset.instance(case), family))), typeset.sides(case, outcome)
 
 
 class _Macros(Protocol):

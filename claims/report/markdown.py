@@ -120,7 +120,7 @@ def _first_page(audit: Audit, layout: Layout) -> str:
             layout,
             "report/",
             counts=Counter(finding.status for finding in audit.claims),
-            objectives=list(dict.fromkeys(map(_objective, audit.claims))),
+            objectives=list(dict.fromkeys(_objective(f) for f in audit.claims if f.statement.uses_model)),
             glossary=[words for label, words in _GLOSSARY.items() if label in names],
             theorems=theorems,
             first_order=first_order,

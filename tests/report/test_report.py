@@ -101,3 +101,10 @@ def test_past_githubs_allowance_formulas_are_written_in_unicode():
     page = pages(audit.changed(claims=tuple(copies)))["REPORT.md"]
     assert sum(1 + formula.count("{") for formula in re.findall(r"\$`(.*?)`\$", page)) <= 2000
     assert "‖XΔ‖²/n ≤ 9λ²sκ" in page
+
+
+def test_a_report_with_no_lasso_in_it_states_none(tmp_path):
+    (tmp_path / "mine.py").write_text('from claims import Claim\nClaim("c", "norm2(u) <= norm1(u)", vectors="u:m")')
+    assert main(["report", str(tmp_path / "mine.py"), "--out", str(tmp_path), "--examples", "5"]) == 0
+    assert "for all sizes" in (tmp_path / "REPORT.md").read_text("utf-8")
+    assert not [page for page in tmp_path.rglob("*.md") if "minimiser" in page.read_text("utf-8")]

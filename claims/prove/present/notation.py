@@ -6,6 +6,7 @@ from itertools import combinations, product, starmap
 from operator import add
 
 from claims.core.model import DELTA, EPS, PARAMETER, THETA_HAT, THETA_STAR, S, X, Y
+from claims.core.partitions import counted_by
 from claims.core.sorts import Matrices, Numbers, Sets, Sort, Vectors
 from claims.core.terms import (
     BINDERS,
@@ -37,7 +38,10 @@ UNWRITTEN = {"always", "integrable"}  # the vocabulary has no words for these
 
 def _letter(loop: Expr, taken: Set[str]) -> str:
     """For what the loop runs over."""
-    usual = "vuw" if loop.index.is_vector else "TUV" if loop.index.is_set else ""
+    if loop.index.is_index:
+        usual = "gh" if counted_by(loop.index.length) else ""
+    else:
+        usual = "vuw" if loop.index.is_vector else "TUV"
     return next((letter for letter in usual if letter not in taken), None) or fresh(taken)
 
 

@@ -16,8 +16,10 @@ from claims.audit.schedule import Attempt, Prove, Search, Work, attempted
 from claims.core.errors import BadInput, InternalError
 from claims.core.terms import COMPARISONS
 from claims.kernel.evaluate.instance import Instance
+from claims.kernel.evaluate.minima.optimality import NotCertified
 from claims.kernel.evaluate.truth import FALSE
 from claims.kernel.evaluate.world import World
+from claims.kernel.numbers import Undefined
 from claims.kernel.proof.definedness import conditions
 from claims.prove.needs import OF_EVERY_NOISE
 from claims.prove.proof import FULL, QUICK, Earlier, Proof, contradiction, missing_conditions, prove, unproved_hints
@@ -78,8 +80,24 @@ def _admissible(statement: Statement, seed: int) -> Iterator[World]:
     return (world for world in worlds if world.admissible)
 
 
+def _why_uncertified(statement: Statement, seed: int) -> str | None:
+    """Why an instance that meets the hypotheses on its data has no certified minimiser, if a limit is the cause."""
+    if statement.probabilistic and any(estimator.constraints for estimator in statement.own_estimators):
+        return None  # another value of the noise may leave no feasible point
+    on_the_data = [each for each in statement.hypotheses if each.names.isdisjoint(statement.minimisers)]
+    for world in small_worlds(statement.setting, seed) if statement.own_estimators else ():
+        with suppress(Undefined):
+            try:
+                for estimator in statement.own_estimators:
+                    world.minimum(estimator)
+            except NotCertified as reason:
+                if all(map(world.meets, on_the_data)):
+                    return str(reason)
+    return None
+
+
 def _why_untried(statement: Statement, seed: int) -> str | None:
-    return next(map(why_no_sides, _admissible(statement, seed)), None)
+    return next(map(why_no_sides, _admissible(statement, seed)), None) or _why_uncertified(statement, seed)
 
 
 def _past_the_arithmetic(statement: Statement, seed: int) -> Instance | None:
@@ -187,7 +205,7 @@ def decide(
     if simplest is None and may_survey:
         return decide(statement, budget, surveyed(statement, budget), earlier, doubted)
     if simplest is None:
-        return Decision(statement, budget, "vacuous", tally)
+        return Decision(statement, budget, "unrefuted" if _why_uncertified(statement, seed) else "vacuous", tally)
     work = attempted(Work(statement, tally, earlier), _schedule(budget, doubted, may_survey))
     if work.proof is not None:
         return Decision(statement, budget, "proved", work.tally, work.proof, simplest)

@@ -15,7 +15,7 @@ from flint import fmpq
 from claims.core.errors import BadCertificate
 from claims.kernel.evaluate.algebra.linear import Row, combination, solution, value_at
 from claims.kernel.evaluate.minima.cones import Cone
-from claims.kernel.evaluate.minima.optimality import feasible, floor, gradient, held, of_cones
+from claims.kernel.evaluate.minima.optimality import NotCertified, feasible, floor, gradient, held, of_cones
 from claims.kernel.evaluate.minima.problem import Quadratic
 from claims.kernel.numbers import ONE, ZERO, Undefined, approximate, rational, sqrt
 from claims.solve.conic import Guess, propose_guess
@@ -28,7 +28,7 @@ _TOLERANCES = (_NOISE, fmpq(1, 10**7))
 Direction = list[fmpq]  # its length in the cone's weights is 1
 
 
-class NotRational(Undefined):
+class NotRational(NotCertified):
     """There is a minimiser, but no exact one was found."""
 
 

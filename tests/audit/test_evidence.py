@@ -105,7 +105,8 @@ def test_a_condition_that_nothing_meets_is_not_advised():
 
 
 def test_a_gaussian_claim_with_no_valid_case_says_that_nothing_was_tried(run):
-    _, out, _ = run("check", "prob(norm1(eps) > sigma) <= 1/100", "--noise", "gaussian", "--examples", 5)
+    claim = ("prob(norm1(eps) > sigma) <= 1/100", "--assume", "n > 1", "--noise", "gaussian")
+    _, out, _ = run("check", *claim, "--examples", 5)
     assert out.startswith("unrefuted")
     assert "nothing was tried" in out
     assert "No counterexample was found" not in out
@@ -218,3 +219,11 @@ def test_a_folder_that_cannot_be_read_is_a_clear_error(run, monkeypatch, command
 
     monkeypatch.setattr(Path, "is_file", refuse)
     assert run(command, "locked/mine.py") == (2, "", "error: locked/mine.py: Permission denied\n")
+
+
+def test_a_minimiser_that_cannot_be_certified_does_not_make_a_claim_vacuous():
+    square_root = "b = argmin(norm2(Y - X @ b) + lam * norm1(b))"
+    claim = statement("norm1(b) <= norm1(theta_star)", "lam == log(2)", "c_min > 0", "d >= 2", let=[square_root])
+    outcome = decide(claim, SHORT).outcome()
+    assert outcome.verdict == "unrefuted"
+    assert "irrational" in outcome.untried

@@ -35,6 +35,10 @@ _BITS = 40
 Numbers = Sequence[fmpq]
 
 
+class NotCertified(Undefined):
+    """There may well be a minimiser, but exact arithmetic cannot show one."""
+
+
 class NoMinimiser(Undefined):
     """The constraints cannot be met, or the objective has no lower bound: the instance is outside the hypotheses."""
 
@@ -54,7 +58,7 @@ def programs(problem: Problem) -> Iterator[tuple[Support, Quadratic]]:
     for support in problem.supports():
         program = problem.on(support)
         if program.cones and not _is_exact(program):
-            raise Undefined("beside a norm2 that is not squared, only its own weight or radius may be irrational")
+            raise NotCertified("beside a norm2 that is not squared, only its own weight or radius may be irrational")
         fixed = [signs(row.get(CONSTANT, ZERO)) for row in program.bounds if row.keys() <= {CONSTANT}]
         if (1, 1) not in fixed:
             if any(greatest > 0 for _, greatest in fixed):

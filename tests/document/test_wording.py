@@ -39,6 +39,9 @@ Let $u \in \mathbb R^k$ be a unit vector. Then                                  
     + r"""The penalty dwarfs the noise, so
 \[ \frac1n\|X^\top w\|_\infty\|\hat\beta\|_1 \le \frac\lambda4\|\hat\beta\|_1. \]        % => suspect: lam >=
 """,
+    "a repair does not take a term from itself": VECTORS
+    + r"""So \[ \|\hat u - u\|_2 + \|u\|_2 \le \|u\|_1. \]                               % => given
+""",
     "a case in words": VECTORS
     + r"""We have \[ \|u\|_1 \le \|u\|_2 \] whenever there is one entry.                 % => suspect: a case
 """,

@@ -55,9 +55,11 @@ def _without_constant(term: Expr) -> Expr:
 
 
 def _says_nothing(old: Expr, new: Expr, worlds: list[World]) -> bool:
-    """Whether the edit makes the sides one term, or makes the link a matter of signs alone."""
+    """Whether the edit makes the sides one term, takes a term from itself, or leaves a matter of signs alone."""
     if new.op not in COMPARISONS:
         return False
+    if any(node.op == "-" and node.args[0] is node.args[1] for node in {*new.walk()} - {*old.walk()}):
+        return True
     before, after = (len({_without_constant(side) for side in each.args}) for each in (old, new))
     if after == 1 and (before == 2 or new.args[0] is new.args[1]) and new.nodes < SHORT:
         return True

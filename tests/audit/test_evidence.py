@@ -223,7 +223,7 @@ def test_a_folder_that_cannot_be_read_is_a_clear_error(run, monkeypatch, command
 
 def test_a_minimiser_that_cannot_be_certified_does_not_make_a_claim_vacuous():
     square_root = "b = argmin(norm2(Y - X @ b) + lam * norm1(b))"
-    claim = statement("norm1(b) <= norm1(theta_star)", "lam == log(2)", "c_min > 0", "d >= 2", let=[square_root])
+    claim = statement("norm1(b) <= norm1(theta_star)", "lam == log(2)", "c_min > 0", "d >= 2", let=(square_root,))
     outcome = decide(claim, SHORT).outcome()
     assert outcome.verdict == "unrefuted"
     assert "irrational" in outcome.untried

@@ -75,6 +75,7 @@ class Link(Record, frozen=True, kw_only=True):
     sets: tuple[str, ...] = ()
     matrices: tuple[str, ...] = ()
     functions: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
     let: tuple[str, ...] = ()
     noise: str | None = None
     loss_scale: str | None = None

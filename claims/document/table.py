@@ -22,7 +22,7 @@ from claims.syntax.statement import Statement
 
 TABLE = "lasso-audit.toml"
 ASSERT, GIVEN = "assert", "given"
-_LISTS = ("scalars", "vectors", "sets", "matrices", "functions", "let", "assume", "macros", "inputs")
+_LISTS = ("scalars", "vectors", "sets", "matrices", "functions", "groups", "let", "assume", "macros", "inputs")
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -36,6 +36,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=
     sets: tuple[str, ...] = ()
     matrices: tuple[str, ...] = ()
     functions: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
     let: tuple[str, ...] = ()
     noise: str | None = None
     assume: tuple[str, ...] = ()
@@ -157,7 +158,11 @@ def _comment(comment: Token) -> Settings:
         if key == "notation":
             latex, _, meaning = re.split(r"(\s=\s|=|->|$)", value, maxsplit=1)
             return _settings({key: {latex.strip().strip("'"): meaning.strip().strip("\"'")}})
-        listed = re.split(r"[,\s]+", value) if key in ("scalars", "vectors", "sets", "functions") else value.strip('"')
+        listed = (
+            re.split(r"[,\s]+", value)
+            if key in ("scalars", "vectors", "sets", "functions", "groups")
+            else value.strip('"')
+        )
         listed = value.split() if key == "matrices" else listed
         return _settings({key: (value or "true") == "true" if key == "skip" else listed})
     except BadInput as problem:

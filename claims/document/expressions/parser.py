@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import reduce
 
 from claims.document.expressions.bars import TRIPLE, pairings
+from claims.document.expressions.groups import is_every_group, with_blocks
 from claims.document.expressions.nodes import OPAQUE, PROSE, UNCLOSED, Node, Nodes, runs, script_key, split, walk
 from claims.document.expressions.scripts import scripted
 from claims.document.expressions.spellings import BARS, is_relation, is_unknown
@@ -209,7 +210,9 @@ class Parser:
         else:
             return atom((node, *rest))
         with self.binding(variable.text):
-            body = self._sum(rest)
+            body = with_blocks(self._sum(rest), variable.text)
+        if is_every_group(domain, variable.text, body):
+            domain = term("everything", [node])
         is_index = op == "sum" or any(each.op == "index" and each.text == variable.text for each in body.walk())
         is_index |= any(key in self.usage.phrases and f"_{{{variable.text}}}" in key for key in body.symbols)
         if not is_index:

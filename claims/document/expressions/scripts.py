@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from claims.document.expressions.nodes import Node, Nodes, script_key, split
 from claims.document.expressions.spellings import is_unknown
-from claims.document.expressions.syntax import SYMBOL, Term, printed, term
+from claims.document.expressions.syntax import BLOCK, SYMBOL, Term, printed, term
 from claims.document.expressions.usage import COMPLEMENTS, INDICES, Usage, is_capital, stem
 
 Parse = Callable[[Nodes], Term]
@@ -71,8 +71,11 @@ def scripted(
     is_data = not is_whole and printed([node.bare]) in ("x", "y") and node.text.upper() in usage.whole
     indices = {*bound, *(INDICES if is_whole or is_data or base else ())}
     kept, places = _places(node.sub, usage, indices)
+    is_group = len(node.sub) == 1 and is_capital(node.sub[0]) and printed(node.sub[0].sub) in bound
+    if is_group := is_group and not node.sub[0].sup:
+        kept, places = (), []
     if base is None and (printed([replace(node, sup=label)]) in usage.phrases or stem(node) in usage.sets):
-        kept, places = node.sub, []
+        kept, places, is_group = node.sub, [], False
     found = base or term(SYMBOL, [node], text=printed([replace(node, sub=kept, sup=label)]))
     if base is None and is_unknown(node.text) and found.text not in usage.phrases:
         found = replace(found, guess=f"{node.text}, which is not defined, is a symbol")
@@ -87,6 +90,9 @@ def scripted(
         )
     if base and kept:
         found = term("positive part" if script_key(kept) == "+" else "labelled", [node], found, text=printed(kept))
+    if is_group:
+        index = _place(node.sub[0].sub, "at", parse)
+        found = term(BLOCK, [node], found, index, text=printed([node.sub[0].bare]))
     if places:
         kinds = ["on" if _is_set(part, usage) and printed(part) not in bound else "at" for part in places]
         args = [_place(part, kind, parse) for part, kind in zip(places, kinds, strict=True)]

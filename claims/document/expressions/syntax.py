@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,9 +11,12 @@ from claims.document.expressions.nodes import Node, walk
 from claims.document.expressions.unread import Placed, span
 
 SYMBOL, ATOM, CALL = "symbol", "atom", "call"
+BLOCK = "block"  # of an array, on the group with an index. With no letter for the groups, it may be an entry too
+GROUPS = "G"  # the letter of groups that are written by their index alone
 ORDER = "order"  # a side that is O(...) as a whole
 LOOPS = {r"\sum": "sum", r"\max": "max", r"\sup": "max", r"\min": "min", r"\inf": "min"}
 PROBLEMS = {r"\argmin": "argmin", r"\argmax": "argmax", r"\minimize": "min", r"\maximize": "max"}
+_USUAL_NORMS = re.compile(r"(ell)?(_\{)?([012]|infty|op|F|)\}?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +67,13 @@ class Term:
 
 def term(op: str, over: Sequence[Placed], *args: Term, text: str = "", guess: str = "") -> Term:
     return Term(op, args, text, *span([*over, *args]), guess)
+
+
+def function_key(applied: Term) -> str | None:
+    """What a definition of it is kept under. A norm with a subscript of the author's own is a function too."""
+    if applied.op == "norm" and not _USUAL_NORMS.fullmatch(applied.text):
+        return f"norm {applied.text}()"
+    return f"{applied.text}()" if applied.op == CALL else None
 
 
 def printed(nodes: Sequence[Node]) -> str:

@@ -13,7 +13,7 @@ from claims.core.sorts import NUMBER, Sort
 from claims.core.terms import NORMS, OVER_NOISE, Expr, connected, logic, sides, sizes_in
 from claims.document.expressions.syntax import SYMBOL
 from claims.document.expressions.unread import Unread
-from claims.document.follow import standard
+from claims.document.follow import groups, standard
 from claims.document.follow.edits import RARITY, Edit, Editor
 from claims.document.follow.scope import Premise, Scopes, follows_words, is_bound, universal
 from claims.document.follow.tasks import Candidate, Mend, Question
@@ -68,12 +68,15 @@ class Asked:
         self.origins = {self.question.statement.write(term): each.line for term, each in self.premises.items()}
 
     def _usual(self) -> Iterator[Expr]:
-        return standard.standard(self.goal, self.plain, list(self.premises), self.translation.has_lasso)
+        yield from standard.standard(self.goal, self.plain, list(self.premises), self.translation.has_lasso)
+        yield from groups.standard(self.goal)
 
     def _question(self, others: list[Expr]) -> Question:
-        groups = (list(self.premises), [each for each in self.standard if self._fits(each)], self.defined)
-        statement = self.translation.statement(self.goal, self.conditions, [*others, *(t for g in groups for t in g)])
-        return Question(statement, *(tuple(dict.fromkeys(map(statement.write, group))) for group in groups))
+        parts = (list(self.premises), [each for each in self.standard if self._fits(each)], self.defined)
+        statement = self.translation.statement(
+            self.goal, self.conditions, [*others, *(t for part in parts for t in part)]
+        )
+        return Question(statement, *(tuple(dict.fromkeys(map(statement.write, part))) for part in parts))
 
     def closed(self, claim: Expr) -> tuple[Expr, list[Expr]]:
         """A claim of this link with its conditions. An index that cannot stay free ranges over all its values."""

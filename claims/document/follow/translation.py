@@ -10,7 +10,8 @@ from typing import Any
 from claims.core import model
 from claims.core.blocks import extent
 from claims.core.errors import BadInput
-from claims.core.sorts import FUNCTION, NUMBER, Matrices, Sets, Size, Vectors
+from claims.core.partitions import counted_by, is_partition
+from claims.core.sorts import FUNCTION, NUMBER, Matrices, Partitions, Sets, Size, Vectors
 from claims.core.terms import Expr, binder, call, instantiated, name, restrict, sizes_in
 from claims.document.symbols.lines import Line
 from claims.document.symbols.model import Minimiser
@@ -24,6 +25,7 @@ _SHORT = (
     {call("len", model.S): model.SPARSITY, call("norm0", model.THETA_STAR): model.SPARSITY},
 )
 _KEYS = {"scalars": type(NUMBER), "vectors": Vectors, "sets": Sets, "matrices": Matrices, "functions": type(FUNCTION)}
+_KEYS |= {"groups": Partitions}
 
 
 def free_names(*terms: Expr) -> list[Expr]:
@@ -53,7 +55,7 @@ class Translation:
         for size in model.SIZES if not self.meanings.tabled else ():
             if size not in self.sizes.values():
                 self.sizes.setdefault(names.name(size).label, size)
-        indices = [each for each in free_names(claim) if each.is_index]
+        indices = [each for each in free_names(claim) if each.is_index and not counted_by(each.length)]
         if len(indices) == 1 and "d" not in {*self.sizes.values(), *sizes_in(claim)}:
             self.sizes.setdefault(indices[0].length, "d")
         if len(indices) == 1 and self.sizes.get(indices[0].length, indices[0].length) == "d":
@@ -137,6 +139,8 @@ class Translation:
         """It declares the names of `others` too. All the terms are translated ones. Raises BadInput."""
         problems = [[self.term(p) for p in (m.variable, m.objective, *m.constraints)] for m in self.minimisers]
         terms = [goal, *assumed, *others, *(part for problem in problems for part in problem)]
+        counts = self.size_names(*terms)
+        terms += [self.term(each) for each in self.meanings.names.partitions.values() if each.width in counts]
         known = {*model.WORDS, *dict(self.base.declared), *model.known_sizes(self.base.declared)}
         own = [each for each in free_names(*terms) if each.label not in known]
         sizes = {size for each in own for size in each.sort.sizes}
@@ -158,4 +162,5 @@ class Translation:
 
 
 def _declaration(variable: Expr) -> str:
-    return f"{variable.label}:{','.join(variable.sort.sizes)}" if variable.sort.sizes else variable.label
+    sizes = variable.sort.sizes[:1] if is_partition(variable) else variable.sort.sizes
+    return f"{variable.label}:{','.join(sizes)}" if sizes else variable.label

@@ -14,7 +14,7 @@ from claims.document.source.files import printable
 from claims.document.symbols.lines import Line
 from claims.document.table import ASSERT, GIVEN
 
-_SETTING = ("formula", "assume", "scalars", "vectors", "sets", "matrices", "functions", "let")
+_SETTING = ("formula", "assume", "scalars", "vectors", "sets", "matrices", "functions", "groups", "let")
 _EVIDENCE = ("noise", "loss_scale", "penalty_scale", "counterexample", "sides", "values", "steps", "proof")
 _OF_RATE = ("family", "factor")
 

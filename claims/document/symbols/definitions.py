@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from claims.core.terms import Expr, sizes_in
-from claims.document.expressions.syntax import CALL, SYMBOL, Term
+from claims.document.expressions.syntax import CALL, SYMBOL, Term, function_key
 from claims.document.expressions.unread import Opaque, Unread
 from claims.document.layout.document import Scope
 from claims.document.symbols.meanings import Meaning, Meanings, Value
@@ -65,6 +65,9 @@ def definable(head: Term, body: Term, meanings: Meanings) -> str | None:
     """The key that `head = body` would define."""
     if head.op == CALL and all(arg.op == SYMBOL for arg in head.args):
         return f"{head.text}()" if not any(each.op == CALL and each.text == head.text for each in body.walk()) else None
+    if head.op == "norm" and (key := function_key(head)) and (inside := head.args[0]).op == SYMBOL:
+        is_general = inside.text in body.symbols and not meanings.of(inside.text)
+        return key if is_general and key not in map(function_key, body.walk()) else None
     if head.op != SYMBOL or head.text in body.symbols or Letter(head.text) in meanings.names.sizes.parent:
         return None
     known = meanings.of(head.text)
@@ -86,7 +89,7 @@ def with_definition(meanings: Meanings, key: str, head: Term, body: Term, scope:
             value = reader.value(body.args[2] if body.op == "vectors" else body)
     except Opaque:
         return None
-    is_alike = value.expr.is_statement or head.op == CALL or type(reader.free(head).sort) is type(value.expr.sort)
+    is_alike = value.expr.is_statement or head.op != SYMBOL or type(reader.free(head).sort) is type(value.expr.sort)
     if "?" in value.expr.sort.sizes or not is_alike:
         return None
     is_arithmetic = all(reader.shape(each).kind == "N" for each in body.walk())

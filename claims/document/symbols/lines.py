@@ -9,12 +9,13 @@ from itertools import groupby
 
 from claims.core.terms import Expr
 from claims.document.expressions.nodes import Node
-from claims.document.expressions.syntax import ATOM, CALL, SYMBOL, Term
+from claims.document.expressions.syntax import ATOM, CALL, SYMBOL, Term, function_key
 from claims.document.expressions.unread import Cause, Unread, span
 from claims.document.layout.cues import Cue, cues, governing
 from claims.document.layout.document import Document, Formula, Scope
 from claims.document.source.files import Source
 from claims.document.symbols import definitions
+from claims.document.symbols.groups import add_partitions
 from claims.document.symbols.meanings import Meaning, Meanings
 from claims.document.symbols.names import Names
 from claims.document.symbols.passages import Passage, passages, section
@@ -193,7 +194,7 @@ class Reading:
         for at in range(len(passage.relations)):
             yield self._line(passage, at, cue)
         if passage.relations and not all(_is_declaration(each) for each in passage.relations):
-            keys = {*passage.root.symbols, *(f"{each.text}()" for each in passage.root.walk() if each.op == CALL)}
+            keys = {*passage.root.symbols, *filter(None, map(function_key, passage.root.walk()))}
             self.recent |= keys
             self.used |= dict.fromkeys(keys, scope if sentence.scope.kind == "section" else sentence.scope)
 
@@ -265,6 +266,7 @@ def read_lines(document: Document, table: Table) -> tuple[list[Line], list[Passa
     statements = [setting(settings) for settings in {passage.settings for passage in found}]
     taken = {word for each in statements for label, sort in each.declared for word in (label, *sort.sizes)}
     names = Names(shapes.sizes, taken.union(*(each.abbreviations for each in statements)))
+    add_partitions(names, shapes.of, sorted({pair for each in statements for pair in each.declared}, key=str))
     reading = Reading(Meanings(names, shapes.of, table.settings, document.source))
     asked = ((passage, cue) for passage, cue in _cued(found) if not passage.settings.skip)
     return [line for passage, cue in asked for line in reading.read(passage, cue)], found

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from claims.core import model
 from claims.core.errors import BadInput
-from claims.core.sorts import FUNCTION, Indices
+from claims.core.sorts import FUNCTION, Indices, Partitions
 from claims.core.terms import Expr, name
 from claims.document.expressions.syntax import Term, printed
 from claims.document.expressions.tree import built
@@ -96,7 +96,10 @@ def tabled(settings: Settings, macros: Macros) -> dict[str, Meaning]:
         for latex, text in (USUAL | GUESSED).items():
             if text not in spoken or text in ("X", "n", "d", "Y"):
                 add(latex, text, f"{latex} is {text}" if latex in GUESSED else "")
-    for label in (*(label for label, sort in statement.declared if sort is not FUNCTION), *statement.abbreviations):
+    for label in (
+        *(label for label, sort in statement.declared if sort is not FUNCTION and not isinstance(sort, Partitions)),
+        *statement.abbreviations,
+    ):
         if label not in spoken:
             add(label if len(label) == 1 else f"\\{label}", label)
     return found | own

@@ -39,6 +39,10 @@ class Names:
     labels: dict[Hashable, str] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)  # by label
     atoms: dict[str, Atom] = field(default_factory=dict)  # by label
+    partitions: dict[tuple[str, Size], Expr] = field(default_factory=dict)  # by their letter and the size they divide
+
+    def partition_of(self, whole: Size) -> Expr | None:
+        return next((each for each in self.partitions.values() if each.length == whole), None)
 
     def name(self, key: str, sort: Sort = NUMBER, version: Hashable = None) -> Expr:
         """A size has the name of the number that its letter is."""

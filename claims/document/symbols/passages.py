@@ -12,7 +12,7 @@ from claims.document.expressions.clauses import Clause, clauses
 from claims.document.expressions.nodes import UNCLOSED, Node, Nodes, walk
 from claims.document.expressions.parser import Parser, relation
 from claims.document.expressions.spellings import canonical, is_relation, is_unknown
-from claims.document.expressions.syntax import CALL, SYMBOL, Term, printed
+from claims.document.expressions.syntax import SYMBOL, Term, function_key, printed
 from claims.document.expressions.tree import build
 from claims.document.expressions.unread import Cause, Unread
 from claims.document.expressions.usage import Usage
@@ -145,7 +145,7 @@ def _stretches(found: Sequence[Passage]) -> list[Stretch]:
         for each in passage.relations[:1]
         if isinstance(each, Term) and each.text in ("=", ":=")
     )
-    defined = {head.text for head in heads if head.op == CALL and all(arg.op == SYMBOL for arg in head.args)}
+    defined = {function_key(head) for head in heads if all(arg.op == SYMBOL for arg in head.args)} - {None}
     for passage in found:
         own = dict(declarations(passage.root))
         place = section(passage.formula), passage.settings
@@ -159,7 +159,7 @@ def _stretches(found: Sequence[Passage]) -> list[Stretch]:
                 stretches[-1].indexed.update((key, (index.label, shape_of(index.sort))) for index in indices)
         declared, last = declared | own, place
         # The arguments of a function that the document defines have the shapes of its parameters.
-        calls = (term for term in passage.root.walk() if term.op == CALL and term.text in defined)
+        calls = (term for term in passage.root.walk() if function_key(term) in defined)
         places = ((arg, Term(SYMBOL, text=f"{call.text}#{k}")) for call in calls for k, arg in enumerate(call.args))
         ties = (Term("relation", pair, "=") for pair in places)
         stretches[-1].roots.append(Term("passage", (*ties, *passage.root.args)))

@@ -6,7 +6,7 @@ B a statement. Where several rules fit, the one with the least cost is the likel
 
 from typing import NamedTuple
 
-from claims.document.expressions.syntax import Term
+from claims.document.expressions.syntax import BLOCK, Term
 
 KINDS = "NVRMSIB"
 
@@ -44,6 +44,8 @@ _TABLE = {
     "dot": "Va Va > N; Mab Mab > N .5",
     "at": "Va Ia > N; Mab Ib > Va .1",
     "row": "Va Ia > N; Mab Ia > Vb .1",
+    BLOCK: "Va Ib > Va; Mab Ic > Mab",
+    "at or block": "Va Ia > N; Mab Ib > Va .1; Va Ib > Va .7; Mab Ic > Mab .7",
     "at at": "Mab Ia Ib > N",
     "on": "Va Sa > Va; Mab Sb > Mab",
     "on on": "Mab Sa Sb > Mab",
@@ -95,4 +97,6 @@ def rules(term: Term) -> tuple[Rule, ...]:
         op = "zero"
     elif op == "at" and term.args[1].text == "i":
         op = "row"
+    elif op == BLOCK and not term.text:
+        op = "at or block"
     return tuple(rule for rule in _RULES.get(op, ()) if len(rule.takes) == len(term.args))

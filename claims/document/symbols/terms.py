@@ -7,14 +7,17 @@ from contextlib import contextmanager, suppress
 
 from claims.core.blocks import transposed
 from claims.core.errors import IllTyped
-from claims.core.sorts import FUNCTION, NUMBER, Sets
+from claims.core.partitions import part
+from claims.core.sorts import FUNCTION, NUMBER, Indices, Sets
 from claims.core.terms import OVER_NOISE, Expr, call, constant, name, number, numeral, ones
-from claims.document.expressions.syntax import ATOM, CALL, ORDER, SYMBOL, Term
+from claims.document.expressions.syntax import ATOM, BLOCK, CALL, GROUPS, ORDER, SYMBOL, Term, function_key
 from claims.document.expressions.unread import Cause, Opaque, Unread, span
+from claims.document.symbols.groups import GROUP_NORMS, is_block
 from claims.document.symbols.meanings import Meaning, Meanings, Value
 from claims.document.symbols.names import Atom
 from claims.document.symbols.relations import related
 from claims.document.symbols.sizes import Letter, Shape
+from claims.document.table import setting
 from claims.syntax import kinds
 from claims.syntax.kinds import EVERY, IDENTITY, KindError
 
@@ -166,7 +169,9 @@ class Elaborator:
             return Value(self._over_noise(term))
         if op in ("norm", "operator norm", "abs"):
             return Value(self._norm(term, self.expr(args[0])))
-        if op.split()[0] in ("at", "on"):
+        if op == BLOCK and term in self.meanings.shapes and is_block(term, self.meanings.shapes):
+            return self._block(term)
+        if op.split()[0] in ("at", "on") or (op == BLOCK and not term.text):
             return self._subscript(term)
         if op == ATOM or op not in (*_PLAIN, "+", "-", "*", "/", "^", "T", "neg", "dot", "diag", "positive part"):
             raise Opaque
@@ -214,6 +219,14 @@ class Elaborator:
             bare = self.meanings.settings.bare_norm
             self.guesses |= set() if bare else {"a norm with no subscript is the Euclidean one"}
             sub = next(key for key, op in _NORMS.items() if op == (bare or "norm2"))
+        if meaning := self.meanings.of(function_key(term) or ""):
+            return self.meant(meaning, inside).expr
+        if inside.is_vector and sub in GROUP_NORMS and (partition := self.names.partition_of(inside.length)):
+            self.guesses.add(f"a norm with the subscript {sub} is a group norm with no weights")
+            index = name("g", Indices(partition.width))
+            block = call("norm2", kinds.subscript(inside, self._group(partition, index)))
+            if index.label not in inside.names:
+                return kinds.loop(f"{GROUP_NORMS[sub]} over", index.label, name(partition.width), [], block)
         if inside.is_vector and sub in _NORMS:
             return call(_NORMS[sub], inside)
         if inside.is_matrix and sub in _OPERATOR_NORMS and (term.op != "norm" or sub in ("2", "op")):
@@ -221,6 +234,20 @@ class Elaborator:
         if inside.is_matrix and sub == "F":
             return call("sqrt", call("trace", kinds.product(transposed(inside), inside)))
         raise Opaque
+
+    def _group(self, partition: Expr, index: Expr) -> Expr:
+        if partition.label not in dict(setting(self.meanings.settings).declared):
+            self.guesses.add("the groups are a partition")
+        return part(partition, index)
+
+    def _block(self, term: Term) -> Value:
+        base, index = self.value(term.args[0]), self.expr(term.args[1])
+        whole = base.expr.sort.sizes[-1] if base.expr.sort.sizes else ""
+        partition = self.names.partitions.get((term.text or GROUPS, whole))
+        if partition is None or index.sort is not Indices(partition.width):
+            raise Opaque
+        group = self._group(partition, index)
+        return Value(kinds.subscript(base.expr, *[EVERY] * base.expr.is_matrix, group), base.is_row)
 
     def _subscript(self, term: Term) -> Value:
         base, places = self.value(term.args[0]), [self.expr(place) for place in term.args[1:]]

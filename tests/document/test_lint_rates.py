@@ -21,6 +21,7 @@ DOCUMENTS = {
     "a lost root": LASSO + LOST_ROOT + r" % => alarm: \sqrt{q}",
     "a true rate": LASSO
     + r"\[ \|\hat b - \beta_0\|_1 \lesssim \frac{q\tau}{\phi^2} \] \end{theorem} % => conditional: kappa >= phi**2",
+    "an order for a fixed sparsity": LASSO + r"\[ \|\hat b - \beta_0\|_2 = O(\tau/\phi) \] \end{theorem} % => given",
     "a hidden eigenvalue": LASSO + r"\[ \|\hat b - \beta_0\|_1 \lesssim q\tau \] \end{theorem} % => quiet",
     "the square of the fast rate": LASSO
     + r"\[ \frac1N\|Z(\hat b - \beta_0)\|_2^2 \lesssim \tau^2\|\beta_0\|_1 \] \end{theorem} % => alarm: \tau\|",

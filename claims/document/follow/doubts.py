@@ -106,7 +106,8 @@ def doubts(asked: Asked, answer: Answer) -> Iterator[Doubt]:
         is_near = other.formula.sentence.paragraph == sentence.paragraph or scopes.is_hypothesis(other)
         shared = other.passage.keys & (line.passage.keys if rests else free)
         if is_near and (shared or not other.passage.keys) and other.passage is not line.passage:
-            yield Doubt(DoubtKind.CONTEXT, f"it may rest on line {other.number}, which is unread")
+            why = "holds up to a constant" if other.rates else "is unread"
+            yield Doubt(DoubtKind.CONTEXT, f"it may rest on line {other.number}, which {why}")
     for passage in scopes.mentioned(line):
         if passage.root.symbols & free or (passage.root.symbols & line.passage.keys and "j" in asked.goal.names):
             where = passage.formula.tokens[0]

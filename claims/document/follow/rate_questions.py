@@ -87,14 +87,15 @@ class AskedRate(Asked):
         assert line.relation
         is_numeric = all(node.is_number for side in self.goal.args for node in side.walk())
         is_condition = any(side.op == "name" for side in self.goal.args) or self.goal.args[0].op in ("+", "-")
-        if is_numeric or is_condition or (line.relation.args[1].op == ORDER and not is_estimate):
+        is_order = line.relation.args[1].op == ORDER  # what it does not show may be held fixed
+        if is_numeric or is_condition or (is_order and not is_estimate):
             return
         editor = Editor(line, [*self._sparsity(), *(each.line for each in islice(self.premises.values(), NEAREST))])
         for edit in sorted(editor.edits(line.relation), key=lambda each: RARITY[each.kind]):
             with suppress(Unread):
                 if edit.kind in _SLIPS:
                     new = self.closed(as_one(rates(line.reader(), line.relation.replaced(edit.old, edit.new))))[0]
-                    is_near = new.names <= self.goal.names | (_LOSABLE if is_estimate else set())
+                    is_near = new.names <= self.goal.names | (_LOSABLE if is_estimate and not is_order else set())
                     if is_near and new.args[0] is not new.args[1] and (is_estimate or edit.kind != "factor"):
                         yield new, edit
 

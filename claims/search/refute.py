@@ -59,9 +59,9 @@ def search(statement: Statement, tally: Tally, seed: int, rounds: float) -> None
     if tally.counterexamples:
         return
     wider = opened(statement)
-    found = Tally(closest=tally.closest, invalid=list(tally.invalid)) if wider is statement else Tally()
-    _rounds(wider, found, seed, rounds, from_the_start=wider is not statement)
-    if wider is statement:
+    found = Tally(closest=tally.closest, invalid=list(tally.invalid)) if wider == statement else Tally()
+    _rounds(wider, found, seed, rounds, from_the_start=wider != statement)
+    if wider == statement:
         tally.counterexamples, tally.closest = found.counterexamples, found.closest
     else:
         tally.counterexamples = [closed(statement, instance) for instance in found.counterexamples]
@@ -73,7 +73,7 @@ def refute(statement: Statement, seed: int = 0, rounds: float = 3, tally: Tally 
     """Stop at the first counterexample. With no tally to go on from, the tiny problems come first."""
     if tally is None:
         tally = Tally()
-        _rounds(statement, tally, seed, 0, from_the_start=opened(statement) is statement)
+        _rounds(statement, tally, seed, 0, from_the_start=opened(statement) == statement)
         search(statement, tally, seed, rounds)
         if any(map(over_vectors, statement.parts)) and not tally.counterexamples:
             _tiny_witness(statement, tally, seed)  # nothing has been certified so far
@@ -106,7 +106,7 @@ def smallest(statement: Statement, tally: Tally, seed: int) -> Instance:
     """The tally's counterexample, shrunk."""
     wider = opened(statement)
     starts = [each for each in tally.counterexamples if dict(wider.free_vectors).keys() <= each.vectors.keys()]
-    if wider is statement or not starts:
+    if wider == statement or not starts:
         return _smallest(statement, tally.counterexamples, seed)
     return closed(statement, _smallest(wider, starts, seed))
 

@@ -45,7 +45,7 @@ class Screen:
 
     def _matters(self, world: World) -> bool:
         conclusion, worlds = self.statement.conclusion, [world]
-        if over_vectors(conclusion) and opened(self.statement) is self.statement:
+        if over_vectors(conclusion) and opened(self.statement) == self.statement:
             return True  # it says that some vector exists, and no probe shows that none does
         with suppress(Undefined):
             worlds += world.alternatives if self.statement.varies(conclusion) else []

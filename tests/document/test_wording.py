@@ -15,6 +15,13 @@ We observe $y = X\beta^* + w$, and solve                                        
 """
 
 DOCUMENTS = {
+    "capitals that may be matrices": r"""Then \[ A^\top B = B^\top A. \]                     % => conditional
+""",
+    "capitals that are declared vectors": r"""
+Let $A, B \in \mathbb R^k$.                                                              % => definition
+
+Then \[ A^\top B = B^\top A. \]                                                          % => proved
+""",
     "a proof by contradiction": LASSO
     + r"""If not, we would have
 \[ \frac1{2n}\|y - X\hat\beta\|_2^2 + \lambda\|\hat\beta\|_1 > \frac1{2n}\|y\|_2^2. \]   % => given

@@ -22,10 +22,14 @@ def name_of(term: Term) -> str:
     return f"{term.text}()" if term.op == "call" else term.key
 
 
+def _is_capital(name: str) -> bool:
+    letter = name.partition("_")[0].partition("^")[0].split(" ")[-1].lstrip("\\")
+    return (len(letter) == 1 and letter.isupper()) or letter in _MATRIX_LETTERS
+
+
 def prior(name: str) -> Costs:
     """Custom decides only where the formulas do not."""
-    letter = name.partition("_")[0].partition("^")[0].split(" ")[-1].lstrip("\\")
-    is_capital = (len(letter) == 1 and letter.isupper()) or letter in _MATRIX_LETTERS
+    is_capital = _is_capital(name)
     return {"N": 0, "V": 0.01, "M": 0.05 if is_capital else 0.5, "S": 0.3 if is_capital else 1}
 
 
@@ -105,3 +109,12 @@ def inferred(roots: Sequence[Term], known: Mapping[str, str], wider: Mapping[str
             first = _lowered(wider[name], 0.5) if name in wider else prior(name)
             beliefs[name] = _lowered({k: first.get(k, 0.5) + sum(v[k] for v in votes[name]) for k in "NVMS"}, MISFIT)
     return beliefs
+
+
+def may_be_matrices(
+    vectors: Sequence[str], roots: Sequence[Term], known: Mapping[str, str], wider: Mapping[str, Costs]
+) -> set[str]:
+    """Those of the vectors that would be matrices if custom leaned the other way for a capital."""
+    leaning = {name: prior(name) | {"V": 0.05, "M": 0.01} for name in vectors if _is_capital(name)}
+    beliefs = inferred(roots, known, {**wider, **leaning}) if leaning else {}
+    return {name for name in leaning if beliefs[name]["M"] < beliefs[name]["V"]}

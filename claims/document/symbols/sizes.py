@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from claims.core.sorts import Indices, Matrices, Sets, Sort, Vectors
 from claims.document.expressions.syntax import ATOM, SYMBOL, Term
-from claims.document.symbols.kinds import Costs, Typing, inferred, name_of
+from claims.document.symbols.kinds import Costs, Typing, inferred, may_be_matrices, name_of
 
 _AXES = {"V": 1, "R": 1, "M": 2, "S": 1, "I": 1}
 _KINDS: dict[type[Sort], str] = {Vectors: "V", Matrices: "M", Sets: "S", Indices: "I"}
@@ -19,6 +19,7 @@ _KINDS: dict[type[Sort], str] = {Vectors: "V", Matrices: "M", Sets: "S", Indices
 class Shape(NamedTuple):
     kind: str
     sizes: tuple[Hashable, ...] = ()
+    may_be_matrix: bool = False  # of a symbol that only custom makes a vector
 
 
 class Letter(NamedTuple):
@@ -90,6 +91,7 @@ class Shapes:
         self.named: dict[tuple[str, str], Shape] = {}  # in the stretch at hand, by name and kind
         self.indices: dict[str, Shape] = {}  # in the formula at hand
         self.indexed: Mapping[str, tuple[str, Shape]] = {}
+        self.undecided: set[str] = set()  # the names, in the stretch at hand, that fit a matrix as well as a vector
         roots = [root for stretch in stretches for root in stretch.roots]
         everywhere = {name: shape.kind for each in reversed(stretches) for name, shape in each.tabled.items()}
         wider = inferred(roots, everywhere, {}) if len(stretches) > 1 else {}
@@ -113,6 +115,8 @@ class Shapes:
         known = {name: shape.kind for name, shape in (own | stretch.tabled).items()}
         beliefs = inferred(stretch.roots, known, wider)
         decided = {name: {min(costs, key=costs.__getitem__): 0.0} for name, costs in beliefs.items()}
+        vectors = [name for name, kind in decided.items() if "V" in kind and name not in given]
+        self.undecided = may_be_matrices(vectors, stretch.roots, known, wider)
         self.named = self.data | {(name, shape.kind): shape for name, shape in given.items()}
         for key in sorted(self.data):
             self._same(self.data[key], self.named[key])
@@ -152,6 +156,7 @@ class Shapes:
             for arg in term.args if term.op != ATOM else ():
                 self._assign(arg, typing.likeliest(arg), typing)
             shape = self.named.setdefault((name_of(term), kind), self._new(kind))
+            shape = shape._replace(may_be_matrix=kind == "V" and name_of(term) in self.undecided)
             if term.op == SYMBOL and term.text in self.indexed:
                 letter, index = self.indexed[term.text]
                 self._same(self.indices[letter], index)

@@ -124,6 +124,8 @@ class Elaborator:
             return self.meant(meaning)
         if self.shape(term).kind == "N" and Letter(term.text) in self.names.sizes.parent:
             return Value(name(self.names.size(Letter(term.text))))
+        if self.shape(term).may_be_matrix:
+            self.guesses.add(f"{term.text} is a vector, and no matrix")
         return Value(self.free(term))
 
     def _call(self, term: Term) -> Value:

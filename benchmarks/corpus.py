@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from claims.audit.budget import Budget
-from claims.audit.decide import decide
+from claims.audit.deciding.decide import decide
 from claims.syntax.statement import Statement
 
 CORPUS = Path(__file__).parent.parent / "tests" / "data" / "corpus.jsonl"

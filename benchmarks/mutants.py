@@ -12,7 +12,7 @@ from tqdm import tqdm
 from claims.audit.budget import Budget
 from claims.audit.mutate import mutants, outcome
 from claims.audit.run import in_parallel
-from claims.audit.source import load
+from claims.audit.written.source import load
 from claims.lecture import lecture
 from claims.prove.proof import missing_conditions
 

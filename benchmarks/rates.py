@@ -11,7 +11,7 @@ from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import bounds
 from claims.properties.predicate import read
 from claims.solve.lasso import Solver
-from claims.syntax.parse import parse
+from claims.syntax.read.parse import parse
 from claims.syntax.statement import Statement
 from strategies import large_problem
 

@@ -1,7 +1,7 @@
 """The lecture as the source of an audit, which is what the commands take when they are given no file."""
 
 from claims import lecture9
-from claims.audit.source import Source, collect
+from claims.audit.written.source import Source, collect
 
 
 def lecture() -> Source:

@@ -8,14 +8,14 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 from claims.audit.budget import Budget
-from claims.audit.claim import Entry
-from claims.audit.decide import decide, surveyed
+from claims.audit.deciding.decide import decide, surveyed
 from claims.audit.finding import earlier, verdict_of, with_side_questions
 from claims.audit.records import Constant, Family, Finding, Repair, Step, status
+from claims.audit.written.claim import Entry
 from claims.core.errors import BadInput
 from claims.report import plain
 from claims.solve.values import in_fractions
-from claims.syntax.pretty import pretty
+from claims.syntax.write.pretty import pretty
 
 
 def budget_of(seed: int, examples: int | None) -> Budget:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Self
 
 from claims.audit.budget import Budget
-from claims.audit.chain import WrittenChain
-from claims.audit.claim import Entry, WrittenClaim
+from claims.audit.written.chain import WrittenChain
+from claims.audit.written.claim import Entry, WrittenClaim
 from claims.core.errors import BadInput
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Claim(WrittenClaim):
         one from `instances()`, a `strategies.Problem`, or a mapping with the keys of an instance file.
         One instance cannot show a rate: it gives False where no constant serves, and None elsewhere.
         """
-        from claims.audit.rate_evidence import is_rate, on_one_instance
+        from claims.audit.checks.rate_evidence import is_rate, on_one_instance
         from claims.properties.predicate import judged
 
         entry = self.entries[0]

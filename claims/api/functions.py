@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from claims.api.claim import Claim
 from claims.audit.budget import Budget
-from claims.audit.claim import WrittenClaim, strings
+from claims.audit.written.claim import WrittenClaim, strings
 from claims.core.errors import BadInput
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def check(formula: str, *, seed: int = Budget.seed, examples: int | None = None,
 def sharpen(formula: str, *, seed: int = Budget.seed, examples: int | None = None, **keywords: Any) -> BestConstant:
     """The best constant c in a formula. The keywords are those of `check`."""
     from claims.api.answers import BestConstant, budget_of
-    from claims.audit.sharpen import sharpen as best_constant
+    from claims.audit.deciding.sharpen import sharpen as best_constant
 
     if keywords.get("exists") or keywords.get("corrected"):
         raise BadInput("sharpen takes one bound, so it has no exists= and no corrected=")

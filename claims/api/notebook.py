@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from claims.audit.claim import MODEL_KEYWORDS
 from claims.audit.records import Case, Constant, Finding, Stated
+from claims.audit.written.claim import MODEL_KEYWORDS
 from claims.core.terms import Expr
 from claims.report import plain, shown
 from claims.report.typeset import escape
-from claims.syntax.latex import latex
+from claims.syntax.write.latex import latex
 
 
 def _mathematics(expr: Expr, stated: Stated) -> str:

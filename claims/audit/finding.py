@@ -2,23 +2,23 @@
 
 from contextlib import suppress
 
-from claims.audit import questions
 from claims.audit.budget import Budget
-from claims.audit.claim import Entry
-from claims.audit.constant import opened
-from claims.audit.decide import Decision, decide, require_consistent, surveyed
-from claims.audit.ends import reaches
-from claims.audit.evidence import refutation
-from claims.audit.rate_evidence import is_rate
-from claims.audit.rates import rate_repairs
+from claims.audit.checks import questions
+from claims.audit.checks.constant import opened
+from claims.audit.checks.ends import reaches
+from claims.audit.checks.rate_evidence import is_rate
+from claims.audit.checks.scaling import mismatches
+from claims.audit.checks.verify import failures, reworded
+from claims.audit.deciding.decide import Decision, decide, require_consistent, surveyed
+from claims.audit.deciding.evidence import refutation
+from claims.audit.deciding.rates import rate_repairs
 from claims.audit.records import DEFINITION, Constant, Finding, Outcome
-from claims.audit.scaling import mismatches
-from claims.audit.verify import failures, reworded
+from claims.audit.written.claim import Entry
 from claims.core.errors import BadInput
 from claims.core.model import MINIMISERS
 from claims.search.tally import Tally
-from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instances import read_instance
 
 
 def earlier(entry: Entry) -> dict[str, Statement]:
@@ -41,7 +41,7 @@ def _normalised(found: Finding, budget: Budget) -> Outcome:
 
 
 def _best_constant(statement: Statement, budget: Budget) -> Constant | None:
-    from claims.audit.sharpen import sharpen
+    from claims.audit.deciding.sharpen import sharpen
 
     if (statement.names & statement.minimisers or statement.probabilistic) and (pair := opened(statement)):
         bound, stated = pair
@@ -64,7 +64,7 @@ def with_side_questions(entry: Entry, found: Finding, decision: Decision, detail
     if is_rate(statement):
         return found.changed(repairs=rate_repairs(statement, budget.seed)) if found.verdict == "refuted" else found
     if found.verdict == "refuted":
-        from claims.audit.repair import repairs
+        from claims.audit.deciding.repair import repairs
 
         with suppress(BadInput):  # two more hypotheses may pass the limit
             found = found.changed(normalised=_normalised(found, budget) if statement.uses_model else None)

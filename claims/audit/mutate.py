@@ -5,9 +5,9 @@ from contextlib import suppress
 from random import Random
 
 from claims.audit.budget import Budget
-from claims.audit.claim import Entry
-from claims.audit.decide import decide
-from claims.audit.slips import slips
+from claims.audit.deciding.decide import decide
+from claims.audit.edits.slips import slips
+from claims.audit.written.claim import Entry
 from claims.core.errors import BadInput, InternalError
 from claims.syntax.statement import Statement
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from claims.audit.budget import Budget
-from claims.audit.claim import Entry
+from claims.audit.written.claim import Entry
 from claims.syntax.statement import Statement
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from typing import Any
 from flint import fmpq
 from msgspec.structs import asdict
 
-from claims.audit.describe import comparisons, is_numeric_comparison
-from claims.audit.evidence import described
-from claims.audit.questions import assuming
-from claims.audit.rate_evidence import is_rate, on_one_instance
+from claims.audit.checks.describe import comparisons, is_numeric_comparison
+from claims.audit.checks.questions import assuming
+from claims.audit.checks.rate_evidence import is_rate, on_one_instance
+from claims.audit.deciding.evidence import described
 from claims.audit.records import Evaluation
 from claims.core.errors import BadInput
 from claims.core.model import THETA_STAR

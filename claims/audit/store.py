@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 import msgspec
 
 from claims.audit.budget import Budget
+from claims.audit.checks.references import elsewhere
 from claims.audit.records import FORMAT, Audit, Finding, Record, Sharpened
-from claims.audit.references import elsewhere
-from claims.audit.source import LECTURE, Source
+from claims.audit.written.source import LECTURE, Source
 from claims.core.errors import BadInput
-from claims.syntax.files import read_json
+from claims.syntax.stored.files import read_json
 
 R = TypeVar("R", bound=Record)
 

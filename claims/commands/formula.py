@@ -23,8 +23,8 @@ from claims.commands.options import (
 from claims.commands.sources import audited, exit_status, located, source_of
 from claims.core.errors import BadInput
 from claims.report import plain
-from claims.syntax.files import read_instance_file
 from claims.syntax.statement import Statement
+from claims.syntax.stored.files import read_instance_file
 
 
 def _check_file(file: Path, budget: Budget, as_json: bool) -> int:

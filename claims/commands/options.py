@@ -11,9 +11,9 @@ import click
 
 from claims.audit.budget import Budget
 from claims.report.plain import Notation
-from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
-from claims.syntax.text import text
+from claims.syntax.write.pretty import pretty
+from claims.syntax.write.text import text
 
 Callback = Callable[..., int]
 

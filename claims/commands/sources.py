@@ -6,9 +6,9 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from claims.audit.budget import Budget
-from claims.audit.claim import Entry
 from claims.audit.records import Finding
-from claims.audit.source import Source, load
+from claims.audit.written.claim import Entry
+from claims.audit.written.source import Source, load
 from claims.commands.options import Exit
 
 

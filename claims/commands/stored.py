@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from claims.audit.budget import Budget
-from claims.audit.claim import Entry
+from claims.audit.checks.verify import COUNTEREXAMPLE, PROOF, reworded, verified
 from claims.audit.records import Audit, Finding
 from claims.audit.store import read_audit, read_findings
-from claims.audit.verify import COUNTEREXAMPLE, PROOF, reworded, verified
+from claims.audit.written.claim import Entry
 from claims.commands.options import Exit, echo, notation
 from claims.commands.sources import audited, source_of
 from claims.core.errors import BadInput

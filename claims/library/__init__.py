@@ -21,7 +21,7 @@ from claims.library import (
     probability,
     sets,
 )
-from claims.syntax.certificates import NamedGoal
+from claims.syntax.stored.certificates import NamedGoal
 
 PROOFS = "proofs.json"
 LEMMAS = {

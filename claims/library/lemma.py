@@ -7,7 +7,7 @@ from functools import cached_property
 from claims.core.errors import BadInput
 from claims.core.sorts import NUMBER, Declared, Indices, Matrices, Sets, Size, Vectors
 from claims.kernel.proof.fact import Fact
-from claims.syntax.parse import parse
+from claims.syntax.read.parse import parse
 
 # The lengths of u and of p, the most general first. A lemma takes the first pair with which it can be read.
 _LENGTHS = (("m", "r"), ("m", "m"), ("m", "n"), ("d", "n"))

@@ -12,9 +12,9 @@ from claims.search.margin import Case, examine
 from claims.solve.lasso import Solver
 from claims.solve.proposals import CvxpySolver, propose_together
 from claims.solve.values import in_fractions, listed
-from claims.syntax.instance_writer import instance_json
-from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instance_writer import instance_json
+from claims.syntax.stored.instances import read_instance
 
 _OF_PROBLEM = ("X", "theta_star", "eps", "lam")
 

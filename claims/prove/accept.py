@@ -14,8 +14,8 @@ from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.kernel.proof.refutation import Branch
 from claims.library import LEMMAS, LIBRARY, stored_proof
 from claims.prove.present.explain import Explainer, citations, fact_name
-from claims.syntax.certificates import NamedGoal, decoded, encoded
 from claims.syntax.statement import Statement
+from claims.syntax.stored.certificates import NamedGoal, decoded, encoded
 
 
 class Step(NamedTuple):

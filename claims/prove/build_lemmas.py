@@ -16,7 +16,7 @@ from claims.kernel.proof.checker import Library, check, lemma_goal
 from claims.library import LEMMAS, LIBRARY, PROOFS, stored_proof
 from claims.library.lemma import Lemma
 from claims.prove.finder import FULL, Finder
-from claims.syntax.certificates import NamedGoal
+from claims.syntax.stored.certificates import NamedGoal
 
 
 def _candidates(lemma: Lemma, goal: NamedGoal, library: Library) -> Iterator[Certificate[str]]:

@@ -17,8 +17,8 @@ from claims.kernel.proof.checker import NO_LEMMAS
 from claims.kernel.proof.goal import Goal
 from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.prove.finder import BARE, Finder
-from claims.syntax.certificates import NamedGoal
-from claims.syntax.text import text
+from claims.syntax.stored.certificates import NamedGoal
+from claims.syntax.write.text import text
 
 _STEPS = 200_000  # of z3
 _DIGITS = 6  # of a point that is not rational

@@ -16,7 +16,7 @@ from claims.prove.find.limits import LEVELS
 from claims.prove.find.theory import Context, Theory
 from claims.prove.present import writing
 from claims.prove.rules import table
-from claims.syntax.certificates import NamedGoal
+from claims.syntax.stored.certificates import NamedGoal
 
 _LONG = 4  # terms
 

@@ -18,8 +18,8 @@ from claims.prove.find.given import Given, Reason
 from claims.prove.finder import BARE, FULL, QUICK, Effort, Finder
 from claims.prove.needs import needs
 from claims.prove.rules.table import EARLY_STEPS, LATE_STEPS, NECESSARY_STEPS, proposed
-from claims.syntax.certificates import NamedGoal
 from claims.syntax.statement import Statement
+from claims.syntax.stored.certificates import NamedGoal
 
 __all__ = ["BARE", "FULL", "QUICK", "Effort", "Proof", "contradiction", "missing_conditions", "prove", "unproved_hints"]
 

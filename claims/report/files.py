@@ -9,8 +9,8 @@ from pathlib import Path
 
 from claims.audit.records import FORMAT, Audit, Finding
 from claims.audit.run import uninterrupted
-from claims.audit.source import LECTURE, Source
 from claims.audit.store import dumps, read_audit
+from claims.audit.written.source import LECTURE, Source
 from claims.core.errors import BadInput
 from claims.report import figures, markdown
 from claims.report.layout import INDEX, Layout

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from claims.audit.checks.verify import failures
 from claims.audit.records import DEFINITION, FORMAT, Audit, Finding
-from claims.audit.verify import failures
 from claims.report import files, plain
 
 

@@ -17,7 +17,7 @@ from claims.report import shown, summary, typeset
 from claims.report.layout import INDEX, Layout
 from claims.report.rates import family_sentences
 from claims.report.visible import visible
-from claims.syntax.parse import parse
+from claims.syntax.read.parse import parse
 from claims.syntax.statement import Statement
 
 MARK = "<!-- Written by lasso-audit from report/audit.json. Edits are lost at the next run. -->"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from claims.audit.budget import Budget
-from claims.audit.rate_evidence import is_rate
+from claims.audit.checks.rate_evidence import is_rate
 from claims.audit.records import Case, Constant, Counts, Evaluation, Evidence, Finding, Outcome, Stated
 from claims.core.terms import Expr
 from claims.kernel.evaluate.laws import LAWS
@@ -15,8 +15,8 @@ from claims.report.facts import lemma_note, numbered
 from claims.report.rates import family_sentences
 from claims.report.summary import arguments, nothing_was_tried, scaling_remark, why_open
 from claims.report.visible import one_line, visible
-from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
+from claims.syntax.write.pretty import pretty
 
 Notation = Callable[[Expr, Mapping[str, Expr]], str]  # from a term and the statement's abbreviations
 

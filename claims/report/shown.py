@@ -6,16 +6,16 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal
 from math import prod
 from typing import Any
 
-from claims.audit.describe import rounded
+from claims.audit.checks.describe import rounded
 from claims.audit.records import Case, Evidence, Stated
 from claims.core.errors import BadInput
 from claims.core.model import N
 from claims.core.sorts import STATEMENT
 from claims.core.terms import Expr
-from claims.syntax.certificates import NamedGoal, decoded
-from claims.syntax.entries import rational
-from claims.syntax.instance_writer import COUNT_KEYS, ELSEWHERE, OTHER_COUNTS, PLUS, POINTS, PROOFS
 from claims.syntax.statement import GAUSSIAN
+from claims.syntax.stored.certificates import NamedGoal, decoded
+from claims.syntax.stored.entries import rational
+from claims.syntax.stored.instance_writer import COUNT_KEYS, ELSEWHERE, OTHER_COUNTS, PLUS, POINTS, PROOFS
 
 MAX_ENTRIES = 150  # of an X that is shown
 MAX_LENGTH = 24  # of a number that is shown exactly

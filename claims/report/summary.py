@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from claims.audit.rate_evidence import is_rate
+from claims.audit.checks.rate_evidence import is_rate
 from claims.audit.records import Audit, Finding, Mismatch, Outcome
 from claims.syntax.statement import GAUSSIAN
 

@@ -10,8 +10,8 @@ from claims.audit.records import Case, Evidence, Stated
 from claims.core.terms import COMPARISONS, Expr, name
 from claims.report import shown
 from claims.report.visible import visible
-from claims.syntax.latex import latex
-from claims.syntax.pretty import is_conditional, pretty
+from claims.syntax.write.latex import latex
+from claims.syntax.write.pretty import is_conditional, pretty
 
 # GitHub charges a formula 1, and 1 for each opening brace. It renders none that costs over 100, nor any after 2000.
 FORMULA_LIMIT, PAGE_LIMIT = 100, 1950

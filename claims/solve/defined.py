@@ -10,8 +10,8 @@ from claims.core.errors import BadInput
 from claims.kernel.evaluate.world import World
 from claims.solve.lasso import Solver
 from claims.solve.values import fraction, listed
-from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instances import read_instance
 
 
 def _fraction(x: object) -> Fraction:

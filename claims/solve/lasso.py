@@ -25,7 +25,7 @@ from claims.solve.curvature import propose_certificate
 from claims.solve.descent import descend_to_signs
 from claims.solve.pivots import Signs, active_system, pivot, solution_set
 from claims.solve.values import fraction
-from claims.syntax.entries import rational, read_design, vector
+from claims.syntax.stored.entries import rational, read_design, vector
 
 # Above this many entries of X, a guess in floats costs less than pivoting from zero.
 _LARGE = 2000

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from claims.core.errors import BadInput
-from claims.syntax.instance_writer import ELSEWHERE, PLUS, PROOFS
+from claims.syntax.stored.instance_writer import ELSEWHERE, PLUS, PROOFS
 
 
 def listed(value: Any) -> Any:

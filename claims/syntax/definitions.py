@@ -16,9 +16,9 @@ from claims.core.partitions import count_of, counted_by
 from claims.core.sorts import FUNCTION, NUMBER, STATEMENT, Declared, Matrices, Partitions, Sets, Sort, Vectors
 from claims.core.terms import OVER_NOISE, Expr, conjuncts, name
 from claims.syntax.kinds import FUNCTIONS
-from claims.syntax.parse import Abbreviations, Reader
-from claims.syntax.spelling import RANDOM_DESIGN, respell
-from claims.syntax.text import text
+from claims.syntax.read.parse import Abbreviations, Reader
+from claims.syntax.read.spelling import RANDOM_DESIGN, respell
+from claims.syntax.write.text import text
 
 MAX_DEFINITIONS = 32
 MAX_SIZES = 8

@@ -22,9 +22,9 @@ from claims.core.setting import Setting
 from claims.core.sorts import NUMBER, STATEMENT, Declared, Sort
 from claims.core.terms import OVER_NOISE, Expr, call, conjuncts, name, ones
 from claims.syntax.definitions import Declarations, Scope, read_scope
-from claims.syntax.parse import known_names, parse
-from claims.syntax.spelling import RANDOM_DESIGN, words
-from claims.syntax.text import text
+from claims.syntax.read.parse import known_names, parse
+from claims.syntax.read.spelling import RANDOM_DESIGN, words
+from claims.syntax.write.text import text
 
 LOSS_SCALE, PENALTY_SCALE = "1/(2*n)", "1"
 SUBGAUSSIAN, GAUSSIAN = NOISES = ("subgaussian", "gaussian")

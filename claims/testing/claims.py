@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from claims.audit.budget import PROFILES, Budget
-from claims.audit.source import Source, collect
+from claims.audit.written.source import Source, collect
 from claims.core.errors import BadInput
 from claims.testing import reporter
 

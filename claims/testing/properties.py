@@ -13,11 +13,11 @@ from hypothesis.errors import Unsatisfiable
 from threadpoolctl import threadpool_limits
 
 from claims.api.claim import Claim
-from claims.audit.claim import Entry
-from claims.audit.evidence import described
-from claims.audit.rate_evidence import is_rate, on_one_instance, with_factor
+from claims.audit.checks.rate_evidence import is_rate, on_one_instance, with_factor
+from claims.audit.deciding.evidence import described
 from claims.audit.records import Stated
 from claims.audit.store import read_audit
+from claims.audit.written.claim import Entry
 from claims.core.errors import BadInput
 from claims.properties.predicate import Example, judged
 from claims.report import plain

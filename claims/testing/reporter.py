@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from claims.audit.budget import Budget
-from claims.audit.claim import Entry
 from claims.audit.records import Audit, Finding, Record
-from claims.audit.source import Source
 from claims.audit.store import assemble, decode
+from claims.audit.written.claim import Entry
+from claims.audit.written.source import Source
 from claims.core.errors import BadInput
 
 _PROPERTY = "lasso-audit"

@@ -7,7 +7,7 @@ import pytest
 from support import PENALTY, ROOT
 
 from claims import BadInput, Chain, Claim, check, sharpen
-from claims.audit.source import load
+from claims.audit.written.source import load
 
 FALSE = "norm1(Delta) <= norm2(Delta)"
 

@@ -12,9 +12,9 @@ from claims.core.errors import BadInput
 from claims.kernel.evaluate.truth import FALSE
 from claims.prove.proof import QUICK, prove
 from claims.search.refute import guided, refute
-from claims.syntax.latex import latex
-from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
+from claims.syntax.write.latex import latex
+from claims.syntax.write.pretty import pretty
 
 EXAMPLE = Path(__file__).parents[2] / "examples/group_lasso_claims.py"
 NORM = "sum(norm2(u[g]) for g in G)"

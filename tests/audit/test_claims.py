@@ -9,7 +9,7 @@ import pytest
 from support import LECTURE
 
 from claims import BadInput, Chain, Claim
-from claims.audit.source import load
+from claims.audit.written.source import load
 
 SIZE = 'Claim("size", "norm1(theta_hat) <= 3 * norm1(theta_star)", assume="lam >= 2 * norminf(X.T @ eps) / n")'
 TAIL = (

@@ -11,9 +11,9 @@ import pytest
 from flint import fmpq
 from support import LECTURE, ROOT, SMALL, statement
 
-from claims.audit.decide import decide
+from claims.audit.checks.verify import failures
+from claims.audit.deciding.decide import decide
 from claims.audit.records import Case, Sides, Stated
-from claims.audit.verify import failures
 from claims.core.errors import InternalError
 from claims.core.model import MINIMISERS
 from claims.kernel.proof.axioms import AXIOMS

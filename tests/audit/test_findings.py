@@ -4,14 +4,14 @@ import pytest
 from support import LECTURE, PENALTY, SMALL, statement
 
 from claims.audit.budget import Budget
-from claims.audit.claim import Entry
-from claims.audit.decide import decide
+from claims.audit.checks.scaling import mismatches
+from claims.audit.checks.verify import failures
+from claims.audit.deciding.decide import decide
+from claims.audit.deciding.sharpen import sharpen
 from claims.audit.finding import finding
 from claims.audit.records import Mismatch
-from claims.audit.scaling import mismatches
-from claims.audit.sharpen import sharpen
-from claims.audit.verify import failures
-from claims.syntax.parse import parse
+from claims.audit.written.claim import Entry
+from claims.syntax.read.parse import parse
 
 FAST = ("kappa > 0", PENALTY)
 

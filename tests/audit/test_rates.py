@@ -10,16 +10,16 @@ from support import ONE_BY_ONE, PENALTY, ROOT
 
 from claims import Chain, Claim, check, sharpen
 from claims.audit.budget import Budget
-from claims.audit.decide import decide
-from claims.audit.ends import reaches
-from claims.audit.rate_evidence import read_family
-from claims.audit.verify import failures
+from claims.audit.checks.ends import reaches
+from claims.audit.checks.rate_evidence import read_family
+from claims.audit.checks.verify import failures
+from claims.audit.deciding.decide import decide
 from claims.core.errors import BadInput
 from claims.kernel.evaluate.world import World
 from claims.kernel.families.family import k_to
 from claims.kernel.numbers import signs
 from claims.solve.lasso import Solver
-from claims.syntax.instances import read_instance
+from claims.syntax.stored.instances import read_instance
 
 CURVED = {"assume": ["s > 0", "kappa > 0", PENALTY]}
 TUNED = {"assume": [*CURVED["assume"], "lam == sigma * sqrt(log(d) / n)"]}

@@ -5,9 +5,9 @@ from itertools import pairwise
 import pytest
 from support import PENALTY
 
-from claims.audit.edit import RARE, Change, Edit
-from claims.audit.repair import repairs
-from claims.audit.slips import corrections, is_far_fetched
+from claims.audit.deciding.repair import repairs
+from claims.audit.edits.edit import RARE, Change, Edit
+from claims.audit.edits.slips import corrections, is_far_fetched
 from claims.core.terms import number
 from claims.search.refute import refute
 from claims.syntax.statement import Statement

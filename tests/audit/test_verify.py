@@ -12,8 +12,8 @@ import msgspec
 import pytest
 from support import PENALTY, ROOT
 
+from claims.audit.checks.verify import reworded
 from claims.audit.records import Finding
-from claims.audit.verify import reworded
 from claims.cli import main
 
 FORMAT_1 = ROOT / "tests/data/audit-format-1.json"

@@ -13,7 +13,7 @@ from claims.core.sorts import FUNCTION, NUMBER, STATEMENT, Indices, Matrices, Se
 from claims.core.terms import BINDERS, Expr, binder, call, every, instantiated, logic, name, number, ones, sizes_in
 from claims.kernel.evaluate.truth import FALSE, TRUE
 from claims.syntax.statement import Statement
-from claims.syntax.text import text
+from claims.syntax.write.text import text
 
 a, m, f = name("a"), name("m"), name("f", FUNCTION)
 u, w, A = name("u", Vectors("m")), name("w", Vectors("k")), name("A", Matrices("m", "k"))

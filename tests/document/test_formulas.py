@@ -7,11 +7,11 @@ import pytest
 from documents import SETTING, TABLE, links, reading, readings, spelled
 from support import LECTURE
 
-from claims.audit.likeness import shape
+from claims.audit.edits.likeness import shape
 from claims.core.errors import BadInput
 from claims.document.expressions.unread import Cause
 from claims.document.report.links import source as source_of
-from claims.syntax.latex import latex
+from claims.syntax.write.latex import latex
 
 READ = {
     r"\|X\Delta\|_2^2/n \le 4\lambda\|\beta_0\|_1": ("norm2(X @ Delta)**2 / n <= 4 * lam * norm1(theta_star)"),

@@ -3,7 +3,7 @@
 import pytest
 from documents import mismatches, saved
 
-from claims.audit.verify import failures
+from claims.audit.checks.verify import failures
 from claims.document.api import lint
 from claims.document.report.output import described
 

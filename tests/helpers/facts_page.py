@@ -5,7 +5,7 @@ from pathlib import Path
 from claims.kernel.proof.axioms import AXIOMS
 from claims.kernel.proof.fact import ALWAYS
 from claims.library import LEMMAS
-from claims.syntax.text import text
+from claims.syntax.write.text import text
 
 PAGE = Path(__file__).parents[2] / "docs/facts.md"
 

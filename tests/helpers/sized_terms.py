@@ -10,8 +10,8 @@ from claims.core.sorts import FUNCTION, NUMBER, SIZE_VARIABLES, STATEMENT, Indic
 from claims.core.terms import binder, call, every, identity, index_over, name, number, ones
 from claims.kernel.evaluate.world import World
 from claims.solve.lasso import Solver
-from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instances import read_instance
 
 SIZE_PAIRS = [("m", "k"), ("i", "l"), ("r", "m"), ("h", "d"), ("d", "n"), ("k", "i")]
 OF_THE_MODEL = ("re", "compat", "some", "prob", "expectation", "always", "integrable")  # these need its data

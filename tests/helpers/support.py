@@ -5,7 +5,7 @@ from pathlib import Path
 from claims import lecture9
 from claims.audit.budget import Budget
 from claims.audit.single import evaluate
-from claims.audit.source import collect
+from claims.audit.written.source import collect
 from claims.syntax.statement import Statement
 
 ROOT = Path(__file__).parent.parent.parent

@@ -25,11 +25,11 @@ from claims.kernel.proof.normal.formulas import written
 from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.kernel.proof.normal.words import word_sum
 from claims.kernel.proof.schemas import equal
-from claims.syntax.instance_writer import instance_json
-from claims.syntax.instances import read_instance
-from claims.syntax.latex import latex
-from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instance_writer import instance_json
+from claims.syntax.stored.instances import read_instance
+from claims.syntax.write.latex import latex
+from claims.syntax.write.pretty import pretty
 
 pytestmark = pytest.mark.parametrize("sizes", SIZE_PAIRS, ids="".join)
 counts = pytest.mark.parametrize("count", [100, pytest.param(1500, marks=pytest.mark.thorough)])

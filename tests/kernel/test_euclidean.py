@@ -22,10 +22,10 @@ from claims.library.lemma import Lemma
 from claims.search.edits import changed, with_count, written_out
 from claims.search.small import small_worlds
 from claims.solve.lasso import Solver
-from claims.syntax.certificates import NamedGoal
-from claims.syntax.instance_writer import instance_json
-from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
+from claims.syntax.stored.certificates import NamedGoal
+from claims.syntax.stored.instance_writer import instance_json
+from claims.syntax.stored.instances import read_instance
 
 FREE = Statement("dot(u, v) + len(G) + len(T) > 0", vectors=("u", "v"), sets=("T",), groups=("G",))
 PULL, ROOT_PULL = "X.T @ (Y - X @ b) / n", "X.T @ (Y - X @ b) / sqrt(n)"

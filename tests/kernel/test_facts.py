@@ -24,7 +24,7 @@ from claims.kernel.proof.checker import Library, check, lemma_goal
 from claims.library import LEMMAS, LIBRARY
 from claims.library.lemma import Lemma
 from claims.solve.floats import exact
-from claims.syntax.certificates import NamedGoal
+from claims.syntax.stored.certificates import NamedGoal
 
 CASES = [12, pytest.param(200, marks=pytest.mark.thorough)]
 NEAR = number(Fraction(1, 1000))

@@ -18,7 +18,7 @@ from claims.kernel.families.family import Factor, Family, Growth, K, NoLaw, Shap
 from claims.kernel.families.laws import Laws
 from claims.kernel.numbers import Undefined
 from claims.solve.lasso import Solver
-from claims.syntax.instances import read_instance
+from claims.syntax.stored.instances import read_instance
 
 HALF = Fraction(1, 2)
 GROWTHS = [Growth(), Growth(1, 1), Growth(1, 1), Growth(0, 1), Growth(1, 2), Growth(2, 2)]

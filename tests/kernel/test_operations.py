@@ -8,7 +8,7 @@ import pytest
 from flint import fmpq
 from sized_terms import Language
 
-from claims.audit.degrees import Mixed, degree
+from claims.audit.checks.degrees import Mixed, degree
 from claims.core.domains import needs
 from claims.core.errors import IllTyped
 from claims.core.model import EPS
@@ -18,11 +18,11 @@ from claims.kernel.evaluate.truth import FALSE, TRUE, UNDEFINED
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, bounds
 from claims.solve.lasso import Solver
-from claims.syntax.instances import read_instance
-from claims.syntax.latex import latex
-from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
-from claims.syntax.text import text
+from claims.syntax.stored.instances import read_instance
+from claims.syntax.write.latex import latex
+from claims.syntax.write.pretty import pretty
+from claims.syntax.write.text import text
 
 SETTING = Statement("norm1(beta0) + a + len(T) > theta_star[j]", scalars=("a",), vectors=("beta0",), sets=("T",))
 SOURCES = "0 1 2 3 a lam n s X X.T X.T@X X@X.T eye(d) eye(n) eps ones(n) theta_star beta0 S T j a>0"

@@ -21,8 +21,8 @@ from claims.search.margin import examine
 from claims.search.small import small_worlds
 from claims.solve import programs
 from claims.solve.lasso import Solver
-from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instances import read_instance
 
 LOSS = "norm2(Y - X @ b)**2"
 # Each argmin, with its objective and constraints in cvxpy. `e` is the residual.

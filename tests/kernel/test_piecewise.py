@@ -8,7 +8,7 @@ import pytest
 from flint import fmpq
 
 from claims.audit.budget import Budget
-from claims.audit.decide import decide
+from claims.audit.deciding.decide import decide
 from claims.kernel.evaluate.design.matrix import Design
 from claims.kernel.evaluate.instance import Instance, Regression
 from claims.kernel.evaluate.noise import piecewise

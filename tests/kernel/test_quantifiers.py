@@ -7,9 +7,9 @@ import pytest
 from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED, UNDEFINED
 from claims.kernel.evaluate.world import World
 from claims.solve.lasso import Solver
-from claims.syntax.instance_writer import POINTS, PROOFS, instance_json
-from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instance_writer import POINTS, PROOFS, instance_json
+from claims.syntax.stored.instances import read_instance
 
 NAMES = {"matrices": ("A:m,k",), "functions": ("f",)}
 TWINS = {"X": [[1, 1]], "theta_star": [3, 0], "eps": [1], "lam": 1, "sigma": 1, "law": "rademacher"}

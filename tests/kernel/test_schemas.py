@@ -14,7 +14,7 @@ from claims.kernel.evaluate.truth import FALSE, TRUE
 from claims.kernel.proof.fact import ALWAYS
 from claims.kernel.proof.schemas import SCHEMAS
 from claims.search.margin import minimiser_worlds
-from claims.syntax.certificates import NamedGoal
+from claims.syntax.stored.certificates import NamedGoal
 
 _FIT = "norm2(Y - X @ w)**2"
 _SETTINGS = [

@@ -9,8 +9,8 @@ from fuzzing import SETTING, TotalWorld, source, world
 from support import LECTURE, PENALTY, SMALL, statement
 
 from claims import BadInput, Claim
-from claims.audit import decide as deciding
-from claims.audit.decide import decide
+from claims.audit.deciding import decide as deciding
+from claims.audit.deciding.decide import decide
 from claims.audit.finding import finding
 from claims.audit.mutate import mutants, outcome
 from claims.core.errors import InternalError
@@ -148,7 +148,9 @@ def test_proved_and_refuted_is_an_internal_error(monkeypatch, run):
     false = statement("lam > 1")
     with pytest.raises(InternalError, match="both proved"):
         deciding.require_consistent(false, refute(false))
-    monkeypatch.setattr("claims.audit.schedule.prove", lambda *_: deciding.require_consistent(false, refute(false)))
+    monkeypatch.setattr(
+        "claims.audit.deciding.schedule.prove", lambda *_: deciding.require_consistent(false, refute(false))
+    )
     assert run("check", "lam > 0")[0] == 4
 
 

@@ -3,7 +3,7 @@
 import pytest
 from support import PENALTY, SMALL, statement
 
-from claims.audit.decide import decide
+from claims.audit.deciding.decide import decide
 from claims.prove.accept import accept
 from claims.prove.proof import FULL, Effort, prove
 

@@ -4,7 +4,7 @@ import shlex
 
 from claims.library import LEMMAS
 from claims.report import facts
-from claims.syntax.pretty import pretty
+from claims.syntax.write.pretty import pretty
 
 
 def test_a_proof_names_its_lemmas_and_a_command_that_proves_the_first(run):

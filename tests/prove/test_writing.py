@@ -18,9 +18,9 @@ from claims.prove.present.inference import IDENTITIES
 from claims.prove.present.notation import Notation
 from claims.prove.present.outline import Outline
 from claims.prove.proof import prove
-from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
-from claims.syntax.text import text
+from claims.syntax.write.pretty import pretty
+from claims.syntax.write.text import text
 
 PREDICTION = statement("norm2(X @ Delta)**2 / n <= 9 / 4 * lam**2 * s / kappa", PENALTY, "kappa > 0")
 ESTIMATION = statement("norm2(Delta) <= 3 / 2 * sqrt(s) * lam / kappa", PENALTY, "kappa > 0")

@@ -3,7 +3,7 @@
 import pytest
 from support import PENALTY
 
-from claims.audit.evidence import refutation
+from claims.audit.deciding.evidence import refutation
 from claims.search.refute import refute
 from claims.syntax.statement import Statement
 

@@ -16,8 +16,8 @@ from claims.search.floats.schedule import families
 from claims.search.refute import refute
 from claims.search.small import small_worlds
 from claims.solve.lasso import Solver
-from claims.syntax.instance_writer import instance_json
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instance_writer import instance_json
 
 GRAM = "(X.T @ X)"
 TERMS = [

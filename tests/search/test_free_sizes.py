@@ -2,7 +2,7 @@
 
 import pytest
 
-from claims.audit.evidence import refutation
+from claims.audit.deciding.evidence import refutation
 from claims.search.refute import refute, smallest, witness
 from claims.search.shrink import entries, size
 from claims.syntax.statement import Statement

@@ -3,7 +3,7 @@
 import pytest
 
 from claims import BadInput, Claim, check
-from claims.audit.verify import failures
+from claims.audit.checks.verify import failures
 
 CONVEX = "all(all(f((x + y) / 2) <= (f(x) + f(y)) / 2 for x in vectors(m)) for y in vectors(m))"
 

@@ -4,11 +4,11 @@ import pytest
 from support import LECTURE, PENALTY, SMALL, statement
 
 from claims.audit.budget import Budget
-from claims.audit.decide import decide
-from claims.audit.evidence import refutation
+from claims.audit.deciding.decide import decide
+from claims.audit.deciding.evidence import refutation
 from claims.properties.survey import survey
 from claims.search.refute import refute, search, smallest, witness
-from claims.syntax.instance_writer import instance_json
+from claims.syntax.stored.instance_writer import instance_json
 
 THIN = {
     "theorem-9.2": "norm2(X @ Delta)**2 / n <= 0.99 * 2 * lam * norm1(theta_star)",

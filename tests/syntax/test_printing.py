@@ -11,10 +11,10 @@ from claims.core.errors import BadInput
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, bounds
 from claims.solve.lasso import Solver
-from claims.syntax.instances import read_instance
-from claims.syntax.latex import latex
-from claims.syntax.pretty import pretty
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instances import read_instance
+from claims.syntax.write.latex import latex
+from claims.syntax.write.pretty import pretty
 
 # Greek letters stay apart when they stand side by side, so the formula reader can take their products.
 GREEK = Statement("alpha + beta1 + gamma_star + mu[j] + nu[j] > s", (), ("alpha", "beta1", "gamma_star"), ("mu", "nu"))

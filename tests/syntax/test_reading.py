@@ -14,8 +14,8 @@ from claims.kernel.evaluate.truth import FALSE, TRUE
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined
 from claims.solve.lasso import Solver
-from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instances import read_instance
 
 NAMES = [
     "T",

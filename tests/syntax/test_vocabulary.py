@@ -13,9 +13,9 @@ from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED, UNDEFINED
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import Undefined, approximate, bounds
 from claims.solve.lasso import Solver
-from claims.syntax.instance_writer import instance_json
-from claims.syntax.instances import read_instance
 from claims.syntax.statement import Statement
+from claims.syntax.stored.instance_writer import instance_json
+from claims.syntax.stored.instances import read_instance
 
 WIDE = {"X": [[1, 0, 1], [0, 2, 2]], "theta_star": [3, -1, 0], "eps": [1, 0], "lam": "1/2"}
 RIDGE = "b = argmin(norm2(Y - X @ b)**2 + lam * norm2(b)**2)"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from claims.audit.evidence import case
+from claims.audit.deciding.evidence import case
+from claims.audit.deciding.schedule import Prove, Work, attempted
 from claims.audit.records import Outcome
-from claims.audit.schedule import Prove, Work, attempted
 from claims.core.terms import conjuncts
 from claims.document.follow.tasks import Answer, Follow, Question
 from claims.document.follow.trials import SEED, Trials

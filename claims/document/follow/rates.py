@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from claims.audit.rate_evidence import with_factor
-from claims.audit.rates import Families
+from claims.audit.checks.rate_evidence import with_factor
+from claims.audit.deciding.rates import Families
 from claims.audit.records import Outcome
 from claims.core.terms import call, logic
 from claims.document.follow.judge import BRIEF, proved

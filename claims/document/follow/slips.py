@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from claims.audit.evidence import refutation
+from claims.audit.deciding.evidence import refutation
 from claims.audit.records import Outcome
 from claims.core.errors import BadInput
 from claims.core.terms import COMPARISONS, Expr, constant, logic, sides

@@ -17,7 +17,7 @@ from claims.document.symbols.lines import Line
 from claims.document.symbols.model import Minimiser
 from claims.document.table import setting
 from claims.syntax.statement import GAUSSIAN, Statement
-from claims.syntax.text import text
+from claims.syntax.write.text import text
 
 LONG = 10  # nodes of a definition that is worth folding
 _SHORT = (

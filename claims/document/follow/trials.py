@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
-from claims.audit.schedule import Search, Work, attempted
+from claims.audit.deciding.schedule import Search, Work, attempted
 from claims.core.errors import BadInput
 from claims.core.terms import Expr, connected
 from claims.document.follow.tasks import Question

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from claims.audit.rate_evidence import is_rate, with_factor
+from claims.audit.checks.rate_evidence import is_rate, with_factor
+from claims.audit.checks.verify import failures
 from claims.audit.records import Outcome
-from claims.audit.verify import failures
 from claims.core.errors import BadInput
 from claims.document.follow.tasks import Answer, Follow, Mend, Question, Rate, Task
 from claims.prove.accept import accept

@@ -20,7 +20,7 @@ from claims.kernel.proof.schemas import Schema
 from claims.prove.find.given import STEP, Arguments, Given, ends
 from claims.prove.find.limits import LEVELS, Limits
 from claims.prove.find.term_index import TermIndex
-from claims.syntax.certificates import NamedGoal
+from claims.syntax.stored.certificates import NamedGoal
 
 UNLIMITED = 99
 SPENT = 9  # an age at which only definitions are still looked for

@@ -27,8 +27,8 @@ from claims.prove.present.drafts import Draft, NoCertificate
 from claims.prove.present.explain import ARBITRARY, CHAIN
 from claims.prove.present.notation import UNWRITTEN
 from claims.prove.present.outline import Outline
-from claims.syntax.certificates import spelled
-from claims.syntax.text import text
+from claims.syntax.stored.certificates import spelled
+from claims.syntax.write.text import text
 
 # For the proof's own names: by sort, or else by the class of the sort.
 _LETTERS: Mapping[object, str] = {

@@ -16,7 +16,7 @@ from claims.prove.find.given import Given
 from claims.prove.present.drafts import Draft, NoCertificate, Source, enough, shown, suppositions_of, used_in
 from claims.prove.present.explain import CHAIN, fact_name
 from claims.prove.present.notation import Notation
-from claims.syntax.certificates import NamedGoal
+from claims.syntax.stored.certificates import NamedGoal
 
 SUBSTITUTIONS = ("equals for equals/in a vector", "equals for equals/in a matrix")
 _PREPARATIONS = ("multiplying an equation", "transposing an equation")

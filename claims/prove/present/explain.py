@@ -22,8 +22,8 @@ from claims.prove.find.gaps import ROOT, SAME, SQUARE, Rescaling, never_negative
 from claims.prove.present.consequences import Consequence, consequences
 from claims.prove.present.inference import IDENTITIES, Inference, Square, Summand, WeightedSum
 from claims.prove.present.notation import Notation
-from claims.syntax.certificates import NamedGoal
-from claims.syntax.pretty import pretty
+from claims.syntax.stored.certificates import NamedGoal
+from claims.syntax.write.pretty import pretty
 
 ARBITRARY, FIRST_ORDER = "choice of an index", "optimality/first order"
 CHAIN, _COMPLEMENT = "chain of equalities", "probability of the complement"

@@ -30,7 +30,7 @@ from claims.prove.connectives import denied
 from claims.prove.find.gaps import atoms_in, parted
 from claims.prove.find.term_index import closed_terms
 from claims.prove.present import products
-from claims.syntax.certificates import NamedGoal
+from claims.syntax.stored.certificates import NamedGoal
 
 _MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 UNWRITTEN = {"always", "integrable"}  # the vocabulary has no words for these

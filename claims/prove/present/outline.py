@@ -17,7 +17,7 @@ from claims.prove.present.chains import Chains
 from claims.prove.present.drafts import Draft, Drafts, NoCertificate, Source, behind, enough, shown, used_in
 from claims.prove.present.explain import ARBITRARY, fact_name
 from claims.prove.present.notation import UNWRITTEN, Notation
-from claims.syntax.certificates import NamedGoal
+from claims.syntax.stored.certificates import NamedGoal
 
 _ZERO_NORM = "only zero has norm zero"
 # Facts that a line names but does not spell out.

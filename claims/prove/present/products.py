@@ -9,7 +9,7 @@ from flint import fmpq
 from claims.core.terms import Expr, call, constant, number
 from claims.kernel.proof.normal.polynomial import Exponent, Monomial, Polynomial, order
 from claims.prove.find.gaps import atoms_in, quotient, terms_of
-from claims.syntax.tokens import GREEK
+from claims.syntax.read.tokens import GREEK
 
 Tidy = Callable[[Expr], Expr]
 _FIRST = ("lam", "sigma", "C")

@@ -9,7 +9,7 @@ from claims.kernel.proof.fact import Fact
 from claims.prove.find.theory import UNLIMITED, Theory
 from claims.prove.rules.conditions import Bound
 from claims.prove.rules.triggers import DEFINED_BY_COORDINATES, EAGER, LATE, Trigger
-from claims.syntax.parse import parse
+from claims.syntax.read.parse import parse
 
 
 @lru_cache(maxsize=512)

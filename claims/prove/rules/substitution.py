@@ -10,7 +10,7 @@ from claims.kernel.proof.checker import HYPOTHESIS
 from claims.kernel.proof.normal import words
 from claims.kernel.proof.normal.polynomial import Polynomial
 from claims.prove.find.theory import Theory
-from claims.syntax.certificates import spelled
+from claims.syntax.stored.certificates import spelled
 
 MAX_APPLICATIONS = 8
 _ZERO = number(0)

@@ -20,7 +20,7 @@ from claims.search.floats.family import Family, Parameters, Part, flat_at_zero, 
 from claims.search.floats.spectra import PRIVATE, column_sizes
 from claims.search.plan import plan
 from claims.solve.floats import Array, near
-from claims.syntax.entries import MAX_COUNT
+from claims.syntax.stored.entries import MAX_COUNT
 
 
 class Shape(Enum):

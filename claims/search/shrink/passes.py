@@ -24,8 +24,8 @@ from claims.search.edits import (
     with_count,
 )
 from claims.search.shrink.measure import cost, entries
-from claims.syntax.entries import MAX_COUNT
 from claims.syntax.statement import Statement
+from claims.syntax.stored.entries import MAX_COUNT
 
 _SMALL = [fmpq(x) for x in ("0", "1", "-1", "2", "-2", "1/2", "-1/2", "3", "-3", "4")]
 _ROUND = [fmpq(k) for k in (6, 10, 20, 100, 1000, 10**4, 10**6)]

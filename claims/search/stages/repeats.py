@@ -29,8 +29,8 @@ from claims.search.edits import (
 )
 from claims.search.settle import settle
 from claims.solve.lasso import Solver
-from claims.syntax.entries import MAX_COUNT
 from claims.syntax.statement import Statement
+from claims.syntax.stored.entries import MAX_COUNT
 
 ROOTS = (10, 100, 1000, 1000, 10**6, 10**15, 10**45)  # of the counts, so that sqrt(n) stays rational
 _BLOCKS = (4, 6, 12, 12)  # coordinates of a direct sum, which are all written out

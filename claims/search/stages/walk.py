@@ -28,8 +28,8 @@ from claims.search.settle import settle
 from claims.solve.floats import near
 from claims.solve.lasso import Solver
 from claims.solve.programs import has_argmin
-from claims.syntax.entries import MAX_COUNT
 from claims.syntax.statement import Statement
+from claims.syntax.stored.entries import MAX_COUNT
 
 MAX_ROWS, MAX_COLUMNS = 64, 8
 

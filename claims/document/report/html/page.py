@@ -25,7 +25,7 @@ from claims.report import shown, typeset
 from claims.report.html import page
 from claims.report.html.mathml import as_source, formula, mathml
 from claims.report.rates import family_sentences
-from claims.syntax.latex import latex
+from claims.syntax.write.latex import latex
 
 _PACKAGE = "claims.document.report.html"
 

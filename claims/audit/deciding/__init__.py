@@ -1,0 +1,1 @@
+"""The work that gives a verdict, a best constant or a repair."""

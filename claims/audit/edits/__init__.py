@@ -1,0 +1,1 @@
+"""The small edits that make slips and mend them."""

@@ -1,0 +1,1 @@
+"""Instances and certificates, to and from their JSON form."""

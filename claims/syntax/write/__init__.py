@@ -1,0 +1,1 @@
+"""From a term to formula text, Unicode or LaTeX."""

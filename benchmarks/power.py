@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from claims import Claim
 from claims.audit.store import read_audit
+from claims.core.sorts import NUMBER
 from claims.lecture import lecture
 
 AUDIT = read_audit(Path(__file__).resolve().parent.parent / "report/audit.json")
@@ -39,7 +40,7 @@ def lowered():
         if finding.id in LOWERED:
             best, statement = finding.constant, finding.constant.statement
             conclusion = statement.conclusion.replace(
-                {statement.read("c", "number"): statement.read(f"9/10 * {best.proved}", "number")}
+                {statement.read("c", NUMBER): statement.read(f"9/10 * {best.proved}", NUMBER)}
             )
             entry = replace(ENTRIES[finding.id], statement=statement.concluding(conclusion))
             yield Claim.of(entry), shape(best.evidence.counterexample)

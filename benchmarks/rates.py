@@ -6,6 +6,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from claims.core.sorts import NUMBER
 from claims.kernel.evaluate.truth import TRUE
 from claims.kernel.evaluate.world import World
 from claims.kernel.numbers import bounds
@@ -33,7 +34,7 @@ def measure(design, n, seed):
     world = World(SETTING, read(SETTING, problem), Solver())
     if any(world.judge(parse(f"{ERROR} <= {bound}")) is not TRUE for bound in BOUNDS.values()):
         raise SystemExit(f"a bound is not certified at n = {n}, seed {seed}")
-    return [float(bounds(world.value(parse(term, kind="number")))[0]) for term in (*BOUNDS.values(), ERROR)]
+    return [float(bounds(world.value(parse(term, sort=NUMBER)))[0]) for term in (*BOUNDS.values(), ERROR)]
 
 
 def panel(axes, design):

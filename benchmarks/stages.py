@@ -20,7 +20,7 @@ from claims.search.refute import refute
 from claims.search.stages import STAGES
 
 TESTS = CORPUS.parent.parent
-MODULES = ("test_any_sizes", "test_discovery", "test_search")
+MODULES = ("test_free_sizes", "test_discovery", "test_search")
 MOST_TRIED = 12  # claims for each stage, evenly spread
 
 

@@ -16,6 +16,7 @@ from claims.audit.records import DEFINITION, Constant, Finding, Outcome
 from claims.audit.written.claim import Entry
 from claims.core.errors import BadInput
 from claims.core.model import MINIMISERS
+from claims.search.refute import witness
 from claims.search.stages import EVOLUTION, FIRST
 from claims.search.tally import Tally
 from claims.syntax.statement import Statement
@@ -31,7 +32,11 @@ def earlier(entry: Entry) -> dict[str, Statement]:
 
 
 def _answer(question: Statement, claim: Decision) -> Outcome:
-    return decide(question, claim.budget.light(), doubted=question.probabilistic, like=claim.proof).outcome()
+    """The claim's own proof often holds of the question too."""
+    proof = claim.proof and claim.proof.under(question)
+    if proof and (found := witness(questions.witnessed(question), claim.budget.seed, rounds=0)):
+        return Decision(question, claim.budget, "proved", Tally(), proof, found.world.evidence()).outcome()
+    return decide(question, claim.budget.light(), doubted=question.probabilistic).outcome()
 
 
 def _normalised(found: Finding, claim: Decision) -> Outcome:

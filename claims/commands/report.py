@@ -31,12 +31,13 @@ def _reusable(previous: Audit | None, budget: Budget) -> dict[str, Finding]:
 def report(file: Path | None, out: Path, budget: Budget, fresh: bool, html: Path | None) -> int:
     """Audit the lecture or FILE, and write REPORT.md and report/."""
     from claims.report import files
-    from claims.report.html import page
-    from claims.report.html.audit import audit_page
 
     source = source_of(file)
     files.require_writable(out, source)
     if html:
+        from claims.report.html import page  # its libraries are slow to import
+        from claims.report.html.audit import audit_page
+
         outputs = (files.REPORT, files.AUDIT, files.AUDIT.with_name("*.md"), *files.FIGURES)
         page.require_writable(html, [out / path for path in outputs])
     stored = {} if fresh else _reusable(files.previous(out, source), budget)

@@ -70,6 +70,8 @@ class Proof:
                 return use
             return replace(use, number=statement.hypotheses.index(self.goal.hypotheses[use.number - 1]) + 1)
 
+        if not {*self.hypotheses} <= {*statement.hypotheses}:
+            return None
         lines = tuple(replace(line, using=tuple(map(renumbered, line.using))) for line in self.written.lines)
         with suppress(BadCertificate):
             return checked(NamedGoal.of(statement), replace(self.written, lines=lines))

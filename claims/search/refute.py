@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 from math import ceil, prod
 from random import Random
 
@@ -129,7 +129,7 @@ def _smallest(statement: Statement, counterexamples: list[Instance], seed: int) 
     if size(best) > SMALL and entries(best) <= 200:
         # Evolution starts from one column, and often finds a smaller instance than shrinking would reach.
         others = accepted(guided(statement, seed, 0.3 if has_argmin(statement) else 0.5, patience=30), 6)
-        starts = sorted([*starts[1:], *others], key=size)[:2]
+        starts = [next(alike) for _, alike in groupby(sorted([*starts[1:], *others], key=size)[:2], size)]
         best = min([best, *(shrink(setting, start, accept, BUDGET // 4) for start in starts)], key=size)
         best = shrink(setting, best, accept, 2 * BUDGET) if size(best) > UNWIELDY else best
     if _volume(best) <= WRITTEN_OUT and any(max(counts) > 1 for counts in best.counts.values()):

@@ -228,3 +228,4 @@ def test_a_proof_carries_over_to_the_hypotheses_that_it_uses():
     proof, fewer = prove(whole), replace(whole, assume=whole.assume[1::2])
     assert proof.under(fewer).hypotheses == fewer.hypotheses
     assert proof.under(replace(fewer, formula="a <= 2")) is None
+    assert proof.under(replace(fewer, assume=())) is None

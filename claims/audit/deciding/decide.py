@@ -9,7 +9,7 @@ from claims.audit.checks.questions import assuming, witnessed
 from claims.audit.checks.rate_evidence import is_rate
 from claims.audit.deciding.evidence import case, refutation
 from claims.audit.deciding.rates import decide_rate
-from claims.audit.deciding.schedule import Attempt, Prove, Recheck, Search, Work, attempted
+from claims.audit.deciding.schedule import Attempt, Prove, Search, Work, attempted
 from claims.audit.deciding.untried import untried
 from claims.audit.records import Case, Counts, Outcome, Stated, Verdict
 from claims.core.errors import BadInput, InternalError
@@ -147,14 +147,13 @@ def decide(
     tally: Tally | None = None,
     earlier: Earlier = (),
     doubted: bool = False,
-    like: Proof | None = None,
     lead: str = "",
 ) -> Decision:
     """`tally` is the statement's survey. Without one, Hypothesis is asked only if nothing quicker settles it.
 
     `earlier` are claims that a proof may use. If it is `doubted`, the search comes first, since a failed proof is
-    slow; that changes the order of the work, and not what is tried. `like` is a proof to try before any other,
-    and `lead` is a stage of the search to run before the others.
+    slow; that changes the order of the work, and not what is tried. `lead` is a stage of the search to run
+    before the others.
     """
     if is_rate(statement):
         rate, seen = decide_rate(statement, budget, tally, earlier)
@@ -168,12 +167,11 @@ def decide(
     if tally.counterexamples:
         return Decision(statement, budget, "refuted", tally)
     if simplest is None and may_survey:
-        return decide(statement, budget, surveyed(statement, budget), earlier, doubted, like, lead)
+        return decide(statement, budget, surveyed(statement, budget), earlier, doubted, lead)
     if simplest is None:
         is_uncertified = any(not each.world.admissible for each in untried(statement, seed))
         return Decision(statement, budget, "unrefuted" if is_uncertified else "vacuous", tally)
-    rechecks = [Recheck(like)] if like else []
-    work = attempted(Work(statement, tally, earlier), [*rechecks, *_schedule(budget, doubted, may_survey, lead)])
+    work = attempted(Work(statement, tally, earlier), _schedule(budget, doubted, may_survey, lead))
     if work.proof is not None:
         return Decision(statement, budget, "proved", work.tally, work.proof, simplest)
     return Decision(statement, budget, "refuted" if work.tally.counterexamples else "unrefuted", work.tally)

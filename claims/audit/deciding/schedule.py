@@ -1,17 +1,13 @@
 """A schedule is a list of attempts on a statement, each with a budget in steps. It ends once one settles it."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from claims.core.errors import BadCertificate
-from claims.prove.accept import checked
 from claims.prove.proof import Earlier, Effort, Proof, prove
 from claims.search.refute import refute
 from claims.search.tally import Tally
 from claims.syntax.statement import Statement
-from claims.syntax.stored.certificates import NamedGoal
 
 
 @dataclass
@@ -35,17 +31,6 @@ class Prove:
 
     def run(self, work: Work) -> None:
         work.proof = prove(work.statement, work.earlier, self.effort)
-
-
-@dataclass(frozen=True)
-class Recheck:
-    """The proof of a statement that is nearly the same often holds of this one too."""
-
-    proof: Proof
-
-    def run(self, work: Work) -> None:
-        with suppress(BadCertificate):
-            work.proof = checked(NamedGoal.of(work.statement), self.proof.written)
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ from claims.syntax.statement import Statement
 # How far below the proved constant to look for a counterexample, each gap only if the one before was closed.
 _GAPS = (fmpq(1, 100), fmpq(1, 320), fmpq(1, 1000))
 _LIGHT = replace(QUICK, levels=QUICK.levels - 1)  # it proves most bounds, and fails ten times sooner
+_LARGE = 200  # entries of an instance that is too slow to vary, and needs its size to come so near
 _NOT_MONOTONE = "the formula has no best constant: it must get only weaker, or only stronger, as c grows"
 
 
@@ -78,14 +79,15 @@ def _pursue(bound: Bound, proved: fmpq | None, budget: Budget) -> None:
             bound.offer(world)
         return bound.within(level, gap)
 
-    if proved is not None and not closes(proved, BEYOND, 0.2):
+    # A bound on a probability is hardly ever sharp, so there only the best instance is looked for.
+    if proved is not None and "prob" not in bound.base.ops and not closes(proved, BEYOND, 0.2):
         all(closes(proved, gap, 1.6 * share) for gap in _GAPS)
     if bound.within(proved, _GAPS[0]):
         return
     for world in guided(bound.at(proved or bound.attained or ONE), seed - 1, 1, beat=-1):
         bound.offer(world)
     for _, leader in sorted(bound.leaders.values(), key=lambda pair: -pair[0])[:2]:
-        starts = [leader.instance] if entries(leader.instance) < 200 else []
+        starts = [leader.instance] if entries(leader.instance) < _LARGE else []
         for _ in walk(bound.base.setting, starts, bound.consider, int(WALK * share), Random(seed)):
             pass  # `consider` keeps the best
 
@@ -98,7 +100,8 @@ def _evidence(bound: Bound, best: World, attained: fmpq, proved: fmpq | None) ->
     def accept(world: World) -> World | None:
         return next((w for w in minimiser_worlds(bound.base, world) if bound.fails(w, bound.breaking(floor))), None)
 
-    world = World(bound.base, shrink(bound.base.setting, best.evidence(), accept, BUDGET // 2), best.proposer)
+    budget = BUDGET // 2 if entries(best.instance) < _LARGE else 0
+    world = World(bound.base, shrink(bound.base.setting, best.evidence(), accept, budget), best.proposer)
     level = shortened(max(floor, bound.need(world) or floor))
     if not bound.fails(world, bound.breaking(level)):
         raise BadInput(_NOT_MONOTONE)
@@ -124,7 +127,10 @@ def sharpen(statement: Statement, budget: Budget, stated: fmpq | None = None) ->
     answer = partial(Constant.of, statement, attained=None, smaller_is_better=bound.side > 0, positive=bound.positive)
     if not worlds:
         return answer(proved=None, vacuous=True)
-    for world in [*worlds, *guided(bound.base, budget.seed, 0.2, beat=-1)]:
+    for world in worlds:
+        bound.offer(world)
+    is_sharp = (low := bound.attained) is not None and _may_be_sharp(bound, low) and bound.proof(low, _LIGHT)
+    for world in () if is_sharp else guided(bound.base, budget.seed, 0.2, beat=-1):
         bound.offer(world)
     first = _first_proved(bound, None if stated is None else bound.side * stated)
     proved = _lowest_proved(bound, *first) if first else None

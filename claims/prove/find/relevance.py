@@ -78,10 +78,12 @@ def pruned(formulas: Sequence[Formula]) -> list[int]:
             del moves[place]
 
 
-def _ask(oracle: Oracle, places: Sequence[int], methods: Sequence[Method]) -> tuple[Answer, Method]:
+def _ask(
+    oracle: Oracle, places: Sequence[int], methods: Sequence[Method], among: Sequence[int] = ()
+) -> tuple[Answer, Method]:
     """The answer of the first method that has one."""
     for method in methods:
-        answer = oracle.ask(places, method)
+        answer = oracle.ask(places, method, among)
         if answer.consistent or answer.core is not None:
             break
     return answer, method
@@ -91,7 +93,7 @@ def _minimal(oracle: Oracle, core: list[int], methods: Sequence[Method]) -> list
     """Drops what it can from a contradiction, the last first."""
     for place in sorted(core, reverse=True):
         if place and place in core and len(core) > 1:
-            core = _ask(oracle, [other for other in core if other != place], methods)[0].core or core
+            core = _ask(oracle, [other for other in core if other != place], methods, core)[0].core or core
     return core
 
 

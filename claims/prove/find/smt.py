@@ -205,9 +205,10 @@ class Oracle:
         self.flags += [self.z3.Bool(f"f{k}", self.context) for k in range(len(self.flags), len(places))]
         return _Loaded(method, dict(zip(places, self.flags, strict=False)), script, solver)
 
-    def ask(self, places: Sequence[int], method: Method) -> Answer:
+    def ask(self, places: Sequence[int], method: Method, among: Sequence[int] = ()) -> Answer:
+        """`among` are a few more formulas than these, if other parts of those are to follow."""
         if not (self.last and self.last.serves(places, method)):
-            self.last = self._load(places, method)
+            self.last = self._load(among or places, method)
         _, flags, _, solver = self.last
         # The flags go in as they are: the wrapper's casts would cost more than a small problem does.
         assumed = (self.z3.Ast * len(places))(*(flags[place].ast for place in places))

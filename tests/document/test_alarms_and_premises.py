@@ -233,3 +233,31 @@ Let $y = X\beta^* + \varepsilon$. There is a single predictor. Then             
 &= \|X^\top\varepsilon\|_\infty\|v\|_1. \end{align}                                      % => suspect
 """
     assert mismatches(tmp_path, fixture, table=None) == []
+
+
+TWO_FACES = r"""
+Let $\hat\beta = \arg\min_\beta \frac1{2n}\|y - \mathbf X\beta\|_2^2 + \lambda\|\beta\|_1$. Then  % => definition
+\[ \frac1n\|\mathbf X^\top(y - \mathbf X\hat\beta)\|_\infty \le \lambda. \]                  % => proved
+\[ \frac1n\|X^\top(y - X\hat\beta)\|_\infty \le \lambda. \]                                  % => {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("table", "status"),
+    [
+        (None, "conditional: in bold and in light"),
+        ("[notation]\n'\\mathbf X' = 'X'", "conditional: in bold and in light"),
+        ("[notation]\n'\\mathbf X' = 'X'\nX = 'X'", "proved"),
+        ("matrices = ['Z:n,d']\n[notation]\n'\\mathbf X' = 'X'\nX = 'Z'", "given"),
+    ],
+)
+def test_a_light_matrix_is_the_bold_one_only_by_a_guess_or_by_the_table(tmp_path, table, status):
+    assert mismatches(tmp_path, TWO_FACES.replace("{}", status), table) == []
+
+
+def test_the_light_entries_of_a_bold_vector_need_no_guess(tmp_path):
+    fixture = r"""
+Let $\mathbf v \in \mathbb R^m$.                                                         % => definition
+\[ \|\mathbf v\|_1 = \sum_j |v_j| \]                                                     % => proved
+"""
+    assert mismatches(tmp_path, fixture, table=None) == []

@@ -14,7 +14,7 @@ from claims.document.expressions.enclosed import BRACKETS, cases, enclosed
 from claims.document.expressions.grammar import index, relation, symbol
 from claims.document.expressions.loops import is_in_loop, is_loop, loop
 from claims.document.expressions.nodes import CASES, OPAQUE, PROSE, UNCLOSED, Node, Nodes, runs, script_key, split, walk
-from claims.document.expressions.scripts import scripted
+from claims.document.expressions.scripts import scripted, with_face
 from claims.document.expressions.spellings import BARS, EXTREMES, is_relation, is_unknown
 from claims.document.expressions.syntax import (
     CALL,
@@ -179,7 +179,7 @@ class Parser:
         for count in range(min(len(nodes), 6), 0, -1) if self.usage.phrases else ():
             is_applied = nodes[count:] and nodes[count].text == "(" and self._is_applied(nodes[count - 1], nodes[count])
             if (key := printed(nodes[:count])) in self.usage.phrases and not is_applied:
-                return term(SYMBOL, nodes[:count], text=key), nodes[count:]
+                return with_face(term(SYMBOL, nodes[:count], text=key), nodes[0], self.usage), nodes[count:]
         node, rest = nodes[0], nodes[1:]
         group = rest[0] if rest and rest[0].text in BRACKETS and rest[0].args else None
         if node.key == r"\Delta" and rest and rest[0].is_symbol and rest[0].text not in (*FUNCTIONS, *LOOPS, *_TIMES):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from claims.document.expressions.nodes import Node, Nodes, script_key, split, walk
 from claims.document.expressions.spellings import is_unknown
-from claims.document.expressions.syntax import BLOCK, LIGHT, SYMBOL, Term, atom, printed, term
+from claims.document.expressions.syntax import BLOCK, BOLD, LIGHT, SYMBOL, Term, atom, printed, term
 from claims.document.expressions.usage import COMPLEMENTS, INDICES, Usage, is_capital, may_be_matrix, stem, unbracketed
 
 Parse = Callable[[Nodes], Term]
@@ -92,6 +92,13 @@ def _superscript(node: Node, usage: Usage, is_prime_transpose: bool) -> tuple[No
     return (sup, "") if is_named and (is_word or is_step or is_label) else (label, "^")
 
 
+def with_face(symbol: Term, node: Node, usage: Usage) -> Term:
+    if BOLD not in node.marks:
+        return replace(symbol, use=LIGHT) if symbol.text in usage.bold else symbol
+    apart = f"{BOLD} {symbol.text}"
+    return replace(symbol, is_bold=True, text=apart if apart in usage.phrases else symbol.text)
+
+
 def scripted(
     node: Node, base: Term | None, parse: Parse, usage: Usage, bound: Collection[str], is_prime_transpose: bool
 ) -> Term:
@@ -121,8 +128,8 @@ def scripted(
     if hides_variable and not is_tabled and not base:
         return atom([node])
     found = base or term(SYMBOL, [node], text=printed([replace(node, sub=kept, sup=label)]))
-    if base is None and not places and "bold" not in node.marks and found.text in usage.bold:
-        found = replace(found, use=LIGHT)
+    if base is None and (BOLD in node.marks or not places):  # the entries of a bold vector are light
+        found = with_face(found, node, usage)
     if base is None and places and found.text == "x" and "X" in usage.whole:  # it may be a row, and x alone a vector
         found = replace(found, use=LIGHT)
     if base is None and node.command:

@@ -17,6 +17,7 @@ DOT = "cdot"  # the text of a product that is written with a dot, and so may be 
 ENTRYWISE = "entrywise"  # a product, or the use of a function that acts on each entry
 DERIVATIVE = "derivative"  # of a term by a symbol or an entry. With a text, of a call by its first argument
 SUBGRADIENTS = "subgradients"  # of a term, with the arguments of a derivative
+BOLD = "bold"  # a mark. It is a part of a key only if a table gives the light letter another meaning
 LIGHT = "light"  # the use of a letter that is bold elsewhere
 PARAMETER = "parameter"  # the use of a function that names a constant, as a restricted eigenvalue with its sparsity
 ORDER = "order"  # a side that is O(...) as a whole
@@ -42,6 +43,7 @@ class Term:
     guess: str = ""  # how it is read, where it could be read otherwise
     script: tuple[int, int] | None = None  # where the subscript of a norm is written
     use: str = ""  # of a symbol that may have another kind here than elsewhere: light beside bold, or a parameter
+    is_bold: bool = False
 
     @cached_property
     def key(self) -> str:

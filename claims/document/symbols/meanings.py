@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -12,7 +13,7 @@ from claims.core import model
 from claims.core.errors import BadInput
 from claims.core.sorts import FUNCTION, Indices, Partitions
 from claims.core.terms import Expr, name
-from claims.document.expressions.syntax import Term, printed
+from claims.document.expressions.syntax import BOLD, Term, printed
 from claims.document.expressions.tree import built
 from claims.document.layout.document import Scope
 from claims.document.source.expander import expanded_formula
@@ -43,6 +44,7 @@ class Meaning:
     parameters: tuple[Expr, ...] = ()  # of a function. A set of vectors is a statement about one more
     guesses: frozenset[str] = frozenset()
     scope: Scope | None = None  # where the document gives it
+    faces: frozenset[bool] = frozenset()  # whether it is bold, for each way that the table lists it
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,7 @@ def tabled(settings: Settings, macros: Macros) -> dict[str, Meaning]:
     """The table's symbols by their keys."""
     statement, found = setting(settings), dict[str, Meaning]()
     row = (("i", model.ROW),) if "i" not in dict(statement.declared) else ()
+    by_face: dict[str, dict[bool, Meaning]] = defaultdict(dict)  # in bold or not
 
     def add(latex: str, text: str, guess: str = "") -> None:
         try:
@@ -133,19 +136,27 @@ def tabled(settings: Settings, macros: Macros) -> dict[str, Meaning]:
         except BadInput as problem:
             raise BadInput(f"in the notation for {latex}: {problem}") from None
         for key, meant in _with_other_indices(latex, value):
-            found[printed(built(expanded_formula(tokens_of(key.strip("$ ")), macros)))] = Meaning(
-                Value(meant), guesses=frozenset(filter(None, [guess]))
-            )
+            nodes = built(expanded_formula(tokens_of(key.strip("$ ")), macros))
+            found[printed(nodes)] = Meaning(Value(meant), guesses=frozenset(filter(None, [guess])))
+            by_face[printed(nodes)][any(BOLD in node.marks for node in nodes)] = found[printed(nodes)]
 
     for latex, text in settings.notation:
         add(latex, text)
+    for key, faces in by_face.items():
+        found[key] = replace(faces.get(False) or faces[True], faces=frozenset(faces))
+        if len({each.value for each in faces.values()}) > 1:
+            found[f"{BOLD} {key}"] = faces[True]
     own, spoken = dict(found), frozenset().union(*(each.value.expr.names for each in found.values()))
     if spoken & model.DATA_NAMES or settings.loss_scale or settings.penalty_scale:
         listed = {key: each.value.expr.label for key, each in own.items() if each.value.expr in (model.X, model.Y)}
-        respelled = listed.keys() - {"X", "Y", "y"}  # then the usual letters may be other things
+        respelled = {key.removeprefix(f"{BOLD} ") for key in listed} - {
+            "X",
+            "Y",
+            "y",
+        }  # then the usual letters may be other things
         for latex, text in (USUAL | GUESSED).items():
             if text not in spoken or text in {"X", "n", "d", "Y"} - {*listed.values()}:
-                add(latex, text, f"{latex} is {text}" if latex in GUESSED or respelled else "")
+                add(latex, text, f"{latex} is the model's {text}" if latex in GUESSED or respelled else "")
     for label in (
         *(label for label, sort in statement.declared if sort is not FUNCTION and not isinstance(sort, Partitions)),
         *statement.abbreviations,

@@ -26,6 +26,7 @@ from claims.document.layout.document import Document, Formula, Scope, Sentence
 from claims.document.symbols import definitions
 from claims.document.symbols.described import carried, with_mention
 from claims.document.symbols.estimators import Hats, confirmed, doubted, with_basic_inequality, with_minimiser
+from claims.document.symbols.faces import add_face_guesses
 from claims.document.symbols.groups import add_partitions
 from claims.document.symbols.lines import Line, state
 from claims.document.symbols.meanings import Meaning, Meanings
@@ -290,4 +291,5 @@ def read_lines(document: Document, table: Table) -> tuple[list[Line], list[Passa
     lines = {passage: list(reading.read(passage)) for passage in in_reading_order(found) if not passage.settings.skip}
     ordered = [line for passage in found for line in lines.get(passage, ())]
     _add_declared_guesses(ordered)
+    add_face_guesses(lines, shapes.of)
     return ordered, found

@@ -15,6 +15,10 @@ from claims.document.symbols.meanings import Meaning, Meanings
 from claims.document.symbols.passages import Passage
 
 
+def described_guess(key: str) -> str:
+    return f"{key} keeps its definition, though words describe it again"
+
+
 def _named(passage: Passage) -> Term | None:
     """The symbol or the function that stands alone in the prose, or is only declared there."""
     first, *others = passage.sides
@@ -52,8 +56,7 @@ def with_mention(meanings: Meanings, before: Meanings, passage: Passage, hats: H
     else:
         is_introduced = (cues(first)[-1:] == (Cue.DEFINE,) and is_bare(first)) or quantifies(first)
         is_anew = bool(value.args) and (is_introduced or (len(sentence.formulas) == 1 and not cues(sentence.text)))
-    guess = f"{named.text} keeps its definition, though words describe it again"
-    return meanings.unsure_of({value: guess}) if is_anew else meanings
+    return meanings.unsure_of({value: described_guess(named.text)}) if is_anew else meanings
 
 
 def carried(meanings: Meanings) -> Meanings:

@@ -24,7 +24,7 @@ from claims.document.expressions.syntax import (
 from claims.document.expressions.unread import Opaque, Unread
 from claims.document.layout.document import Document, Formula, Scope, Sentence
 from claims.document.symbols import definitions
-from claims.document.symbols.described import carried, with_mention
+from claims.document.symbols.described import carried, described_guess, with_mention
 from claims.document.symbols.estimators import Hats, confirmed, doubted, with_basic_inequality, with_minimiser
 from claims.document.symbols.faces import add_face_guesses
 from claims.document.symbols.groups import add_partitions
@@ -176,12 +176,18 @@ class Reading:
             self.outer = self.meanings.defined
 
     def _introduce(self, passage: Passage) -> None:
-        """A sentence that opens with "let v lie in ..." speaks of a new v."""
+        """A sentence that opens with "let v lie in ..." speaks of a new v. Later in a sentence, it may."""
         relation = passage.relations[0] if passage.relations else None
-        is_opening = passage.cue is Cue.DEFINE and passage.formula is passage.formula.sentence.formulas[0]
-        if is_opening and isinstance(relation, Term) and relation.text == r"\in":
-            known = self.meanings.defined.get(key := relation.args[0].key)
-            self.meanings = self.meanings.without(key) if known and known.value.expr.args else self.meanings
+        if not (passage.cue is Cue.DEFINE and isinstance(relation, Term) and relation.text == r"\in"):
+            return
+        key, sentence = relation.args[0].key, passage.formula.sentence
+        known = self.opening[sentence].defined.get(key)
+        if not (known and known.value.expr.args and known is self.meanings.defined.get(key)):
+            return
+        if passage.formula is sentence.formulas[0]:
+            self.meanings = self.meanings.without(key)
+        elif not _is_declaration(relation):
+            self.meanings = self.meanings.unsure_of({known.value.expr: described_guess(key)})
 
     def _define(self, head: Term, body: Term, scope: Scope) -> bool:
         """By an equation that is no link."""

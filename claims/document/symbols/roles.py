@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from claims.document.cues import Cue, Phrase, cues, governing, is_bare, is_joining, is_just, quantifies, says
 from claims.document.expressions.spellings import EQUALS
@@ -62,6 +62,7 @@ def add_roles(found: Sequence[Passage], sentences: Sequence[Sentence]) -> None:
         _add_cues(passages)
         for at in range(len(passages)):
             _add_range(passages, at)
+            _add_case(passages, at)
             _add_constraints(passages[at], passages[at + 1 :])
         for passage in (each for each in passages if Cue.ALL in cues(each.clause.words)):
             subjects = tuple(filter(None, (_subject(each) for _, each in passage.conditions[:1])))
@@ -159,6 +160,18 @@ def _add_range(passages: Sequence[Passage], at: int) -> None:
             target.conditions += [(len(target.relations), term) for term in terms]
             for each in ranges:
                 each.is_range = True
+
+
+def _add_case(passages: Sequence[Passage], at: int) -> None:
+    """What qualifies an index that is named in passing, as in "for j with b_j > 0", is a case of its sentence."""
+    first = passages[at]
+    index = _subject((first.relations or first.sides)[0])
+    is_index = index and any(each.op == "index" and each.text == index.text for e in passages for each in e.root.walk())
+    if index and is_index and first.formula.inline and first.cue not in (Cue.DEFINE, Cue.SUPPOSE):
+        for before, passage in pairwise(passages[at:-1]):
+            if not _qualifies(passage, before, index):
+                break
+            passage.cue = Cue.CASE
 
 
 def add_variable(passages: Sequence[Passage], named: Passage, condition: Term) -> bool:

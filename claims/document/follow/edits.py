@@ -255,5 +255,8 @@ class Editor:
             yield before("factor", Term("/", (term, symbol)), rf"\frac{{1}}{{{text}}}")
         for symbol in self.rooted:
             yield before("factor", Term("*", (Term("sqrt", (symbol,)), term)), rf"\sqrt{{{self._spelled(symbol)}}}")
+        for kept in _distinct(each.args[1] for each in term.walk() if each.op == "on" and each.args[1].op == SYMBOL):
+            size = Term("sqrt", (Term("len", (kept,)),))
+            yield before("factor", Term("*", (size, term)), rf"\sqrt{{|{self.written(kept)}|}}")
         for factor in self.factors:
             yield before("factor", Term("*", (factor, term)), f"{self.written(factor)} ")

@@ -27,7 +27,7 @@ def _trimmed(question: Question, premises: Sequence[str], proof: Proof) -> tuple
 
 
 def proved(question: Question, premises: Sequence[str], effort: Effort) -> Outcome | None:
-    """None too if the premises that it needs contradict each other."""
+    """None too if the premises that it needs may contradict each other, as those of two cases do."""
     premises = list(dict.fromkeys((*question.defined, *premises)))
     if (proof := prove(question.assuming(*premises), (), effort)) is None:
         return None
@@ -37,7 +37,8 @@ def proved(question: Question, premises: Sequence[str], effort: Effort) -> Outco
         return None
     if found := witness(statement, SEED, rounds=0):
         return Outcome.of(statement, proof, verdict="proved", witness=case(statement, found.world.evidence()).instance)
-    return Outcome.of(statement, proof, verdict="proved")
+    is_sure = is_met or {*statement.assume}.isdisjoint(question.stated)
+    return Outcome.of(statement, proof, verdict="proved") if is_sure else None
 
 
 def _attempts(task: Follow) -> Iterator[tuple[tuple[str, ...], Effort]]:

@@ -173,7 +173,8 @@ class Run:
             return False
         if answer.is_corroborated or answer.is_absurd or answer.is_excused or verdict.remark == ASSERT:
             return True
-        is_conditional = answer.repair and verdict.asked.question.used(answer.repair)
+        question = verdict.asked.question
+        is_conditional = answer.repair and question.weight(question.used(answer.repair))
         return is_prominent(verdict.line, self.scopes) and not (is_conditional and guesses_estimator(verdict.line))
 
     def _causes(self, verdict: Verdict) -> list[Verdict]:

@@ -117,7 +117,8 @@ class _Mender:
         """Whether a repair rests on few statements, repeats no earlier one, and needs each of its parts."""
         new, used = self.terms[candidate], self.question.used(outcome)
         earlier = {self.read(each) for each in self.question.stated if each not in self.task.own_proof}
-        is_variant = bool(used) and not earlier.isdisjoint(self.terms.values())  # it is one edit from an earlier line
+        varied = earlier.intersection(self.terms.values())  # the lines that it is one edit from
+        is_variant = bool(used) and bool(varied) and (new in varied or self.question.weight(used) < 2)
         is_repeated = is_variant and not (self.task.is_in_chain or self.sieve.holds_freely(new))
         is_far = self.question.weight(used) > self.task.most or (bool(used) and not self.task.most)
         if is_far or is_repeated:

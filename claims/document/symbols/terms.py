@@ -158,9 +158,12 @@ class Elaborator:
         return found if found and named <= {*found.value.expr.sort.sizes} else None
 
     def _is_still(self, value: Expr, symbol: Term) -> bool:
-        """A letter whose formulas here make it another kind of thing is no longer what it was defined as."""
+        """A letter whose formulas here give it another kind or size is no longer what it was defined as."""
         shape = self.meanings.shapes.get(symbol)
-        return shape is None or value.is_statement or shape.kind == shape_of(value.sort).kind
+        if shape is None or value.is_statement:
+            return True
+        is_sized = symbol.text in self.meanings.tabled or not value.is_matrix or self.names.sort(shape) is value.sort
+        return shape.kind == shape_of(value.sort).kind and is_sized
 
     def _call(self, term: Term) -> Value:
         if meaning := self.meanings.of(term.key):  # as for an estimator that is written with its penalty

@@ -96,7 +96,7 @@ class Candidates:
         line, closed = self.line, self.asked.closed
         assert line.relation
         readers, found = {each: each.reader() for each in self.chain}, dict[Expr, _Edited]()
-        edits, signs = self.editor.edits(line.relation) if self.editor else (), line.passage.clause.signs
+        edits, signs = self.editor.edits() if self.editor else (), line.passage.clause.signs
         for edit in sorted(edits, key=lambda each: RARITY[each.kind])[:MOST_EDITS]:
             left, right = line.relation.replaced(edit.old, edit.new).args
             is_empty = left.key == right.key and (len(self.chain) == 1 or self.goal.nodes < SHORT)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import reduce
+from itertools import pairwise
 
 from claims.document.expressions.syntax import ATOM, CALL, PARAMETER, SYMBOL, Term
 from claims.document.symbols.lines import Line
@@ -133,7 +135,23 @@ class Editor:
     def _swap(self, kind: str, old: Term, new: Term, text: str) -> Edit:
         return Edit(kind, old, new, old.start, old.end, text)
 
-    def edits(self, term: Term, parent: Term | None = None) -> Iterator[Edit]:
+    def edits(self) -> list[Edit]:
+        """Each is at one place, but all the norms that have no subscript may get the same one."""
+        single = [*self._within(self.relation)]
+        bare = [each for each in single if each.kind == "norm" and not each.old.text]
+        alike = ([each for each in bare if each.new.text == sub] for sub in _NORMS)
+        return [*single, *filter(None, (self._together(edits) for edits in alike if len(edits) > 1))]
+
+    def _together(self, edits: list[Edit]) -> Edit | None:
+        edits = sorted(edits, key=lambda each: each.start)
+        if any(first.end > second.start for first, second in pairwise(edits)):
+            return None
+        old = next((side for side in self.sides if {each.old for each in edits} <= {*side.walk()}), self.relation)
+        new = reduce(lambda term, each: term.replaced(each.old, each.new), edits, old)
+        text = "".join(first.text + self.source[first.end : second.start] for first, second in pairwise(edits))
+        return Edit(edits[0].kind, old, new, edits[0].start, edits[-1].end, text + edits[-1].text)
+
+    def _within(self, term: Term, parent: Term | None = None) -> Iterator[Edit]:
         if term.op == CALL and self.meanings.of(f"{term.text}()"):
             yield from (edit for arg in term.args if arg.op == SYMBOL for edit in self._symbols(arg))
         if term.op in (ATOM, CALL, "index", "range", "space", "interval") and term.use != PARAMETER:
@@ -141,10 +159,10 @@ class Editor:
         if parent and parent.op == "case" and term is parent.args[1]:  # an edit could empty a false case
             return
         yield from self._here(term, parent)
-        for arg in reversed(term.args) if term.op != CALL else ():  # what is further right is newer
-            yield from self.edits(arg, term)
         if parent and parent.op in _AROUND_SUMMANDS and term.op not in ("+", "-", "neg", "case") and term.key != "0":
             yield from self._factors(term, parent)
+        for arg in reversed(term.args) if term.op != CALL else ():  # what is further right is newer
+            yield from self._within(arg, term)
 
     def _here(self, term: Term, parent: Term | None) -> Iterator[Edit]:
         op, args, within, written = term.op, term.args, parent.op if parent else "", self.written(term)
@@ -238,7 +256,7 @@ class Editor:
                 first = first.args[0]
             if first.op == "number" and first is not term and kind == "factor" and new.op == "*":
                 return Edit(kind, term, new, first.end, first.end, text)
-            return Edit(kind, term, new, term.start, term.start, text + r" \cdot " * (first.op == "number"))
+            return Edit(kind, term, new, term.start, term.start, text + r" \cdot " * self.written(term)[:1].isdigit())
 
         if parent is self.relation or parent.op == "case":
             yield Edit("sign", term, Term("neg", (term,)), term.start, term.start, "-")

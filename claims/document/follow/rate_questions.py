@@ -82,7 +82,7 @@ class AskedRate(Asked):
         if is_numeric or is_condition or (is_order and not is_estimate):
             return
         editor = Editor(line, [*self.sparsity(), *(each.line for each in islice(self.premises.values(), NEAREST))])
-        for edit in sorted(editor.edits(line.relation), key=lambda each: RARITY[each.kind]):
+        for edit in sorted(editor.edits(), key=lambda each: RARITY[each.kind]):
             with suppress(Unread):
                 if edit.kind in _SLIPS:
                     new = self.closed(as_one(rates(line.reader(), line.relation.replaced(edit.old, edit.new))))[0]

@@ -9,12 +9,12 @@ from typing import TypeVar
 from claims.core.errors import BadInput
 from claims.document.follow.cache import Cache
 from claims.document.follow.candidates import Candidates, Edits
-from claims.document.follow.doubts import guesses_estimator, is_prominent, is_strict, may_alarm
 from claims.document.follow.edits import Edit
 from claims.document.follow.questions import Asked, Mended
 from claims.document.follow.rate_questions import AskedRate
+from claims.document.follow.roles import guesses_estimator, is_prominent, is_strict, may_alarm
 from claims.document.follow.scope import Scopes, is_bound
-from claims.document.follow.tasks import Answer, Follow, Mend, Rate, Task, Try
+from claims.document.follow.tasks import Answer, Follow, Mend, Rate, Support, Task, Try
 from claims.document.follow.translation import LONG
 from claims.document.follow.verdicts import Verdict
 from claims.document.symbols.lines import Line
@@ -171,7 +171,7 @@ class Run:
         """An uncorroborated repair needs a link that is plainly claimed, and a sure reading of its estimator."""
         if answer.outcome is None or verdict.asked is None:
             return False
-        if answer.is_corroborated or answer.is_absurd or answer.is_excused or verdict.remark == ASSERT:
+        if answer.support >= Support.CORROBORATED or answer.is_absurd or answer.is_excused or verdict.remark == ASSERT:
             return True
         question = verdict.asked.question
         is_conditional = answer.repair and question.weight(question.used(answer.repair))

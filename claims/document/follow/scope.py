@@ -21,6 +21,7 @@ from claims.document.symbols.passages import Passage
 from claims.document.symbols.relations import ALWAYS
 
 REACH, OF_PROOF = 80, 3  # earlier links that are looked at, and the last links of a proof that its theorem may use
+_SET_OFF = ("theorem", "definition", "assumption")
 SUPPOSING = (Cue.DEFINE, Cue.SUPPOSE, Cue.CASE)
 
 
@@ -128,6 +129,8 @@ class Scopes:
         words = cues(other.passage.clause.words)
         if other.claim is None or other.claim is ALWAYS or _is_unsure(other) or Cue.GOAL in (other.cue, *words):
             return
+        if other.passage.is_reason:  # it may be a condition of its own row
+            return
         is_inside = any(scope is each or scope is each.proves for each in line.formula.scopes)
         under = self._case(other) if sentence is not line.formula.sentence else []
         if scope.kind == "theorem" and not is_inside and not is_named:
@@ -199,11 +202,11 @@ class Scopes:
                 add(other, is_named=self.is_hypothesis(other))
             elif other in self.branches.get(line, ()):
                 add(other, is_named=True)
-            elif self._opens_case(other) and said is not sentence and scope.kind not in ("theorem", "definition"):
+            elif self._opens_case(other) and said is not sentence and scope.kind not in _SET_OFF:
                 self._add_case(found, other, line)
             elif all(block in line.formula.scopes for block in _blocks(other)):
                 if _chapter(other) is _chapter(line) or self._is_standing(other):
-                    add(other)
+                    add(other, is_named=scope.kind == "assumption")
             elif scope.kind == "theorem" and _chapter(other) is _chapter(line):
                 if not self.is_hypothesis(other):
                     add(other)
@@ -220,7 +223,7 @@ class Scopes:
 
     def _cited(self, sentence: Sentence) -> Iterator[Line]:
         for other in sentence.cited:
-            is_whole = other.scope.kind in ("theorem", "definition", "assumption") and other.previous is None
+            is_whole = other.scope.kind in _SET_OFF and other.previous is None
             yield from reversed(self.in_block[other.scope] if is_whole else self.in_sentence[other])
 
     def _opens_case(self, line: Line) -> bool:

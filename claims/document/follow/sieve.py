@@ -3,10 +3,14 @@
 Any weakening would mend an inequality, so an edit that only weakens it must be tight: most of it must be needed.
 """
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import count
 
+from claims.core.errors import BadInput
 from claims.core.terms import COMPARISONS, Expr
 from claims.document.follow.comparison import cancels, cushioned, mixed, partly, quantities, says_nothing, within
 from claims.document.follow.draws import SEED
@@ -14,7 +18,10 @@ from claims.document.follow.tasks import NEAREST, Candidate, Mend
 from claims.document.follow.trials import Trials, has_quick_floats
 from claims.kernel.evaluate.truth import FALSE, TRUE, UNDEFINED
 from claims.kernel.evaluate.world import World
+from claims.kernel.proof.normal.normaliser import Normaliser
+from claims.kernel.proof.normal.polynomial import TooLarge
 from claims.search.floats.cloud import Cloud
+from claims.syntax.stored.certificates import NamedGoal
 
 
 def _bounds_part(old: Expr, new: Expr) -> bool:
@@ -37,9 +44,30 @@ class Sieve:
         whole = {c: new for c, new in holding.items() if not _bounds_part(self.goal, new)}
         tight = {c: new for c, new in whole.items() if self._is_familiar(new) or self._is_tight(new)}
         loose = (c for c, new in holding.items() if c not in tight and self._brings_nothing(new))
-        self.loose = sorted((c for c in loose if self.harm(c) <= 0), key=lambda c: holding[c].nodes != self.goal.nodes)
+        self.loose = self._in_order(
+            {c: (holding[c].nodes != self.goal.nodes,) for c in loose if self.harm(c) <= 0}, holding
+        )
         kept = (c for c, new in tight.items() if self.harm(c) <= 0 or self.is_identity(new) or self._is_familiar(new))
-        self.survivors = sorted(kept, key=lambda candidate: self._rank(candidate, tight[candidate]))
+        self.survivors = self._in_order({c: self._rank(c, tight[c]) for c in kept}, holding)
+
+    def _form(self, term: Expr) -> object:
+        """Equal for statements that differ by algebra alone."""
+        with suppress(BadInput, TooLarge):
+            return self._normal.formula(term)
+        return term
+
+    def _in_order(self, ranks: Mapping[Candidate, tuple[int, ...]], terms: Mapping[Candidate, Expr]) -> list[Candidate]:
+        """One of each form. Within a rank the kinds take turns, since on small instances a constant apes any size."""
+        first: dict[object, Candidate] = {}
+        for candidate in sorted(ranks, key=ranks.__getitem__):
+            is_identity = within(terms[candidate]).op == "=="  # all true ones have one form
+            first.setdefault(candidate if is_identity else self._form(terms[candidate]), candidate)
+        turns: dict[object, Iterator[int]] = defaultdict(count)
+        return sorted(first.values(), key=lambda each: (ranks[each], next(turns[ranks[each], each.kind])))
+
+    @cached_property
+    def _normal(self) -> Normaliser:
+        return NamedGoal.of(self.task.question.statement).normal
 
     def is_false(self, term: Expr) -> bool:
         """On some instance that meets the premises."""
@@ -60,16 +88,21 @@ class Sieve:
         """How many more links of the chain are false with the edit, apart from this one."""
         return sum(self.is_false(self.read(new)) - self.is_false(self.read(old)) for old, new in candidate.neighbours)
 
-    def is_pinned(self, candidate: Candidate) -> bool:
-        """Whether the next link or the one before calls for the edit too, or holds with it and with no more of it."""
+    def _kept_neighbours(self, candidate: Candidate) -> Iterator[tuple[Expr, Expr]]:
+        """The links beside it that hold with the edit and still say something, before the edit and after it."""
         for old, new in (map(self.read, pair) for pair in candidate.neighbours):
             relation = within(new)
             is_empty = relation.op in COMPARISONS and relation.args[0] is relation.args[1]  # nobody writes a = a
-            if is_empty or self.is_false(new) or says_nothing(old, new, self.drawn, self.free):
-                continue
-            if self.is_false(old) or ((beyond := mixed(old, new, 5)) and self.is_false(beyond)):
-                return True
-        return False
+            if not (is_empty or self.is_false(new) or says_nothing(old, new, self.drawn, self.free)):
+                yield old, new
+
+    def mends_neighbour(self, candidate: Candidate) -> bool:
+        return any(self.is_false(old) for old, _ in self._kept_neighbours(candidate))
+
+    def is_pinned(self, candidate: Candidate) -> bool:
+        """Whether the next link or the one before calls for the edit too, or holds with it and with no more of it."""
+        beyond = (mixed(old, new, 5) for old, new in self._kept_neighbours(candidate))
+        return self.mends_neighbour(candidate) or any(map(self.is_false, filter(None, beyond)))
 
     @cached_property
     def _cloud(self) -> Cloud | None:
@@ -87,8 +120,10 @@ class Sieve:
         if self.broken.truth(new) is UNDEFINED and not self.agreements(new):
             return False
         is_step = self.task.is_in_chain and self.is_identity(new) and not cancels(self.goal, new)
-        is_empty = not is_step and says_nothing(self.goal, new, [self.broken, *self.drawn], self.free)
-        return not is_empty and not self.is_false(new)  # the floats come last, since they cost most
+        return (is_step or not self.is_empty(new)) and not self.is_false(new)  # the floats cost most
+
+    def is_empty(self, new: Expr) -> bool:
+        return says_nothing(self.goal, new, [self.broken, *self.drawn], self.free)
 
     def _is_tight(self, new: Expr) -> bool:
         """One that needs no premise may show it on any instance. Those that meet all the premises are often few."""

@@ -19,7 +19,7 @@ from claims.document.follow.draws import SEED
 from claims.document.follow.generic import may_have_generic_constant
 from claims.document.follow.judge import BRIEF, follow, proved
 from claims.document.follow.sieve import Sieve
-from claims.document.follow.tasks import NEAREST, Answer, Candidate, Follow, Mend, Question
+from claims.document.follow.tasks import NEAREST, Answer, Candidate, Follow, Mend, Question, Support
 from claims.document.follow.translation import free_names
 from claims.document.follow.trials import Trials, counterexamples
 from claims.kernel.evaluate.truth import FALSE, TRUE
@@ -40,7 +40,7 @@ AGREEMENTS = 6  # instances that break an equation and meet its repair, if that 
 
 class Repair(NamedTuple):
     outcome: Outcome
-    is_corroborated: bool = False
+    support: Support = Support.NONE
 
 
 class _Mender:
@@ -77,8 +77,7 @@ class _Mender:
         for candidate in candidates:
             outcome = proved(self.question.about(candidate.formula), premises, effort)
             if outcome and self._is_close(candidate, outcome) and self._is_needed(candidate, outcome):
-                is_rearranged = effort is BARE
-                return Repair(outcome, is_rearranged and self._is_corroborated(candidate, outcome, is_rearranged))
+                return Repair(outcome, self._support(candidate, outcome, True) if effort is BARE else Support.NONE)
         return None
 
     def _is_needed(self, candidate: Candidate, outcome: Outcome) -> bool:
@@ -107,7 +106,7 @@ class _Mender:
             quick = Follow(question, trials.chosen, tuple(trials.unmet), is_false=False)
             outcome = follow(quick) or (None if place else follow(replace(quick, is_thorough=True)))
             if outcome and self._is_close(candidate, outcome):
-                return Repair(outcome, self._is_corroborated(candidate, outcome, is_rearranged=False))
+                return Repair(outcome, self._support(candidate, outcome, is_rearranged=False))
             is_equation = "==" in new.ops and sides(new) is None and "prob" not in new.ops  # few laws are tried
             if is_equation and not (outcome or tested) and self.sieve.agreements(new) >= AGREEMENTS:
                 tested = Repair(Outcome.of(replace(trials.statement(), formula=candidate.formula), verdict="unrefuted"))
@@ -144,7 +143,23 @@ class _Mender:
         if candidate.kind == "relation":
             return True
         swaps = (self.terms[each] for each in self.sieve.survivors if each.kind == "symbol")
-        return candidate.kind != "symbol" and any(map(self.sieve.is_identity, swaps))
+        return candidate.kind != "symbol" and any(
+            self.sieve.is_identity(e) and not self.sieve.is_empty(e) for e in swaps
+        )
+
+    def _support(self, candidate: Candidate, repair: Outcome, is_rearranged: bool) -> Support:
+        if not self._is_corroborated(candidate, repair, is_rearranged):
+            return Support.NONE
+        is_moved = candidate.kind == "constant" and is_rearranged and self._is_reversible(repair)
+        return Support.COMPELLING if is_moved or self.sieve.mends_neighbour(candidate) else Support.CORROBORATED
+
+    def _is_reversible(self, repair: Outcome) -> bool:
+        """Whether it rests on one line, and rearranging it gives that line back."""
+        used = self.question.used(repair)
+        if len(used) != 1 or _is_restated(self.task, repair):
+            return False
+        back = proved(self.question.about(used[0]), (repair.formula, *self.question.standard), BARE)
+        return back is not None and repair.formula in back.assume
 
     def _is_corroborated(self, candidate: Candidate, repair: Outcome, is_rearranged: bool) -> bool:
         """Whether the formulas around the link speak for its repair.
@@ -163,7 +178,8 @@ class _Mender:
         is_rearranged = is_rearranged and not (_is_restated(self.task, repair) or self._has_other_reason(candidate))
         follows = {*used} & {*self.task.own_proof} or (is_rearranged and (used or is_identity))
         keeps_letters = new.names <= self.goal.names and not self._agree_at_one(new, self.goal.names - _NEVER_ONE)
-        return self.sieve.harm(candidate) <= 0 and (bool(follows and keeps_letters) or self.sieve.is_pinned(candidate))
+        is_harmless = self.sieve.harm(candidate) <= 0 or (is_identity and not used and candidate.kind == "constant")
+        return is_harmless and (bool(follows and keeps_letters) or self.sieve.is_pinned(candidate))
 
 
 def _is_restated(task: Mend, repair: Outcome) -> bool:
@@ -239,7 +255,8 @@ def mend(task: Mend) -> Answer:
         repair = Repair(Outcome.of(question.about(restored.formula).statement, verdict="unrefuted"))
     if not (repair or is_absurd or task.is_asserted) or (task.bounds_atom and not _carries_atom(task, repair, met)):
         return Answer(is_false=True)
-    is_corroborated = bool(repair and repair.is_corroborated)
+    support = repair.support if repair else Support.NONE
+    is_corroborated = support >= Support.CORROBORATED
     is_explained = is_absurd or (repair and is_corroborated and question.used(repair.outcome))
     rival, is_excused = (None, False) if is_explained else _rival(task, met, not is_corroborated)
     return Answer(
@@ -247,7 +264,7 @@ def mend(task: Mend) -> Answer:
         is_false=True,
         unmet=unmet,
         repair=repair.outcome if repair else None,
-        is_corroborated=is_corroborated,
+        support=support,
         breaks_units=bool(restoring),
         is_absurd=is_absurd,
         rival=rival,

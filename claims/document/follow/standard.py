@@ -24,7 +24,7 @@ from claims.core.terms import (
 )
 from claims.document.follow.comparison import norms, within
 from claims.document.follow.tasks import NEAREST
-from claims.document.follow.translation import denominators, free_names
+from claims.document.follow.translation import arrays, denominators, free_names
 from claims.syntax import kinds
 from claims.syntax.statement import Statement
 
@@ -105,7 +105,8 @@ def standard(
         noise = number(2) * call("norminf", X.T @ EPS)
         is_usual = setting.mu is model.lasso(model.THETA_HAT, *Statement("0 == 0").scales, LAM).mu
         yield logic(">=", LAM, noise / N) if is_usual else logic(">=", setting.mu, noise)
-    if "X" in goal.names and (setting.probabilistic or "j" in goal.names) and not _is_said(said, {"X"}, {"X"}):
+    is_scaled = _is_said([each for each in said if arrays(each) == {X}], {"X"}, {"X"})
+    if "X" in goal.names and (setting.probabilistic or "j" in goal.names) and not is_scaled:
         yield logic("<=", name("col_max"), 1)
     sets = [each for each in free_names(goal, *premises[:NEAREST]) if each.is_set and each is not model.S]
     scalars = [each for each in free if each.is_number and each.label in dict(setting.declared)]

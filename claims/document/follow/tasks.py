@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 from typing import Any
 
@@ -146,6 +147,15 @@ def cost(task: Task) -> int:
     return 1 if isinstance(task, Try | Follow) and not task.is_thorough else 8
 
 
+class Support(IntEnum):
+    """What speaks for a slip in a false link, beside its repair."""
+
+    NONE = 0
+    CORROBORATED = 1  # the lines around it do
+    COMPELLING = 2  # it mends two links at once, or its constant makes it an earlier line with the terms moved
+    ABSURD = 3  # its negation is proved
+
+
 class Answer(Record, frozen=True):
     outcome: Outcome | None = None  # of the link: a proof, or a counterexample
     is_false: bool = False  # on some instance. Only a Mend brings the evidence
@@ -153,7 +163,7 @@ class Answer(Record, frozen=True):
     unmet: tuple[str, ...] = ()  # hypotheses that the counterexample was not made to meet
     found: Found | None = None
     repair: Outcome | None = None  # `unrefuted` if it is an equation that held on every trial, or only restores units
-    is_corroborated: bool = False  # the lines around the link speak for the repair
+    support: Support = Support.NONE  # of the repair
     breaks_units: bool = False  # that is all that speaks for the repair
     is_absurd: bool = False  # its negation is proved
     rival: str | None = None  # a hypothesis under which no counterexample was found

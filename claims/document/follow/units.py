@@ -48,7 +48,8 @@ class Units:
 def broken_units(claim: Expr, chain: list[Line], scopes: Scopes) -> Units | None:
     """Those of the model and the links near the chain, if the claim breaks them whichever formula is left out.
 
-    With one formula against it, or later ones alone, the slip may as well be in those.
+    With one formula against it, or later ones alone, the slip may as well be in those. But a hypothesis is what the
+    text argues from, so that is never left out.
     """
     meanings, first, last = chain[0].meanings, scopes.place[chain[0]], scopes.place[chain[-1]]
     before = scopes.lines[max(first - BEFORE, 0) : first]
@@ -59,5 +60,9 @@ def broken_units(claim: Expr, chain: list[Line], scopes: Scopes) -> Units | None
     def of(lines: Iterable[Line]) -> Units:
         return Units([*stated, *(each.claim for each in lines if each.claim)])
 
-    fewer = ([each for each in near if each.passage is not left_out.passage] for left_out in near)
+    fewer = (
+        [each for each in near if each.passage is not left_out.passage]
+        for left_out in near
+        if not scopes.is_hypothesis(left_out)
+    )
     return of(near) if all(of(lines).are_broken_by(claim) for lines in (before, *fewer)) else None

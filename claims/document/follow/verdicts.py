@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from claims.core.errors import BadInput
 from claims.document.expressions.unread import Cause, Unread
-from claims.document.follow.doubts import NO_EVIDENCE, Doubt, DoubtKind, doubts, is_supposed
+from claims.document.follow.doubts import NO_EVIDENCE, Doubt, DoubtKind, doubts
 from claims.document.follow.edits import Edit
 from claims.document.follow.questions import Asked, Mended
 from claims.document.follow.rate_questions import AskedRate
+from claims.document.follow.roles import is_supposed
 from claims.document.follow.scope import Scopes
 from claims.document.follow.tasks import Answer
 from claims.document.symbols.lines import Line

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from claims.document.expressions.unread import Cause, span
 from claims.document.follow.balance import UNBALANCED, is_unbalanced
-from claims.document.follow.doubts import NO_EVIDENCE, DoubtKind, is_conclusion
+from claims.document.follow.doubts import NO_EVIDENCE, DoubtKind
+from claims.document.follow.roles import is_conclusion
 from claims.document.follow.scope import Scopes
 from claims.document.follow.tasks import Answer
 from claims.document.follow.verdicts import Verdict
@@ -119,7 +120,7 @@ def record(verdict: Verdict, scopes: Scopes) -> Link:
         file=line.file.name,
         line=line.number,
         span=(spans[0][0], spans[-1][1]),
-        inline=line.formula.inline,
+        inline=line.formula.inline or line.passage.is_reason,
         source=source(line),
         status="given",
         conclusion=line.formula.inline and is_conclusion(line, scopes),

@@ -45,6 +45,7 @@ class Passage:
     bound: Term | None = None  # what its first link says of each feasible point, if that names an extreme
     guess: str = ""  # about the words around it
     is_range: bool = False  # it only says what such variables of another passage range over
+    is_reason: bool = False  # it stands beside a link of its formula, which takes it for granted
 
     @cached_property
     def root(self) -> Term:
@@ -104,6 +105,10 @@ def _relations(sides: Sequence[Term | Unread], signs: Sequence[Node]) -> Iterato
         yield left if isinstance(left, Unread) else right if isinstance(right, Unread) else relation(left, sign, right)
 
 
+def _is_reason(condition: Clause) -> bool:
+    return says(Phrase.BECAUSE, condition.words) and not says(Cue.ALL, condition.words)
+
+
 def _parse(passage: Passage, parser: Parser, guess: str) -> None:
     clause, obscurity = passage.clause, passage.formula.obscurity
     parser.free = free_letters(clause.sides)
@@ -126,7 +131,7 @@ def _parse(passage: Passage, parser: Parser, guess: str) -> None:
     for at, condition in conditions:
         sides = [_parsed(parser, side) for side in condition.sides]
         stated = list(_relations(sides, condition.signs))
-        is_reason = says(Phrase.BECAUSE, condition.words) and not says(Cue.ALL, condition.words)
+        is_reason = _is_reason(condition)
         passage.conditions += [(at, each) for each in stated or (() if is_reason else sides)]
         passage.local += stated * is_reason
         if not stated and not is_reason and says(Cue.ALL, clause.words) and not is_bare(condition.opening):
@@ -158,7 +163,7 @@ def _unparsed(formula: Formula, problem: Unread, settings: Settings, symbols: di
 
 def _carried(formula: Formula, clause: Clause, before: Sequence[Passage]) -> list[Node]:
     """The last side of the latest display, if this one starts with a sign and only prose has come between."""
-    shown = (each for each in reversed(before) if not each.formula.inline)
+    shown = (each for each in reversed(before) if not (each.formula.inline or each.is_reason))
     last = None if formula.inline or clause.sides[0] else next(shown, None)
     if not last or last.formula is formula or last.formula.sentence.scope is not formula.sentence.scope:
         return []
@@ -188,6 +193,9 @@ def passages(document: Document, table: Table) -> list[Passage]:
             clause.sides[0] = clause.sides[0] or carried
             found.append(Passage(formula, clause, settings, symbols))
             _parse(found[-1], parser, "it goes on from the display before it" * bool(carried))
+            for reason in (each for _, each in clause.conditions if each.signs and _is_reason(each)):
+                found.append(Passage(formula, reason, settings, symbols, cue=Cue.REASON, is_reason=True))
+                _parse(found[-1], parser, "")
     return found
 
 

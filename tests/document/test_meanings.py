@@ -203,7 +203,6 @@ READ = {
     "a support in words": (r"Let $u$ be a vector with support $T$", "u[~T] == 0"),
     "sparsity in words": (r"Assume that $u$ is $2k$-sparse", "norm0(u) <= 2 * k"),
     "a size in words": (r"Take a set $T$ of size at most $k$", "len(T) <= k"),
-    "a reason after its sign": (r"\[a \le 2a \quad (\because a \ge 0)\]", "a <= 2 * a if a >= 0"),
     "rows or columns, as the sizes show": (
         LASSO + r"\[X_i^TX_j = 0 \quad \forall i \ne j\]",
         "dot(X[:, i], X[:, j]) == 0 if i != j",
@@ -231,7 +230,12 @@ def test_a_definition_after_where_serves_the_formula_before_it(tmp_path, where):
 
 def test_a_reason_is_a_condition_of_its_own_link_alone(tmp_path):
     found = links(tmp_path, r"\begin{align} a &\le b \\ &\le c &&\text{since $b \le c/2$} \end{align}", None)
-    assert [stated(line) for line in found] == ["a <= b", "b <= c if b <= c / 2"]
+    assert [stated(line) for line in found] == ["a <= b", "b <= c if b <= c / 2", "b <= c / 2"]
+
+
+def test_a_reason_may_follow_its_sign(tmp_path):
+    found = links(tmp_path, r"\[a \le 2a \quad (\because a \ge 0)\]", None)
+    assert [stated(line) for line in found] == ["a <= 2 * a if a >= 0", "a >= 0"]
 
 
 @pytest.mark.parametrize(

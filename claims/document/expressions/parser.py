@@ -254,7 +254,8 @@ class Parser:
         letter = printed([node])
         if letter == "P" and any(is_relation(each.text) for each in walk(group.args[0])):
             return "prob"
-        is_free = len(split(group.args[0], ",", ";")) == 1 and (letter == "E" or letter not in self.usage.values)
+        is_own = letter in self.usage.functions or (letter != "E" and letter in self.usage.values)
+        is_free = len(split(group.args[0], ",", ";")) == 1 and not is_own
         return {"P": "prob", "E": "expectation"}.get(letter, "") if is_free else ""
 
     def _is_applied(self, node: Node, group: Node) -> bool:

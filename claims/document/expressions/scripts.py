@@ -2,11 +2,21 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import NamedTuple
 
 from claims.document.expressions.nodes import Node, Nodes, script_key, split, walk
 from claims.document.expressions.spellings import is_unknown
 from claims.document.expressions.syntax import BLOCK, BOLD, LIGHT, SYMBOL, Term, atom, printed, term
-from claims.document.expressions.usage import COMPLEMENTS, INDICES, Usage, is_capital, may_be_matrix, stem, unbracketed
+from claims.document.expressions.usage import (
+    COMPLEMENTS,
+    INDICES,
+    USUAL_SIZES,
+    Usage,
+    is_capital,
+    may_be_matrix,
+    stem,
+    unbracketed,
+)
 
 Parse = Callable[[Nodes], Term]
 
@@ -84,11 +94,12 @@ def _superscript(node: Node, usage: Usage, is_prime_transpose: bool) -> tuple[No
         return label, "pinv"
     if is_named and is_transpose and key != "-" + script_key(rest[-1:]):
         return sup[:-1], "T"
-    is_word = all(each.is_symbol for each in rest) and (len(rest) > 1 or len(key) > 1 or key.isupper())
-    steps = () if node.text in usage.constants and not node.sub else (*_STEPS, *usage.steps)
+    is_constant, has_value = node.text in usage.constants, rest[0].key in usage.alone or rest[0].key in usage.exponents
+    is_capital_label = key.isupper() and not (is_constant and key in USUAL_SIZES and has_value)
+    is_word = all(each.is_symbol for each in rest) and (len(rest) > 1 or len(key) > 1 or is_capital_label)
+    steps = () if is_constant and not node.sub else (*_STEPS, *usage.steps)
     is_step = rest[0].text in (*steps, "(", "[") or last in _LABELS or any(e.text == "," for e in rest)
-    is_label = len(rest) == 1 and rest[0].is_symbol and node.text not in usage.constants
-    is_label &= rest[0].key not in usage.alone and rest[0].key not in usage.exponents  # that letter has no value
+    is_label = len(rest) == 1 and rest[0].is_symbol and not (has_value or is_constant)
     return (sup, "") if is_named and (is_word or is_step or is_label) else (label, "^")
 
 
@@ -97,6 +108,76 @@ def with_face(symbol: Term, node: Node, usage: Usage) -> Term:
         return replace(symbol, use=LIGHT) if symbol.text in usage.bold else symbol
     apart = f"{BOLD} {symbol.text}"
     return replace(symbol, is_bold=True, text=apart if apart in usage.phrases else symbol.text)
+
+
+class _Subscript(NamedTuple):
+    label: Nodes  # the part that belongs to a name
+    places: list[Nodes]  # its indices and sets
+    is_group: bool = False
+
+
+def _is_data(node: Node, label: Nodes, usage: Usage) -> bool:
+    """Whether it is an x or a y that stands whole only as a capital."""
+    return not _is_whole(node, label, usage) and printed([node.bare]) in ("x", "y") and node.text.upper() in usage.whole
+
+
+def _is_whole(node: Node, label: Nodes, usage: Usage) -> bool:
+    return printed([replace(node, sub=(), sup=label)]) in usage.whole
+
+
+def _subscript(node: Node, label: Nodes, usage: Usage, bound: Collection[str], is_named: bool) -> _Subscript:
+    if is_named and (printed([replace(node, sup=label)]) in usage.phrases or stem(node) in usage.sets):
+        return _Subscript(node.sub, [])
+    if len(node.sub) == 1 and is_capital(node.sub[0]) and printed(node.sub[0].sub) in bound and not node.sub[0].sup:
+        return _Subscript((), [], is_group=True)
+    is_array = _is_whole(node, label, usage) or _is_data(node, label, usage) or node.text in usage.indexed
+    indices = {*bound, *(usage.indices if is_array or not is_named else ())}
+    is_label = is_named and node.text in usage.constants | usage.stepped and "k" not in bound  # an order or a step
+    kept, places = _places(node.sub, usage, indices - {"k"} if is_label else indices)
+    is_projection = node.text in ("P", r"\Pi") and node.text not in usage.matrices
+    if is_named and (node.text in usage.constants or is_projection) and any(_is_set(part, usage) for part in places):
+        return _Subscript(node.sub, [])
+    return _Subscript(kept, places)
+
+
+def _symbol_guess(node: Node, key: str, label: Nodes, kept: Nodes, usage: Usage) -> str:
+    is_open = key not in usage.phrases
+    if label and label[-1].text == "'" and printed([node.bare]) in usage.primed and may_be_matrix(node):
+        return f"{node.text}' is a symbol of its own, and no transpose"
+    if is_open and is_unknown(node.text):
+        return f"{node.text}, which is not defined, is a symbol"
+    if is_open and script_key(label) == "0" and node.text in usage.constants:
+        return f"the 0 above {node.text} is a part of its name, and no power"
+    if node.command:
+        return f"{node.command}, which is not defined, is what its name says"
+    if is_open and _is_whole(node, label, usage) and _may_select(node, kept, usage):
+        return f"a subscript of {node.text} is a part of its name, and selects nothing"
+    return ""
+
+
+def _symbol(node: Node, label: Nodes, subscript: _Subscript, usage: Usage) -> Term:
+    """The letter with the scripts that belong to its name."""
+    kept, places, _ = subscript
+    key = printed([replace(node, sub=kept, sup=label)])
+    if places and not kept and not label and _is_data(node, label, usage):
+        return term(SYMBOL, [node], text=node.text.upper(), guess=part_guess(node.text, node.text.upper()))
+    found = term(SYMBOL, [node], text=key, guess=_symbol_guess(node, key, label, kept, usage))
+    if BOLD in node.marks or not places:  # the entries of a bold vector are light
+        found = with_face(found, node, usage)
+    if places and found.text == "x" and "X" in usage.whole:  # it may be a row, and x alone a vector
+        return replace(found, use=LIGHT)
+    return found if key in usage.phrases or stem(node) not in usage.sets else _set(node, found, usage)
+
+
+def _set(node: Node, symbol: Term, usage: Usage) -> Term:
+    """A bar on another set, or a c below it, makes its complement."""
+    if "bar" in node.marks and (plain := stem(replace(node, marks=node.marks - {"bar"}))) in usage.sets:
+        guess = f"{plain} with a bar is its complement" * (stem(node) in usage.alone)
+    elif script_key(node.sub) in COMPLEMENTS and (plain := stem(replace(node, sub=()))) in usage.sets:
+        guess = f"{plain} with a c below is its complement"
+    else:
+        return symbol
+    return term("~", [node], replace(symbol, text=plain), guess=guess)
 
 
 def scripted(
@@ -110,64 +191,17 @@ def scripted(
         found = scripted(lowered, base, parse, usage, (*bound, "j"), is_prime_transpose)
         return replace(found, guess=part_guess("x", "X")) if is_column else found
     label, operation = _superscript(node, usage, is_prime_transpose)
-    is_whole = printed([replace(node, sub=(), sup=label)]) in usage.whole
-    is_data = not is_whole and printed([node.bare]) in ("x", "y") and node.text.upper() in usage.whole
-    indices = {*bound, *(usage.indices if is_whole or is_data or base or node.text in usage.indexed else ())}
-    is_label = not base and node.text in usage.constants | usage.stepped and "k" not in bound  # an order or a step
-    kept, places = _places(node.sub, usage, indices - {"k"} if is_label else indices)
-    is_projection = node.text in ("P", r"\Pi") and node.text not in usage.matrices
-    if not base and (node.text in usage.constants or is_projection) and any(_is_set(part, usage) for part in places):
-        kept, places = node.sub, []
-    is_group = len(node.sub) == 1 and is_capital(node.sub[0]) and printed(node.sub[0].sub) in bound
-    if is_group := is_group and not node.sub[0].sup:
-        kept, places = (), []
-    if base is None and (printed([replace(node, sup=label)]) in usage.phrases or stem(node) in usage.sets):
-        kept, places, is_group = node.sub, [], False
-    is_tabled = printed([replace(node, sup=label)]) in usage.phrases
+    kept, places, is_group = subscript = _subscript(node, label, usage, bound, is_named=base is None)
     hides_variable = bool(bound) and any(printed([each.bare]) in bound for each in walk((*kept, *label)))
-    if hides_variable and not is_tabled and not base:
+    if hides_variable and not base and printed([replace(node, sup=label)]) not in usage.phrases:
         return atom([node])
-    found = base or term(SYMBOL, [node], text=printed([replace(node, sub=kept, sup=label)]))
-    if base is None and (BOLD in node.marks or not places):  # the entries of a bold vector are light
-        found = with_face(found, node, usage)
-    if base is None and places and found.text == "x" and "X" in usage.whole:  # it may be a row, and x alone a vector
-        found = replace(found, use=LIGHT)
-    if base is None and node.command:
-        found = replace(found, guess=f"{node.command}, which is not defined, is what its name says")
-    if base is None and script_key(label) == "0" and node.text in usage.constants and found.text not in usage.phrases:
-        found = replace(found, guess=f"the 0 above {node.text} is a part of its name, and no power")
-    if base is None and is_unknown(node.text) and found.text not in usage.phrases:
-        found = replace(found, guess=f"{node.text}, which is not defined, is a symbol")
-    if base is None and "bar" in node.marks and found.text not in usage.phrases:
-        plain = replace(node, marks=node.marks - {"bar"})
-        if stem(plain) in usage.sets and stem(node) in usage.sets:
-            inner = replace(found, text=stem(plain))
-            guess = f"{stem(plain)} with a bar is its complement" * (stem(node) in usage.alone)
-            found = term("~", [node], inner, guess=guess)
-    if is_data and places and not kept and not label:
-        found = replace(found, text=node.text.upper(), guess=part_guess(node.text, node.text.upper()))
-    if (
-        base is None
-        and label
-        and label[-1].text == "'"
-        and printed([node.bare]) in usage.primed
-        and may_be_matrix(node)
-    ):
-        found = replace(found, guess=f"{node.text}' is a symbol of its own, and no transpose")
-    if base and kept:
-        found = term("positive part" if script_key(kept) == "+" else "labelled", [node], found, text=printed(kept))
-    if (
-        base is None
-        and is_whole
-        and not found.guess
-        and found.text not in usage.phrases
-        and _may_select(node, kept, usage)
-    ):
-        found = replace(found, guess=f"a subscript of {node.text} is a part of its name, and selects nothing")
     is_inverse = operation == "^" and script_key(node.sup[len(label) :]) == "-1"
     if is_inverse and base and (kept or places):  # the brackets hold what is inverted
         inverse = term("^", [node], base, parse(node.sup))
         return scripted(replace(node, sup=()), inverse, parse, usage, bound, is_prime_transpose)
+    found = base or _symbol(node, label, subscript, usage)
+    if base and kept:
+        found = term("positive part" if script_key(kept) == "+" else "labelled", [node], found, text=printed(kept))
     if is_group:
         index = _place(node.sub[0].sub, "at", parse)
         found = term(BLOCK, [node], found, index, text=printed([node.sub[0].bare]))

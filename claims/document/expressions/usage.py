@@ -76,6 +76,7 @@ class Usage:
     votes: Counter[str] = field(default_factory=Counter)  # for an operand, less those for a function
     whole: set[str] = field(default_factory=set)  # they stand somewhere with no subscript
     indexed: set[str] = field(default_factory=set)  # a loop runs over their subscript, or it picks a column
+    functions: set[str] = field(default_factory=set)  # they are defined at a small letter, by a formula in it
     families: set[str] = field(default_factory=set)  # functions whose definition has a parameter as its subscript
     stepped: set[str] = field(default_factory=set)  # their subscript k counts steps, as x_{k+1} shows
     thresholds: set[str] = field(default_factory=set)  # functions that act on a number, or on each entry
@@ -158,7 +159,8 @@ class Usage:
             return
         is_family = parameter in {printed([each.bare]) for each in inside if each.is_symbol} - {*INDICES, *USUAL_SIZES}
         self.families |= {family(name)} if is_family else set()
-        texts = {each.text for each in inside}
+        texts, variable = {each.text for each in inside}, group.args[0][0].text if group.args[0] else ""
+        self.functions |= {printed([name])} if variable.islower() and variable in texts else set()
         if texts & {r"\sign", CASES} and texts.isdisjoint({r"\|", r"\sum", *self.transposes}):
             self.thresholds.add(family(name) if is_family else printed([name]))
 

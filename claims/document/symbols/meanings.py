@@ -55,6 +55,7 @@ class Meanings:
     file: Source
     by_entries: frozenset[str]  # the arrays that never stand whole, and whose entries one formula gives
     twins: Mapping[str, Sequence[str]]  # the other spellings of each symbol
+    strays: Mapping[str, str]  # the usual spelling of each that is written just once
     tabled: Mapping[str, Meaning] = field(default_factory=dict)
     defined: Mapping[str, Meaning] = field(default_factory=dict)
     minimisers: tuple[Minimiser, ...] = ()  # the latest is last

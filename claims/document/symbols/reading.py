@@ -38,7 +38,7 @@ from claims.document.symbols.relations import ALWAYS
 from claims.document.symbols.roles import add_roles, in_reading_order
 from claims.document.symbols.sizes import Shapes
 from claims.document.symbols.stretches import stretches
-from claims.document.symbols.twins import twins
+from claims.document.symbols.twins import strays, twins
 from claims.document.symbols.worded import with_worded
 from claims.document.table import Table, setting
 
@@ -128,11 +128,12 @@ class Reading:
         line, relation = Line(passage, at, self.meanings), passage.relations[at]
         if passage.is_range:
             return replace(line, claim=ALWAYS, is_definition=True)
+        may_define = not (passage.formula.is_in_branch or passage.is_reason)
         try:
             if isinstance(relation, Unread):
                 raise relation
             with suppress(Unread, Opaque, IllTyped):
-                if not passage.formula.is_in_branch and (meanings := self._defined(line, relation)):
+                if may_define and (meanings := self._defined(line, relation)):
                     is_value = _is_value(self.meanings, meanings) or relation.text == r"\le"  # a premise too
                     self.meanings = line.meanings = meanings
                     if not is_value:
@@ -282,7 +283,7 @@ def _by_entries(found: list[Passage]) -> frozenset[str]:
 
 def read_lines(document: Document, table: Table) -> tuple[list[Line], list[Passage]]:
     found = passages(document, table)
-    add_roles(found, document.sentences)
+    add_roles([each for each in found if not each.is_reason], document.sentences)
     found = list(with_worded(found))
     shapes = Shapes(stretches(found))
     statements = [setting(settings) for settings in {passage.settings for passage in found}]
@@ -292,7 +293,10 @@ def read_lines(document: Document, table: Table) -> tuple[list[Line], list[Passa
     relations = (each for passage in found for each in passage.relations if isinstance(each, Term))
     together = [each.symbols for each in relations if any(side.op != SYMBOL for side in each.args)]
     together += [passage.root.symbols for passage in found if not passage.relations]
-    meanings = Meanings(names, shapes.of, table.settings, document.source, _by_entries(found), twins(together))
+    spellings = twins(together)
+    meanings = Meanings(
+        names, shapes.of, table.settings, document.source, _by_entries(found), spellings, strays(together, spellings)
+    )
     reading = Reading(meanings, Hats(together))
     lines = {passage: list(reading.read(passage)) for passage in in_reading_order(found) if not passage.settings.skip}
     ordered = [line for passage in found for line in lines.get(passage, ())]

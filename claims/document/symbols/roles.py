@@ -166,7 +166,8 @@ def _add_case(passages: Sequence[Passage], at: int) -> None:
     """What qualifies an index that is named in passing, as in "for j with b_j > 0", is a case of its sentence."""
     first = passages[at]
     index = _subject((first.relations or first.sides)[0])
-    is_index = index and any(each.op == "index" and each.text == index.text for e in passages for each in e.root.walk())
+    terms = (term for each in passages for side in each.sides if isinstance(side, Term) for term in side.walk())
+    is_index = index and any(each.op == "index" and each.text == index.text for each in terms)
     if index and is_index and first.formula.inline and first.cue not in (Cue.DEFINE, Cue.SUPPOSE):
         for before, passage in pairwise(passages[at:-1]):
             if not _qualifies(passage, before, index):

@@ -148,6 +148,9 @@ class Elaborator:
         if self.shape(term).kind == "N" and Letter(term.text) in self.names.sizes.parent:
             return Value(name(self.names.size(Letter(term.text))))
         self.guesses.update(filter(None, [self.shape(term).guess]))
+        if self.shape(term).kind == "N" and (usual := self.meanings.strays.get(term.text)):
+            self.guesses.add(f"{term.text} is {usual}")
+            return Value(self.names.name(usual))
         return Value(self.free(term))
 
     def _of_twin(self, symbol: Term) -> Meaning | None:

@@ -1,0 +1,96 @@
+"""Which repair is found, and how much speaks for it. Each line says after `% =>` what becomes of its last link."""
+
+import pytest
+from documents import mismatches
+
+pytestmark = pytest.mark.usefixtures("own_cache")
+
+VECTORS = r"""
+Let $M \in \mathbb R^{m \times l}$ and $g, u \in \mathbb R^l$.                           % => definition
+"""
+
+DOCUMENTS = {
+    "a lost factor in a line that only moves terms": VECTORS
+    + r"""For a suitable test vector $u$ assume
+\[ \tfrac12\|Mg\|_2^2 + r\|g\|_1 \le \tfrac12\|Mu\|_2^2 + r\|u\|_1. \]                   % => hypothesis
+\begin{proof} Rearranging, with $u$ as before,
+\[ \|Mg\|_2^2 - \|Mu\|_2^2 \le r(\|u\|_1 - \|g\|_1). \] \end{proof}                      % => refuted: 2r(
+""",
+    "words on a vector may still excuse a better constant": VECTORS
+    + r"""\begin{proof} Assume \[ \|g\|_1 \le 4\|u\|_1 + \|Mg\|_2. \]                    % => hypothesis
+For the special $g$ of today, \[ \|g\|_1 \le 2\|u\|_1 + \|Mg\|_2. \] \end{proof}         % => suspect
+""",
+    "one edit that mends two links outweighs words on a vector": VECTORS
+    + r"""For a suitable direction $u$, \begin{align}
+\|g + u\|_2^2 &= \|g\|_2^2 - 2\langle g, u\rangle + \|u\|_2^2 \\                         % => refuted: + 2\langle
+&= \|g\|_2^2 + \langle 2g + u, u\rangle \end{align}                                      % => refuted
+""",
+    "a constant in an identity, though the link before needs it": VECTORS
+    + r"""We bound the sum, for $r > 0$. \begin{align}                                   % => quiet
+r\|g + u\|_1 &\le r(\|g\|_1 + \|u\|_1) \\                                                 % => conditional
+&= r\|g\|_1 + \tfrac r2\|u\|_1 \end{align}                                               % => refuted
+""",
+    "the root of the size of a set that has no letter for it": VECTORS
+    + r"""Let $U \subset \{1, \dots, l\}$. \begin{align}                                 % => definition
+\langle g_U, u\rangle &\le \|u\|_\infty\|g_U\|_1 \\                                      % => proved
+&\le \|u\|_\infty\|g_U\|_2 \end{align}                                                   % => alarm: \sqrt{|U|}
+""",
+    "all the norms that lost their subscript": VECTORS
+    + r"""\begin{proof} Assume \[ \|Mg\|_2^2 + \|g\|_1 \le \|u\|_1 + \|g - u\|_1. \]     % => hypothesis
+Then \[ \|Mg\|_2^2 \le \|u\| - \|g\| + \|g - u\|. \] \end{proof}                         % => suspect: \|u\|_1 - \|g\|_1
+""",
+    "a condition on an index ends with its sentence": VECTORS
+    + r"""For $j$ with $g_j > 0$ we have $|g_j| + u_j = g_j + u_j$.                      % => conditional
+For the other coordinates, \[ |g_j| + u_j = g_j + u_j. \]                                % => given
+""",
+    "two cases that are not told apart prove nothing together": r"""
+Let $z, w \in \mathbb R^l$.                                                              % => definition
+\[ z > 0 \]                                                                              % => given
+\[ z < 0 \]                                                                              % => given
+\[ z = 5w \]                                                                             % => given
+""",
+    "a vector that is placed anew may have lost its definition": VECTORS
+    + r"""Put $h = g - u$.                                                               % => definition
+Any other point is $g + h$, where $h \in \mathrm{null}(M)$.                              % => hypothesis
+\[ \|h + u\|_1 = \|g\|_1 \]                                                              % => conditional: keeps its
+""",
+    "a cone in words": VECTORS
+    + r"""Assume $\|Mv\|_2 \ge r\|v\|_2$ for all $v$ in the cone $\{v : \|v\|_1 \le \|v\|_2\}$. % => hypothesis
+Suppose $\|g\|_1 \le \|g\|_2$.                                                           % => hypothesis
+\[ r\|g\|_2 \le \|Mg\|_2 \]                                                              % => conditional: (line 2)
+\[ r\|u\|_2 \le \|Mu\|_2 \]                                                              % => given
+""",
+    "a P that is defined at a vector is no probability": VECTORS
+    + r"""Let $P(v) = \|Mv\|_2^2 + \|v\|_1$.                                             % => definition
+\[ P(g) \ge \|g\|_1 \]                                                                   % => proved
+""",
+    "an assumption that is worded with an if": VECTORS
+    + r"""\begin{assumption} $M$ is tame if \[ \|Mg\|_2 \le 3\|g\|_1. \] \end{assumption} % => hypothesis
+
+Some prose.
+
+\[ \|Mg\|_2^2 \le 9\|g\|_1^2 \]                                                          % => conditional: (line 2)
+""",
+    "a reason is a link too, and no premise": VECTORS
+    + r"""\begin{align} \|g\|_2 &\le r\|u\|_2                                            % => proved
+&& \text{since $\|g\|_1 \le r\|u\|_2$} \end{align}                                       % => given
+\[ 2\|g\|_1 \le 2r\|u\|_2 \]                                                             % => given
+""",
+    "a c below a set": VECTORS
+    + r"""Let $U \subset \{1, \dots, l\}$ and $U_c \subset \{1, \dots, l\}$.             % => definition
+\[ \|g\|_1 = \|g_U\|_1 + \|g_{U_c}\|_1 \]                                                % => conditional: complement
+""",
+    "a size above a constant is a power": r"""
+Let $N \ge 1$.                                                                           % => hypothesis
+\[ \rho^N \rho = \rho^{N + 1} \]                                                         % => conditional
+""",
+    "a letter that is written once in another case": r"""
+Assume $3a \ge 3C_{\min}$ and $C_{\min} > 0$.                                            % => hypothesis
+\[ 2a \ge 2c_{\min} \]                                                                   % => conditional: guess
+""",
+}
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_each_line_ends_as_it_says(tmp_path, name):
+    assert mismatches(tmp_path, DOCUMENTS[name], table=None) == []

@@ -108,6 +108,7 @@ def completed(setting: Statement, instance: Instance, random: Random) -> Instanc
 def extended(setting: Statement, instance: Instance, random: Random) -> Instance:
     """The instance with its evidence, and with values for the setting's free names that it lacks."""
     spare = completed(setting, instance, random)
+    spare = replace(spare, scalars={key: each for key, each in spare.scalars.items() if key not in setting.definitions})
     named: dict[str, Any] = {key: {**getattr(spare, key), **getattr(instance, key)} for key in _BY_NAME}
     return replace(instance, regression=instance.regression or spare.regression, **named)
 

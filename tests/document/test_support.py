@@ -80,6 +80,11 @@ Some prose.
     + r"""Let $U \subset \{1, \dots, l\}$ and $U_c \subset \{1, \dots, l\}$.             % => definition
 \[ \|g\|_1 = \|g_U\|_1 + \|g_{U_c}\|_1 \]                                                % => conditional: complement
 """,
+    "a law of logarithms that no instance can confirm": r"""
+Take $t = \sigma\sqrt{2\log(2p/\delta)/m}$. Then                                         % => definition
+\[ 2p\exp(-mt^2/(2\sigma^2)) = 2p\exp(-\log(2p/\delta)) = \delta, \]                     % => conditional
+\[ \frac{16t^2}{\gamma^2} = \frac{16\sigma^2\log(2p/\delta)}{\gamma^2m}. \]              % => suspect
+""",
     "a size above a constant is a power": r"""
 Let $N \ge 1$.                                                                           % => hypothesis
 \[ \rho^N \rho = \rho^{N + 1} \]                                                         % => conditional

@@ -97,7 +97,7 @@ class Candidates:
         assert line.relation
         readers, found = {each: each.reader() for each in self.chain}, dict[Expr, _Edited]()
         edits, signs = self.editor.edits() if self.editor else (), line.passage.clause.signs
-        for edit in sorted(edits, key=lambda each: RARITY[each.kind])[:MOST_EDITS]:
+        for edit in sorted(edits, key=lambda each: (RARITY[each.kind], each.start == each.end))[:MOST_EDITS]:
             left, right = line.relation.replaced(edit.old, edit.new).args
             is_empty = left.key == right.key and (len(self.chain) == 1 or self.goal.nodes < SHORT)
             is_circular = left.op == SYMBOL and left.text in right.symbols - line.relation.args[1].symbols

@@ -39,7 +39,7 @@ class Sieve:
         self.met = [trials.terms[source] for source in trials.met_by(broken)]
         self.free = list(trials.worlds(()))  # these need meet no premise
         self.drawn = list(trials.worlds(trials.chosen))  # these meet the chosen ones
-        self.worlds = [w for w in (broken, *self.drawn) if all(w.truth(term) is TRUE for term in self.met)]
+        self.worlds = [w for w in (broken, *self.drawn) if all(map(w.meets, self.met))]
         holding = {candidate: new for candidate, new in mending.items() if self._holds(new)}
         whole = {c: new for c, new in holding.items() if not _bounds_part(self.goal, new)}
         tight = {c: new for c, new in whole.items() if self._is_familiar(new) or self._is_tight(new)}

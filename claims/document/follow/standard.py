@@ -105,7 +105,7 @@ def standard(
         noise = number(2) * call("norminf", X.T @ EPS)
         is_usual = setting.mu is model.lasso(model.THETA_HAT, *Statement("0 == 0").scales, LAM).mu
         yield logic(">=", LAM, noise / N) if is_usual else logic(">=", setting.mu, noise)
-    is_scaled = _is_said([each for each in said if arrays(each) == {X}], {"X"}, {"X"})
+    is_scaled = any(arrays(each) == {X} and "rank" not in each.ops for each in said)
     if "X" in goal.names and (setting.probabilistic or "j" in goal.names) and not is_scaled:
         yield logic("<=", name("col_max"), 1)
     sets = [each for each in free_names(goal, *premises[:NEAREST]) if each.is_set and each is not model.S]

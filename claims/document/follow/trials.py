@@ -15,7 +15,7 @@ from claims.core.terms import Expr, logic, number
 from claims.document.follow.draws import SEED, admissible
 from claims.document.follow.tasks import Answer, Found, Question, Try
 from claims.kernel.evaluate.instance import Instance
-from claims.kernel.evaluate.truth import FALSE, TRUE
+from claims.kernel.evaluate.truth import FALSE, TRUE, UNDECIDED
 from claims.kernel.evaluate.world import World
 from claims.search.edits import unsolved
 from claims.search.plan import plan
@@ -36,6 +36,10 @@ _TRUE = logic("<", number(0), 1)
 
 def _unknowns(term: Expr) -> frozenset[object]:
     return term.names.union(node for node in term.walk() if node.op == "apply") if "apply" in term.ops else term.names
+
+
+def _gives_value(premise: Expr) -> bool:
+    return premise.op == "==" and premise.args[0].op == "name"
 
 
 def _naming(statement: Statement, terms: Sequence[Expr]) -> Statement:
@@ -132,10 +136,12 @@ class Trials:
     def counterexample(self, goal: Expr, is_thorough: bool = False, start: Sequence[World] = ()) -> World | None:
         """Adds premises until the goal is false on no instance, or is false on one that meets them all.
 
-        Each time it takes the one that excludes the most counterexamples, and among those the likeliest. One in the
-        goal's own names comes first. They are moved to meet it, and new ones are drawn only if none is false then.
+        Each time it takes the one that excludes the most counterexamples, and among those one that gives a letter
+        its value, or else the likeliest. One in the goal's own names comes first.
+        They are moved to meet it, and new ones are drawn only if none is false then.
         """
         while broken := [w for w in start if w.truth(goal) is FALSE] or self._new_counterexamples(goal, is_thorough):
+            self.unmet += self._undecided(broken)
             rest = [source for source in self.terms if source not in (*self.chosen, *self.unmet)]
             fails = {source: [w for w in broken if w.truth(self.terms[source]) is not TRUE] for source in rest}
             if meets_all := [w for w in broken if not any(w in failed for failed in fails.values())]:
@@ -144,7 +150,7 @@ class Trials:
                 self.unmet += [source for source in rest if broken[0] in fails[source]]
                 return broken[0]
             own = [source for source in rest if fails[source] and self.terms[source].names <= goal.names]
-            best = max(own or rest, key=lambda source: len(fails[source]))
+            best = max(own or rest, key=lambda source: (len(fails[source]), _gives_value(self.terms[source])))
             start = self._moved(broken, (*self.chosen, best))
             if start or self.can_meet((*self.chosen, best)):
                 self.chosen += (best,)
@@ -152,6 +158,12 @@ class Trials:
                 start = broken
                 self.unmet.append(best)
         return None
+
+    def _undecided(self, worlds: Sequence[World]) -> list[str]:
+        """Equations that no enclosure confirms, such as a law of logarithms. Only trivial instances would meet one."""
+        rest = (source for source, term in self.terms.items() if term.op == "==")
+        rest = (source for source in rest if source not in (*self.chosen, *self.unmet))
+        return [source for source in rest if all(w.truth(self.terms[source]) is UNDECIDED for w in worlds)]
 
     def _recalled(self, found: Found | None) -> list[World]:
         with suppress(BadInput):  # its numbers may be too long
@@ -171,7 +183,7 @@ class Trials:
         return earlier[0]
 
     def met_by(self, world: World) -> tuple[str, ...]:
-        return tuple(source for source, term in self.terms.items() if self.covers(term) and world.truth(term) is TRUE)
+        return tuple(source for source, term in self.terms.items() if self.covers(term) and world.meets(term))
 
     def _searched(self, goal: Expr) -> list[World]:
         """Counterexamples that the small instances miss. Only premises can hide those of an equation."""

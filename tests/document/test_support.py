@@ -83,7 +83,7 @@ Some prose.
     "a law of logarithms that no instance can confirm": r"""
 Take $t = \sigma\sqrt{2\log(2p/\delta)/m}$. Then                                         % => definition
 \[ 2p\exp(-mt^2/(2\sigma^2)) = 2p\exp(-\log(2p/\delta)) = \delta, \]                     % => conditional
-\[ \frac{16t^2}{\gamma^2} = \frac{16\sigma^2\log(2p/\delta)}{\gamma^2m}. \]              % => suspect
+\[ \frac{16t^2}{\gamma^2} = \frac{16\sigma^2\log(2p/\delta)}{\gamma^2m}. \]              % => alarm: 32
 """,
     "a size above a constant is a power": r"""
 Let $N \ge 1$.                                                                           % => hypothesis

@@ -245,7 +245,7 @@ def mend(task: Mend) -> Answer:
     trials = Trials(question, task.chosen, task.unmet, [*edited.values(), *map(read, task.neighbours)])
     if (broken := trials.found_again(task.found)) is None:
         return Answer(is_false=True)
-    met, unmet = trials.met_by(broken), tuple(trials.unmet)
+    met, unmet = trials.met_by(broken), trials.missed_by(broken)
     needed = (*trials.chosen, *(each for each in met if read(each).names <= goal.names))
     mending = {each: new for each, new in edited.items() if trials.covers(new) and broken.truth(new) is not FALSE}
     repair, is_absurd = _Mender(task, trials, broken, mending).repair() if mending else None, _is_absurd(trials)

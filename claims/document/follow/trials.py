@@ -185,6 +185,11 @@ class Trials:
     def met_by(self, world: World) -> tuple[str, ...]:
         return tuple(source for source, term in self.terms.items() if self.covers(term) and world.meets(term))
 
+    def missed_by(self, world: World) -> tuple[str, ...]:
+        """The unmet premises, without those of which its enclosures leave nothing to object."""
+        terms = ((source, self.terms[source]) for source in self.unmet)
+        return tuple(each for each, term in terms if not (self.covers(term) and world.truth(term) in (TRUE, UNDECIDED)))
+
     def _searched(self, goal: Expr) -> list[World]:
         """Counterexamples that the small instances miss. Only premises can hide those of an equation."""
         if goal.op == "==" and not (self.chosen and goal.args[0].is_number):

@@ -61,7 +61,7 @@ class Wording(Enum):
     IS_SUPPORT = rf"{_A},? (?:is|be|denotes?) the (?:true )?support (?:set )?of {_B}"
     IS_SPARSE = rf"{_A},? (?:is|be) (?:an? |at most )*{_B}-sparse"
     SPARSE_IS = rf"{_B}-sparse (?:vectors? |signals? )?{_A}"
-    LIES_IN = rf"{_A} (?:(?:is|lies?|lying|belongs?|belonging) )?(?:in|to) (?:the (?:\w+ )?)?{_B}"
+    LIES_IN = rf"{_A} (?:in|belonging to) (?:the (?:\w+ )?)?{_B}"  # only after a "for all"
     HAS_SIZE = rf"{_A}{_IS}(?:size|cardinality) {_B}"
     HAS_AT_MOST = rf"{_A}{_IS}(?:size|cardinality) at most {_B}"
 

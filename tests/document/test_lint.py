@@ -63,9 +63,9 @@ def test_a_theorems_hypothesis_reaches_its_proof_and_no_further(lint):
     assert [link["status"] for link in lint(theorem + r" Thus \[2n \le 2\]")[1]] == ["conditional", "given"]
 
 
-def test_a_reason_beside_a_link_is_its_hypothesis(lint):
+def test_a_reason_beside_a_link_is_its_premise(lint):
     status, links = lint(r"Hence \[\lambda \le \lambda^2 \quad\text{since } \lambda \ge 1\]")
-    assert (status, links[0]["status"], links[0]["assume"]) == (0, "proved", ["lam >= 1"])
+    assert (status, links[0]["status"], links[0]["assume"]) == (0, "conditional", ["lam >= 1"])
 
 
 def test_one_slip_reads_as_one(lint):

@@ -228,14 +228,14 @@ def test_a_definition_after_where_serves_the_formula_before_it(tmp_path, where):
     assert (stated(bound), definition.is_definition) == ("norm2(y - X @ beta_hat) <= norm2(y)", True)
 
 
-def test_a_reason_is_a_condition_of_its_own_link_alone(tmp_path):
+def test_a_reason_is_a_link_of_its_own(tmp_path):
     found = links(tmp_path, r"\begin{align} a &\le b \\ &\le c &&\text{since $b \le c/2$} \end{align}", None)
-    assert [stated(line) for line in found] == ["a <= b", "b <= c if b <= c / 2", "b <= c / 2"]
+    assert [stated(line) for line in found] == ["a <= b", "b <= c", "b <= c / 2"]
 
 
 def test_a_reason_may_follow_its_sign(tmp_path):
     found = links(tmp_path, r"\[a \le 2a \quad (\because a \ge 0)\]", None)
-    assert [stated(line) for line in found] == ["a <= 2 * a if a >= 0", "a >= 0"]
+    assert [stated(line) for line in found] == ["a <= 2 * a", "a >= 0"]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ DOCUMENTS = {
     "a lost factor in a line that only moves terms": VECTORS
     + r"""For a suitable test vector $u$ assume
 \[ \tfrac12\|Mg\|_2^2 + r\|g\|_1 \le \tfrac12\|Mu\|_2^2 + r\|u\|_1. \]                   % => hypothesis
-\begin{proof} Rearranging, with $u$ as before,
+\begin{proof} Rearranging,
 \[ \|Mg\|_2^2 - \|Mu\|_2^2 \le r(\|u\|_1 - \|g\|_1). \] \end{proof}                      % => refuted: 2r(
 """,
     "words on a vector may still excuse a better constant": VECTORS
@@ -71,10 +71,46 @@ Some prose.
 
 \[ \|Mg\|_2^2 \le 9\|g\|_1^2 \]                                                          % => conditional: (line 2)
 """,
-    "a reason is a link too, and no premise": VECTORS
-    + r"""\begin{align} \|g\|_2 &\le r\|u\|_2                                            % => proved
+    "a reason is a link too, and its row needs it": VECTORS
+    + r"""\begin{align} \|g\|_2 &\le r\|u\|_2                                            % => conditional: (line 3)
 && \text{since $\|g\|_1 \le r\|u\|_2$} \end{align}                                       % => given
-\[ 2\|g\|_1 \le 2r\|u\|_2 \]                                                             % => given
+""",
+    "a reason on any entry serves a maximum": VECTORS
+    + r"""\[ 2\max_j |g_j| \le 2r                                                        % => conditional: (line 3)
+\quad\text{since } |g_j| \le r \]                                                        % => given
+""",
+    "a false reason": VECTORS
+    + r"""\begin{align} r^2\|u\|_1 &\le r^2\|u\|_2                                       % => alarm
+&& \text{since $\|u\|_1 \le \|u\|_2$} \end{align}                                        % => alarm
+""",
+    "a sharper bound with its terms moved": VECTORS
+    + r"""\begin{proof} We know \[ \frac1{2m}\|Mg\|_2^2 \le \frac1m\langle Mu, Mg\rangle. \] % => given
+Convexity gains a half: \[ \|Mg\|_2^2 \le \langle M^\top Mu, g\rangle. \] \end{proof}    % => suspect
+""",
+    "vectors that are introduced again": VECTORS
+    + r"""\begin{proof} Here \[ \|g + u\|_2^2 = \|g\|_2^2 + \|u\|_2^2. \]                % => given
+Now let $g$ and $u$ be two fits, which coincide: \begin{align}
+\|g + u\|_2^2 &= 2\|g\|_2^2 + 2\|u\|_2^2 \\                                              % => suspect
+&= 4\|g\|_2^2 \end{align} \end{proof}                                                    % => quiet
+""",
+    "a condition on an index that prose may have left": VECTORS
+    + r"""Fix an index $j$ with $g_j > r$, where $r > 0$. Then                           % => quiet
+\[ |g_j| - r = g_j - r. \]                                                               % => conditional
+A negative coordinate is alike: \begin{align} 2|g_j| - 2r &= 2(|g_j| - r) \\             % => proved
+&= 2(-g_j - r) \end{align}                                                               % => suspect
+""",
+    "a point that is only near a cone": VECTORS
+    + r"""Let $C = \{v : \|v\|_1 \le \|v\|_2\}$.                                         % => definition
+Let $u$ be the nearest point to $g$ in the cone $C$.
+\[ 2\|g\|_1 \le 3\|g\|_2 \]                                                              % => suspect
+""",
+    "an assumption with a then asserts neither half": VECTORS
+    + r"""\begin{assumption} If $\|g\|_1 \le \|u\|_2$, then $\|Mg\|_2 \ge 1$. \end{assumption} % => hypothesis
+\[ 2\|Mg\|_2 \ge 1 \]                                                                    % => given
+""",
+    "norms that lost their subscript on both sides": VECTORS
+    + r"""\begin{align} \|g\| &= \|g_U\| + \|g_{U^c}\| \\                                % => suspect: _1 = \|g_U\|_1
+&\le \|g_U\|_1 + \|g\|_1 \end{align}                                                     % => conditional
 """,
     "a c below a set": VECTORS
     + r"""Let $U \subset \{1, \dots, l\}$ and $U_c \subset \{1, \dots, l\}$.             % => definition

@@ -66,6 +66,7 @@ def _is_of_indices(nodes: Nodes) -> bool:
 @dataclass
 class Usage:
     sets: set[str] = field(default_factory=set)  # of indices
+    listed: set[str] = field(default_factory=set)  # the sets that a formula gives by their members
     indices: set[str] = field(default_factory=lambda: {*INDICES})  # and the capitals that count from 1
     alone: set[str] = field(default_factory=set)  # they stand somewhere outside a script
     exponents: set[str] = field(default_factory=set)  # they stand in a superscript that is surely a power
@@ -175,6 +176,7 @@ class Usage:
             is_upper = is_capital(node) or (node.is_symbol and node.text[1:2].isupper() and len(node.text) > 2)
             if (is_defined and node.is_symbol and node.text not in INDICES) or (is_upper and is_set and after != "("):
                 self.sets.add(stem(node))
+                self.listed.update([stem(node)] * (is_defined and after != r"\subseteq"))
             if is_script and script_key(node.sup) in COMPLEMENTS and node.text in ("s", "t"):
                 self.sets.add(node.text)
             if node.sub and not before and after in ("=", ":=") and texts[at + 3] == r"\{" and not is_defined:

@@ -146,22 +146,35 @@ def _free_estimator(alarm: Alarm) -> Iterator[str]:
         yield "its estimator is taken for any vector that does as well as the others"
 
 
-def _described(alarm: Alarm) -> Iterator[str]:
-    described, keys = alarm.scopes.described(alarm.line), alarm.line.meanings.names.keys
+def _described_after(alarm: Alarm, since: Line | None) -> Iterator[str]:
+    described, keys = alarm.scopes.described(alarm.line, since), alarm.line.meanings.names.keys
     own = (each for each in free_names(alarm.asked.goal) if each.is_vector and each.label in alarm.asked.plain.free)
     if any(keys.get(each.label) in described for each in own):
         yield "words describe one of its vectors, and may hold a hypothesis on it"
 
 
+def _described(alarm: Alarm) -> Iterator[str]:
+    return _described_after(alarm, None)
+
+
+def _described_anew(alarm: Alarm) -> Iterator[str]:
+    """Since a line that its repair rests on."""
+    for each in alarm.used:
+        yield from _described_after(alarm, alarm.asked.origins[each])
+
+
 def _changed_condition(alarm: Alarm) -> Iterator[str]:
-    """Prose has come since a bound on a parameter that the repair rests on, or that opens an absolute value."""
+    """Prose has come since a bound that the repair needs or that opens bars, or since a condition on its index."""
     asked, sentences = alarm.asked, alarm.scopes.sentences
     signed = {label for node in asked.goal.walk() if node.op in ("abs", "sign", "max") for label in node.names}
     signs = (each.line for term, each in asked.premises.items() if term.names and term.names <= signed)
-    for other in (*(asked.origins[each] for each in alarm.used if each not in asked.question.standard), *signs):
+    used = (asked.origins[each] for each in alarm.used if each not in asked.question.standard)
+    indices = {each.label for each in free_names(asked.goal) if each.is_index}
+    cases = (each.line for term, each in asked.premises.items() if term.names & indices and each.line.formula.inline)
+    for other in (*filter(is_bound, (*used, *signs)), *cases):
         said = other.formula.sentence
         between = sentences[sentences.index(said) + 1 : sentences.index(alarm.sentence) + 1]
-        if is_bound(other) and said.scope.kind != "theorem" and not all(is_bare(each.text) for each in between):
+        if said.scope.kind != "theorem" and not all(is_bare(each.text) for each in between):
             yield f"words may have changed the condition of line {other.number}"
 
 
@@ -205,6 +218,7 @@ _DOUBTS: tuple[tuple[Callable[[Alarm], Iterator[str]], DoubtKind, Support | None
     (_sharpened, DoubtKind.CONTEXT, Support.ABSURD),
     (_free_estimator, DoubtKind.CONTEXT, Support.ABSURD),
     (_described, DoubtKind.CONTEXT, Support.COMPELLING),
+    (_described_anew, DoubtKind.CONTEXT, Support.ABSURD),
     (_changed_condition, DoubtKind.CONTEXT, Support.ABSURD),
     (_unread_nearby, DoubtKind.CONTEXT, Support.CORROBORATED),
     (_words, DoubtKind.CONTEXT, Support.CORROBORATED),

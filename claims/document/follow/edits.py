@@ -256,7 +256,7 @@ class Editor:
                 first = first.args[0]
             if first.op == "number" and first is not term and kind == "factor" and new.op == "*":
                 return Edit(kind, term, new, first.end, first.end, text)
-            return Edit(kind, term, new, term.start, term.start, text + r" \cdot " * self.written(term)[:1].isdigit())
+            return Edit(kind, term, new, term.start, term.start, text + r" \cdot " * (first.op in ("number", "/")))
 
         if parent is self.relation or parent.op == "case":
             yield Edit("sign", term, Term("neg", (term,)), term.start, term.start, "-")

@@ -12,7 +12,7 @@ def is_conclusion(line: Line, scopes: Scopes) -> bool:
 
 def is_prominent(line: Line, scopes: Scopes) -> bool:
     """Whether it is displayed, or concludes a theorem. Any other relation is as often supposed or denied as claimed."""
-    return not line.passage.is_reason and (not line.formula.inline or is_conclusion(line, scopes))
+    return not line.formula.inline or is_conclusion(line, scopes)
 
 
 def guesses_estimator(line: Line) -> bool:

@@ -19,9 +19,9 @@ from claims.document.layout.document import FORMULA, Scope, Sentence
 from claims.document.symbols.lines import Line
 from claims.document.symbols.passages import Passage
 from claims.document.symbols.relations import ALWAYS
+from claims.document.symbols.roles import is_criterion
 
 REACH, OF_PROOF = 80, 3  # earlier links that are looked at, and the last links of a proof that its theorem may use
-_SET_OFF = ("theorem", "definition", "assumption")
 SUPPOSING = (Cue.DEFINE, Cue.SUPPOSE, Cue.CASE)
 
 
@@ -110,7 +110,9 @@ class Scopes:
 
     def is_reason(self, later: Line, line: Line) -> bool:
         """Whether a relation further on in the sentence is a ground for the link, and not its consequence."""
-        if later.formula.sentence is not line.formula.sentence or later.formula.offset <= line.formula.offset:
+        if later.formula is line.formula:
+            return later.passage.is_reason and not line.passage.is_reason
+        if later.formula.sentence is not line.formula.sentence or later.formula.offset < line.formula.offset:
             return False
         between = line.formula.sentence.text[line.formula.offset : later.formula.offset]
         if line.sign.text != "=" and says(Phrase.EQUALITY, between):
@@ -129,13 +131,14 @@ class Scopes:
         words = cues(other.passage.clause.words)
         if other.claim is None or other.claim is ALWAYS or _is_unsure(other) or Cue.GOAL in (other.cue, *words):
             return
-        if other.passage.is_reason:  # it may be a condition of its own row
-            return
         is_inside = any(scope is each or scope is each.proves for each in line.formula.scopes)
         under = self._case(other) if sentence is not line.formula.sentence else []
         if scope.kind == "theorem" and not is_inside and not is_named:
             under += filter(self.is_hypothesis, self.in_block[scope])
         general = universal(other)
+        if other.passage.is_reason and other.formula is line.formula and line.relation:  # for the indices that it binds
+            indices = (each.text for each in other.passage.root.walk() if each.op == "index")
+            general += tuple(each for each in indices if each not in line.relation.free)
         if scope.kind == "theorem" and not is_inside and other.formula is self.in_block[scope][-1].formula:
             general += (vectors := self._arbitrary(scope))
             earlier = (each for each in self.in_block[scope] if each.formula is not other.formula)
@@ -202,7 +205,7 @@ class Scopes:
                 add(other, is_named=self.is_hypothesis(other))
             elif other in self.branches.get(line, ()):
                 add(other, is_named=True)
-            elif self._opens_case(other) and said is not sentence and scope.kind not in _SET_OFF:
+            elif self._opens_case(other) and said is not sentence and not _is_stated_outright(other):
                 self._add_case(found, other, line)
             elif all(block in line.formula.scopes for block in _blocks(other)):
                 if _chapter(other) is _chapter(line) or self._is_standing(other):
@@ -223,7 +226,7 @@ class Scopes:
 
     def _cited(self, sentence: Sentence) -> Iterator[Line]:
         for other in sentence.cited:
-            is_whole = other.scope.kind in _SET_OFF and other.previous is None
+            is_whole = other.scope.kind in ("theorem", "definition", "assumption") and other.previous is None
             yield from reversed(self.in_block[other.scope] if is_whole else self.in_sentence[other])
 
     def _opens_case(self, line: Line) -> bool:
@@ -246,10 +249,6 @@ class Scopes:
         else:
             found.rivals += [Premise(case, case.claim), *[denied] * (said is sentence.previous)]
 
-    def mentioned(self, line: Line) -> list[Passage]:
-        """The symbols that stand alone in the prose of its paragraph, its theorem or its proof."""
-        return [passage for said in _near(line, self.mentions) for passage in self.mentions[said]]
-
     def ends_in_words(self, theorem: Scope) -> bool:
         """Whether one of its sentences does, or its proof has a sentence of prose after its last formula."""
         tails = (each.text.rpartition(FORMULA)[2] for each in self.sentences if each.scope is theorem and each.formulas)
@@ -260,16 +259,26 @@ class Scopes:
         """Whether its paragraph or its proof argues by contradiction."""
         return any(said.scope.kind != "theorem" for said in _near(line, self.contrary))
 
-    def described(self, line: Line) -> set[str]:
+    def described(self, line: Line, since: Line | None = None) -> set[str]:
         """The symbols that nearby prose mentions, or declares with words beside, as in "let u be a unit vector"."""
-        declared = (passage for said in _near(line, self.declarations) for passage in self.declarations[said])
+        earlier = {*self.sentences[: self.sentences.index(since.formula.sentence) + 1]} if since else ()
+        mentions, declared = (
+            [passage for said in _near(line, found) if said not in earlier for passage in found[said]]
+            for found in (self.mentions, self.declarations)
+        )
         worded = (each for each in declared if not is_bare(f"{each.formula.words_before} {each.formula.words_after}"))
-        return {key for each in (*self.mentioned(line), *worded) for key in each.root.symbols}
+        return {key for each in (*mentions, *worded) for key in each.root.symbols}
 
 
 def _near(line: Line, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     sentence, blocks = line.formula.sentence, {*_blocks(line), *(each.proves for each in line.formula.scopes)}
     return (said for said in sentences if said.paragraph == sentence.paragraph or said.scope in blocks)
+
+
+def _is_stated_outright(case: Line) -> bool:
+    """Whether its "if" gives a hypothesis or a criterion that is set off as one, and so opens no case."""
+    kind = case.formula.sentence.scope.kind
+    return kind in ("theorem", "definition") or (kind == "assumption" and is_criterion(case.passage))
 
 
 def _is_passing(other: Line, line: Line) -> bool:

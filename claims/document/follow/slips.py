@@ -150,16 +150,23 @@ class _Mender:
     def _support(self, candidate: Candidate, repair: Outcome, is_rearranged: bool) -> Support:
         if not self._is_corroborated(candidate, repair, is_rearranged):
             return Support.NONE
-        is_moved = candidate.kind == "constant" and is_rearranged and self._is_reversible(repair)
+        is_moved = candidate.kind == "constant" and is_rearranged and self._gives_back(repair.formula, repair)
+        is_moved = is_moved and not self._is_sharper(candidate, repair)
         return Support.COMPELLING if is_moved or self.sieve.mends_neighbour(candidate) else Support.CORROBORATED
 
-    def _is_reversible(self, repair: Outcome) -> bool:
-        """Whether it rests on one line, and rearranging it gives that line back."""
+    def _gives_back(self, formula: str, repair: Outcome) -> bool:
+        """Whether the repair rests on one line, and rearranging the formula gives that line."""
         used = self.question.used(repair)
-        if len(used) != 1 or _is_restated(self.task, repair):
+        if len(used) != 1:
             return False
-        back = proved(self.question.about(used[0]), (repair.formula, *self.question.standard), BARE)
-        return back is not None and repair.formula in back.assume
+        back = proved(self.question.about(used[0]), (formula, *self.question.standard), BARE)
+        return back is not None and formula in back.assume
+
+    def _is_sharper(self, candidate: Candidate, repair: Outcome) -> bool:
+        """Whether the link is an earlier line with a better constant. Words may give a reason for that."""
+        is_lone_constant = candidate.kind == "constant" and not self.task.is_in_chain
+        own = self.question.statement.formula
+        return _is_restated(self.task, repair) or (is_lone_constant and self._gives_back(own, repair))
 
     def _is_corroborated(self, candidate: Candidate, repair: Outcome, is_rearranged: bool) -> bool:
         """Whether the formulas around the link speak for its repair.
@@ -175,7 +182,7 @@ class _Mender:
         is_identity &= candidate.kind != "symbol"  # words may say that the two symbols do alike
         if candidate.kind == "constant" and sides(relation) and may_have_generic_constant(self.goal):
             return False
-        is_rearranged = is_rearranged and not (_is_restated(self.task, repair) or self._has_other_reason(candidate))
+        is_rearranged = is_rearranged and not (self._is_sharper(candidate, repair) or self._has_other_reason(candidate))
         follows = {*used} & {*self.task.own_proof} or (is_rearranged and (used or is_identity))
         keeps_letters = new.names <= self.goal.names and not self._agree_at_one(new, self.goal.names - _NEVER_ONE)
         is_harmless = self.sieve.harm(candidate) <= 0 or (is_identity and not used and candidate.kind == "constant")
@@ -183,7 +190,7 @@ class _Mender:
 
 
 def _is_restated(task: Mend, repair: Outcome) -> bool:
-    """Whether the link is a line that its repair rests on with a better constant. Words may give a reason for that."""
+    """Whether the link is a line that its repair rests on, with another constant on one side."""
     statement = task.question.statement
     normal, used = NamedGoal.of(statement).normal, map(statement.read, task.question.used(repair))
     with suppress(TooLarge):

@@ -29,6 +29,7 @@ from claims.syntax import kinds
 from claims.syntax.statement import Statement
 
 MOST_VECTORS = 3
+_STEPS = "kmnNtT"  # as an exponent, such a letter counts
 _NOISY = {"eps", "Y", *model.MINIMISERS}
 
 
@@ -134,6 +135,9 @@ def standard(
     entries = [node for node in goal.walk() if node.op == "at" and node.args[0].op == "name"]
     if all(node.is_number or node.op == "name" for node in goal.args for node in node.walk()) and not signed | cases:
         yield from (logic(">", each, 0) for each in entries if each.args[0].label not in {*model.WORDS, *estimators})
+    exponents = (node.args[1] for each in (goal, *premises[:NEAREST]) for node in each.walk() if node.op == "**")
+    steps = (each for each in dict.fromkeys(exponents) if each.op == "name" and each.label[0] in _STEPS)
+    yield from (logic(">=", each, 1) for each in steps)
     yield from _gaps(goal)
     if any(node.op == "log" and "d" in node.names for node in goal.walk()):
         yield logic(">=", model.D, 2)

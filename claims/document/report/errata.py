@@ -87,7 +87,7 @@ def _entry(link: Link) -> Iterator[str]:
     yield f"### {escape(link.place)}"
     yield _code(link.source, "latex")
     if link.follows_from:
-        yield f"It follows from the slip at line {link.follows_from}."
+        yield f"It may come from the slip at line {link.follows_from}."
     if link.reason:
         yield escape(f"{link.reason[0].upper()}{link.reason[1:]}." if link.status != "unread" else link.reason)
     if link.note:
@@ -95,7 +95,7 @@ def _entry(link: Link) -> Iterator[str]:
     for repair, change in ((each, change) for each in link.repairs for change in each.changes if not link.same_slip):
         yield f"In line {change.line}, this {'is proved' if repair.proof else 'may be meant, and is not proved'}:"
         yield _code(f"- {change.old}\n+ {change.new}", "diff")
-    if link.counterexample is not None and not link.follows_from:
+    if link.counterexample is not None and not link.same_slip:
         case = counterexample(link)
         yield f"Counterexample: {typeset.instance(case)}: {typeset.sides(case)}."
         yield escape(" ".join(family_sentences(case, None)))

@@ -57,7 +57,9 @@ def _mended(verdict: Verdict) -> tuple[Mended, ...]:
     hit = {
         (term.start, term.end, term.key) for term in terms if (term.start, term.end) == (edit.old.start, edit.old.end)
     }
-    for start, end in _spans(line):
+    spans = _spans(line)
+    is_across = spans[0][0] <= edit.start <= spans[0][1] < edit.end <= spans[-1][1]
+    for start, end in [(spans[0][0], spans[-1][1])] if is_across else spans:
         old = new = _written(line.file.excerpt(start, end))
         if start <= edit.start and edit.end <= end and not changes and len(hit) < 2:
             new = _written(text[start : edit.start] + edit.text + text[edit.end : end])

@@ -29,7 +29,7 @@ def _details(link: Link) -> Iterator[str]:
         yield f"read as {link.formula}"
         yield from (f"where {definition}" for definition in link.let)
         yield from (f"guessing that {guess}" for guess in link.guesses)
-        if link.follows_from is None:
+        if not link.same_slip:
             yield from _hypotheses(link)
             yield "counterexample, as the first of a family:" if link.family else "counterexample:"
             yield from indented(case_lines(counterexample(link)))
@@ -44,7 +44,7 @@ def _details(link: Link) -> Iterator[str]:
 
 def _heading(link: Link) -> str:
     status = f"warning: {link.status}" if link.is_warning else link.status
-    cause = f"it follows from line {link.follows_from}" if link.follows_from else None
+    cause = f"it may come from the slip at line {link.follows_from}" if link.follows_from else None
     cause = "the same slip as in the link before" if link.same_slip else cause
     return ": ".join(filter(None, (status, cause or link.reason or link.role)))
 

@@ -45,7 +45,7 @@ class Passage:
     bound: Term | None = None  # what its first link says of each feasible point, if that names an extreme
     guess: str = ""  # about the words around it
     is_range: bool = False  # it only says what such variables of another passage range over
-    is_reason: bool = False  # it stands beside a link of its formula, which takes it for granted
+    is_reason: bool = False  # it stands beside a link of its formula, as its ground
 
     @cached_property
     def root(self) -> Term:
@@ -128,13 +128,11 @@ def _parse(passage: Passage, parser: Parser, guess: str) -> None:
     if any(says(Cue.GOAL, each.words) or "or" in each.words.split() for _, each in conditions):
         passage.conditions.append((len(clause.signs), Unread("it is an alternative or an exception")))
         conditions = []
-    for at, condition in conditions:
+    for at, condition in (each for each in conditions if not _is_reason(each[1])):
         sides = [_parsed(parser, side) for side in condition.sides]
         stated = list(_relations(sides, condition.signs))
-        is_reason = _is_reason(condition)
-        passage.conditions += [(at, each) for each in stated or (() if is_reason else sides)]
-        passage.local += stated * is_reason
-        if not stated and not is_reason and says(Cue.ALL, clause.words) and not is_bare(condition.opening):
+        passage.conditions += [(at, each) for each in stated or sides]
+        if not stated and says(Cue.ALL, clause.words) and not is_bare(condition.opening):
             passage.conditions.append((at, _sparsity(passage, condition.opening)))
     closing, last = clause.closing.partition("(")[0], passage.sides[-1]
     is_constrained = isinstance(last, Term) and last.op == "optimum" and (conditions or says(Cue.SUPPOSE, closing))

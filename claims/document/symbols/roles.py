@@ -109,7 +109,7 @@ def _is_assumed(passage: Passage) -> bool:
     return passage.cue in _ASSUMING or passage.formula.sentence.scope.kind in ("definition", "assumption")
 
 
-def _is_criterion(passage: Passage) -> bool:
+def is_criterion(passage: Passage) -> bool:
     """Whether it follows an "if" that opens no sentence and has no "then", as in "X is compatible if"."""
     text = passage.formula.sentence.text
     is_opened = says(Cue.CASE, " ".join(text.split()[:3]))
@@ -150,7 +150,7 @@ def _add_range(passages: Sequence[Passage], at: int) -> None:
         target.quantified += (variable,)
         if not is_after and first.cue in _ASSUMING:
             target.cue = first.cue
-        elif not is_after and _is_criterion(target):
+        elif not is_after and is_criterion(target):
             target.cue = Cue.SUPPOSE
         if _is_assumed(target):
             target.variables += (variable,)
@@ -169,7 +169,8 @@ def _add_case(passages: Sequence[Passage], at: int) -> None:
     terms = (term for each in passages for side in each.sides if isinstance(side, Term) for term in side.walk())
     is_index = index and any(each.op == "index" and each.text == index.text for each in terms)
     if index and is_index and first.formula.inline and first.cue not in (Cue.DEFINE, Cue.SUPPOSE):
-        for before, passage in pairwise(passages[at:-1]):
+        naming = [each for each in passages[at:] if index.text in each.keys]
+        for before, passage in pairwise(naming[:-1]):  # the last is what is said of it
             if not _qualifies(passage, before, index):
                 break
             passage.cue = Cue.CASE
@@ -180,7 +181,7 @@ def add_variable(passages: Sequence[Passage], named: Passage, condition: Term) -
     variable = named.sides[0]
     assert isinstance(variable, Term)
     targets = [each for each in passages if each is not named and each.relations and variable.text in each.keys]
-    targets = [each for each in targets if _is_assumed(each) or _is_criterion(each) or _is_assumed(passages[0])]
+    targets = [each for each in targets if _is_assumed(each) or is_criterion(each) or _is_assumed(passages[0])]
     longest = max(targets, key=lambda each: len(each.keys), default=None)
     for target in targets:
         if target is longest or not target.formula.inline:

@@ -66,7 +66,7 @@ def with_worded(found: Sequence[Passage]) -> Iterator[Passage]:
             continue
         beside = [each for each in found if each.formula.sentence is a.formula.sentence and each is not b]
         is_general = wording in (Wording.SPARSE_IS, Wording.LIES_IN) and quantifies(before)
-        if is_general and add_variable(beside, a, relation):
+        if (is_general and add_variable(beside, a, relation)) or wording is Wording.LIES_IN:
             continue
         first, last = sorted((a, b), key=lambda each: each.formula.offset)
         sign = Node(":=", last.clause.sides[0][0].start, last.clause.sides[0][0].start)

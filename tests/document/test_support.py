@@ -79,6 +79,10 @@ Some prose.
     + r"""\[ 2\max_j |g_j| \le 2r                                                        % => conditional: (line 3)
 \quad\text{since } |g_j| \le r \]                                                        % => given
 """,
+    "a generic constant absorbs a number in an equation too": VECTORS
+    + r"""\begin{align} \|Mg\|_2 &\le C\|g\|_1 + C\|g\|_1 \\                             % => given
+&= C\|g\|_1 \end{align}                                                                  % => given
+""",
     "a false reason": VECTORS
     + r"""\begin{align} r^2\|u\|_1 &\le r^2\|u\|_2                                       % => alarm
 && \text{since $\|u\|_1 \le \|u\|_2$} \end{align}                                        % => alarm

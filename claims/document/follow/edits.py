@@ -187,7 +187,8 @@ class Editor:
             and term.text != "0"
             and not (parent and within == "^" and parent.args[1] is term)
         ):
-            for other in _other_constants(int(term.text)):
+            is_leading = parent is not None and within == "*" and parent.args[0] is term  # it is dropped, and no 1
+            for other in (each for each in _other_constants(int(term.text)) if each > is_leading):
                 yield self._swap("constant", term, _number(other), f"{other}" if other < 10 else f"{{{other}}}")
         if op == "sqrt":
             inner = self.written(args[0])

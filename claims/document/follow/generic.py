@@ -11,9 +11,10 @@ _MAYBE_GENERIC = "ABCKLMc"  # first letters. What these can absorb is at most su
 
 
 def generic_constants(relation: Term) -> set[str]:
-    """Its factors such as C, which custom lets absorb any number from line to line."""
+    """Its factors such as C, which custom lets absorb any number. In an equation, a small c is just a letter."""
     factors = (arg for term in relation.walk() if term.op == "*" for arg in term.args if arg.op == SYMBOL)
-    return {each.text for each in factors if _GENERIC.fullmatch(each.text)}
+    found = {each.text for each in factors if _GENERIC.fullmatch(each.text)}
+    return {key for key in found if relation.text != "=" or key[0].isupper()}
 
 
 def may_have_generic_constant(goal: Expr) -> bool:

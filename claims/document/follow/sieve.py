@@ -158,4 +158,6 @@ class Sieve:
         is_repetition = len({*within(new).args}) == 1
         needs_more = any(w.truth(new) is FALSE for w in self.drawn)
         strangers = len(quantities(new) - self._known)
-        return is_repetition, not self.is_identity(new), min(self.harm(candidate), 0), needs_more, strangers
+        bounds_less = candidate.kind == "norm" and within(new).args[0] is not within(self.goal).args[0]
+        harm = min(self.harm(candidate), 0)
+        return is_repetition, not self.is_identity(new), harm, needs_more, bounds_less, strangers

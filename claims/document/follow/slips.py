@@ -63,12 +63,14 @@ class _Mender:
 
     def _is_absorbed(self, repair: Repair) -> bool:
         """Whether another value of a generic constant would do as well."""
-        if not self.task.generic or (pair := sides(within(self.goal))) is None:
+        if not self.task.generic:
             return False
-        larger = around(self.goal, logic("<=", pair[0], ABSORBED * pair[1]))
         is_number = any(each.kind == "constant" and each.formula == repair.outcome.formula for each in self.terms)
-        is_power = self._agree_at_one(self.read(repair.outcome.formula), self.task.generic)
-        return is_number or is_power or self._follows(larger, self.nearest)
+        if is_number or self._agree_at_one(self.read(repair.outcome.formula), self.task.generic):
+            return True
+        pair = sides(within(self.goal))
+        larger = pair and around(self.goal, logic("<=", pair[0], ABSORBED * pair[1]))
+        return larger is not None and self._follows(larger, self.nearest)
 
     def _follows(self, term: Expr, premises: Sequence[str]) -> bool:
         return proved(self.question.about(self.question.statement.write(term)), premises, BRIEF) is not None

@@ -31,12 +31,6 @@ class Effort:
 BARE, QUICK, FULL = Effort(0, 0), Effort(3, 6), Effort(len(LEVELS), 16)
 
 
-def _enough(theory: Theory, offered: Sequence[Given]) -> tuple[Given, ...] | None:
-    formulas = [theory.denial, *(given.formula for given in offered)]
-    places = relevance.contradiction(formulas, strength=theory.limits.solver_effort)
-    return None if places is None else tuple(offered[k - 1] for k in places if k)
-
-
 def _is_unwieldy(given: Given) -> bool:
     """z3 likes such an instance as well as any, but multipliers for it are hard to find and to read."""
     is_long = isinstance(given.formula, Literal) and len(given.formula.polynomial.terms) > _LONG
@@ -85,16 +79,22 @@ class Finder:
                 return
             asked = len(theory.givens)
 
+    def _enough(self, theory: Theory, offered: Sequence[Given]) -> tuple[Given, ...] | None:
+        """In a theory that has overflowed, z3 finds a contradiction at once or hardly ever."""
+        strength = 0 if theory.is_full and self.effort.levels <= QUICK.levels else theory.limits.solver_effort
+        places = relevance.contradiction([theory.denial, *(given.formula for given in offered)], strength)
+        return None if places is None else tuple(offered[k - 1] for k in places if k)
+
     def _core(self, theory: Theory, nested: bool) -> tuple[Given, ...] | None:
         while True:
             offered = [x for x in theory.givens.values() if not x.side_goal or self._may_prove(x.side_goal, nested)]
             offered.sort(key=self._reluctance)
-            if (core := _enough(theory, offered)) is None:
+            if (core := self._enough(theory, offered)) is None:
                 return None
             if any(map(_is_unwieldy, core)):
                 without_roots = [given for given in offered if given.fact != "Cauchy-Schwarz"]
                 shorter = [given for given in offered if not _is_unwieldy(given)]
-                core = _enough(theory, without_roots) or _enough(theory, shorter) or core
+                core = self._enough(theory, without_roots) or self._enough(theory, shorter) or core
             if all(self._prove(given.side_goal) for given in core if given.side_goal):
                 return core
 
@@ -111,7 +111,7 @@ class Finder:
     def _prove(self, side_goal: Expr) -> bool:
         if side_goal not in self.results:
             self.side_goals -= 1
-            self.establish(side_goal, min(self.effort.levels, 3), nested=True)
+            self.establish(side_goal, self.effort.levels // 2 + 1, nested=True)
         return self.results[side_goal] is not None
 
     def establish(self, statement: Expr, levels: int, title: str = "", nested: bool = False) -> bool:

@@ -71,8 +71,8 @@ def _probes(world: World, size: Size, points: Sequence[Rationals]) -> Iterator[R
 
 
 @lru_cache(maxsize=8192)
-def _body_at(loop: Expr, point: tuple[fmpq, ...]) -> Expr:
-    return loop.body_at(listed(point, loop.index.sort))
+def _body_at(loop: Expr, point: Expr) -> Expr:
+    return loop.body_at(point)
 
 
 def consequences(world: World, statement: Expr, points: Sequence[Rationals] = ()) -> Iterator[Expr]:
@@ -82,7 +82,8 @@ def consequences(world: World, statement: Expr, points: Sequence[Rationals] = ()
     if not over_vectors(statement):
         yield statement
     elif op == "all" and statement.index.is_vector:
-        probes = dict.fromkeys(map(tuple, _probes(world, statement.index.length, points)))
+        index = statement.index
+        probes = dict.fromkeys(listed(v, index.sort) for v in _probes(world, index.length, points))
         parts = [_body_at(statement, v) for v in islice(probes, _NESTED if over_vectors(statement.body) else None)]
     elif op in ("all", "and"):
         parts = args if op == "and" else world.bodies(statement)

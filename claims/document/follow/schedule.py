@@ -38,11 +38,11 @@ class Run:
         may_raise = {each: self._may_alarm(each) for each in self.links}
         steps = [each for each in self.links if may_raise[each]]
         others = [each for each in self.links if not may_raise[each]]
-        self._look_ahead(self._tries(others, is_thorough=False), _proofs(steps, is_thorough=False))
+        rates = [*self._rate_tasks(verdicts)]
+        self._look_ahead(self._tries(others, is_thorough=False), _proofs(steps, is_thorough=False), rates)
         yield from self._alarms(steps, is_thorough=False)
         self._try(others)
         self._prove_folded()
-        rates = [*self._rate_tasks(verdicts)]
         self._look_ahead(rates, self._tries(self._searched(steps), is_thorough=True))
         self._prove(self.links, is_thorough=False)
         searched = list(self._searched(steps))
@@ -85,8 +85,8 @@ class Run:
     def _tried(self, verdicts: Iterable[Verdict], is_thorough: bool) -> Iterator[Verdict]:
         tasks = dict(self._tries(verdicts, is_thorough))
         for verdict, answer in self._answers("searching" if is_thorough else "trying", tasks.items()):
-            if is_thorough and answer == verdict.answer:
-                self.cache.set_futile(tasks[verdict].gist())
+            if is_thorough and not answer.is_false:
+                self.cache.set_futile(replace(tasks[verdict], chosen=answer.chosen).gist())
             verdict.answer = answer
             if verdict.asked and not is_thorough:
                 verdict.needed = frozenset(filter(None, map(verdict.asked.origins.get, answer.chosen)))
@@ -205,7 +205,9 @@ class Run:
                 changes = {old: new for old, new in alarm.changes.items() if other is line or not old.is_statement}
                 mended[other] = {**mended.get(other, {}), **changes}
         known = {line: changes for line, changes in mended.items() if line is not verdict.line}
-        verdict.asked, verdict.answer = Asked(verdict.line, self.scopes, known), Answer()
+        verdict.asked, old = Asked(verdict.line, self.scopes, known), verdict.answer
+        still_holds = not (old.is_false or old.unmet) and {*old.chosen} <= {*verdict.asked.question.offered}
+        verdict.answer = Answer(chosen=old.chosen) if still_holds else Answer()
 
     def _alarms(self, verdicts: Sequence[Verdict], is_thorough: bool) -> Iterator[Verdict]:
         """In rounds. A link that may rest on a new alarm waits for the next round."""

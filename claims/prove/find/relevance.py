@@ -143,7 +143,9 @@ def _contradiction(formulas: tuple[Formula, ...], strength: int) -> tuple[int, .
         return None
     if core := oracle.ask(places, _LINEAR).core:  # its multipliers are easier to find and to read
         return tuple(_minimal(oracle, core, [_LINEAR]))
-    if len(places) <= _MANY and not (first.core and len(places) <= _FEW):
+    if not (strength or first.core):
+        return None
+    if strength and len(places) <= _MANY and not (first.core and len(places) <= _FEW):
         answer, method = _ask(oracle, places, [Method(engine, steps * strength) for engine, steps in _NONLINEAR])
         if answer.consistent:
             return None
@@ -156,5 +158,5 @@ def _contradiction(formulas: tuple[Formula, ...], strength: int) -> tuple[int, .
 
 
 def contradiction(formulas: Sequence[Formula], strength: int = 1) -> tuple[int, ...] | None:
-    """The places of a small contradiction, early ones by preference."""
+    """The places of a small contradiction, early ones by preference. At strength 0, z3 gets only the quick methods."""
     return _contradiction(tuple(formulas), strength)

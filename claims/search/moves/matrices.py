@@ -124,8 +124,8 @@ def standard_forms(world: World, hypothesis: Expr) -> Iterator[Instance]:
         wanted = (longest, 1 << (longest - 1).bit_length()) if residual(hypothesis) else (longest,)
         grown = (padded(setting, instance, *each) for each in dict.fromkeys((k, n) for n in wanted for k in sizes))
         for start in (instance, *(each for each in grown if each is not instance)):
-            distinct: set[tuple[fmpq, ...]] = set()
+            distinct: list[fmpq_mat] = []  # a rational is slow to hash
             for A in _forms(setting, start, label, hypothesis):
-                if (entries := tuple(A.entries())) not in distinct:
-                    distinct.add(entries)
-                    yield with_arrays(start, {label: entries})
+                if A not in distinct:
+                    distinct.append(A)
+                    yield with_arrays(start, {label: A.entries()})

@@ -83,6 +83,22 @@ Some prose.
     + r"""\begin{align} \|Mg\|_2 &\le C\|g\|_1 + C\|g\|_1 \\                             % => given
 &= C\|g\|_1 \end{align}                                                                  % => given
 """,
+    "a letter that a case makes negative is not taken to be positive": r"""
+Case 1: $b > 0$. Then \[ b - z + r = 0. \]                                               % => given
+Case 2: $b < 0$. Then \[ b - z - r = 0. \]                                               % => given
+Case 3: $b = 0$.                                                                         % => quiet
+""",
+    "that some subgradient meets an equation is a claim": r"""
+Let $\hat b = \arg\min_b \|y - Zb\|_2^2 + r\|b\|_1$.                                     % => definition
+There is $z \in \partial\|\hat b\|_1$ such that                                          % => hypothesis
+\[ -Z^\top(y - Z\hat b) + rz = 0. \]                                                     % => alarm
+""",
+    "two solutions of one problem are not one vector": r"""
+Let $Z \in \mathbb R^{n \times p}$.                                                      % => definition
+Suppose $\hat b^{(1)}$ and $\hat b^{(2)}$ both minimise $Q(b) = \|y - Zb\|_2^2 + r\|b\|_1$. % => definition
+\[ Z\hat b^{(1)} = Z\hat b^{(2)} \]                                                      % => conditional
+\[ \hat b^{(1)} = \hat b^{(2)} \]                                                        % => given
+""",
     "a false reason": VECTORS
     + r"""\begin{align} r^2\|u\|_1 &\le r^2\|u\|_2                                       % => alarm
 && \text{since $\|u\|_1 \le \|u\|_2$} \end{align}                                        % => alarm

@@ -4,7 +4,7 @@ The tiny ones have many zeros and ties, where bounds are tight. They often have 
 and then every norm agrees. The generic ones have none of these.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 from random import Random
 
@@ -38,28 +38,31 @@ def _tiny(statement: Statement) -> Iterator[World]:
             return
 
 
-def _without_zeros(setting: Statement, random: Random) -> Instance:
-    """Each set holds half of the indices, and so does the support of the model's parameter."""
+def _without_zeros(setting: Statement, sparse: Container[str], random: Random) -> Instance:
+    """Each set holds half of the indices, and so does the support of the model's parameter and of a sparse vector."""
 
-    def entries(count: int) -> list[fmpq]:
-        return random.choices(_ENTRIES, k=count)
+    def entries(count: int, is_sparse: bool = False) -> list[fmpq]:
+        zeros = count // 2 * is_sparse
+        return random.choices(_ENTRIES, k=count - zeros) + [fmpq(0)] * zeros
 
     data = None
     if setting.uses_model:
-        sparse = entries(LENGTH // 2) + [fmpq(0)] * (LENGTH // 2)
-        data = Regression(Design(entries(LENGTH) for _ in range(ROWS)), sparse, entries(ROWS))
+        parameter = entries(LENGTH, is_sparse=True)
+        data = Regression(Design(entries(LENGTH) for _ in range(ROWS)), parameter, entries(ROWS))
     sizes = {size: (1,) * LENGTH for size in setting.sizes if not (data and size in data.design.counts)}
     drawn = completed(setting, Instance(data, sizes=sizes), random)
     lengths = {label: len(drawn.counts[setting.free[label].sizes[0]]) for label in drawn.sets}
     sets = {label: frozenset(random.sample(range(length), length // 2)) for label, length in lengths.items()}
-    return changed(with_arrays(drawn, {label: entries(len(v)) for label, v in drawn.vectors.items()}), sets=sets)
+    vectors = {label: entries(len(v), label in sparse) for label, v in drawn.vectors.items()}
+    return changed(with_arrays(drawn, vectors), sets=sets)
 
 
 def _generic(statement: Statement) -> Iterator[World]:
     """Linear equations are solved for a vector at once. A search would sooner meet them by emptying a set."""
     setting, random = statement.setting, Random(SEED)
+    sparse = {node.args[0].label for node in statement.conclusion.walk() if node.op == "supp"}
     for _ in range(0 if setting.own_estimators or setting.probabilistic else GENERIC):
-        instance = _without_zeros(setting, random)
+        instance = _without_zeros(setting, sparse, random)
         for label, equations in plan(setting).items():
             if all(is_linear(setting, label, each) for each in equations):
                 instance = next(solved(world_of(setting, instance, Solver()), equations, label), instance)

@@ -3,6 +3,7 @@
 from claims.core.terms import Expr, sides
 from claims.document.cues import Cue, cues
 from claims.document.follow.scope import Scopes, is_alternative, is_bound
+from claims.document.follow.witnesses import witness
 from claims.document.symbols.lines import Line
 
 
@@ -24,11 +25,18 @@ def guesses_estimator(line: Line) -> bool:
 
 
 def is_supposed(line: Line, scopes: Scopes) -> bool:
-    """Whether the text assumes it. The later links of a displayed chain are steps, whatever opens the chain."""
+    """Whether the text assumes it.
+
+    The later links of a displayed chain are steps, whatever opens the chain. That some subgradient meets an equation
+    is a claim too.
+    """
     is_step = (
         len(line.passage.relations) > 1 and not line.formula.inline and line.formula.sentence.scope.kind != "theorem"
     )
-    return scopes.is_hypothesis(line) and not (is_step and (line.at or not is_bound(line)))
+    if not scopes.is_hypothesis(line) or (is_step and (line.at or not is_bound(line))):
+        return False
+    found = witness(line, scopes) if line.claim and not line.is_definition else None
+    return not (found and line.claim and found.claimed(line.claim) is not line.claim)
 
 
 def is_strict(line: Line) -> bool:

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import count
 
 from claims.core.errors import BadInput
-from claims.core.terms import COMPARISONS, Expr
+from claims.core.terms import COMPARISONS, Expr, conjuncts
 from claims.document.follow.comparison import cancels, cushioned, mixed, partly, quantities, says_nothing, within
 from claims.document.follow.draws import SEED
 from claims.document.follow.tasks import NEAREST, Candidate, Mend
@@ -75,7 +75,8 @@ class Sieve:
             return False
         if any(w.truth(term) is FALSE for w in self.worlds):
             return True
-        return within(term).op != "==" and self._cloud is not None and self._cloud.breaks(cushioned(term), self.met)
+        has_equation = any(each.op == "==" for each in conjuncts(within(term)))  # rounding would break it
+        return not has_equation and self._cloud is not None and self._cloud.breaks(cushioned(term), self.met)
 
     def holds_freely(self, term: Expr) -> bool:
         return all(w.truth(term) is not FALSE for w in self.free)

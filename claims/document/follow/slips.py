@@ -203,7 +203,7 @@ def _is_restated(task: Mend, repair: Outcome) -> bool:
 def _rival(task: Mend, premises: tuple[str, ...], is_doubted: bool) -> tuple[str | None, bool]:
     """A rival hypothesis, and whether the link is proved under it. In doubt, a lack of counterexamples will do."""
     possible, goal = None, task.question.statement.conclusion
-    terms = (each for each in goal.walk() if each.op in (*NORMS, "dot", "@") and each.names <= goal.names)
+    terms = (each for each in goal.walk() if each.op in (*NORMS, "dot", "@", "sum over") and each.names <= goal.names)
     zeros = [kinds.compare("==", each, number(0)) for each in terms if not each.is_matrix]
     for rival in task.rivals:
         question = Question(task.question.assuming(rival), premises, (), task.question.defined)

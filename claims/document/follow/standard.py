@@ -79,6 +79,13 @@ def _keeps_tail(goal: Expr, kept: Expr) -> bool:
     return bound is not None and any(each.args[0] is restrict(THETA_STAR, ~kept) for each in norms(bound))
 
 
+def _not_positive(premises: Sequence[Expr]) -> set[str]:
+    """The letters that one of them, or a case in one, puts at 0 or below."""
+    comparisons = (node for each in premises for node in each.walk() if node.op in ("<", "<=", "==", ">", ">="))
+    pairs = (sides(node) or node.args for node in comparisons)
+    return {lesser.label for lesser, greater in pairs if lesser.op == "name" and constant(greater) == 0}
+
+
 def _gaps(goal: Expr) -> Iterator[Expr]:
     """That a difference of free numbers in a denominator is positive."""
     for each in dict.fromkeys(denominators(goal)):
@@ -125,6 +132,7 @@ def standard(
     yield from _isometries(goal, scalars)
     signed = {label for node in goal.walk() if node.op in ("abs", "sign") for label in node.names}
     cases = {label for node in goal.walk() if node.op == "not" for label in node.names}  # a sign would empty one
+    cases |= _not_positive(said)
     yield from (logic(">", each, 0) for each in scalars if each.label not in {*signed, *cases, *estimators})
     calls = (node for node in dict.fromkeys(goal.walk()) if node.op == "apply" and node.names <= goal.names)
     yield from (logic(">", each, 0) for each in calls if each.args[0].label not in {*signed, *cases})
@@ -133,7 +141,8 @@ def standard(
     yield from (logic(">", each, 0) for each in weights if each.label not in known)
     yield from _sparse_parts(premises)
     entries = [node for node in goal.walk() if node.op == "at" and node.args[0].op == "name"]
-    if all(node.is_number or node.op == "name" for node in goal.args for node in node.walk()) and not signed | cases:
+    is_entrywise = all(node.is_number or node.op == "name" for side in goal.args for node in side.walk())
+    if is_entrywise and goal.names.isdisjoint(signed | cases):
         yield from (logic(">", each, 0) for each in entries if each.args[0].label not in {*model.WORDS, *estimators})
     exponents = (node.args[1] for each in (goal, *premises[:NEAREST]) for node in each.walk() if node.op == "**")
     steps = (each for each in dict.fromkeys(exponents) if each.op == "name" and each.label[0] in _STEPS)

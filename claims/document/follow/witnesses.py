@@ -51,13 +51,17 @@ def _is_subgradient(relation: Term) -> bool:
 
 
 def witness(line: Line, scopes: Scopes) -> Witness | None:
-    """A vector of the link that its sentence goes on to call a subgradient, if no earlier sentence has it."""
+    """A vector of the link that its sentence calls a subgradient, if no earlier sentence has it."""
     sentence = line.formula.sentence
     if says(Cue.ALL, f"{sentence.text} {line.passage.clause.words}"):
         return None
     reader = line.reader()
     reasons = [(each.relation, each) for each in scopes.in_sentence[sentence] if scopes.is_reason(each, line)]
-    for relation, place in (*((each, line) for _, each in line.passage.conditions), *reasons):
+    own: list[Term | Unread | None] = [each for _, each in line.passage.conditions]
+    solutions = {each.variable.label for each in line.meanings.minimisers}
+    if line.claim and line.claim.names & solutions and "==" in line.claim.ops:  # as after "there is a z such that"
+        own += [each.relation for each in scopes.in_sentence[sentence] if each.formula.offset < line.formula.offset]
+    for relation, place in (*((each, line) for each in own), *reasons):
         with suppress(Unread, Opaque):
             if isinstance(relation, Term) and _is_subgradient(relation):
                 vector, lines = reader.expr(relation.args[0]), scopes.lines[: scopes.place[line]]

@@ -183,8 +183,21 @@ class Hats:
                 if key == hatted or (is_new and self._may_solve(key)):
                     is_plain = key.replace("tilde ", "hat ") == hatted
                     guesses = meaning.guesses - {hat_guess(hatted)} | (set() if is_plain else {hat_guess(key)})
-                    meanings = meanings.defining(key, replace(meaning, guesses=guesses))
+                    meanings = self._solving(meanings, key, replace(meaning, guesses=guesses))
         return meanings
+
+    def _solving(self, meanings: Meanings, key: str, solution: Meaning) -> Meanings:
+        """It is a second solution if it meets a symbol that stands for the first."""
+        first = solution.value.expr
+        namesakes = (other for other, each in meanings.defined.items() if each.value.expr is first and other != key)
+        problem = next((each for each in meanings.minimisers if each.variable is first), None)
+        if problem is None or not any(self._are_two(key, other) for other in namesakes):
+            return meanings.defining(key, solution)
+        second = meanings.names.name(key, first.sort, first)
+        meanings.names.sources[second.label] = meanings.names.sources[first.label]
+        objective, *constraints = (each.replace({first: second}) for each in (problem.objective, *problem.constraints))
+        problems = (*meanings.minimisers, Minimiser(second, objective, tuple(constraints)))
+        return replace(meanings, minimisers=problems).defining(key, replace(solution, value=Value(second)))
 
     def cited(self, sentence: Sentence) -> list[tuple[str, Meaning]]:
         """The solutions of the problems that it cites. A label picks one among those of a sentence."""

@@ -143,7 +143,7 @@ class Run:
 
     def _mending(self, verdicts: Iterable[Verdict]) -> Iterator[tuple[tuple[Verdict, Edits, object], Mend]]:
         """The task for each false link, with its edits and its gist."""
-        for verdict in filter(self._may_alarm, verdicts):
+        for verdict in verdicts:
             line, asked = verdict.line, verdict.asked
             assert asked
             is_condition = (
@@ -183,11 +183,26 @@ class Run:
         lines = (line for line in dict.fromkeys(verdict.asked.origins.values()) if line not in verdict.asked.mended)
         return [self.alarms[line] for line in lines if line in self.alarms and self.alarms[line].changes]
 
-    def _same_slip(self, verdict: Verdict) -> Verdict | None:
-        """One wrong side breaks both its links."""
+    def _alarm_before(self, verdict: Verdict) -> Verdict | None:
+        """That of the link before it in its chain. One wrong side breaks both its links."""
         before = self.alarms.get(self.scopes.lines[self.scopes.place[verdict.line] - 1])
-        is_same = before and before.line.passage is verdict.line.passage and before.edit == verdict.edit
-        return before if is_same else None
+        return before if before and before.line.passage is verdict.line.passage else None
+
+    def _explained(self, verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
+        """The false ones, mended. One that rests on another comes later, unless it has to be asked again by then."""
+        false, waiting = list[Line](), list[Verdict]()
+
+        def leading() -> Iterator[Verdict]:
+            for each in (each for each in verdicts if each.answer.is_false and self._may_alarm(each)):
+                assert each.asked
+                if any(line.passage is each.line.passage or line in each.asked.origins.values() for line in false):
+                    waiting.append(each)
+                else:
+                    yield each
+                false.append(each.line)
+
+        yield from self._mend(leading())
+        yield from self._mend([each for each in waiting if self._alarm_before(each) or not self._causes(each)])
 
     def _ask_again(self, verdict: Verdict) -> None:
         """With the false links among its premises mended."""
@@ -212,9 +227,10 @@ class Run:
     def _alarms(self, verdicts: Sequence[Verdict], is_thorough: bool) -> Iterator[Verdict]:
         """In rounds. A link that may rest on a new alarm waits for the next round."""
         while verdicts:
-            for verdict in self._mend(e for e in self._tried(verdicts, is_thorough) if e.answer.is_false):
+            for verdict in self._explained(self._tried(verdicts, is_thorough)):
                 self.progress("mending", verdicts.index(verdict) + 1, len(verdicts))
-                same = self._same_slip(verdict)
+                before = self._alarm_before(verdict)
+                same = before if before and before.edit == verdict.edit else None
                 if verdict.is_alarm and (same or not self._causes(verdict)):
                     self.alarms[verdict.line], verdict.cause = verdict, same or verdict.cause
                     yield verdict

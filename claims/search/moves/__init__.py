@@ -22,7 +22,11 @@ _TINY, _LARGE = 4, 64  # entries of a free matrix for which a curved and a linea
 _PATIENCE = 3  # misses in a row
 _OPPOSITES = {"!=": "==", "==": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
-Misses = Counter[tuple[Expr, str]]  # in a row, of each move on each hypothesis, over a sequence of instances
+
+class Misses(Counter[tuple[Expr, str]]):
+    """In a row, of each move on each hypothesis, over a sequence of instances."""
+
+    offered = 0  # instances, by all the moves
 
 
 class Move(NamedTuple):
@@ -97,5 +101,7 @@ def moves(world: World, hypothesis: Expr, misses: Misses | None = None) -> Itera
     for title in sorted(MOVES, key=lambda title: misses[hypothesis, title] >= _PATIENCE):
         before = misses.pop((hypothesis, title), 0)
         with suppress(Undefined):
-            yield from MOVES[title].candidates(world, hypothesis) if MOVES[title].applies(world.setting) else ()
+            for moved in MOVES[title].candidates(world, hypothesis) if MOVES[title].applies(world.setting) else ():
+                misses.offered += 1
+                yield moved
         misses[hypothesis, title] = before + 1  # the caller has taken none of its instances

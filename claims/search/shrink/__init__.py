@@ -21,6 +21,7 @@ __all__ = ["BUDGET", "PASSES", "entries", "shrink", "size"]
 
 # Work is counted in entries, not in seconds, so that the result does not depend on the machine's load.
 BUDGET = 45_000
+_MOVE = 12  # the price of a move towards the hypotheses. Under many of those, a neighbour may take hundreds
 
 
 class Pass(NamedTuple):
@@ -83,7 +84,7 @@ def shrink(
         for candidate in neighbours(setting, unsolved(setting, instance)):
             # The minimisers add to the size, and a move to meet the hypotheses may take a little from it.
             promising = size(candidate) < present + 4 and (key := _key(candidate)) not in tried
-            if (budget := budget - (price if promising else price // 8)) < 0:
+            if (budget := budget - (price if promising else price // 8)) < _MOVE * misses.offered:
                 return instance
             if promising:
                 tried.add(key)

@@ -47,3 +47,20 @@ def test_work_is_expected_only_of_a_document_that_is_newer_than_its_answers():
     assert cache.changed_size(path) == 0
     os.utime(path, (2**32, 2**32))
     assert cache.changed_size(path) == size
+
+
+def test_a_new_atom_leaves_the_answers_on_later_atoms_in_use(monkeypatch):
+    def linted(count):
+        earlier = " ".join(rf"Consider $c \le \int_0^{k} f \, dx$." for k in range(count))
+        later = r"\[2 t \Big(\int_0^a g \, dx\Big) \le t^2 + \Big(\int_0^a g \, dx\Big)^2\]"
+        path.write_text("\n".join([r"\chapter{One}", earlier, r"\chapter{Two}", "Hence", later]))
+        return api.lint(path).links[-1]
+
+    path, done, work = Path("notes.tex"), [], workers.work
+    before = linted(3)
+    monkeypatch.setattr(workers, "work", lambda task: done.append(task.question.statement.formula) or work(task))
+    after = linted(4)
+    assert after.formula != before.formula
+    assert after.formula not in done
+    assert after.status == before.status == "proved"
+    assert after.steps[-1].says == after.formula

@@ -1,13 +1,14 @@
 """Keeps the answers to tasks. Each proof and counterexample is checked again before it is used."""
 
 import hashlib
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -20,6 +21,20 @@ from claims.report.files import replace_all
 T = TypeVar("T")
 
 FOLDER = Path(".lasso-audit-cache")
+_COUNTED = re.compile(rb"(?<![A-Za-z0-9])(?:atom|dim)_\d+\b")  # names that are numbered through the document
+_RANK = re.compile(rb"(?:atom|dim)#(\d+)")
+
+
+class Key(NamedTuple):
+    """An edit shifts the numbers of all later atoms, so what is kept has each name's rank in its task."""
+
+    digest: str
+    names: tuple[bytes, ...]  # sorted, since their order is all that the work sees of them
+
+
+def _ranked(raw: bytes, names: tuple[bytes, ...]) -> bytes:
+    ranks = {name: b"%b#%d" % (name.partition(b"_")[0], k) for k, name in enumerate(names)}
+    return _COUNTED.sub(lambda found: ranks.get(found[0], found[0]), raw)
 
 
 def digest(*parts: bytes) -> str:
@@ -47,21 +62,23 @@ class Cache(ExitStack):
         self.salt = version("lasso-audit").encode()
         self.stored: dict[str, tuple[str, msgspec.Raw]] = {}
         self.is_complete = False  # until then, what an earlier run found may yet be of use
-        self._answers: dict[str, Answer] = {}
-        self._spare: Iterator[tuple[str, Task]] = iter(())
+        self._answers: dict[Key, Answer] = {}
+        self._spare: Iterator[tuple[Key, Task]] = iter(())
         with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             self.stored = msgspec.json.decode(self.path.read_bytes(), type=dict[str, tuple[str, msgspec.Raw]])
         self.callback(self._save)
 
-    def _key(self, value: object) -> str:
-        return digest(self.salt, msgspec.json.encode([type(value).__name__, value]))
+    def _key(self, value: object) -> Key:
+        raw = msgspec.json.encode([type(value).__name__, value])
+        names = tuple(sorted({*_COUNTED.findall(raw)}))
+        return Key(digest(self.salt, _ranked(raw, names)), names)
 
-    def _recalled(self, key: str, is_valid: Callable[[Answer], bool]) -> bool:
-        if key in self.stored and key not in self._answers:
-            seal, raw = self.stored[key]
-            with suppress(msgspec.DecodeError, BadInput):
-                answer = msgspec.json.decode(raw, type=Answer)
-                if seal == digest(key.encode(), bytes(raw)) and is_valid(answer):
+    def _recalled(self, key: Key, is_valid: Callable[[Answer], bool]) -> bool:
+        if key.digest in self.stored and key not in self._answers:
+            seal, raw = self.stored[key.digest]
+            with suppress(ValueError, IndexError, msgspec.DecodeError, BadInput):
+                answer = msgspec.json.decode(_RANK.sub(lambda x: key.names[int(x[1])], bytes(raw)), type=Answer)
+                if seal == digest(key.digest.encode(), bytes(raw)) and is_valid(answer):
                     self._answers[key] = answer
         return key in self._answers
 
@@ -72,7 +89,7 @@ class Cache(ExitStack):
     def set_futile(self, gist: object) -> None:
         self._answers[self._key(("gist", gist))] = Answer()
 
-    def _ask(self, task: Task) -> str:
+    def _ask(self, task: Task) -> Key:
         key = self._key(task)
         if not (self._recalled(key, partial(is_answer, task)) or key in self.workers):
             self.workers.add(key, task)
@@ -81,20 +98,20 @@ class Cache(ExitStack):
     def look_ahead(self, tasks: Iterable[Task]) -> None:
         """Tasks that will likely be asked next. Each is taken only once a worker has nothing else to do."""
         keyed = ((self._key(task), task) for task in tasks)
-        known = (self.stored, self._answers, self.workers)
-        self._spare = ((key, task) for key, task in keyed if not any(key in each for each in known))
+        new = ((key, task) for key, task in keyed if key.digest not in self.stored)
+        self._spare = ((key, task) for key, task in new if key not in self._answers and key not in self.workers)
 
-    def _is_in(self, key: str) -> bool:
+    def _is_in(self, key: Key) -> bool:
         return key in self._answers or self.workers.has_done(key)
 
-    def _answer(self, key: str) -> Answer:
+    def _answer(self, key: Key) -> Answer:
         if key not in self._answers:
             self._answers[key] = self.workers.answer(key, self._spare)
         return self._answers[key]
 
     def answers(self, tasks: Iterable[tuple[T, Task]]) -> Iterator[tuple[T, Answer]]:
         """In order, each with the label of its task. A task is started as soon as it is made."""
-        asked = deque[tuple[T, str]]()
+        asked = deque[tuple[T, Key]]()
         for label, task in tasks:
             asked.append((label, self._ask(task)))
             while asked and self._is_in(asked[0][1]):
@@ -104,7 +121,7 @@ class Cache(ExitStack):
 
     def _save(self) -> None:
         """Also after an interrupt. A folder that cannot be written means only that there is no cache."""
-        raws = {key: msgspec.json.encode(self._answers[key]) for key in sorted(self._answers)}
+        raws = {k.digest: _ranked(msgspec.json.encode(self._answers[k]), k.names) for k in sorted(self._answers)}
         sealed = {key: (digest(key.encode(), raw), msgspec.Raw(raw)) for key, raw in raws.items()}
         if (entries := sealed if self.is_complete else self.stored | sealed) != self.stored:
             with suppress(OSError):

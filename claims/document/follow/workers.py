@@ -1,6 +1,6 @@
 """Does each task once: in this process while there is little work, and then on every core."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import ExitStack
 
@@ -20,8 +20,8 @@ class Workers(ExitStack):
         """For so many bytes of changed documents. The workers can load their libraries while those are read."""
         super().__init__()
         self._pool: Executor | None = None
-        self._waiting: dict[str, Task] = {}
-        self._started: dict[str, Future[Answer]] = {}
+        self._waiting: dict[Hashable, Task] = {}
+        self._started: dict[Hashable, Future[Answer]] = {}
         self._cost = self._cores = 0
         if size > SERIAL * LINK:
             self._start()
@@ -30,10 +30,10 @@ class Workers(ExitStack):
         if not self._cores:
             self._cores, self._pool = cores(), self.enter_context(workers(preload=PRELOADED))
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: Hashable) -> bool:
         return key in self._started or key in self._waiting
 
-    def add(self, key: str, task: Task) -> None:
+    def add(self, key: Hashable, task: Task) -> None:
         self._waiting[key], self._cost = task, self._cost + cost(task)
         if self._cost > SERIAL and len(self._waiting) > 1:
             self._start()
@@ -41,10 +41,10 @@ class Workers(ExitStack):
             self._started |= {each: self._pool.submit(work, waiting) for each, waiting in self._waiting.items()}
             self._waiting.clear()
 
-    def has_done(self, key: str) -> bool:
+    def has_done(self, key: Hashable) -> bool:
         return key in self._started and self._started[key].done()
 
-    def answer(self, key: str, spare: Iterator[tuple[str, Task]]) -> Answer:
+    def answer(self, key: Hashable, spare: Iterator[tuple[Hashable, Task]]) -> Answer:
         """While it waits, a worker that has nothing to do gets a spare task."""
         if key in self._waiting:
             return work(self._waiting.pop(key))

@@ -21,7 +21,7 @@ __all__ = ["BUDGET", "PASSES", "entries", "shrink", "size"]
 
 # Work is counted in entries, not in seconds, so that the result does not depend on the machine's load.
 BUDGET = 45_000
-_MOVE = 12  # the price of a move towards the hypotheses. Under many of those, a neighbour may take hundreds
+_PER_MOVE = 16  # of the budget. Under many hypotheses, one neighbour may take hundreds of moves to meet them
 
 
 class Pass(NamedTuple):
@@ -75,6 +75,7 @@ def shrink(
 ) -> Instance:
     """The smallest neighbour, with its evidence, for which `accept` gives a world."""
     solver, idle, tried, misses = Solver(), 0, set(), Misses()
+    most_moves = budget // _PER_MOVE
     usable = [each.neighbours for each in PASSES.values() if setting.uses_model or not each.needs_model]
     for neighbours in cycle(usable):
         present, idle = size(instance), idle + 1
@@ -84,7 +85,7 @@ def shrink(
         for candidate in neighbours(setting, unsolved(setting, instance)):
             # The minimisers add to the size, and a move to meet the hypotheses may take a little from it.
             promising = size(candidate) < present + 4 and (key := _key(candidate)) not in tried
-            if (budget := budget - (price if promising else price // 8)) < _MOVE * misses.offered:
+            if (budget := budget - (price if promising else price // 8)) < 0 or misses.offered > most_moves:
                 return instance
             if promising:
                 tried.add(key)

@@ -60,7 +60,8 @@ def _lowest_proved(bound: Bound, high: fmpq, effort: Effort) -> fmpq:
     if _may_be_sharp(bound, low) and bound.proof(low, effort):
         return low
     for _ in range(10):
-        if high <= low or not bound.proof(simplest(high - (high - low) / 32, high - (high - low) / 64), effort):
+        just_below = simplest(high - (high - low) / 32, high - (high - low) / 64)
+        if high <= low or not (ZERO < 2 * low < high or bound.proof(just_below, effort)):
             break
         probe = simplest(low + (high - low) * BEYOND, high - (high - low) / 64)
         if probe - low < (high - low) / 8 and not bound.proof(probe, effort):
@@ -84,7 +85,7 @@ def _pursue(bound: Bound, proved: fmpq | None, budget: Budget) -> None:
         all(closes(proved, gap, 1.6 * share) for gap in _GAPS)
     if bound.within(proved, _GAPS[0]):
         return
-    for world in guided(bound.at(proved or bound.attained or ONE), seed - 1, 1, beat=-1):
+    for world in guided(bound.at(proved or bound.attained or ONE), seed - 1, max(share, 0.5), beat=-1):
         bound.offer(world)
     for _, leader in sorted(bound.leaders.values(), key=lambda pair: -pair[0])[:2]:
         starts = [leader.instance] if entries(leader.instance) < _LARGE else []

@@ -81,10 +81,11 @@ def shrink(
         present, idle = size(instance), idle + 1
         if idle > len(usable):
             break
-        price = _price(setting, instance)
-        for candidate in neighbours(setting, unsolved(setting, instance)):
-            # The minimisers add to the size, and a move to meet the hypotheses may take a little from it.
-            promising = size(candidate) < present + 4 and (key := _key(candidate)) not in tried
+        price, bare = _price(setting, instance), unsolved(setting, instance)
+        # A neighbour's minimisers may be half as long, and a move to meet the hypotheses may save a little more.
+        most = (present + size(bare)) // 2 + 4
+        for candidate in neighbours(setting, bare):
+            promising = size(candidate) < most and (key := _key(candidate)) not in tried
             if (budget := budget - (price if promising else price // 8)) < 0 or misses.offered > most_moves:
                 return instance
             if promising:

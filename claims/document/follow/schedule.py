@@ -171,7 +171,7 @@ class Run:
         """An uncorroborated repair needs a link that is plainly claimed, and a sure reading of its estimator."""
         if answer.outcome is None or verdict.asked is None:
             return False
-        if answer.support >= Support.CORROBORATED or answer.is_absurd or answer.is_excused or verdict.remark == ASSERT:
+        if answer.support > Support.NONE or answer.is_absurd or answer.is_excused or verdict.remark == ASSERT:
             return True
         question = verdict.asked.question
         is_conditional = answer.repair and question.weight(question.used(answer.repair))

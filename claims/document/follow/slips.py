@@ -152,9 +152,13 @@ class _Mender:
     def _support(self, candidate: Candidate, repair: Outcome, is_rearranged: bool) -> Support:
         if not self._is_corroborated(candidate, repair, is_rearranged):
             return Support.NONE
-        is_moved = candidate.kind == "constant" and is_rearranged and self._gives_back(repair.formula, repair)
-        is_moved = is_moved and not self._is_sharper(candidate, repair)
-        return Support.COMPELLING if is_moved or self.sieve.mends_neighbour(candidate) else Support.CORROBORATED
+        if self.sieve.mends_neighbour(candidate):
+            return Support.COMPELLING
+        if candidate.kind != "constant" or not is_rearranged or _is_restated(self.task, repair):
+            return Support.CORROBORATED
+        if self._gives_back(self.question.statement.formula, repair):  # the link is sharper, and words may say why
+            return Support.CORROBORATED if self.task.is_in_chain else Support.REARRANGED
+        return Support.COMPELLING if self._gives_back(repair.formula, repair) else Support.CORROBORATED
 
     def _gives_back(self, formula: str, repair: Outcome) -> bool:
         """Whether the repair rests on one line, and rearranging the formula gives that line."""
@@ -163,12 +167,6 @@ class _Mender:
             return False
         back = proved(self.question.about(used[0]), (formula, *self.question.standard), BARE)
         return back is not None and formula in back.assume
-
-    def _is_sharper(self, candidate: Candidate, repair: Outcome) -> bool:
-        """Whether the link is an earlier line with a better constant. Words may give a reason for that."""
-        is_lone_constant = candidate.kind == "constant" and not self.task.is_in_chain
-        own = self.question.statement.formula
-        return _is_restated(self.task, repair) or (is_lone_constant and self._gives_back(own, repair))
 
     def _is_corroborated(self, candidate: Candidate, repair: Outcome, is_rearranged: bool) -> bool:
         """Whether the formulas around the link speak for its repair.
@@ -184,7 +182,7 @@ class _Mender:
         is_identity &= candidate.kind != "symbol"  # words may say that the two symbols do alike
         if candidate.kind == "constant" and sides(relation) and may_have_generic_constant(self.goal):
             return False
-        is_rearranged = is_rearranged and not (self._is_sharper(candidate, repair) or self._has_other_reason(candidate))
+        is_rearranged = is_rearranged and not (_is_restated(self.task, repair) or self._has_other_reason(candidate))
         follows = {*used} & {*self.task.own_proof} or (is_rearranged and (used or is_identity))
         keeps_letters = new.names <= self.goal.names and not self._agree_at_one(new, self.goal.names - _NEVER_ONE)
         is_harmless = self.sieve.harm(candidate) <= 0 or (is_identity and not used and candidate.kind == "constant")
@@ -265,9 +263,8 @@ def mend(task: Mend) -> Answer:
     if not (repair or is_absurd or task.is_asserted) or (task.bounds_atom and not _carries_atom(task, repair, met)):
         return Answer(is_false=True)
     support = repair.support if repair else Support.NONE
-    is_corroborated = support >= Support.CORROBORATED
-    is_explained = is_absurd or (repair and is_corroborated and question.used(repair.outcome))
-    rival, is_excused = (None, False) if is_explained else _rival(task, met, not is_corroborated)
+    is_explained = is_absurd or (repair and support > Support.NONE and question.used(repair.outcome))
+    rival, is_excused = (None, False) if is_explained else _rival(task, met, support is Support.NONE)
     return Answer(
         _refutation(trials, broken, needed),
         is_false=True,

@@ -151,9 +151,10 @@ class Support(IntEnum):
     """What speaks for a slip in a false link, beside its repair."""
 
     NONE = 0
-    CORROBORATED = 1  # the lines around it do
-    COMPELLING = 2  # it mends two links at once, or its constant makes it an earlier line with the terms moved
-    ABSURD = 3  # its negation is proved
+    REARRANGED = 1  # with a worse constant, it is an earlier line with its terms moved
+    CORROBORATED = 2  # the lines around it speak for the repair
+    COMPELLING = 3  # the repair mends two links at once, or is an earlier line that the link does not sharpen
+    ABSURD = 4  # its negation is proved
 
 
 class Answer(Record, frozen=True):

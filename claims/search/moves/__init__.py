@@ -73,7 +73,10 @@ def _solve_for_any_array(world: World, hypothesis: Expr) -> Iterator[Instance]:
         len(rows) * len(rows[0]) <= _SMALL for rows in edits.matrices(world.instance).values()
     ):
         for label in unknowns(world.setting, hypothesis):
-            if _is_within(world, label, _LARGE if is_linear(world.setting, label, hypothesis) else _TINY):
+            is_curved = not is_linear(world.setting, label, hypothesis)
+            if is_curved and len(edits.arrays(world.instance).get(label, ())) > _SMALL:
+                continue  # each step would evaluate it once for each entry
+            if _is_within(world, label, _TINY if is_curved else _LARGE):
                 yield from solved(world, [hypothesis], label)
 
 

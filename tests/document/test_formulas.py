@@ -228,7 +228,7 @@ def test_what_is_ill_typed_is_a_typo_that_says_where(tmp_path, source):
 
 ROWS = {
     r"\begin{cases} 2a = n & \text{if } a > 0 \\ 2s \le p \end{cases}": ["2 * a == n", "2 * s <= d"],
-    r"a &\le n \tag{$p > 1 \Rightarrow p > 0$} \\ &\le p": ["a <= n", "n <= d", "d > 1"],
+    r"a &\le n \tag{$p > 1 \Rightarrow p > 0$} \\ &\le p": ["a <= n", "n <= d", "d > 1", "d > 0"],
     r"a > 0 : 2a > a": ["a > 0", "2 * a > a"],
     r"a &\le n \\ &\quad + p \\[2pt] &= s \tag{1}": ["a <= n + d", "n + d == s"],
     r"a &\le n = \\ &= p \label{x}\nonumber": ["a <= n", "n == d"],

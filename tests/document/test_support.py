@@ -99,6 +99,34 @@ Suppose $\hat b^{(1)}$ and $\hat b^{(2)}$ both minimise $Q(b) = \|y - Zb\|_2^2 +
 \[ Z\hat b^{(1)} = Z\hat b^{(2)} \]                                                      % => conditional
 \[ \hat b^{(1)} = \hat b^{(2)} \]                                                        % => given
 """,
+    "a case that is a sentence of its own": r"""
+Case 1: $z \ge 0$. Then                                                                  % => hypothesis
+\[ (|z| + r)^2 = (z + r)^2 \]                                                            % => conditional: z >= 0
+Case 2: $z \le 0$. Then                                                                  % => hypothesis
+\[ (|z| + r)^2 = (r - z)^2. \]                                                           % => conditional: z <= 0
+
+In general \[ |z| + r = r - z. \]                                                        % => given
+""",
+    "a second value of a letter ends the first": r"""
+Let $r = \sigma\sqrt{2\log p}$. Then \[ r^2 = 2\sigma^2\log p. \]                        % => conditional
+Now let $r = 2\sigma\sqrt{2\log p}$. Then \[ r^2 = 4\sigma^2\log p. \]                   % => alarm: 8
+""",
+    "words may give a letter another value": r"""
+Take $r = \sqrt{2\log p}$. Then \[ \exp(-r^2/2) = \exp(-\log p) = 1/p. \]                % => conditional
+We now double the penalty. Then \begin{align} \exp(-r^2/2) &= \exp(-4\log p) \\          % => suspect
+&= 1/p^4. \end{align}                                                                    % => quiet
+""",
+    "a second reason is checked too": VECTORS
+    + r"""\[ \|g\|_2\|u\|_2 \le \|g\|_\infty\|u\|_1                                      % => alarm
+\quad\text{since } \|u\|_2 \le \|u\|_1                                                   % => proved
+\text{ and } \|g\|_2 \le \|g\|_\infty \]                                                 % => alarm
+""",
+    "a relation in brackets may be a reason": VECTORS
+    + r"""\[ 2\|g\|_2 \le 2\|g\|_\infty \quad (\|g\|_2 \le \|g\|_\infty) \]              % => conditional: no reason
+""",
+    "a standard hypothesis does not prove itself": r"""
+\[ b > 0 \]                                                                              % => given
+""",
     "a false reason": VECTORS
     + r"""\begin{align} r^2\|u\|_1 &\le r^2\|u\|_2                                       % => alarm
 && \text{since $\|u\|_1 \le \|u\|_2$} \end{align}                                        % => alarm

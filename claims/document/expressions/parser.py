@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import reduce
 
 from claims.document.expressions.bars import TRIPLE, pairings
+from claims.document.expressions.calls import is_applied, is_on_path, is_own, random_operator
 from claims.document.expressions.derivatives import derivative, is_differential
 from claims.document.expressions.enclosed import BRACKETS, cases, enclosed
 from claims.document.expressions.grammar import index, relation, symbol
@@ -32,7 +33,6 @@ from claims.document.expressions.syntax import (
 )
 from claims.document.expressions.unread import Cause, Unread, span
 from claims.document.expressions.usage import (
-    DEFINING,
     INDICES,
     SET_OPERATIONS,
     USUAL_SIZES,
@@ -177,8 +177,10 @@ class Parser:
         if not nodes:
             raise Unread("a term is missing")
         for count in range(min(len(nodes), 6), 0, -1) if self.usage.phrases else ():
-            is_applied = nodes[count:] and nodes[count].text == "(" and self._is_applied(nodes[count - 1], nodes[count])
-            if (key := printed(nodes[:count])) in self.usage.phrases and not is_applied:
+            is_called = (
+                nodes[count:] and nodes[count].text == "(" and is_applied(nodes[count - 1], nodes[count], self.usage)
+            )
+            if (key := printed(nodes[:count])) in self.usage.phrases and not is_called:
                 return with_face(term(SYMBOL, nodes[:count], text=key), nodes[0], self.usage), nodes[count:]
         node, rest = nodes[0], nodes[1:]
         group = rest[0] if rest and rest[0].text in BRACKETS and rest[0].args else None
@@ -188,7 +190,7 @@ class Parser:
             return replace(self._primary(node, False), guess=r"\Delta before a letter is a factor"), rest
         if node.text == "-":
             return self._signed(nodes), ()
-        if node.text in _ORDERS and group and (node.text in "Oo" or not self._is_own(node, group)):
+        if node.text in _ORDERS and group and (node.text in "Oo" or not is_own(node, group, self.usage)):
             raise Unread("an order of magnitude makes no exact claim", span(nodes[:2]), Cause.VAGUE)
         if node.text == r"\Sigma" and any(is_relation(each.text) for each in node.sub):
             node = replace(node, text=r"\sum")
@@ -198,7 +200,7 @@ class Parser:
             return term(FUNCTIONS.get(node.text, CALL), nodes[:2], self.sum(rest[:1]), text=node.text), rest[1:]
         if found := derivative(self, nodes) or self._indicator(node, group, rest):
             return found
-        name = FUNCTIONS.get(stem(node)) or (group and self._random_operator(node, group))
+        name = FUNCTIONS.get(stem(node)) or (group and random_operator(node, group, self.usage))
         if name and rest and (group or not node.sub) and not (name.startswith("singular") and node.sup):
             return self._function(name, nodes)
         if node.text in _PREFIXES or (_is_operator(node) and rest) or is_differential(node):
@@ -206,33 +208,17 @@ class Parser:
             while nodes[count:] and nodes[count].text == "(":  # as for the gradient of f at x
                 count += 1
             return atom(nodes[:count]), nodes[count:]
-        if group and self._is_on_path(node, group):
+        if group and is_on_path(node, group, self.usage):
             parts = filter(None, (group.args[0], node.sub, group.sub))
             sub = reduce(lambda a, b: (*a, Node(",", group.start, group.start), *b), parts)
             return self.factor((replace(node, sub=sub, sup=node.sup + group.sup, end=group.end), *rest[1:]), is_first)
         if group and self._is_entry(node, group):
             entry = term("at", [node, group], self._primary(node, False), index(symbol(group.args[0][0])))
             return self._scripts(group, entry), rest[1:]
-        if group and (node.is_symbol or (node.marks and node.text == "1")) and self._is_applied(node, group):
+        if group and (node.is_symbol or (node.marks and node.text == "1")) and is_applied(node, group, self.usage):
             return self._call(node, group), rest[1:]
         is_prime_transpose = not node.is_symbol or (bool(rest) and rest[0].text != "/") or not is_first
         return self._primary(node, is_prime_transpose and (bool(rest) or is_capital(node) or not node.is_symbol)), rest
-
-    def _is_own(self, node: Node, group: Node) -> bool:
-        """Whether a letter for an order of magnitude is a symbol of the document, or a function of a vector."""
-        is_defined = self.usage.votes[stem(node)] <= -DEFINING or bool(node.sup)
-        return (
-            is_defined
-            or stem(node) in self.usage.values
-            or any(each.text in self.usage.normed for each in group.args[0][:1])
-        )
-
-    def _is_on_path(self, node: Node, group: Node) -> bool:
-        """Whether it is an estimate or the like with its penalty. That is a label, as it is in a subscript."""
-        inside = [each.text for each in group.args[0]]
-        is_alone = self.usage.arguments[node.text] <= {*inside} and not is_capital(node)  # it has no other argument
-        is_estimate = ("hat" in node.marks or is_alone) and node.text in self.usage.normed
-        return is_estimate and group.text == "(" and len(inside) == 1 and inside[0] in self.usage.constants
 
     def _is_entry(self, node: Node, group: Node) -> bool:
         """As in `v(i)` and `v[i]`."""
@@ -248,30 +234,6 @@ class Parser:
             return None
         found = term("indicator", [node] if node.sub else [node, rest[0]], self.parse(inside))
         return self._scripts(replace(node if node.sub else rest[0], sub=()), found), rest[not node.sub :]
-
-    def _random_operator(self, node: Node, group: Node) -> str:
-        """What a plain P or E before a bracket is, if it is no matrix or function of the document's own."""
-        letter = printed([node])
-        if letter == "P" and any(is_relation(each.text) for each in walk(group.args[0])):
-            return "prob"
-        is_own = letter in self.usage.functions or (letter != "E" and letter in self.usage.values)
-        is_free = len(split(group.args[0], ",", ";")) == 1 and not is_own
-        return {"P": "prob", "E": "expectation"}.get(letter, "") if is_free else ""
-
-    def _is_applied(self, node: Node, group: Node) -> bool:
-        """Whether `f(...)` is a function's value. It is a product only if f is an operand elsewhere."""
-        inside = group.args[0]
-        is_value = stem(node) in self.usage.values or script_key(node.sup) in ("T", r"\top", "top")
-        is_value |= bool(node.sub) and script_key(group.sup) == "-1"
-        is_value |= len(node.sub) == 2 and all(each.key in INDICES for each in node.sub)  # an entry of a matrix
-        if not is_value or (node.sub and family(node) in self.usage.families) or len(split(inside, ",", ";")) > 1:
-            return True
-        if stem(node) in self.usage.matrices and not any(is_relation(each.text) for each in inside):
-            return False
-        is_transposed = script_key(node.sup)[-1:] in ("T", "p") or script_key(group.sup) == "-1"
-        is_lone = len(inside) == 1 and not inside[0].args and not (group.sup and inside[0].sup)  # it needs brackets
-        is_scaled = len(inside) == 2 and inside[0].is_number
-        return any(is_relation(each.text) for each in inside) or ((is_lone or is_scaled) and not is_transposed)
 
     def _call(self, node: Node, group: Node) -> Term:
         is_constant = node.text in self.usage.constants
@@ -309,7 +271,9 @@ class Parser:
             count += nodes[1].is_number and len(nodes) > 2 and nodes[2].is_symbol
             count += 2 * (printed(nodes[1:3]) == "1 /" and len(nodes) > 3)
             is_call = (
-                nodes[1].is_symbol and [each.text for each in nodes[2:3]] == ["("] and self._is_applied(*nodes[1:3])
+                nodes[1].is_symbol
+                and [each.text for each in nodes[2:3]] == ["("]
+                and is_applied(nodes[1], nodes[2], self.usage)
             )
             count += is_call
             inside, is_mean = nodes[1:count], printed(nodes[count : count + 2]) == "/ n"

@@ -164,14 +164,16 @@ def _described_anew(alarm: Alarm) -> Iterator[str]:
 
 
 def _changed_condition(alarm: Alarm) -> Iterator[str]:
-    """Prose has come since a bound that the repair needs or that opens bars, or since a condition on its index."""
+    """Prose has come since a bound that the repair needs or that opens bars, a value, or a condition on an index."""
     asked, sentences = alarm.asked, alarm.scopes.sentences
     signed = {label for node in asked.goal.walk() if node.op in ("abs", "sign", "max") for label in node.names}
     signs = (each.line for term, each in asked.premises.items() if term.names and term.names <= signed)
     used = (asked.origins[each] for each in alarm.used if each not in asked.question.standard)
-    indices = {each.label for each in free_names(asked.goal) if each.is_index}
+    letters = free_names(asked.goal)
+    indices = {each.label for each in letters if each.is_index}
     cases = (each.line for term, each in asked.premises.items() if term.names & indices and each.line.formula.inline)
-    for other in (*filter(is_bound, (*used, *signs)), *cases):
+    values = (each.line for term, each in asked.premises.items() if term.op == "==" and term.args[0] in letters)
+    for other in (*filter(is_bound, (*used, *signs, *values)), *cases):
         said = other.formula.sentence
         between = sentences[sentences.index(said) + 1 : sentences.index(alarm.sentence) + 1]
         if said.scope.kind != "theorem" and not all(is_bare(each.text) for each in between):

@@ -57,7 +57,8 @@ class Asked:
         self.goal, self.conditions = self.closed(self.claim)
         self.plain = self.translation.statement(self.goal, self.conditions)
         self.premises = self._relevant(self.context.premises)
-        self.standard = [each for each in self._usual() if each.names.isdisjoint(self.line.meanings.names.opaque)]
+        usual = (each for each in self._usual() if each is not self.goal)
+        self.standard = [each for each in usual if each.names.isdisjoint(self.line.meanings.names.opaque)]
         self.defined = [need for need in standard.definedness(self.goal) if self.fits(need)]
         self.question = self.asking([])
         self.origins = {self.question.statement.write(term): each.line for term, each in self.premises.items()}

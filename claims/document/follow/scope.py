@@ -14,7 +14,7 @@ from typing import NamedTuple
 from claims.core.terms import COMPARISONS, Expr, connected, constant, logic
 from claims.document.cues import Cue, Phrase, cues, is_bare, quantifies, says
 from claims.document.expressions.syntax import SYMBOL
-from claims.document.follow.cases import branches
+from claims.document.follow.cases import branches, expiries
 from claims.document.layout.document import FORMULA, Scope, Sentence
 from claims.document.symbols.lines import Line
 from claims.document.symbols.passages import Passage
@@ -81,7 +81,7 @@ class Scopes:
         self.declarations: dict[Sentence, list[Passage]] = defaultdict(list)
         for line in (each for each in lines if each.relation and each.relation.args[1].op == "space"):
             self.declarations[line.formula.sentence].append(line.passage)
-        self.branches = branches(lines)
+        self.branches, self.expiries = branches(lines), expiries(lines)
         self.standing = [line for line in lines if self._is_standing(line)]
 
     def _is_standing(self, line: Line) -> bool:
@@ -181,6 +181,8 @@ class Scopes:
             if (theorem := other.formula.sentence.scope) in proved and not self.is_hypothesis(other):
                 if other.claim and other.formula is not self.in_block[theorem][-1].formula:  # it may be a hypothesis
                     found.rivals.append(Premise(other, other.claim))
+                return
+            if self.expiries.get(other, k) < k and not is_named:
                 return
             if other.claim and _is_passing(other, line) and other not in self.branches.get(line, ()):
                 found.rivals.append(Premise(other, other.claim))

@@ -83,7 +83,8 @@ def _not_positive(premises: Sequence[Expr]) -> set[str]:
     """The letters that one of them, or a case in one, puts at 0 or below."""
     comparisons = (node for each in premises for node in each.walk() if node.op in ("<", "<=", "==", ">", ">="))
     pairs = (sides(node) or node.args for node in comparisons)
-    return {lesser.label for lesser, greater in pairs if lesser.op == "name" and constant(greater) == 0}
+    below = (lesser for lesser, greater in pairs if constant(greater) == 0 or greater.op == "neg")
+    return {each.label for each in below if each.op == "name"}
 
 
 def _gaps(goal: Expr) -> Iterator[Expr]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 
 from claims.core.caching import cached_property
-from claims.document.cues import Cue, Phrase, is_bare, says
+from claims.document.cues import Cue, Phrase, cues, is_bare, says
 from claims.document.expressions.clauses import Clause, clauses
 from claims.document.expressions.grammar import relation
 from claims.document.expressions.loops import free_letters
@@ -25,6 +25,7 @@ from claims.document.source.tokens import spelled
 from claims.document.symbols.meanings import Meaning, tabled
 from claims.document.table import Settings, Table
 
+_CONDITION = "the relation beside it is a condition, and no reason that needs a proof"
 _ABBREVIATION = re.compile(r"\b[A-Z]{2,9}$")  # in the prose, right before the arguments that a formula gives it
 
 
@@ -105,8 +106,17 @@ def _relations(sides: Sequence[Term | Unread], signs: Sequence[Node]) -> Iterato
         yield left if isinstance(left, Unread) else right if isinstance(right, Unread) else relation(left, sign, right)
 
 
-def _is_reason(condition: Clause) -> bool:
-    return says(Phrase.BECAUSE, condition.words) and not says(Cue.ALL, condition.words)
+def _openings(clause: Clause) -> Iterator[tuple[int, Clause, str]]:
+    """Each condition with its place and its words. One after a comma or an "and" has those of the one before."""
+    words, place = "", None
+    for at, condition in clause.conditions:
+        is_joined = at == place and condition.words.strip(" ,") in ("", "and")
+        words, place = words if is_joined else condition.words, at
+        yield at, condition, words
+
+
+def _reasons(clause: Clause) -> list[Clause]:
+    return [each for _, each, words in _openings(clause) if says(Phrase.BECAUSE, words) and not says(Cue.ALL, words)]
 
 
 def _parse(passage: Passage, parser: Parser, guess: str) -> None:
@@ -128,9 +138,13 @@ def _parse(passage: Passage, parser: Parser, guess: str) -> None:
     if any(says(Cue.GOAL, each.words) or "or" in each.words.split() for _, each in conditions):
         passage.conditions.append((len(clause.signs), Unread("it is an alternative or an exception")))
         conditions = []
-    for at, condition in (each for each in conditions if not _is_reason(each[1])):
+    has_problem = any(isinstance(each, Term) and each.op == "optimum" for each in passage.sides)
+    uncued = [each for _, each, words in _openings(clause) if not (cues(words) or each.is_range or has_problem)]
+    for at, condition in (each for each in conditions if each[1] not in _reasons(clause)):
         sides = [_parsed(parser, side) for side in condition.sides]
         stated = list(_relations(sides, condition.signs))
+        if condition in uncued:
+            stated = [replace(each, guess=_CONDITION) if isinstance(each, Term) else each for each in stated]
         passage.conditions += [(at, each) for each in stated or sides]
         if not stated and says(Cue.ALL, clause.words) and not is_bare(condition.opening):
             passage.conditions.append((at, _sparsity(passage, condition.opening)))
@@ -191,7 +205,7 @@ def passages(document: Document, table: Table) -> list[Passage]:
             clause.sides[0] = clause.sides[0] or carried
             found.append(Passage(formula, clause, settings, symbols))
             _parse(found[-1], parser, "it goes on from the display before it" * bool(carried))
-            for reason in (each for _, each in clause.conditions if each.signs and _is_reason(each)):
+            for reason in (each for each in _reasons(clause) if each.signs):
                 found.append(Passage(formula, reason, settings, symbols, cue=Cue.REASON, is_reason=True))
                 _parse(found[-1], parser, "")
     return found

@@ -25,6 +25,11 @@ Hence \[ 3n \le n \tag{Jensen} \]                                     % => refut
 \[ \frac{d n^2}{d n} = n \]                                           % => unread: derivative
 \[ {\rm d} n \ge 0 \]                                                 % => unread: no meaning
 """,
+    "sizes of a style.tex": r"""
+\makeatletter \renewcommand{\small}{\@setfontsize\small\@ixpt\@xpt}
+\def\large{\@setsize\large{14pt}\xiipt\@xiipt} \makeatother
+\small \[ 2n \le 3n \] \large                                         % => proved
+""",
     "between rows.tex": r"""
 Thus \begin{align} 4n &\le 5n                                         % => proved
 \intertext{and provided that $n \ge 5$,}                              % => hypothesis

@@ -111,6 +111,8 @@ _DEFAULTS = {
     r"\deleted": _macro("", OPTIONAL, REQUIRED),
     r"\replaced": _macro("#2", OPTIONAL, REQUIRED, REQUIRED),
     r"\@gobble": _macro("", REQUIRED),
+    r"\@setfontsize": _macro("", *[REQUIRED] * 3),  # a style's size command names itself in these
+    r"\@setsize": _macro("", *[REQUIRED] * 4),
     r"\@firstoftwo": _macro("#1", REQUIRED, REQUIRED),
     r"\@secondoftwo": _macro("#2", REQUIRED, REQUIRED),
     r"\@namedef": _macro(r"\expandafter\def\csname#1\endcsname", REQUIRED),

@@ -160,6 +160,11 @@ Let $u$ be the nearest point to $g$ in the cone $C$.
     + r"""\begin{align} \|g\| &= \|g_U\| + \|g_{U^c}\| \\                                % => suspect: _1 = \|g_U\|_1
 &\le \|g_U\|_1 + \|g\|_1 \end{align}                                                     % => conditional
 """,
+    "a bar on a set with a prime": VECTORS
+    + r"""Let $U' \subset \{1, \dots, l\}$ and $U \subset \{1, \dots, l\}$.              % => definition
+\[ \|g\|_1 = \|g_{U'}\|_1 + \|g_{\bar{U'}}\|_1 \]                                    % => proved
+\[ \|g\|_1 = \|g_U\|_1 + \|g_{\bar U}\|_1 \]                                             % => proved
+""",
     "a c below a set": VECTORS
     + r"""Let $U \subset \{1, \dots, l\}$ and $U_c \subset \{1, \dots, l\}$.             % => definition
 \[ \|g\|_1 = \|g_U\|_1 + \|g_{U_c}\|_1 \]                                                % => conditional: complement

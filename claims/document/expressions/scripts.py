@@ -166,19 +166,19 @@ def _symbol(node: Node, label: Nodes, subscript: _Subscript, usage: Usage) -> Te
         found = with_face(found, node, usage)
     if places and found.text == "x" and "X" in usage.whole:  # it may be a row, and x alone a vector
         return replace(found, use=LIGHT)
-    return _set(node, found, usage) if key not in usage.phrases and stem(node) in usage.sets else found
+    return _set(node, label, found, usage) if key not in usage.phrases and stem(node) in usage.sets else found
 
 
-def _set(node: Node, symbol: Term, usage: Usage) -> Term:
+def _set(node: Node, label: Nodes, symbol: Term, usage: Usage) -> Term:
     """A bar on another set, or a c below it, makes its complement."""
     has_c_below = script_key(node.sub) in COMPLEMENTS and stem(node) not in usage.listed
-    if "bar" in node.marks and (plain := stem(replace(node, marks=node.marks - {"bar"}))) in usage.sets:
-        guess = f"{plain} with a bar is its complement" * (stem(node) in usage.alone)
-    elif has_c_below and (plain := stem(replace(node, sub=()))) in usage.sets:
-        guess = f"{plain} with a c below is its complement"
+    if "bar" in node.marks and stem(plain := replace(node, marks=node.marks - {"bar"})) in usage.sets:
+        guess = f"{stem(plain)} with a bar is its complement" * (stem(node) in usage.alone)
+    elif has_c_below and stem(plain := replace(node, sub=())) in usage.sets:
+        guess = f"{stem(plain)} with a c below is its complement"
     else:
         return symbol
-    return term("~", [node], replace(symbol, text=plain), guess=guess)
+    return term("~", [node], replace(symbol, text=printed([replace(plain, sup=label)])), guess=guess)
 
 
 def scripted(

@@ -37,7 +37,8 @@ def proved(question: Question, premises: Sequence[str], effort: Effort) -> Outco
         return None
     if found := witness(statement, SEED, rounds=0):
         return Outcome.of(statement, proof, verdict="proved", witness=case(statement, found.world.evidence()).instance)
-    is_sure = is_met or {*statement.assume}.isdisjoint(question.stated)
+    added = {*statement.assume} - {*question.statement.assume}
+    is_sure = is_met or added.isdisjoint(question.stated)
     return Outcome.of(statement, proof, verdict="proved") if is_sure else None
 
 

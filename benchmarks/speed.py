@@ -95,6 +95,9 @@ def notes(version, folder, checkouts):
         lint = partial(command, version, "lint", path, "--config", "table.toml", cwd=root, limit=150)
         first = lint()
         path.write_text(inputs.planted(path, *document["planted"][0]), "utf-8")
+        if not first.output:
+            yield [document["repository"], "refused", "", "", "", ""]
+            continue
         costs = first.cells(status=first.status or 0)
         yield [document["repository"], f"{first.first_line:.2f}", *costs, f"{lint().end:.2f}"]
 

@@ -188,3 +188,13 @@ Assume $3a \ge 3C_{\min}$ and $C_{\min} > 0$.                                   
 @pytest.mark.parametrize("name", DOCUMENTS)
 def test_each_line_ends_as_it_says(tmp_path, name):
     assert mismatches(tmp_path, DOCUMENTS[name], table=None) == []
+
+
+def test_a_premise_of_the_table_does_not_cost_the_proof_when_the_text_repeats_it(tmp_path):
+    """No small instance meets this table, so the proof gets no witness."""
+    table = 'vectors = ["v"]\nsets = ["T"]\nscalars = ["k"]\nassume = ["len(T) <= k", "len(T) >= 40"]\n'
+    document = r"""
+Assume $|T| \le k$.                                                                      % => given
+\[ \|v\|_1 = \|v_T\|_1 + \|v_{T^c}\|_1 \]                                                % => proved
+"""
+    assert mismatches(tmp_path, document, table) == []

@@ -25,8 +25,8 @@ def random_operator(node: Node, group: Node, usage: Usage) -> str:
     letter = printed([node])
     if letter == "P" and any(is_relation(each.text) for each in walk(group.args[0])):
         return "prob"
-    is_own = letter in usage.functions or (letter != "E" and letter in usage.values)
-    is_free = len(split(group.args[0], ",", ";")) == 1 and not is_own
+    is_taken = letter in usage.functions or (letter != "E" and letter in usage.values)
+    is_free = len(split(group.args[0], ",", ";")) == 1 and not is_taken
     return {"P": "prob", "E": "expectation"}.get(letter, "") if is_free else ""
 
 

@@ -102,8 +102,10 @@ class Sieve:
 
     def is_pinned(self, candidate: Candidate) -> bool:
         """Whether the next link or the one before calls for the edit too, or holds with it and with no more of it."""
-        beyond = (mixed(old, new, 5) for old, new in self._kept_neighbours(candidate))
-        return self.mends_neighbour(candidate) or any(map(self.is_false, filter(None, beyond)))
+        for old, new in self._kept_neighbours(candidate):
+            if self.is_false(old) or ((beyond := mixed(old, new, 5)) and self.is_false(beyond)):
+                return True
+        return False
 
     @cached_property
     def _cloud(self) -> Cloud | None:

@@ -129,7 +129,7 @@ def tabled(settings: Settings, macros: Macros) -> dict[str, Meaning]:
     """The table's symbols by their keys."""
     statement, found = setting(settings), dict[str, Meaning]()
     row = (("i", model.ROW),) if "i" not in dict(statement.declared) else ()
-    by_face: dict[str, dict[bool, Meaning]] = defaultdict(dict)  # in bold or not
+    by_face: dict[str, dict[bool, Meaning]] = defaultdict(dict)  # by whether the key is bold
 
     def add(latex: str, text: str, guess: str = "") -> None:
         try:
@@ -150,11 +150,8 @@ def tabled(settings: Settings, macros: Macros) -> dict[str, Meaning]:
     own, spoken = dict(found), frozenset().union(*(each.value.expr.names for each in found.values()))
     if spoken & model.DATA_NAMES or settings.loss_scale or settings.penalty_scale:
         listed = {key: each.value.expr.label for key, each in own.items() if each.value.expr in (model.X, model.Y)}
-        respelled = {key.removeprefix(f"{BOLD} ") for key in listed} - {
-            "X",
-            "Y",
-            "y",
-        }  # then the usual letters may be other things
+        # If the table has other letters for the data, the usual letters may be other things.
+        respelled = {key.removeprefix(f"{BOLD} ") for key in listed} - {"X", "Y", "y"}
         for latex, text in (USUAL | GUESSED).items():
             if text not in spoken or text in {"X", "n", "d", "Y"} - {*listed.values()}:
                 add(latex, text, f"{latex} is the model's {text}" if latex in GUESSED or respelled else "")

@@ -140,7 +140,8 @@ def _parse(passage: Passage, parser: Parser, guess: str) -> None:
         conditions = []
     has_problem = any(isinstance(each, Term) and each.op == "optimum" for each in passage.sides)
     uncued = [each for _, each, words in _openings(clause) if not (cues(words) or each.is_range or has_problem)]
-    for at, condition in (each for each in conditions if each[1] not in _reasons(clause)):
+    reasons = _reasons(clause)
+    for at, condition in (each for each in conditions if each[1] not in reasons):
         sides = [_parsed(parser, side) for side in condition.sides]
         stated = list(_relations(sides, condition.signs))
         if condition in uncued:
